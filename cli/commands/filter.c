@@ -161,6 +161,7 @@ static clplace_status filter_one(const cli_common *common, const command_line *l
 {
     clplace_runtime *runtime = NULL;
     CLP_TRY(cli_runtime_open(common, &runtime));
+    cli_staging_recover(line->names[1]);
     cli_progress bar = cli_progress_start(common->quiet);
     const cli_filter_task task = {.input = line->names[0],
                                   .output = line->names[1],

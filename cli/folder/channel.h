@@ -29,7 +29,6 @@ typedef struct cli_order {
 typedef struct cli_news {
     cli_outcome outcome; /* CLI_PENDING in all news of an order but the last */
     double fraction;
-    char staging[PATH_MAX]; /* the folder to remove if the worker dies; or empty */
     clplace_status status;
     char error[CLP_MESSAGE_SIZE];
     clplace_report report;

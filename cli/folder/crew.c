@@ -6,6 +6,7 @@
 #include "commands/filter_report.h"
 #include "folder/interrupt.h"
 #include "folder/process.h"
+#include "formats/scratch.h"
 #include "message.h"
 #include "progress.h"
 
@@ -124,10 +125,19 @@ static void describe_death(int status, char *text, size_t size)
         clp_text_append(text, size, "exited with status %d", WEXITSTATUS(status));
 }
 
+/* A worker that was killed in the middle of a file has left its scratch folder. */
+static int reap(seat *at, double deadline)
+{
+    const int status = cli_process_reap(&at->process, deadline);
+    if (at->file)
+        cli_scratch_reclaim(at->file->output);
+    return status;
+}
+
 /* The file gets one more try: on the CPU, since the likely killer is the GPU's driver. */
 static clplace_status mourn(crew *self, seat *at)
 {
-    const int status = cli_process_reap(&at->process, clp_clock_seconds() + SECONDS_TO_END);
+    const int status = reap(at, clp_clock_seconds() + SECONDS_TO_END);
     if (cli_is_interrupted())
         return CLPLACE_OK;
     if (*at->death) {
@@ -202,7 +212,7 @@ static void end_workers(crew *self)
     const double deadline = clp_clock_seconds() + SECONDS_TO_END;
     for (seat *at = self->seats; at < self->seats + self->seat_count; at++) {
         if (at->process.id)
-            (void)cli_process_reap(&at->process, deadline);
+            (void)reap(at, deadline);
     }
 }
 

@@ -1,10 +1,8 @@
 #include "folder/process.h"
 
 #include "base/clock.h"
-#include "formats/cleanup.h"
 #include "message.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -94,12 +92,6 @@ static bool ends_by(pid_t id, double deadline, int *status)
     return true;
 }
 
-static bool has_news(const cli_process *process)
-{
-    struct pollfd channel = {.fd = process->channel, .events = POLLIN};
-    return poll(&channel, 1, 0) > 0;
-}
-
 int cli_process_reap(cli_process *process, double deadline)
 {
     int status =
@@ -108,11 +100,6 @@ int cli_process_reap(cli_process *process, double deadline)
         (void)kill(process->id, SIGKILL);
         (void)ends_by(process->id, clp_clock_seconds() + seconds_to_die, &status);
     }
-    /* Only its last news tells for sure which folder it had. */
-    for (bool is_open = true; is_open;)
-        is_open = has_news(process) && cli_process_listen(process);
-    if (*process->news.staging)
-        cli_cleanup_remove(process->news.staging);
     (void)close(process->channel);
     process->id = 0;
     return status;

@@ -26,8 +26,8 @@ bool cli_process_listen(cli_process *process);
 void cli_process_dismiss(const cli_process *process, bool at_once);
 
 /*
- * Waits for the end until `deadline` on clp_clock_seconds(), kills the worker after that, and
- * removes what it left unfinished. Returns a status as waitpid() does.
+ * Waits for the end until `deadline` on clp_clock_seconds(), and kills the worker after that.
+ * Returns a status as waitpid() does.
  */
 int cli_process_reap(cli_process *process, double deadline);
 

@@ -5,7 +5,6 @@
 #include "commands/filter_report.h"
 #include "folder/channel.h"
 #include "folder/ledger.h"
-#include "formats/cleanup.h"
 #include "message.h"
 
 #include <fcntl.h>
@@ -33,14 +32,6 @@ static int tell_progress(void *user, double fraction)
     cli_news *news = user;
     news->fraction = fraction;
     return !send_news(news);
-}
-
-static void tell_staging(void *user, const char *folder)
-{
-    cli_news *news = user;
-    *news->staging = '\0';
-    clp_text_append(news->staging, sizeof news->staging, "%s", folder ? folder : "");
-    (void)send_news(news); /* the next progress call notices a lost run */
 }
 
 static clplace_status write_output(worker *self, const cli_order *order, const char *record)
@@ -106,14 +97,12 @@ clplace_status cli_worker_serve(const cli_common *common, const cli_filter_reque
     CLP_TRY(attach());
     worker self = {.common = common, .request = request};
     const clplace_status status = cli_ledger_open(&self.ledger, request);
-    cli_cleanup_listen(tell_staging, &self.news);
     cli_order order;
     while (status == CLPLACE_OK && cli_channel_receive(CLI_WORKER_CHANNEL, &order, sizeof order)) {
         obey(&self, &order);
         if (!send_news(&self.news))
             break;
     }
-    cli_cleanup_listen(NULL, NULL);
     clplace_runtime_release(self.own);
     clplace_runtime_release(self.on_cpu);
     cli_ledger_clear(&self.ledger);

@@ -17,9 +17,6 @@ static _Atomic pid_t owner;
 static atomic_bool is_held;
 static atomic_int pending_signal;
 
-static void (*doom_listener)(void *user, const char *folder);
-static void *listener_user;
-
 /* This runs in a signal handler, where nftw() and readdir() may not: they allocate. */
 static bool remove_at(int parent, const char *name)
 {
@@ -94,14 +91,6 @@ clplace_status cli_cleanup_watch(void)
 void cli_cleanup_doom(const char *folder)
 {
     doomed_folder = folder;
-    if (doom_listener)
-        doom_listener(listener_user, folder);
-}
-
-void cli_cleanup_listen(void (*listener)(void *user, const char *folder), void *user)
-{
-    doom_listener = listener;
-    listener_user = user;
 }
 
 void cli_cleanup_hold(void)

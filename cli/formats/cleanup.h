@@ -15,9 +15,6 @@ clplace_status cli_cleanup_watch(void);
 /* The folder to remove if the process ends, or NULL. The text is not copied. */
 void cli_cleanup_doom(const char *folder);
 
-/* Tells `listener` of each doom, for another process to clean up after kill -9. NULL: nobody. */
-void cli_cleanup_listen(void (*listener)(void *user, const char *folder), void *user);
-
 /* A signal between these two takes effect at the second. */
 void cli_cleanup_hold(void);
 void cli_cleanup_resume(void);

@@ -98,18 +98,6 @@ clplace_status cli_format_for_output(const char *path, const cli_format **format
     return clp_fail_argument("no output format has the extension .%s; " OUTPUT_ADVICE, extension);
 }
 
-const char *cli_path_extension(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot + 1 : "";
-}
-
-size_t cli_path_stem_length(const char *path)
-{
-    const size_t extension = strlen(cli_path_extension(path));
-    return strlen(path) - (extension ? extension + 1 : 0);
-}
-
 cli_box cli_raster_whole(const cli_raster *raster)
 {
     cli_box box = {{0}, {0}};

@@ -112,12 +112,6 @@ void cli_sink_close(cli_sink *sink);
 /* Picks the format by the extension. */
 clplace_status cli_format_for_output(const char *path, const cli_format **format);
 
-/* What follows the last dot of the file's name; empty if nothing does. */
-const char *cli_path_extension(const char *path);
-
-/* The length of `path` without that dot and extension. */
-size_t cli_path_stem_length(const char *path);
-
 cli_box cli_raster_whole(const cli_raster *raster);
 
 /* How many of the bands before `end` are not alpha. */

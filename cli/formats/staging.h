@@ -6,14 +6,7 @@
 #ifndef CLI_FORMATS_STAGING_H
 #define CLI_FORMATS_STAGING_H
 
-#include <clplace/status.h>
-
-#include <limits.h>
-#include <stdbool.h>
-
-enum {
-    CLI_MAX_RETIRED = 24
-};
+#include "formats/paths.h"
 
 typedef struct cli_staging {
     const char *destination;
@@ -21,18 +14,28 @@ typedef struct cli_staging {
     char folder[PATH_MAX];  /* empty until it exists */
     char path[PATH_MAX];    /* where to write the output */
     char scratch[PATH_MAX]; /* names that start like this one stay behind */
+    int lock;
     bool may_overwrite;
     bool is_replacing; /* the destination exists */
-    int retired_count;
-    char *retired[CLI_MAX_RETIRED];
+    json_t *retired;   /* an object whose keys are the names */
 } cli_staging;
+
+/*
+ * Mends what killed runs have left in the destination's folder, once for each folder in a row. A
+ * run that may read files there calls this first, because some of them may be parked.
+ */
+void cli_staging_recover(const char *destination);
 
 /* After a failure too, `staging` is released with cli_staging_close(). */
 clplace_status cli_staging_open(cli_staging *staging, const char *destination, bool may_overwrite);
 
-/* Has the commit remove an old sidecar, which would describe the new output wrongly. */
+/* The sidecars that have been staged so far, as the keys of an object to json_decref(). */
+clplace_status cli_staging_sidecars(const cli_staging *staging, json_t **names);
+
+/* Has the commit remove a file beside the destination that was a part of the old output. */
 clplace_status cli_staging_retire(cli_staging *staging, const char *path);
 
+/* Moves all files into place, or none. */
 clplace_status cli_staging_commit(cli_staging *staging);
 
 /* Takes the hidden folder out of the paths in the current error message. */
@@ -40,8 +43,5 @@ void cli_staging_tidy_message(const cli_staging *staging);
 
 /* Accepts a struct that is all zero. */
 void cli_staging_close(cli_staging *staging);
-
-/* Whether both paths lead to one file that exists. */
-bool cli_is_same_file(const char *a, const char *b);
 
 #endif

@@ -1,0 +1,82 @@
+#include "formats/paths.h"
+
+#include "base/text.h"
+#include "message.h"
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+const char *cli_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *cli_path_extension(const char *path)
+{
+    const char *dot = strrchr(cli_path_name(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+size_t cli_path_stem_length(const char *path)
+{
+    const size_t extension = strlen(cli_path_extension(path));
+    return strlen(path) - (extension ? extension + 1 : 0);
+}
+
+static clplace_status check_length(int length)
+{
+    return length < PATH_MAX ? CLPLACE_OK : cli_fail("%s", strerror(ENAMETOOLONG));
+}
+
+clplace_status cli_path_join(char path[PATH_MAX], const char *folder, const char *name)
+{
+    return check_length(snprintf(path, PATH_MAX, "%s/%s", folder, name));
+}
+
+clplace_status cli_path_beside(char path[PATH_MAX], const char *other, const char *name)
+{
+    const int length = (int)(cli_path_name(other) - other);
+    return check_length(snprintf(path, PATH_MAX, "%.*s%s", length, other, name));
+}
+
+bool cli_is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool cli_is_regular_file(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+typedef struct inode_key {
+    char text[48]; /* empty if there is no such file */
+} inode_key;
+
+static inode_key key_of(const char *path)
+{
+    inode_key key = {""};
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode))
+        clp_text_append(key.text, sizeof key.text, "%ju:%ju", (uintmax_t)facts.st_dev,
+                        (uintmax_t)facts.st_ino);
+    return key;
+}
+
+clplace_status cli_file_set_add(json_t *set, const char *path, const char *label)
+{
+    const inode_key key = key_of(path);
+    if (*key.text && json_object_set_new(set, key.text, json_string_nocheck(label)) != 0)
+        return clp_fail_host_memory();
+    return CLPLACE_OK;
+}
+
+const char *cli_file_set_find(const json_t *set, const char *path)
+{
+    return json_string_value(json_object_get(set, key_of(path).text));
+}

@@ -1,0 +1,40 @@
+/* Paths, and the files that they lead to. */
+#ifndef CLI_FORMATS_PATHS_H
+#define CLI_FORMATS_PATHS_H
+
+#include <clplace/status.h>
+
+#include <jansson.h>
+#include <limits.h>
+#include <stdbool.h>
+
+/* What follows the last slash. */
+const char *cli_path_name(const char *path);
+
+/* What follows the last dot of the file's name; empty if nothing does. */
+const char *cli_path_extension(const char *path);
+
+/* The length of `path` without that dot and extension. */
+size_t cli_path_stem_length(const char *path);
+
+clplace_status cli_path_join(char path[PATH_MAX], const char *folder, const char *name);
+
+/* The path of `name` in the folder that holds `other`. */
+clplace_status cli_path_beside(char path[PATH_MAX], const char *other, const char *name);
+
+/* Whether both paths lead to one file that exists. */
+bool cli_is_same_file(const char *a, const char *b);
+
+/* False for a pipe too, which could not be opened without waiting. */
+bool cli_is_regular_file(const char *path);
+
+/*
+ * A set of files, whatever links and relative paths name them, is a JSON object. Each file has a
+ * label. A path that leads to no file is not added.
+ */
+clplace_status cli_file_set_add(json_t *set, const char *path, const char *label);
+
+/* The label, or NULL. `set` may be NULL. */
+const char *cli_file_set_find(const json_t *set, const char *path);
+
+#endif

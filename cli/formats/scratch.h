@@ -1,0 +1,44 @@
+/*
+ * The hidden folder in which an output is made, and the moves between it and the folder around it.
+ * It holds all that is needed to undo them, so a later run can do that for one that was killed:
+ *
+ *   NAME                      a new file that is not yet in place
+ *   .clplace-scratch-lock     locked for as long as its run lives
+ *   .clplace-scratch-old/     old files, which wait here until every new one is in place
+ *   .clplace-scratch-placed   the name, size and time of each new file, listed before it moves
+ *   .clplace-scratch*         anything else that the run needs
+ *
+ * The output itself moves last, so the moves are complete once no new file is left.
+ */
+#ifndef CLI_FORMATS_SCRATCH_H
+#define CLI_FORMATS_SCRATCH_H
+
+#include "formats/paths.h"
+
+#include <dirent.h>
+
+#define CLI_SCRATCH_TEMPLATE ".clplace-XXXXXX"
+#define CLI_SCRATCH_PREFIX ".clplace-scratch"
+
+/* Makes the folder beside `destination`. Closing *lock, if that is not -1, gives it up. */
+clplace_status cli_scratch_create(const char *destination, char folder[PATH_MAX], int *lock);
+
+/* A filter for scandir() that passes the new files. */
+int cli_scratch_is_new_file(const struct dirent *entry);
+
+/* Moves the old file `name` into the folder, if there is one. */
+clplace_status cli_scratch_park(const char *folder, const char *name);
+
+/* Moves the new file `name` out of the folder. */
+clplace_status cli_scratch_place(const char *folder, const char *name);
+
+/* Undoes both kinds of move. False if an old file is still parked. */
+bool cli_scratch_roll_back(const char *folder);
+
+/*
+ * Removes the folders beside `destination` that no live run holds, after undoing their unfinished
+ * moves. This process must hold none there: a lock does not keep out its own process.
+ */
+void cli_scratch_reclaim(const char *destination);
+
+#endif
