@@ -85,6 +85,17 @@ typedef struct clp_pass {
     clp_field outer_mode[CLP_MAX_OUTER_AXES];
 } clp_pass;
 
+typedef struct clp_kept_axis {
+    clp_field extent;
+    clp_field start, end;
+} clp_kept_axis;
+
+/* The shape of a tile's buffer, and the part of it that is not halo. The fastest axis is first. */
+typedef struct clp_kept_box {
+    clp_field rank;
+    clp_kept_axis axes[CLP_MAX_OUTER_AXES + 1];
+} clp_kept_box;
+
 /* A conversion between cells and the elements of a caller's array. */
 typedef struct clp_conversion {
     clp_field count;

@@ -1,9 +1,12 @@
 /*
  * Turns cells into a caller's elements: integers are rounded to nearest, ties to even, and
  * saturate. Missing cells become nodata and are marked in the mask, and no valid one equals nodata.
- * `unmarked` is set if an integer was missing and there was neither.
+ *
+ * Among the cells that are kept, a missing one sets `unmarked`, and `clipped` counts those beyond
+ * the type's range. Either may be NULL.
  */
 #include "elements.cl"
+#include "kept.cl"
 
 INLINE int bits_of(int type)
 {
@@ -46,6 +49,15 @@ INLINE whole to_integer(cell value, int type, bool *was_raised)
     return value.x < -1 || value.y >= 0 || value.y < lowest(type) ? lowest(type) : value.y;
 }
 
+INLINE bool is_clipped(cell value, int type)
+{
+    if (type >= CLP_FLOAT32 || IS_MISSING(value))
+        return false;
+    if (value.x >= 0)
+        return value.x > 0 || (ulong)value.y > highest(type);
+    return value.x < -1 || value.y >= 0 || value.y < lowest(type);
+}
+
 #else
 
 #define TO_REAL(real, value) ((real)(value))
@@ -65,6 +77,13 @@ INLINE whole to_integer(cell value, int type, bool *was_raised)
     if (saturates)
         return highest(type);
     return type == CLP_UINT64 ? (whole)(ulong)rounded : (whole)rounded;
+}
+
+INLINE bool is_clipped(cell value, int type)
+{
+    if (type == CLP_FLOAT32)
+        return (fabs((float)value) > FLT_MAX) & (fabs(value) <= CELL_MAX);
+    return type != CLP_FLOAT64 && ROUNDS_BEYOND(value, lowest(type), highest(type));
 }
 
 #endif
@@ -128,15 +147,38 @@ INLINE cell result(__global const cell *source, __global const cell *original, l
     return job->subtracts ? difference : source[i];
 }
 
-__kernel void encode(const clp_conversion job, __global const cell *restrict source,
-                     __global const cell *restrict original, __global uchar *restrict elements,
-                     __global uchar *restrict mask, __global int *unmarked GUARD_PARAMETERS)
+/* Only an item that has met a missing or a clipped cell pays for telling the halo apart. */
+INLINE void report_kept(const clp_conversion *job, const clp_kept_box *kept,
+                        __global const cell *source, __global const cell *original,
+                        __global int *unmarked, __global uint *clipped)
 {
-    int any_missing = 0;
+    cell_run run = {0, false};
+    bool any_missing = false;
+    uint count = 0;
+    FOR_ELEMENTS (i, job) {
+        if (i >= run.end)
+            run = find_run(kept, i);
+        const cell value = result(source, original, i, job);
+        any_missing |= run.is_kept & IS_MISSING(value);
+        count += run.is_kept & is_clipped(value, job->type);
+    }
+    if (any_missing && unmarked)
+        atomic_or(unmarked, CLP_COMPLAINS);
+    if (clipped)
+        add_to_counter(clipped, count);
+}
+
+__kernel void encode(const clp_conversion job, const clp_kept_box kept,
+                     __global const cell *restrict source, __global const cell *restrict original,
+                     __global uchar *restrict elements, __global uchar *restrict mask,
+                     __global int *unmarked, __global uint *clipped GUARD_PARAMETERS)
+{
+    int any_missing = 0, any_clipped = 0;
     WITH_CONSTANT_TYPE (type, job.type) {
         FOR_ELEMENTS (i, &job) {
             const cell value = result(source, original, i, &job);
             any_missing |= IS_MISSING(value);
+            any_clipped |= is_clipped(value, type);
             write_element(elements, i, type, value, &job);
         }
     }
@@ -146,7 +188,7 @@ __kernel void encode(const clp_conversion job, __global const cell *restrict sou
             mask[i] = IS_MISSING(value);
         }
     }
-    if (any_missing && unmarked)
-        atomic_or(unmarked, CLP_COMPLAINS);
+    if ((any_missing && unmarked) || (any_clipped && clipped))
+        report_kept(&job, &kept, source, original, unmarked, clipped);
     GUARD_LOOPS();
 }

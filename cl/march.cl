@@ -13,6 +13,7 @@
 #include "fold.cl"
 
 #include "access.cl"
+#include "kept.cl"
 
 #if SPILLS
 #define SCRATCH __global
@@ -39,6 +40,22 @@
 #define BODY_RESTRICT
 #endif
 
+/* A pass that converts to integers may have to count the results that it clips: see results.cl. */
+#if COUNTS_CLIPPED
+typedef struct {
+    clp_kept_box kept;
+    ulong count;
+} clipping;
+#define CLIP_PARAMETERS , const clp_kept_box kept, __global uint *clipped
+#define CLIP_BEGIN() clipping own = {kept, 0}, *const clips = &own
+#define CLIP_END() add_to_counter(clipped, own.count)
+#else
+typedef void clipping;
+#define CLIP_PARAMETERS
+#define CLIP_BEGIN() clipping *const clips = 0
+#define CLIP_END()
+#endif
+
 /* Every filter kernel has these parameters. `table` holds its weights or chords. */
 #define MARCH_PARAMETERS(table_type, qualifier)                                   \
     const clp_pass pass, const cell border, const cell scale, const cell divisor, \
@@ -47,19 +64,23 @@
         TABLE table_type *qualifier table, SCRATCH term *scratch
 
 /* Defines a kernel that runs the block which follows. That block starts with MARCH_BEGIN(). */
-#define MARCH_KERNEL(name, table_type)                                                       \
-    KERNEL_BODY void name##_unit(long group, MARCH_PARAMETERS(table_type, BODY_RESTRICT));   \
-    __kernel void name(MARCH_PARAMETERS(table_type, restrict) GUARD_PARAMETERS)              \
-    {                                                                                        \
-        name##_unit(get_group_id(0), pass, border, scale, divisor, source, target, original, \
-                    dividend, table, scratch);                                               \
-        GUARD_LOOPS();                                                                       \
-    }                                                                                        \
-    KERNEL_BODY void name##_unit(long group, MARCH_PARAMETERS(table_type, BODY_RESTRICT))
+#define MARCH_KERNEL(name, table_type)                                                          \
+    KERNEL_BODY void name##_unit(long group, clipping *clips,                                   \
+                                 MARCH_PARAMETERS(table_type, BODY_RESTRICT));                  \
+    __kernel void name(MARCH_PARAMETERS(table_type, restrict) CLIP_PARAMETERS GUARD_PARAMETERS) \
+    {                                                                                           \
+        CLIP_BEGIN();                                                                           \
+        name##_unit(get_group_id(0), clips, pass, border, scale, divisor, source, target,       \
+                    original, dividend, table, scratch);                                        \
+        CLIP_END();                                                                             \
+        GUARD_LOOPS();                                                                          \
+    }                                                                                           \
+    KERNEL_BODY void name##_unit(long group, clipping *clips,                                   \
+                                 MARCH_PARAMETERS(table_type, BODY_RESTRICT))
 
-#define MARCH_BEGIN()                                                                        \
-    march_begin(group, &pass, (constants){border, scale, divisor}, source, target, original, \
-                dividend, scratch)
+#define MARCH_BEGIN()                                                                     \
+    march_begin(group, clips, &pass, (constants){border, scale, divisor}, source, target, \
+                original, dividend, scratch)
 
 /* An item's share of `count` columns, `vectors` vectors at a time. */
 #define FOR_COLUMNS(x, count, vectors) \
@@ -87,6 +108,8 @@ typedef struct {
     __global target_element *target;         /* at the unit's first cell */
     __global const source_element *original; /* likewise */
     __global const cell *dividend;           /* likewise */
+    long first_cell;
+    clipping *clips;
 
     SCRATCH term *lines; /* LINES of them, each with its levels */
     SCRATCH term *line;  /* the present one */
@@ -139,7 +162,7 @@ INLINE void clear(const march *m, SCRATCH term *row, int count)
         poke(m, row + x, NOTHING);
 }
 
-INLINE march march_begin(long group, const clp_pass *pass, constants numbers,
+INLINE march march_begin(long group, clipping *clips, const clp_pass *pass, constants numbers,
                          __global const source_element *source, __global target_element *target,
                          __global const source_element *original, __global const cell *dividend,
                          SCRATCH term *scratch)
@@ -169,6 +192,8 @@ INLINE march march_begin(long group, const clp_pass *pass, constants numbers,
     m.columns = min(pass->strip, m.x.extent - m.left);
 
     const long first_cell = (m.plane * m.y.extent + m.top) * m.x.extent + m.left;
+    m.first_cell = first_cell;
+    m.clips = clips;
     m.source = source;
     m.target = target + first_cell;
     m.original = original + first_cell;

@@ -31,6 +31,7 @@ kernel_includes = files(
   'gemm.cl',
   'gemm_arguments.h',
   'item.cl',
+  'kept.cl',
   'march.cl',
   'number_integer.cl',
   'number_real.cl',

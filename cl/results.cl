@@ -25,6 +25,37 @@ INLINE void find_results(const march *m, long index, int vectors, int count, con
 #endif
 }
 
+#if COUNTS_CLIPPED
+#define IS_CLIPPED(value) ROUNDS_BEYOND(value, TARGET_LOWEST, TARGET_HIGHEST)
+
+/* Counts among `count` results, which belong at the target's cell `first` and on. */
+KERNEL_BODY void count_kept(clipping *clips, long first, const cell *results, int count)
+{
+    for (int i = 0; i < count;) {
+        const cell_run run = find_run(&clips->kept, first + i);
+        const int end = min(run.end - first, (long)count);
+        int found = 0;
+        for (; i < end; i++)
+            found += IS_CLIPPED(results[i]);
+        clips->count += run.is_kept ? found : 0;
+    }
+}
+
+/* Results that are all in range cost two comparisons a vector. */
+INLINE void count_clipped(const march *m, long index, int vectors, int count, const cells *results)
+{
+    words beyond = 0;
+    FOR_VECTORS (u, vectors)
+        beyond |= IS_CLIPPED(results[u]);
+    if (!ANY(beyond))
+        return;
+    cell lanes[UNROLL * VECTOR];
+    FOR_VECTORS (u, vectors)
+        STORE(results[u], lanes + u * VECTOR);
+    count_kept(m->clips, m->first_cell + index, lanes, vectors * min(count, VECTOR));
+}
+#endif
+
 /* `vectors` is a constant up to UNROLL, and `count` the cells that each one has. */
 INLINE void store_vectors(const march *m, long index, int vectors, int count, const terms *folded)
 {
@@ -40,6 +71,9 @@ INLINE void store_vectors(const march *m, long index, int vectors, int count, co
     FOR_VECTORS (u, vectors)
         store_some(to_elements(results[u], m->numbers.target_nodata),
                    m->target + index + u * VECTOR, count, m->bypasses_cache);
+#if COUNTS_CLIPPED
+    count_clipped(m, index, vectors, count, results);
+#endif
 }
 
 /* Writes the folded windows of one vector at column `x` of the unit's output row `y`. */

@@ -43,6 +43,12 @@ typedef struct clplace_report {
     char backend[16];         /* of a matmul's last tile: "native" or "clblast"; else empty */
     clplace_split split;      /* the one that the work began with */
     int reserved;
+    /*
+     * The cells of a filter's output whose results lay beyond the range of its type: integers that
+     * saturated, and finite doubles that became infinite as float32. -1 if a result could do that
+     * but the call was queued (see memory.h), so that nothing was counted. 0 for other calls.
+     */
+    int64_t clipped_cells;
 } clplace_report;
 
 /* Fills `size` bytes with defaults. For bindings; C and C++ call the function below. */

@@ -120,6 +120,8 @@ static clplace_status run(clp_call *call, const clplace_step *given_steps, size_
         status = clp_filter_prepare(&filter, steps, step_count, input, output, &options);
     if (status == CLPLACE_OK)
         status = clp_execute_or_plan(&filter.operation, call, plan);
+    if (filter.may_clip && filter.is_queued)
+        call->report->clipped_cells = -1;
     clp_filter_clear(&filter);
     free(steps);
     return status;

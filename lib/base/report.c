@@ -39,6 +39,8 @@ void clp_report_add(clplace_report *total, const clplace_report *part)
     total->fell_back = total->fell_back || part->fell_back;
     total->programs_built += part->programs_built;
     total->tiles += part->tiles;
+    const bool is_counted = total->clipped_cells >= 0 && part->clipped_cells >= 0;
+    total->clipped_cells = is_counted ? total->clipped_cells + part->clipped_cells : -1;
     total->seconds += part->seconds;
     total->build_seconds += part->build_seconds;
     total->predicted_seconds += part->predicted_seconds;

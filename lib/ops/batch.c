@@ -147,6 +147,18 @@ clplace_status clp_batch_complaint(clp_batch *batch, const char *message, cl_mem
     return CLPLACE_OK;
 }
 
+clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter)
+{
+    const cl_uint zero = 0;
+    if (!batch->has_counter) {
+        CLP_TRY(clp_batch_scratch(batch, sizeof batch->counted, &batch->counter));
+        CLP_TRY(clp_batch_fill(batch, batch->counter, &zero, sizeof zero, sizeof batch->counted));
+        batch->has_counter = true;
+    }
+    *counter = batch->counter;
+    return CLPLACE_OK;
+}
+
 static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *spec,
                                     const clp_argument *arguments, size_t argument_count,
                                     int64_t group_count)
@@ -287,6 +299,8 @@ clplace_status clp_batch_follow(clp_batch *batch, clp_use use)
 
 clplace_status clp_batch_seal(clp_batch *batch)
 {
+    if (batch->has_counter)
+        CLP_TRY(clp_batch_read(batch, batch->counter, batch->counted, sizeof batch->counted));
     if (!batch->has_flags)
         return CLPLACE_OK;
     batch->ticket->reads_flags = true;

@@ -34,6 +34,9 @@ typedef struct clp_batch {
     bool has_flags;
     cl_mem flags; /* see cl/flags.h */
     const char *complaint;
+    bool has_counter;
+    cl_mem counter;     /* of clipped cells: see cl/kept.cl */
+    cl_uint counted[2]; /* its words, once the batch has finished */
 } clp_batch;
 
 static inline bool clp_batch_is_rehearsal(const clp_batch *batch)
@@ -58,6 +61,9 @@ clplace_status clp_batch_table(clp_batch *batch, void *contents, int64_t bytes, 
 
 /* The batch's flags. If a kernel sets CLP_COMPLAINS, it fails with this static argument error. */
 clplace_status clp_batch_complaint(clp_batch *batch, const char *message, cl_mem *flag);
+
+/* The batch's counter of clipped cells, which starts at 0. Not for a batch that is left queued. */
+clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter);
 
 /*
  * Launches groups of the schedule's size, or of the largest power of two that the kernel takes.
@@ -95,6 +101,12 @@ clplace_status clp_batch_seal(clp_batch *batch);
 
 /* Waits for every command, and fails if one did. */
 clplace_status clp_batch_finish(clp_batch *batch);
+
+/* What the counter holds after clp_batch_finish(); 0 if there is none. */
+static inline int64_t clp_batch_clipped_cells(const clp_batch *batch)
+{
+    return (int64_t)((uint64_t)batch->counted[1] << 32 | batch->counted[0]);
+}
 
 /* Leaves the commands to the timeline. `has_failed` if the batch was cut short. */
 void clp_batch_submit(clp_batch *batch, const clp_use *uses, int use_count, bool has_failed);

@@ -96,6 +96,7 @@ static clplace_status run_solo(clp_operation *operation, const clp_call *call,
                           .waiting = {operation->space}}};
     const clplace_status status = clp_place_task(&work.task, call);
     call->report->seconds += watch.seconds;
+    call->report->clipped_cells += work.lane.clipped_cells;
     if (status != CLPLACE_OK && work.lane.has_written)
         clp_spoil_outputs(operation);
     clp_lane_clear(&work.lane);

@@ -155,6 +155,7 @@ static clplace_status advance(clp_lane *lane, int64_t *finished_cells)
         CLP_TRY(clp_conveyor_unload(lane->conveyor, !reads_ahead(lane)));
     lane->waiting_count--;
     lane->has_finished = true;
+    lane->clipped_cells += order.clipped_cells;
     *finished_cells = clp_region_cells(&tile);
     return CLPLACE_OK;
 }

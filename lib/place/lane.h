@@ -31,11 +31,12 @@ typedef struct clp_lane {
     clp_post *posts;
     int post_count;
 
-    int last_post;        /* where the last step ended, and so the one to blame for a failure */
-    bool has_finished;    /* a tile */
-    bool has_written;     /* to a device array, or may have */
-    bool is_spent;        /* a failure has changed what another try would need */
-    clp_crate carried[2]; /* from post to post */
+    int last_post;         /* where the last step ended, and so the one to blame for a failure */
+    bool has_finished;     /* a tile */
+    bool has_written;      /* to a device array, or may have */
+    bool is_spent;         /* a failure has changed what another try would need */
+    clp_crate carried[2];  /* from post to post */
+    int64_t clipped_cells; /* in the tiles that it has finished */
     int waiting_count;
     clp_region waiting[CLP_MOST_WAITING]; /* a stack, whose top is the next tile */
 } clp_lane;

@@ -119,6 +119,7 @@ static void add_costs(team *crew, const hand *hands, int count)
     double longest = crew->watch.paused_seconds;
     for (const hand *next = hands; next < hands + count; next++) {
         report->programs_built += next->costs.programs_built;
+        report->clipped_cells += next->lane.clipped_cells;
         longest = fmax(longest, next->costs.seconds);
     }
     report->build_seconds += longest;

@@ -219,6 +219,8 @@ clplace_status clp_tile_run(const clp_operation *operation, clp_engine *engine,
     clplace_status status = enqueue(&run);
     if (status == CLPLACE_OK && !is_queued)
         status = collect(&run);
+    if (status == CLPLACE_OK)
+        order->clipped_cells += clp_batch_clipped_cells(&run.batch);
     order->has_written = run.has_written;
     for (int i = 0; i < run.use_count && status != CLPLACE_OK; i++) {
         if (run.uses[i].access == CLP_REPLACES)

@@ -144,6 +144,9 @@ class Report(Structure):
         *_fields(c_int, "fell_back", "programs_built"),
         ("tiles", c_int64),
         *_fields(c_double, "seconds", "build_seconds", "predicted_seconds"),
+        ("backend", c_char * 16),
+        *_fields(c_int, "split", "reserved"),
+        ("clipped_cells", c_int64),
     )
 
 

@@ -135,6 +135,7 @@ static const struct {
     FIELD(clplace_report, backend, 1584, 16),
     FIELD(clplace_report, split, 1600, 4),
     FIELD(clplace_report, reserved, 1604, 4),
+    FIELD(clplace_report, clipped_cells, 1608, 8),
     FIELD(clplace_runtime_options, struct_size, 0, 8),
     FIELD(clplace_runtime_options, device, 8, 8),
     FIELD(clplace_runtime_options, visible_devices, 16, 8),

@@ -107,7 +107,21 @@ static bool collect_output(workbench *bench, bool succeeded)
     return memcmp(bench->block, bench->block_before, (size_t)bench->placed.size) == 0;
 }
 
-static void judge(const workbench *bench, char *problem)
+/* Cells that were not checked may be clipped or not. Another way to the result may be queued. */
+static void judge_count(const trial *attempt, const ref_verdict *verdict, int64_t clipped,
+                        char *problem)
+{
+    const int64_t unchecked =
+        ref_cell_count(attempt->job.rank, attempt->job.shape) - verdict->checked;
+    const int64_t most = verdict->most_clipped + unchecked;
+    if ((clipped < verdict->least_clipped || clipped > most) && !(clipped == -1 && attempt->filter))
+        clp_text_append(problem, TRIAL_TEXT_SIZE,
+                        "%" PRId64 " cells are reported as clipped, expected %" PRId64
+                        " to %" PRId64,
+                        clipped, verdict->least_clipped, most);
+}
+
+static void judge(const workbench *bench, int64_t clipped, char *problem)
 {
     ref_job job = bench->attempt->job;
     job.input = bench->cells[LAYOUT_INPUT];
@@ -117,6 +131,8 @@ static void judge(const workbench *bench, char *problem)
                      bench->attempt->samples, &verdict))
         clp_text_append(problem, TRIAL_TEXT_SIZE, "%s (%" PRId64 " of %" PRId64 " wrong)",
                         verdict.message, verdict.wrong, verdict.checked);
+    else
+        judge_count(bench->attempt, &verdict, clipped, problem);
 }
 
 static void clear_bench(workbench *bench)
@@ -145,7 +161,7 @@ bool trial_run(const trial *attempt, clplace_runtime *runtime, trial_outcome *ou
     else if (!outcome->is_memory_intact)
         clp_text_append(outcome->problem, TRIAL_TEXT_SIZE, "memory outside the output changed");
     else
-        judge(&bench, outcome->problem);
+        judge(&bench, outcome->report.clipped_cells, outcome->problem);
 
     outcome->output = bench.cells[LAYOUT_OUTPUT];
     bench.cells[LAYOUT_OUTPUT] = NULL;

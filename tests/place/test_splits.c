@@ -196,6 +196,24 @@ START_TEST(a_device_is_lost_midway)
 }
 END_TEST
 
+/* The trial also compares the count with the reference's, which is exact for these filters. */
+START_TEST(clipped_cells_count_once_when_a_device_is_lost)
+{
+    simulate_cards("", "lost-after=7", "");
+    clplace_runtime *runtime = open_runtime("8K", false);
+    const bool is_split = _i < (int)CLP_COUNT(filter_splits);
+    devices = is_split ? "all" : "gpu:1";
+    split = is_split ? filter_splits[_i] : CLPLACE_SPLIT_NONE;
+    is_streamed = _i % 2;
+    trial attempt = chain_over_a_batch();
+    attempt.job.output_type = CLPLACE_INT8;
+    const clplace_report report = run_rightly(attempt, runtime);
+    ck_assert(report.fell_back && report.tiles > 4);
+    ck_assert_int_gt(report.clipped_cells, 100);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 START_TEST(the_cpu_finishes_when_the_whole_set_is_lost)
 {
     simulate_cards("lost-after=4", "lost-after=7", "");
@@ -411,6 +429,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, random_products);
     tcase_add_test(tests, every_device_of_the_set_works);
     tcase_add_loop_test(tests, a_device_is_lost_midway, 0, 2 * WAYS);
+    tcase_add_loop_test(tests, clipped_cells_count_once_when_a_device_is_lost, 0,
+                        CLP_COUNT(filter_splits) + 1);
     tcase_add_loop_test(tests, the_cpu_finishes_when_the_whole_set_is_lost, 1, 3);
     tcase_add_test(tests, without_fallback_a_loss_fails_the_job_and_spares_the_input);
     tcase_add_test(tests, lanes_take_turns_at_memory_that_holds_one_tile);

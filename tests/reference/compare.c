@@ -39,6 +39,26 @@ static bool is_within_bound(const ref_job *job, ref_cell expected, long double g
     return got >= low && got <= high;
 }
 
+static bool lies_beyond(clplace_type type, long double value)
+{
+    if (ref_type_is_float(type))
+        return type == CLPLACE_FLOAT32 && isfinite(value) && isinf((float)value);
+    return rintl(value) < ref_type_lowest(type) || rintl(value) > ref_type_highest(type);
+}
+
+static void count_clipped(const ref_job *job, ref_cell expected, ref_verdict *verdict)
+{
+    const clplace_type type = job->output_type;
+    const long double low = expected.value - expected.bound;
+    const long double high = expected.value + expected.bound;
+    /* A float that has overflowed in the arithmetic is an infinity before it is converted. */
+    const bool stays_finite =
+        !ref_type_is_float(type) || (job->input_type == CLPLACE_FLOAT64 && !expected.may_overflow);
+    verdict->most_clipped += lies_beyond(type, low) || lies_beyond(type, high);
+    verdict->least_clipped += stays_finite && lies_beyond(type, low) && lies_beyond(type, high) &&
+                              (low > 0) == (high > 0);
+}
+
 static void describe(const ref_job *job, int64_t index, ref_cell expected, long double got,
                      char *message)
 {
@@ -64,6 +84,7 @@ static void judge(const ref_job *job, ref_cell expected, const void *output, con
         expected.is_missing ? marks_missing(job, got) : is_within_bound(job, expected, got);
     const bool mask_is_right = !mask || mask[index] == (expected.is_missing ? 1 : 0);
     verdict->checked++;
+    count_clipped(job, expected, verdict);
     if ((value_is_right && mask_is_right) || verdict->wrong++ > 0)
         return;
     describe(job, index, expected, got, verdict->message);

@@ -65,7 +65,8 @@ int64_t ref_cell_count(int rank, const int64_t *shape);
 typedef struct ref_verdict {
     int64_t checked;
     int64_t wrong;
-    char message[REF_MESSAGE_SIZE]; /* the first wrong cell, or why nothing could be checked */
+    int64_t least_clipped, most_clipped; /* of the checked cells, as their bounds allow */
+    char message[REF_MESSAGE_SIZE];      /* the first wrong cell, or why nothing could be checked */
 } ref_verdict;
 
 /*

@@ -18,7 +18,7 @@ typedef union clp_cell {
 } clp_cell;
 
 enum {
-    CLP_OPTIONS_SIZE = 320,
+    CLP_OPTIONS_SIZE = 384,
     /* A plane this large has left the cache before anything reads it. */
     CLP_UNCACHED_BYTES = 16 << 20
 };

@@ -3,7 +3,6 @@
 #include "base/region.h"
 #include "base/text.h"
 #include "base/type.h"
-#include "cl/arguments.h"
 #include "program/sources.h"
 
 #include <math.h>
@@ -69,6 +68,8 @@ void clp_conversion_options(char options[CLP_OPTIONS_SIZE], const clp_inline_con
     if (!clp_type_is_float(target))
         clp_text_append(options, CLP_OPTIONS_SIZE, " -DTARGET_LOWEST=%d -DTARGET_HIGHEST=%d",
                         inline_types[target].lowest, inline_types[target].highest);
+    if (conversion->kept.counts_clipped)
+        clp_text_append(options, CLP_OPTIONS_SIZE, " -DCOUNTS_CLIPPED=1");
 }
 
 int64_t clp_encoding_float_nodata(const clp_encoding *encoding)
@@ -116,8 +117,9 @@ clplace_status clp_decode(clp_planes *planes, const clp_encoding *encoding, cl_m
     return launch(planes, "decode", clp_source_decode, &job, arguments, CLP_COUNT(arguments));
 }
 
-clplace_status clp_encode(clp_planes *planes, const clp_encoding *encoding, cl_mem source,
-                          cl_mem original, bool subtracts, cl_mem elements, cl_mem mask)
+clplace_status clp_encode(clp_planes *planes, const clp_encoding *encoding,
+                          const clp_kept_cells *kept, cl_mem source, cl_mem original,
+                          bool subtracts, cl_mem elements, cl_mem mask)
 {
     cl_mem unmarked = NULL;
     if (!clp_type_is_float(encoding->type) && !encoding->has_nodata && !encoding->has_mask)
@@ -125,14 +127,19 @@ clplace_status clp_encode(clp_planes *planes, const clp_encoding *encoding, cl_m
                                     "the result has missing cells, so an integer output needs a "
                                     "nodata value or a mask",
                                     &unmarked));
+    cl_mem clipped = NULL;
+    if (kept->counts_clipped)
+        CLP_TRY(clp_batch_counter(planes->batch, &clipped));
     clp_conversion job = conversion_of(planes, encoding);
     job.subtracts = subtracts;
     cl_mem minuend = subtracts ? original : source;
     const clp_argument arguments[] = {CLP_ARGUMENT(job),
+                                      CLP_ARGUMENT(kept->box),
                                       CLP_BUFFER_ARGUMENT(source),
                                       CLP_BUFFER_ARGUMENT(minuend),
                                       CLP_BUFFER_ARGUMENT(elements),
                                       CLP_BUFFER_ARGUMENT(mask),
-                                      CLP_BUFFER_ARGUMENT(unmarked)};
+                                      CLP_BUFFER_ARGUMENT(unmarked),
+                                      CLP_BUFFER_ARGUMENT(clipped)};
     return launch(planes, "encode", clp_source_encode, &job, arguments, CLP_COUNT(arguments));
 }

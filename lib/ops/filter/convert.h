@@ -2,6 +2,7 @@
 #ifndef CLP_OPS_FILTER_CONVERT_H
 #define CLP_OPS_FILTER_CONVERT_H
 
+#include "cl/arguments.h"
 #include "ops/filter/cells.h"
 
 #include <clplace/array.h>
@@ -20,9 +21,16 @@ clp_encoding clp_encoding_of(clplace_type type, const void *nodata, bool has_mas
 /* Whether such elements are cells already. */
 bool clp_encoding_is_plain(const clp_encoding *encoding, clp_cell_type type);
 
+/* The cells of a tile that the caller receives. Only those can fail a call, or be counted. */
+typedef struct clp_kept_cells {
+    clp_kept_box box;
+    bool counts_clipped;
+} clp_kept_cells;
+
 /* A pass can convert by itself, at the price of a program for each pair of types: cl/access.cl. */
 typedef struct clp_inline_conversion {
     clp_encoding source, target;
+    clp_kept_cells kept;
 } clp_inline_conversion;
 
 /* Whether that is possible for these planes, and saves enough to be worth a program. */
@@ -39,7 +47,8 @@ clplace_status clp_decode(clp_planes *planes, const clp_encoding *encoding, cl_m
                           cl_mem mask, cl_mem target);
 
 /* Writes `source`, or if `subtracts`, `original` minus it. */
-clplace_status clp_encode(clp_planes *planes, const clp_encoding *encoding, cl_mem source,
-                          cl_mem original, bool subtracts, cl_mem elements, cl_mem mask);
+clplace_status clp_encode(clp_planes *planes, const clp_encoding *encoding,
+                          const clp_kept_cells *kept, cl_mem source, cl_mem original,
+                          bool subtracts, cl_mem elements, cl_mem mask);
 
 #endif

@@ -60,6 +60,19 @@ static clp_region region_of(const clp_operation *operation, int operand, const c
     return region;
 }
 
+static clp_kept_cells kept_cells(const clp_filter *filter, const clp_region *tile)
+{
+    const clp_region region = region_of(&filter->operation, OUTPUT, tile);
+    clp_kept_cells kept = {.box.rank = tile->rank,
+                           .counts_clipped = filter->may_clip && !filter->is_queued};
+    for (int axis = 0; axis < tile->rank; axis++) {
+        const int64_t start = tile->start[axis] - region.start[axis];
+        kept.box.axes[tile->rank - 1 - axis] =
+            (clp_kept_axis){region.count[axis], start, start + tile->count[axis]};
+    }
+    return kept;
+}
+
 static bool fits_float(clplace_type type)
 {
     return type == CLPLACE_FLOAT32 || clplace_type_size(type) <= sizeof(int16_t);
@@ -94,12 +107,12 @@ static bool may_be_missing(const clp_encoding *encoding)
 
 /* Whether one pass can do everything. It cannot complain of a missing cell that has no mark. */
 static bool converts_inline(const clp_filter *filter, const clp_planes *planes,
-                            const int64_t *shape, bool may_miss)
+                            const clp_inline_conversion *conversion, const int64_t *shape,
+                            bool may_miss)
 {
     return filter->stage_count == 1 && !filter->subtracts &&
            (!may_miss || may_be_missing(&filter->output)) &&
-           clp_conversion_pays_inline(planes,
-                                      &(clp_inline_conversion){filter->input, filter->output}) &&
+           clp_conversion_pays_inline(planes, conversion) &&
            clp_route_is_one_pass(filter->stages, planes, shape);
 }
 
@@ -133,9 +146,10 @@ static clplace_status enqueue(const clp_operation *operation, const clp_region *
     CLP_TRY(choose_cells(filter, &batch->engine->device->limits, &planes.type));
 
     const bool may_miss = may_be_missing(&filter->input) || !isfinite(filter->stages[0].cval);
-    if (converts_inline(filter, &planes, region.count, may_miss))
-        return clp_route_enqueue(filter->stages, &planes, region.count, may_miss,
-                                 &(clp_inline_conversion){filter->input, filter->output},
+    const clp_inline_conversion conversion = {filter->input, filter->output,
+                                              kept_cells(filter, tile)};
+    if (converts_inline(filter, &planes, &conversion, region.count, may_miss))
+        return clp_route_enqueue(filter->stages, &planes, region.count, may_miss, &conversion,
                                  buffers[INPUT], buffers[OUTPUT]);
 
     cl_mem original = buffers[INPUT];
@@ -153,8 +167,8 @@ static clplace_status enqueue(const clp_operation *operation, const clp_region *
     cl_mem result = NULL;
     CLP_TRY(clp_planes_take(&planes, &result));
     CLP_TRY(enqueue_stages(filter, &planes, region.count, source, result));
-    return clp_encode(&planes, &filter->output, result, original, filter->subtracts,
-                      buffers[OUTPUT], buffers[OUTPUT_MASK]);
+    return clp_encode(&planes, &filter->output, &conversion.kept, result, original,
+                      filter->subtracts, buffers[OUTPUT], buffers[OUTPUT_MASK]);
 }
 
 /* Cells are handed on as they are, in 32-bit words, so a chain is still rounded only once. */
@@ -259,6 +273,27 @@ static clplace_status add_step(clp_filter *filter, const clplace_step *step, con
     return CLPLACE_OK;
 }
 
+static bool holds_integers(clplace_type type, clplace_type other)
+{
+    if (clp_type_is_signed(type) == clp_type_is_signed(other))
+        return clplace_type_size(type) >= clplace_type_size(other);
+    return clp_type_is_signed(type) && clplace_type_size(type) > clplace_type_size(other);
+}
+
+/* Most filters give a value that lies among their cells, and need not pay for a count. */
+static bool may_clip(const clp_filter *filter)
+{
+    const clplace_type input = filter->input.type;
+    const clplace_type output = filter->output.type;
+    if (clp_type_is_float(output))
+        return output == CLPLACE_FLOAT32 && (!fits_float(input) || filter->needs_double);
+    bool stays = !filter->subtracts && !clp_type_is_float(input) && holds_integers(output, input);
+    for (const clp_stage *stage = filter->stages; stage < filter->stages + filter->stage_count;
+         stage++)
+        stays &= stage->is_mean && (isnan(stage->cval) || clp_type_holds(output, stage->cval));
+    return !stays;
+}
+
 clplace_status clp_filter_prepare(clp_filter *filter, const clplace_step *steps, size_t step_count,
                                   const clplace_array *input, const clplace_array *output,
                                   const clplace_filter_options *options)
@@ -274,6 +309,8 @@ clplace_status clp_filter_prepare(clp_filter *filter, const clplace_step *steps,
         .output = clp_encoding_of(output->view.type, options->output_nodata, options->output_mask),
         .is_exact = true,
         .subtracts = options->residual != 0,
+        .is_queued =
+            output->view.storage && (!options->output_mask || options->output_mask->view.storage),
     };
     if (!filter->stages)
         return clp_fail_host_memory();
@@ -292,6 +329,7 @@ clplace_status clp_filter_prepare(clp_filter *filter, const clplace_step *steps,
             return status;
         }
     }
+    filter->may_clip = may_clip(filter);
     return CLPLACE_OK;
 }
 

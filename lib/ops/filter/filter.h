@@ -16,7 +16,9 @@ typedef struct clp_filter {
     bool subtracts;
     bool is_exact; /* no stage does arithmetic */
     bool needs_double;
-    clp_region whole;                       /* the input */
+    bool may_clip;    /* a result might lie beyond the range of the output's type */
+    bool is_queued;   /* all that it writes is on the device, so no count comes back */
+    clp_region whole; /* the input */
     int64_t output_start[CLPLACE_MAX_RANK]; /* within it */
     int64_t halo[CLPLACE_MAX_RANK];
     bool wraps[CLPLACE_MAX_RANK];

@@ -166,6 +166,10 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
     CLP_TRY(upload_table(planes->batch, &p, &table));
     if (layout->spills)
         CLP_TRY(clp_batch_scratch(planes->batch, group_bytes * layout->units_per_launch, &spill));
+    const clp_kept_cells kept = data->conversion ? data->conversion->kept : (clp_kept_cells){0};
+    cl_mem clipped = NULL;
+    if (kept.counts_clipped)
+        CLP_TRY(clp_batch_counter(planes->batch, &clipped));
 
     char options[CLP_OPTIONS_SIZE];
     write_options(options, planes, &p);
@@ -187,10 +191,13 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
         CLP_BUFFER_ARGUMENT(data->dividend),
         CLP_BUFFER_ARGUMENT(table),
         layout->spills ? CLP_BUFFER_ARGUMENT(spill) : (clp_argument){(size_t)group_bytes, NULL},
+        CLP_ARGUMENT(kept.box), /* only a kernel that counts takes these two */
+        CLP_BUFFER_ARGUMENT(clipped),
     };
+    const size_t count = CLP_COUNT(arguments) - (kept.counts_clipped ? 0 : 2);
     for (; pass.first_unit < layout->units; pass.first_unit += layout->units_per_launch)
         CLP_TRY(
-            clp_batch_launch(planes->batch, &spec, arguments, CLP_COUNT(arguments),
+            clp_batch_launch(planes->batch, &spec, arguments, count,
                              clp_min(layout->units_per_launch, layout->units - pass.first_unit)));
     return CLPLACE_OK;
 }

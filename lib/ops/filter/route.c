@@ -182,7 +182,8 @@ static clplace_status sum_valid(const route *way, clp_planes *planes, clp_pass_d
     clp_pass_data first = *ends;
     clp_inline_conversion reading;
     if (ends->conversion) {
-        reading = (clp_inline_conversion){ends->conversion->source, {.type = CLPLACE_FLOAT32}};
+        reading =
+            (clp_inline_conversion){ends->conversion->source, .target = {.type = CLPLACE_FLOAT32}};
         first.conversion = &reading;
         CLP_TRY(clp_planes_take(planes, &first.target));
     }
