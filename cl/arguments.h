@@ -76,6 +76,7 @@ typedef struct clp_pass {
 
     clp_field source_nodata, target_nodata; /* only for access.cl's conversions: a float's bits */
 
+    clp_field pivot;                 /* only for separable.cl */
     clp_field block, blocks_at_once; /* only for smooth.cl */
 
     /* Only for footprints: where their weights are, and the axes that stack the planes. */

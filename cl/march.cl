@@ -99,7 +99,7 @@ typedef struct {
 typedef struct {
     clp_pass_axis x, y;
     constants numbers;
-    int take;
+    int take, pivot;
     bool is_maximum, is_mean, divides_target, keeps_holes, bypasses_cache;
 
     long plane, left, top; /* the unit's place */
@@ -180,6 +180,7 @@ INLINE march march_begin(long group, clipping *clips, const clp_pass *pass, cons
     m.numbers.target_nodata = as_float((int)pass->target_nodata);
 #endif
     m.take = pass->take;
+    m.pivot = pass->pivot;
     m.is_maximum = pass->is_maximum;
     m.is_mean = pass->is_mean;
     m.divides_target = pass->divides_target;

@@ -5,8 +5,18 @@
  * sums: UNROLL neighbouring vectors along x, and ROWS rows along y. The ring has window + ROWS - 1
  * rows. A zero weight is outside the window and must not let a NaN in, so lists are never padded,
  * and with HAS_ZEROS each weight is tested.
+ *
+ * PIVOT may name an axis whose weights sum to 0. Along it, the cell at tap `pass.pivot` is first
+ * subtracted from each cell of its window. So equal cells give exactly 0, and rounding errors grow
+ * with the differences within a window instead of with its height.
  */
 #include "ring.cl"
+
+#define X_AXIS 1
+#define Y_AXIS 2
+#ifndef PIVOT
+#define PIVOT 0
+#endif
 
 #define MOST_SUMS (UNROLL > ROWS ? UNROLL : ROWS)
 
@@ -16,19 +26,31 @@
 typedef struct {
     terms sum[MOST_SUMS];
     terms excess[MOST_SUMS];
+    terms pivot[MOST_SUMS];
 } totals;
 
 INLINE void clear_totals(totals *all)
 {
 #pragma unroll
     for (int i = 0; i < MOST_SUMS; i++)
-        all->sum[i] = all->excess[i] = NOTHING;
+        all->sum[i] = all->excess[i] = all->pivot[i] = NOTHING;
+}
+
+/* Reads the pivots of `count` sums. One that is not finite is left out, and spoils as any cell. */
+INLINE void find_pivots(totals *all, int count, cursor at, bool wraps)
+{
+#pragma unroll
+    for (int i = 0; i < MOST_SUMS; i++) {
+        const terms value = i < count ? advance(&at, wraps) : NOTHING;
+        all->pivot[i] = fabs(value) <= CELL_MAX ? value : NOTHING;
+    }
 }
 
 /* Adds weight k times vector k + i to sum i, for `count` sums and every k below `taps`. */
-INLINE void slide(totals *all, int count, cursor at, bool wraps, TABLE cell *weights,
-                  int weight_step, int taps)
+INLINE void slide(totals *all, int count, cursor at, int axis, TABLE cell *weights, int weight_step,
+                  int taps)
 {
+    const bool wraps = axis == Y_AXIS;
     terms window[MOST_SUMS];
 #pragma unroll
     for (int i = 1; i < MOST_SUMS; i++)
@@ -48,7 +70,8 @@ INLINE void slide(totals *all, int count, cursor at, bool wraps, TABLE cell *wei
                 if (i < count) {
                     window[i] = i + 1 < count ? window[i + 1] : advance(&at, wraps);
                     if (!HAS_ZEROS || *weights != 0)
-                        part[i] += *weights * window[i];
+                        part[i] +=
+                            *weights * (axis == PIVOT ? window[i] - all->pivot[i] : window[i]);
                 }
             }
         }
@@ -58,6 +81,16 @@ INLINE void slide(totals *all, int count, cursor at, bool wraps, TABLE cell *wei
             all->sum[i] = LONG_SUMS ? fold_running(all->sum[i], &all->excess[i], part[i]) : part[i];
         taps -= run;
     } while (LONG_SUMS && taps > 0);
+}
+
+/* The ROWS sums down the ring at column `x`, whose first window starts at slot `oldest`. */
+INLINE void slide_down(totals *all, const march *m, TABLE cell *weights, const ring *rows,
+                       int oldest, int x)
+{
+    clear_totals(all);
+    if (PIVOT == Y_AXIS)
+        find_pivots(all, ROWS, cursor_at(rows, oldest + m->pivot, x), true);
+    slide(all, ROWS, cursor_at(rows, oldest, x), Y_AXIS, weights, 1, m->y.window);
 }
 
 #if LINES > 1
@@ -72,10 +105,13 @@ INLINE void filter_line(const march *m, TABLE cell *weights, SCRATCH term *row, 
         look_ahead(m, next_row, x, UNROLL);
         totals all;
         clear_totals(&all);
+        if (PIVOT == X_AXIS)
+            find_pivots(&all, UNROLL, (cursor){.next = m->line + x + m->pivot, .step = VECTOR},
+                        false);
 #pragma unroll 1
         for (int first = 0; first < min(window, VECTOR); first++) {
             const cursor at = {.next = m->line + x + first, .step = VECTOR};
-            slide(&all, UNROLL, at, false, weights + first, VECTOR,
+            slide(&all, UNROLL, at, X_AXIS, weights + first, VECTOR,
                   (window - first + VECTOR - 1) / VECTOR);
         }
 #pragma unroll
@@ -89,8 +125,7 @@ INLINE void filter_ring(const march *m, TABLE cell *weights, const ring *rows, i
 {
     FOR_COLUMNS (x, m->columns, 1) {
         totals all;
-        clear_totals(&all);
-        slide(&all, ROWS, cursor_at(rows, oldest, x), true, weights, 1, m->y.window);
+        slide_down(&all, m, weights, rows, oldest, x);
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
             STORE(all.sum[r], row_of(rows, oldest + r) + x);

@@ -18,7 +18,9 @@ INLINE void filter_lines(const march *m, TABLE cell *weights, int count, const r
         const cursor at = {.next = m->lines + line * m->line_spacing + x, .step = 1};
         totals all;
         clear_totals(&all);
-        slide(&all, ROWS, at, false, weights, 1, m->x.window);
+        if (PIVOT == X_AXIS)
+            find_pivots(&all, ROWS, (cursor){.next = at.next + m->pivot, .step = 1}, false);
+        slide(&all, ROWS, at, X_AXIS, weights, 1, m->x.window);
         SCRATCH term *row = row_of(rows, first + line);
 #pragma unroll
         for (int i = 0; i < ROWS; i++)
@@ -32,8 +34,7 @@ INLINE void filter_columns(const march *m, TABLE cell *weights, int y, const rin
 {
     FOR_COLUMNS (x, m->columns, 1) {
         totals all;
-        clear_totals(&all);
-        slide(&all, ROWS, cursor_at(rows, oldest, x), true, weights, 1, m->y.window);
+        slide_down(&all, m, weights, rows, oldest, x);
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             if (y + r < m->rows)

@@ -137,6 +137,12 @@ typedef struct clplace_filter_options {
     clplace_integers output_start;
     clplace_split split; /* one that cannot apply is left out, with a warning */
     int reserved;        /* 0 */
+    /*
+     * Nonzero: a Gaussian's derivative is exactly 0 on flat ground, and does not depend on height.
+     * By default its weights are scipy's, which for an even order do not sum to 0.
+     */
+    int zero_sum_derivatives;
+    int reserved_2; /* 0 */
 } clplace_filter_options;
 
 /* Fills `size` bytes with defaults. For bindings; C and C++ call the function below. */

@@ -95,6 +95,8 @@ static const struct {
     FIELD(clplace_filter_options, output_start, 72, 72),
     FIELD(clplace_filter_options, split, 144, 4),
     FIELD(clplace_filter_options, reserved, 148, 4),
+    FIELD(clplace_filter_options, zero_sum_derivatives, 152, 4),
+    FIELD(clplace_filter_options, reserved_2, 156, 4),
     FIELD(clplace_stream, struct_size, 0, 8),
     FIELD(clplace_stream, read, 8, 8),
     FIELD(clplace_stream, write, 16, 8),

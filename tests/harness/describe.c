@@ -52,6 +52,8 @@ static void say_options(char *text, const ref_job *job)
 {
     static const char *const policies[] = {"propagate", "omit", "fill"};
     SAY(" --nan %s%s", policies[job->nan_policy], job->residual ? " --residual" : "");
+    if (job->zero_sum_derivatives)
+        SAY(" (zero_sum_derivatives)");
     if (job->input_nodata)
         SAY(" --nodata %.20Lg", ref_load(job->input_type, job->input_nodata, 0));
     if (job->output_nodata)

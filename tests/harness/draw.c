@@ -89,6 +89,7 @@ bool trial_draw(trial *drawn, const trial_family *family, uint64_t seed)
     job->nan_policy = (clplace_nan_policy)random_between(&random, 0, CLPLACE_NAN_FILL);
     job->residual = random_chance(&random, 0.15);
     drawn->layout_seed = random_chance(&random, 0.5) ? random_bits(&random) : 0;
+    job->zero_sum_derivatives = seed % 2 == 1;
     job->step_count = (size_t)random_between(&random, family->steps.low, family->steps.high);
     for (size_t i = 0; i < job->step_count; i++) {
         if (!draw_step(&from, i))

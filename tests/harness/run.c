@@ -80,6 +80,7 @@ static clplace_status call(workbench *bench, clplace_runtime *runtime, clplace_r
     clplace_filter_options options = clplace_filter_options_default();
     options.nan_policy = job->nan_policy;
     options.residual = job->residual;
+    options.zero_sum_derivatives = job->zero_sum_derivatives;
     options.input_nodata = job->input_nodata;
     options.output_nodata = job->output_nodata;
     options.input_mask = bench->arrays[LAYOUT_INPUT_MASK];

@@ -261,6 +261,9 @@ static bool add_stage(ref_filter *filter, size_t step, int part)
         .step = &job->steps[step], .kind = ref_stage_kind(op, part), .policy = job->nan_policy};
     if (!ref_window_init(&current->window, current->step, &job->footprints[step], job->rank))
         return false;
+    if (job->zero_sum_derivatives &&
+        !ref_window_balance(&current->window, current->step, job->rank))
+        return false;
     if (op == CLPLACE_OP_CONVOLVE || (ref_stage_count(op) > 1 && current->kind == REF_HIGHEST))
         ref_window_reverse(&current->window);
     weigh_passes(current);

@@ -34,6 +34,7 @@ typedef struct ref_job {
     ref_footprint footprints[REF_MAX_STEPS];
     clplace_nan_policy nan_policy;
     bool residual;
+    bool zero_sum_derivatives;
     const void *input_nodata; /* these three may be NULL */
     const void *output_nodata;
     const uint8_t *input_mask;

@@ -110,8 +110,24 @@ static long double derivative_factor(const clplace_step *step, int i, int64_t fr
     return derivative_polynomial(order, (long double)-from_centre / sigma) / powl(sigma, order);
 }
 
-static bool make_line(ref_pass *pass, const clplace_step *step, int i, int rank)
+/* The Gaussian's mean of the factors. Each is less the middle one, so that nothing cancels. */
+static long double mean_excess(const clplace_step *step, int i)
 {
+    const int64_t radius = line_length(step, i) / 2;
+    long double sum = 0;
+    long double total = 0;
+    for (int64_t k = -radius; k <= radius; k++) {
+        sum += line_weight(step, i, k) *
+               (derivative_factor(step, i, k) - derivative_factor(step, i, 0));
+        total += line_weight(step, i, k);
+    }
+    return sum / total;
+}
+
+static bool make_line(ref_pass *pass, const clplace_step *step, int i, int rank, bool is_balanced)
+{
+    const long double middle = is_balanced ? derivative_factor(step, i, 0) : 0;
+    const long double excess = is_balanced ? mean_excess(step, i) : 0;
     add_axis(pass, step, i, rank);
     const int64_t length = line_length(step, i);
     pass->taps = calloc((size_t)length, sizeof *pass->taps);
@@ -119,7 +135,7 @@ static bool make_line(ref_pass *pass, const clplace_step *step, int i, int rank)
         return false;
     for (int64_t k = 0; k < length; k++) {
         const long double weight = line_weight(step, i, k - length / 2);
-        const long double factor = derivative_factor(step, i, k - length / 2);
+        const long double factor = derivative_factor(step, i, k - length / 2) - middle - excess;
         const int64_t offset = k - length / 2 - integer_at(&step->origin, i, 0);
         pass->divisor += weight;
         /* scipy's weights are doubles, and one that underflows is outside the window. */
@@ -193,7 +209,20 @@ bool ref_window_init(ref_window *window, const clplace_step *step, const ref_foo
     window->pass_count = filtered_axis_count(step, rank);
     for (int i = 0; i < window->pass_count; i++) {
         window->has_derivative |= order_at(step, i) > 0;
-        if (!make_line(&window->passes[i], step, i, rank))
+        if (!make_line(&window->passes[i], step, i, rank, false))
+            return false;
+    }
+    return true;
+}
+
+bool ref_window_balance(ref_window *window, const clplace_step *step, int rank)
+{
+    for (int i = 0; window->has_derivative && i < window->pass_count; i++) {
+        if (order_at(step, i) == 0 || order_at(step, i) % 2 == 1)
+            continue;
+        free(window->passes[i].taps);
+        window->passes[i] = (ref_pass){0};
+        if (!make_line(&window->passes[i], step, i, rank, true))
             return false;
     }
     return true;

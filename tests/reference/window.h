@@ -41,6 +41,10 @@ ref_kind ref_stage_kind(clplace_op op, int stage);
 /* False when memory is short. Either way, release with ref_window_clear(). */
 bool ref_window_init(ref_window *window, const clplace_step *step, const ref_footprint *footprint,
                      int rank);
+
+/* Makes the weights of each even derivative sum to 0. False when memory is short. */
+bool ref_window_balance(ref_window *window, const clplace_step *step, int rank);
+
 void ref_window_clear(ref_window *window);
 
 /* Turns the window about its own cell, as a convolution and a dilation do. */

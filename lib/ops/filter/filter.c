@@ -259,7 +259,7 @@ static clplace_status add_stage(clp_filter *filter, const clp_stage_request *req
 }
 
 static clplace_status add_step(clp_filter *filter, const clplace_step *step, const int *order,
-                               clplace_nan_policy policy)
+                               const clplace_filter_options *options)
 {
     const clp_region *space = &filter->whole;
     clp_step_axis given[CLPLACE_MAX_RANK];
@@ -267,7 +267,8 @@ static clplace_status add_step(clp_filter *filter, const clplace_step *step, con
     CLP_TRY(clp_step_read(step, space->rank, filter->input.type, given));
     for (int axis = 0; axis < space->rank; axis++)
         ordered[axis] = given[order[axis]];
-    const clp_stage_request request = {step, ordered, space, policy};
+    const clp_stage_request request = {step, ordered, space, options->nan_policy,
+                                       options->zero_sum_derivatives != 0};
     for (int index = 0; index < clp_stage_count(step); index++)
         CLP_TRY(add_stage(filter, &request, index));
     return CLPLACE_OK;
@@ -322,7 +323,7 @@ clplace_status clp_filter_prepare(clp_filter *filter, const clplace_step *steps,
         filter->output_start[axis] = options->output_start.values[order[axis]];
 
     for (size_t i = 0; i < step_count; i++) {
-        const clplace_status status = add_step(filter, &steps[i], order, options->nan_policy);
+        const clplace_status status = add_step(filter, &steps[i], order, options);
         if (status != CLPLACE_OK) {
             if (step_count > 1)
                 clp_error_prefix("step %zu", i + 1);

@@ -98,6 +98,7 @@ static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, co
         .bypasses_cache = (!data->divides_target || data->dividend != data->target) &&
                           p->layout.strip * planes->type >= UNCACHED_RUN_BYTES &&
                           planes->cell_count * planes->type >= CLP_UNCACHED_BYTES,
+        .pivot = shape->x.has_pivot ? shape->x.pivot : shape->y.pivot,
         .block = p->kernel.block,
         .blocks_at_once = p->kernel.blocks_at_once,
         .weights_offset = p->kernel.weights_offset,

@@ -57,6 +57,35 @@ static bool is_worth_fusing(const clp_planes *planes, const clp_pass_shape *pass
            (!pass->x.weights == !pass->y.weights && clp_pass_fits(planes, pass));
 }
 
+/* The axis whose window has a pivot, unless that is the last one; else -1. */
+static int early_axis(const clp_stage *stage)
+{
+    int axis = stage->rank - 2;
+    while (axis >= 0 && !stage->windows[axis].has_pivot)
+        axis--;
+    return axis;
+}
+
+/*
+ * The passes go from the last axis to the first, but a window with a pivot goes before all others.
+ * It removes the ground's height exactly, where any other would round it into the result.
+ */
+static void add_separable_passes(route *way, const clp_planes *planes, const int64_t *shape)
+{
+    const clp_stage *stage = way->stage;
+    const clp_pass_shape plane = plane_pass(stage, shape);
+    const int early = early_axis(stage);
+    const bool fuses = !plane.y.has_pivot && is_worth_fusing(planes, &plane);
+    if (early >= 0)
+        way->passes[way->count++] = axis_pass(stage, shape, early);
+    if (fuses)
+        way->passes[way->count++] = plane;
+    for (int axis = stage->rank - (fuses ? 3 : 1); axis >= 0; axis--) {
+        if (axis != early && !clp_window_is_identity(&stage->windows[axis]))
+            way->passes[way->count++] = axis_pass(stage, shape, axis);
+    }
+}
+
 static route choose_route(const clp_stage *stage, const clp_planes *planes, const int64_t *shape)
 {
     route way = {.stage = stage, .passes = {plane_pass(stage, shape)}, .count = 1};
@@ -74,12 +103,8 @@ static route choose_route(const clp_stage *stage, const clp_planes *planes, cons
         first->ranks = stage->ranks;
         return way;
     }
-    const bool fuses = is_worth_fusing(planes, first);
-    way.count = fuses ? 1 : 0;
-    for (int axis = stage->rank - (fuses ? 3 : 1); axis >= 0; axis--) {
-        if (!clp_window_is_identity(&stage->windows[axis]))
-            way.passes[way.count++] = axis_pass(stage, shape, axis);
-    }
+    way.count = 0;
+    add_separable_passes(&way, planes, shape);
     way.count = (int)clp_max(way.count, 1);
     return way;
 }
@@ -117,8 +142,11 @@ static gain gain_of(const clp_pass_shape *pass)
 {
     if (pass->footprint)
         return gain_of_list(pass->footprint->weights, pass->footprint->cell_count);
-    return times(gain_of_list(pass->x.weights, pass->x.size),
-                 gain_of_list(pass->y.weights, pass->y.size));
+    gain both = times(gain_of_list(pass->x.weights, pass->x.size),
+                      gain_of_list(pass->y.weights, pass->y.size));
+    if (pass->x.has_pivot || pass->y.has_pivot)
+        both.sum = 0;
+    return both;
 }
 
 /* What the constant border has become, for a pass that reads the sums of earlier ones. */

@@ -30,6 +30,9 @@ void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->source = clp_source_separable;
     clp_text_append(kernel->defines, sizeof kernel->defines, "-DHAS_ZEROS=%d",
                     has_zeros(&shape->x) || has_zeros(&shape->y));
+    if (shape->x.has_pivot || shape->y.has_pivot)
+        clp_text_append(kernel->defines, sizeof kernel->defines, " -DPIVOT=%s_AXIS",
+                        shape->x.has_pivot ? "X" : "Y");
     kernel->long_sums = clp_is_long_sum(kernel, clp_max(shape->x.size, shape->y.size));
     kernel->blocking = kernel->long_sums ? schedule->long_separable : schedule->separable;
     const int64_t ring_rows = shape->y.size + kernel->blocking.rows - 1;

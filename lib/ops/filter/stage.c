@@ -177,16 +177,24 @@ static clplace_status prepare_weights(clp_stage *stage)
 
 static clplace_status prepare_windows(clp_stage *stage, const clp_stage_request *request)
 {
+    clp_window *last_derivative = NULL;
     for (int axis = 0; axis < stage->rank && !stage->has_footprint; axis++) {
         const clp_step_axis *given = &request->axes[axis];
         clp_window *window = &stage->windows[axis];
         window->needs_tail = stage->policy == CLPLACE_NAN_FILL;
         if (given->sigma > 0)
             CLP_TRY(clp_window_weigh_gaussian(window, given->sigma, given->order));
+        if (given->order > 0 && request->zero_sum_derivatives) {
+            if (given->order % 2 == 0)
+                clp_window_balance(window, given->sigma);
+            last_derivative = window;
+        }
         if (stage->fold != CLP_FOLD_SPREAD)
             CLP_TRY(clp_window_shorten(window, request->space->count[axis],
                                        stage->fold == CLP_FOLD_SUM));
     }
+    if (last_derivative)
+        clp_window_choose_pivot(last_derivative);
     return stage->fold == CLP_FOLD_SUM ? prepare_weights(stage) : CLPLACE_OK;
 }
 

@@ -30,6 +30,7 @@ typedef struct clp_stage_request {
     const clp_step_axis *axes;
     const clp_region *space;
     clplace_nan_policy policy;
+    bool zero_sum_derivatives;
 } clp_stage_request;
 
 int clp_stage_count(const clplace_step *step);

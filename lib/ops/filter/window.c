@@ -57,6 +57,35 @@ clplace_status clp_window_weigh_gaussian(clp_window *window, double sigma, int o
     return CLPLACE_OK;
 }
 
+void clp_window_balance(clp_window *window, double sigma)
+{
+    const int64_t radius = window->size / 2;
+    double *middle = window->weights + radius;
+    long double sum = middle[0];
+    long double total = 1;
+    for (int64_t offset = 1; offset <= radius; offset++) {
+        sum += 2 * middle[offset];
+        total += 2 * clp_gaussian((double)offset, sigma);
+    }
+    /* The middle weight follows from the others: under a small sigma, its own would cancel. */
+    long double rest = 0;
+    for (int64_t offset = 1; offset <= radius; offset++) {
+        middle[offset] -= (double)(sum / total * clp_gaussian((double)offset, sigma));
+        middle[-offset] = middle[offset];
+        rest += 2 * middle[offset];
+    }
+    middle[0] = (double)-rest;
+}
+
+void clp_window_choose_pivot(clp_window *window)
+{
+    window->has_pivot = true;
+    for (int64_t i = 0; i < window->size; i++) {
+        if (fabs(window->weights[i]) > fabs(window->weights[window->pivot]))
+            window->pivot = i;
+    }
+}
+
 /* After how many cells the border repeats; 0 if it ends in one value instead. */
 static int64_t period_of(clplace_mode mode, int64_t extent)
 {

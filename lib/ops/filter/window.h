@@ -11,6 +11,10 @@ typedef struct clp_window {
     double *weights; /* `size` of them, to free(); NULL: each cell counts once */
     double sigma;    /* above 0 only if the weights are a multiple of this Gaussian */
     bool needs_tail; /* a result may rest on the outermost weights alone */
+
+    /* The weights sum to 0, and are applied to differences from the cell at tap `pivot`. */
+    bool has_pivot;
+    int64_t pivot;
 } clp_window;
 
 static inline bool clp_window_is_identity(const clp_window *window)
@@ -27,6 +31,12 @@ double clp_gaussian(double offset, double sigma);
 
 /* Gives the window the weights of a Gaussian's derivative, without ends that are exactly zero. */
 clplace_status clp_window_weigh_gaussian(clp_window *window, double sigma, int order);
+
+/* Makes the weights of an even derivative sum to 0, by taking off a multiple of the Gaussian. */
+void clp_window_balance(clp_window *window, double sigma);
+
+/* Picks the tap of the largest weight, so that the pivot is never a cell outside the window. */
+void clp_window_choose_pivot(clp_window *window);
 
 /*
  * Replaces a window far longer than its axis by a shorter one with the same effect, so that the
