@@ -42,8 +42,8 @@ typedef enum clplace_nan_policy {
 } clplace_nan_policy;
 
 /*
- * Per-axis values. A count of 0 means "not given", 1 applies to every filtered axis, and any other
- * count must be the number of filtered axes, slowest first.
+ * Per-axis values. A count of 1 applies to every filtered axis, and a higher one must be the number
+ * of filtered axes, slowest first. A count of 0 means "not given", and every value must then be 0.
  */
 typedef struct clplace_integers {
     int64_t count;

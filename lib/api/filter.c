@@ -77,7 +77,9 @@ static clplace_status read_options(clplace_filter_options *ours,
     if ((unsigned)ours->nan_policy > CLPLACE_NAN_FILL)
         return clp_fail_argument("nan_policy %d is not a clplace_nan_policy",
                                  (int)ours->nan_policy);
-    return CLPLACE_OK;
+    if (ours->reserved || ours->reserved_2)
+        return clp_fail_argument("a reserved field of the options is not 0");
+    return clp_check_integers(&ours->output_start, "output_start");
 }
 
 /* The caller's steps are as far apart as its own header made them long. */

@@ -67,6 +67,13 @@ static const struct {
 } wrong_steps[] = {
     {"sigma", STEP(GAUSSIAN, .sigma = EACH(-1))},
     {"sigma", STEP(GAUSSIAN, .sigma = EACH(NAN))},
+    {"sigma has values", STEP(UNIFORM, .size = EACH(3), .sigma = {0, {2}})},
+    {"radius has values", STEP(GAUSSIAN, .sigma = EACH(1), .radius = {0, {2}})},
+    {"order has values", STEP(GAUSSIAN, .sigma = EACH(1), .order = {0, {0, 1}})},
+    {"size has values", STEP(MINIMUM, .disk = 1, .size = {0, {3}})},
+    {"origin has values", STEP(MINIMUM, .disk = 1, .origin = {0, {-1}})},
+    {"mode has values", STEP(MINIMUM, .disk = 1, .mode = {0, {CLPLACE_MODE_WRAP}})},
+    {"axes has values", STEP(MINIMUM, .disk = 1, .axes = {0, {[CLPLACE_MAX_RANK - 1] = 1}})},
     {"sigma", STEP(GAUSSIAN, .sigma = PAIR(1, INFINITY))},
     {"sigma", STEP(GAUSSIAN, .sigma = {0})},
     {"sigma", STEP(GAUSSIAN, .sigma = {3, {1, 1, 1}})},
@@ -159,6 +166,20 @@ START_TEST(accepts_a_step_at_a_limit)
 {
     ck_assert_msg(run_step(right_steps[_i]) == CLPLACE_ERROR_NO_DEVICE, "%s",
                   clplace_error_message());
+}
+END_TEST
+
+START_TEST(refuses_options_that_it_would_ignore)
+{
+    const clplace_step step = clplace_step_gaussian(1);
+    clplace_array *array = zeros(CLPLACE_UINT8, 4, 5);
+    clplace_filter_options options = clplace_filter_options_default();
+    options.output_start.values[1] = 1;
+    assert_refused(clplace_filter(runtime, &step, 1, array, array, &options, NULL),
+                   "output_start has values");
+    options = clplace_filter_options_default();
+    options.reserved_2 = 1;
+    assert_refused(clplace_filter(runtime, &step, 1, array, array, &options, NULL), "reserved");
 }
 END_TEST
 
@@ -320,6 +341,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     add_table_test(tests, refuses_a_wrong_step, wrong_steps);
     add_table_test(tests, accepts_a_step_at_a_limit, right_steps);
+    tcase_add_test(tests, refuses_options_that_it_would_ignore);
     tcase_add_test(tests, refuses_an_empty_footprint);
     tcase_add_test(tests, refuses_a_huge_footprint);
     tcase_add_test(tests, refuses_a_footprint_that_does_not_fit_the_step);

@@ -55,6 +55,41 @@ static bool is_given(const clplace_step *step, const clp_parameter *parameter)
     return list_length(step, parameter) != 0;
 }
 
+static clplace_status refuse_uncounted(const char *name)
+{
+    return clp_fail_argument(
+        "%s has values, but its count is 0; set the count, or clear the values", name);
+}
+
+clplace_status clp_check_integers(const clplace_integers *list, const char *name)
+{
+    for (int i = 0; i < CLPLACE_MAX_RANK && list->count == 0; i++) {
+        if (list->values[i] != 0)
+            return refuse_uncounted(name);
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status check_reals(const clplace_reals *list, const char *name)
+{
+    for (int i = 0; i < CLPLACE_MAX_RANK && list->count == 0; i++) {
+        if (list->values[i] != 0)
+            return refuse_uncounted(name);
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status check_counts(const clplace_step *step)
+{
+    for (const clp_parameter *p = clp_parameters; p < clp_parameters + clp_parameter_count; p++) {
+        if (p->kind == CLP_PARAMETER_REALS)
+            CLP_TRY(check_reals(field_of(step, p), p->name));
+        if (p->kind == CLP_PARAMETER_INTEGERS || p->kind == CLP_PARAMETER_MODES)
+            CLP_TRY(clp_check_integers(field_of(step, p), p->name));
+    }
+    return CLPLACE_OK;
+}
+
 static bool is_in_host_memory(const clplace_array *array)
 {
     return !array->view.storage && !array->view.stream;
@@ -226,6 +261,7 @@ static clplace_status check_operation(const clplace_step *step)
         return clp_fail_argument("operation %d is not a clplace_op", (int)step->op);
     if (step->reserved)
         return clp_fail_argument("a step's reserved field is not 0");
+    CLP_TRY(check_counts(step));
     return check_parameters(step, filter);
 }
 

@@ -37,6 +37,9 @@ typedef struct clp_step_effect {
 /* The step has passed clp_step_check(). */
 clp_step_effect clp_step_effect_of(const clplace_step *step);
 
+/* Refuses a list that has values but a count of 0, since they would be ignored. */
+clplace_status clp_check_integers(const clplace_integers *list, const char *name);
+
 /* The checks that need no array. */
 clplace_status clp_step_check(const clplace_step *step);
 
