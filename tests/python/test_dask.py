@@ -82,6 +82,14 @@ def test_only_a_chunks_own_cells_must_fit_an_integer() -> None:
         ndimage.maximum_filter(lazy, 3, output="i2").compute()
 
 
+def test_a_missing_border_at_a_cut_fails_no_chunk_of_integers() -> None:
+    source = np.arange(30, dtype=np.int16)
+    lazy = ndimage.uniform_filter(da.from_array(source, 10), 3, mode="constant", cval=np.nan)
+    assert_array_equal(lazy[10:20].compute(), source[10:20])
+    with pytest.raises(ValueError, match="missing"):
+        lazy.compute()
+
+
 @pytest.fixture(scope="module")
 def client(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Client]:
     """Two worker processes on loopback, each of which sees two simulated GPUs."""

@@ -87,7 +87,9 @@ def _filter_block(
 ) -> Any:
     block = _join(pieces, spans)
     kept: Any = (*(span.kept for span in spans), ...)
-    if dtype.kind == "f" or block.dtype.kind != "f" or isinstance(block, np.ma.MaskedArray):
+    border_may_miss = any(not np.isfinite(step.cval) for chain in job.chains for step in chain)
+    may_miss = block.dtype.kind == "f" or border_may_miss
+    if dtype.kind == "f" or not may_miss or isinstance(block, np.ma.MaskedArray):
         return _eager.run(job, block, dtype)[kept].copy()
     # Integers cannot be missing, but a result in the halo may be: it lacks some neighbours.
     marked: Any = np.ma.MaskedArray(np.empty(block.shape, dtype))
