@@ -28,7 +28,7 @@ typedef struct clp_transposition {
     clp_field source_down, source_across, target_down, target_across; /* steps */
 } clp_transposition;
 
-/* The first six are the values of clplace_binary_op. */
+/* The first seven are the values of clplace_binary_op. */
 enum {
     CLP_ADD = 1,
     CLP_SUBTRACT,
@@ -36,6 +36,7 @@ enum {
     CLP_DIVIDE,
     CLP_MINIMUM,
     CLP_MAXIMUM,
+    CLP_HYPOT,
     CLP_ABS,
     CLP_SQRT,
     CLP_CONVERT,

@@ -37,6 +37,25 @@ INLINE number from_float64(ulong bits)
      : (value) == (value)          ? (type)rint(value) \
                                    : (type)0)
 
+/*
+ * Operands far from 1 are scaled by a power of two, which changes no digit. Unlike the built-in
+ * hypot(), this is vectorised, and keeps a NaN beside an infinity.
+ */
+INLINE number hypotenuse(number a, number b)
+{
+#if NUMBER_BITS == 32
+    const number limit = 0x1p50f, step = 0x1p100f;
+#else
+    const number limit = 0x1p400, step = 0x1p700;
+#endif
+    const number size = fabs(a) + fabs(b);
+    const number scale = size > limit ? 1 / step : size < 1 / limit ? step : 1;
+    const number inverse = size > limit ? step : size < 1 / limit ? 1 / step : 1;
+    const number first = (a * scale) * (a * scale);
+    const number second = (b * scale) * (b * scale);
+    return sqrt(first + second) * inverse;
+}
+
 INLINE number apply(int op, number a, number b)
 {
     switch (op) {
@@ -54,6 +73,8 @@ INLINE number apply(int op, number a, number b)
         return a < b || a != a ? a : b;
     case CLP_MAXIMUM:
         return a > b || a != a ? a : b;
+    case CLP_HYPOT:
+        return hypotenuse(a, b);
     case CLP_ABS:
         return fabs(a);
     case CLP_SQRT:

@@ -9,7 +9,7 @@
  *
  * What is rounded:
  * - The exact result, for conversions, and when all operands and the output are integers (except
- *   for the square root).
+ *   for the square root and CLPLACE_HYPOT).
  * - Else the float32 result, if every array is float32 or an integer type of at most 16 bits.
  *   Scalars are rounded to float32 first, unless they are beyond its range.
  * - Else the float64 result. This needs a device with doubles, as do conversions from float64 to
@@ -37,8 +37,9 @@ typedef enum clplace_binary_op {
     CLPLACE_SUBTRACT = 2,
     CLPLACE_MULTIPLY = 3,
     CLPLACE_DIVIDE = 4,  /* by an integer zero: 0; by a real zero: an infinity or NaN */
-    CLPLACE_MINIMUM = 5, /* this and the next give NaN if either operand is NaN */
-    CLPLACE_MAXIMUM = 6
+    CLPLACE_MINIMUM = 5, /* this and the next two give NaN if either operand is NaN */
+    CLPLACE_MAXIMUM = 6,
+    CLPLACE_HYPOT = 7 /* sqrt(a * a + b * b), but the squares never overflow or underflow */
 } clplace_binary_op;
 
 /* An array or a scalar. Make one with the functions below. This struct will not grow. */

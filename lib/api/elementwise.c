@@ -150,7 +150,7 @@ clplace_status clplace_binary(clplace_runtime *runtime, clplace_binary_op op, cl
                               const clplace_elementwise_options *options, clplace_report *report)
 {
     const request asked = {.run = run_arithmetic,
-                           .op = (unsigned)op <= CLPLACE_MAXIMUM ? (int)op : 0,
+                           .op = (unsigned)op <= CLPLACE_HYPOT ? (int)op : 0,
                            .operands = {left, right},
                            .roles = {"left operand", "right operand"},
                            .output = output};

@@ -21,6 +21,8 @@ BINARY: dict[np.ufunc, int] = {
     np.minimum: 5,
     np.maximum: 6,
 }
+# Device arrays do not offer np.hypot, which gives an infinity where the library's keeps a NaN.
+ALL_BINARY = {**BINARY, np.hypot: 7}
 
 Operand = Array | int | float
 
@@ -35,7 +37,7 @@ def _value(operand: Handle | int | float) -> _native.Value:
 
 
 def apply(ufunc: np.ufunc, *operands: Operand, out: Array, device: Selector = None) -> None:
-    """Runs the library's counterpart of a ufunc in UNARY or BINARY."""
+    """Runs the library's counterpart of a ufunc in UNARY or ALL_BINARY."""
     runtime = runtime_of(*operands, out)
     if out.size:
         runtime.start()
@@ -46,4 +48,4 @@ def apply(ufunc: np.ufunc, *operands: Operand, out: Array, device: Selector = No
     if ufunc in UNARY:
         check(lib.clplace_unary(runtime.pointer, UNARY[ufunc], *held, *rest))
     else:
-        check(lib.clplace_binary(runtime.pointer, BINARY[ufunc], *map(_value, held), *rest))
+        check(lib.clplace_binary(runtime.pointer, ALL_BINARY[ufunc], *map(_value, held), *rest))

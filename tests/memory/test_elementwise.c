@@ -86,6 +86,31 @@ START_TEST(arithmetic_follows_the_rules_in_every_mix_of_types)
 }
 END_TEST
 
+START_TEST(a_hypotenuse_is_right_over_the_whole_range)
+{
+    clplace_runtime *runtime = test_runtime(test_schedule(_i % 2), NULL);
+    const clplace_type type = _i < 2 ? CLPLACE_FLOAT32 : CLPLACE_FLOAT64;
+    const clplace_array *left = pairs(type, true);
+    const clplace_array *right = pairs(type, false);
+    const void *a = test_elements(left);
+    const void *b = test_elements(right);
+    int64_t got[PAIRS];
+    assert_ok(clplace_binary(runtime, CLPLACE_HYPOT, clplace_value_array(left),
+                             clplace_value_array(right),
+                             test_wrap(got, type, SHAPE(SAMPLES, SAMPLES)), NULL, NULL));
+    for (int i = 0; i < PAIRS; i++) {
+        const long double x = ref_load(type, a, i);
+        const long double y = ref_load(type, b, i);
+        const long double right_value = ref_round(type, sqrtl(x * x + y * y));
+        const bool is_beside = isfinite(right_value) && right_value > 0 &&
+                               (is_stored(type, got, i, ref_next(type, right_value, -1)) ||
+                                is_stored(type, got, i, ref_next(type, right_value, 1)));
+        ck_assert_msg(is_beside || is_stored(type, got, i, right_value), "%Lg and %Lg", x, y);
+    }
+    test_release_arrays(runtime);
+}
+END_TEST
+
 START_TEST(conversions_round_once_and_saturate)
 {
     clplace_runtime *runtime = test_runtime(test_schedule(_i), NULL);
@@ -151,7 +176,7 @@ START_TEST(scalars_and_unary_operations)
     assert_same_elements(output, test_wrap((int8_t[]){127, 7, 5}, CLPLACE_INT8, shape));
     assert_ok(clplace_unary(runtime, CLPLACE_SQRT, input, output, NULL, NULL));
     assert_same_elements(output, test_wrap((int8_t[]){0, 3, 2}, CLPLACE_INT8, shape));
-    assert_refused(clplace_binary(runtime, 7, array, array, output, NULL, NULL),
+    assert_refused(clplace_binary(runtime, CLPLACE_HYPOT + 1, array, array, output, NULL, NULL),
                    CLPLACE_ERROR_ARGUMENT, "not a clplace_binary_op");
     test_release_arrays(runtime);
 }
@@ -229,6 +254,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_schedule_test(tests, arithmetic_follows_the_rules_in_every_mix_of_types);
+    tcase_add_loop_test(tests, a_hypotenuse_is_right_over_the_whole_range, 0, 4);
     add_schedule_test(tests, conversions_round_once_and_saturate);
     tcase_add_test(tests, fills_round_like_conversions);
     tcase_add_test(tests, scalars_and_unary_operations);

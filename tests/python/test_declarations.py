@@ -27,7 +27,7 @@ def facts() -> dict[str, int]:
         "ENTRY_": _entries.KINDS,
     }
     constants[""] |= {**_handle.HALF_CODES, "opaque": _handle.OPAQUE}
-    constants[""] |= {ufunc.__name__: code for ufunc, code in _elementwise.BINARY.items()}
+    constants[""] |= {ufunc.__name__: code for ufunc, code in _elementwise.ALL_BINARY.items()}
     for prefix, codes in constants.items():
         found |= {f"CLPLACE_{prefix}{name.upper()}": code for name, code in codes.items()}
     return found

@@ -51,6 +51,28 @@ def test_derivatives_always_propagate(name: str) -> None:
     assert_array_equal(result, function(holed, *arguments))
 
 
+@pytest.mark.parametrize("shape", [(30,), (20, 21), (5, 6, 17)])
+@pytest.mark.parametrize(("dtype", "power"), [("f4", 100), ("f4", -90), ("f8", 900), ("f8", -900)])
+def test_a_gradient_is_right_where_its_square_is_out_of_range(
+    shape: tuple[int, ...], dtype: str, power: int
+) -> None:
+    source = np.random.default_rng(1).uniform(-1, 1, shape).astype(dtype)
+    expected = scipy.ndimage.gaussian_gradient_magnitude(source.astype("f8"), 1)
+    result = ndimage.gaussian_gradient_magnitude(np.ldexp(source, power), 1)
+    assert_allclose(np.ldexp(result, -power), expected, atol=1e-5 if dtype == "f4" else 1e-12)
+
+
+@pytest.mark.parametrize("name", ["sobel", "prewitt"])
+@pytest.mark.parametrize(("dtype", "power"), [("f4", 127), ("f8", 1023)])
+def test_edges_are_right_where_a_difference_overflows(name: str, dtype: str, power: int) -> None:
+    source = np.random.default_rng(1).uniform(-1.9, 1.9, (6, 7, 17)).astype(dtype)
+    expected = getattr(scipy.ndimage, name)(source.astype("f8"))
+    result = np.ldexp(getattr(ndimage, name)(np.ldexp(source, power)), -power)
+    fits = abs(expected) < 1.99
+    assert fits.sum() > 50
+    assert_allclose(result[fits], expected[fits], atol=1e-4)
+
+
 def test_a_gaussian_derivative_pads_the_input_once() -> None:
     source = heights((9, 9), "float64")
     padded = scipy.ndimage.gaussian_filter(np.pad(source, 4, constant_values=50), 1, (1, 0))

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-_Static_assert((int)CLP_ADD == CLPLACE_ADD && (int)CLP_MAXIMUM == CLPLACE_MAXIMUM,
+_Static_assert((int)CLP_ADD == CLPLACE_ADD && (int)CLP_HYPOT == CLPLACE_HYPOT,
                "the kernel numbers operations as the API does");
 
 enum {
@@ -47,7 +47,7 @@ static bool fits_float(clplace_type type)
 
 static clplace_type choose_number(int op, const clplace_value operands[2], clplace_type output)
 {
-    bool are_integers = !clp_type_is_float(output) && op != CLP_SQRT;
+    bool are_integers = !clp_type_is_float(output) && op != CLP_SQRT && op != CLP_HYPOT;
     bool fit_float = fits_float(output);
     bool are_short = op != CLP_DIVIDE_BY_INTEGER; /* a GPU's quotient could miss a tie */
     for (int i = 0; i < 2; i++) {

@@ -1,6 +1,7 @@
 """Derivatives, composed of the library's filters. All of them propagate missing cells."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,13 @@ def _run_edges(
     (axis,) = read_axis(axis, source.ndim)
     modes = per_axis("mode", mode, source.ndim)
     passes = [(axis, [-1, 0, 1]), *((i, [*smoothing]) for i in range(source.ndim) if i != axis)]
-    chain = [weights_step(Op.CORRELATE, [i], weights, modes[i], cval, 0) for i, weights in passes]
+    # A pass has a gain of at most 4, and could overflow where the next one cancels. So each result
+    # is held at a power of two of its size, which changes no digit, until the last pass.
+    scales = [*(0.25**done for done in range(len(passes))), 1.0]
+    chain = []
+    for (i, weights), (old, new) in zip(passes, pairwise(scales), strict=True):
+        step = weights_step(Op.CORRELATE, [i], np.multiply(weights, new / old), modes[i], cval, 0)
+        chain.append(step._replace(cval=step.cval * old))
     # The smoothing could leave cells out, but the filter as a whole has weights that cancel.
     choose("nan_policy", nan_policy, NAN_POLICIES)
     return run_chains(source, [chain], None, output, device, "propagate")

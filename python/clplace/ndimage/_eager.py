@@ -97,15 +97,14 @@ def _filter(job: Job, chain: Chain, read: Cells, written: Cells) -> None:
 def _filter_total(job: Job, read: Cells, written: Cells) -> None:
     """The terms are real numbers, with NaN where missing, so that only the total is rounded."""
     dtype = np.result_type(np.float32, read.array.dtype, written.array.dtype)
+    combine = np.hypot if job.total is Total.MAGNITUDE else np.add
     total = term = empty_beside([read.array], read.array.shape, dtype)
     for index, chain in enumerate(job.chains):
         if index == 1:
             term = empty_beside([read.array], read.array.shape, dtype)
         _filter(job, chain, read, Cells(term))
-        if job.total is Total.MAGNITUDE:
-            _elementwise.apply(np.multiply, term, term, out=term, device=job.device)
         if index > 0:
-            _elementwise.apply(np.add, total, term, out=total, device=job.device)
-    if job.total is Total.MAGNITUDE:
-        _elementwise.apply(np.sqrt, total, out=total, device=job.device)
+            _elementwise.apply(combine, total, term, out=total, device=job.device)
+    if job.total is Total.MAGNITUDE and len(job.chains) == 1:
+        _elementwise.apply(np.absolute, total, out=total, device=job.device)
     _filter(job, [COPY], Cells(total), written)
