@@ -26,8 +26,6 @@ INLINE void find_results(const march *m, long index, int vectors, int count, con
 }
 
 #if COUNTS_CLIPPED
-#define IS_CLIPPED(value) ROUNDS_BEYOND(value, TARGET_LOWEST, TARGET_HIGHEST)
-
 /* Counts among `count` results, which belong at the target's cell `first` and on. */
 KERNEL_BODY void count_kept(clipping *clips, long first, const cell *results, int count)
 {
@@ -36,18 +34,21 @@ KERNEL_BODY void count_kept(clipping *clips, long first, const cell *results, in
         const int end = min(run.end - first, (long)count);
         int found = 0;
         for (; i < end; i++)
-            found += IS_CLIPPED(results[i]);
+            found += ROUNDS_BEYOND(results[i], TARGET_LOWEST, TARGET_HIGHEST);
         clips->count += run.is_kept ? found : 0;
     }
 }
 
-/* Results that are all in range cost two comparisons a vector. */
+/* Results that are all in range cost a minimum and a maximum each, and one test together. */
 INLINE void count_clipped(const march *m, long index, int vectors, int count, const cells *results)
 {
-    words beyond = 0;
-    FOR_VECTORS (u, vectors)
-        beyond |= IS_CLIPPED(results[u]);
-    if (!ANY(beyond))
+    cells least = 0, most = 0;
+    FOR_VECTORS (u, vectors) {
+        least = results[u] < least ? results[u] : least;
+        most = results[u] > most ? results[u] : most;
+    }
+    const cells below = TARGET_LOWEST - least, above = most - TARGET_HIGHEST;
+    if (!ANY((below > above ? below : above) >= 0.5f))
         return;
     cell lanes[UNROLL * VECTOR];
     FOR_VECTORS (u, vectors)
