@@ -42,8 +42,8 @@ typedef enum clplace_nan_policy {
 } clplace_nan_policy;
 
 /*
- * Per-axis values. A count of 0 means "not given", 1 applies to every filtered axis, and any other
- * count must be the number of filtered axes, slowest first.
+ * Per-axis values. A count of 1 applies to every filtered axis, and a higher one must be the number
+ * of filtered axes, slowest first. A count of 0 means "not given", and every value must then be 0.
  */
 typedef struct clplace_integers {
     int64_t count;
@@ -137,6 +137,12 @@ typedef struct clplace_filter_options {
     clplace_integers output_start;
     clplace_split split; /* one that cannot apply is left out, with a warning */
     int reserved;        /* 0 */
+    /*
+     * Nonzero: a Gaussian's derivative is exactly 0 on flat ground, and does not depend on height.
+     * By default its weights are scipy's, which for an even order do not sum to 0.
+     */
+    int zero_sum_derivatives;
+    int reserved_2; /* 0 */
 } clplace_filter_options;
 
 /* Fills `size` bytes with defaults. For bindings; C and C++ call the function below. */

@@ -77,7 +77,9 @@ static clplace_status read_options(clplace_filter_options *ours,
     if ((unsigned)ours->nan_policy > CLPLACE_NAN_FILL)
         return clp_fail_argument("nan_policy %d is not a clplace_nan_policy",
                                  (int)ours->nan_policy);
-    return CLPLACE_OK;
+    if (ours->reserved || ours->reserved_2)
+        return clp_fail_argument("a reserved field of the options is not 0");
+    return clp_check_integers(&ours->output_start, "output_start");
 }
 
 /* The caller's steps are as far apart as its own header made them long. */
@@ -120,6 +122,8 @@ static clplace_status run(clp_call *call, const clplace_step *given_steps, size_
         status = clp_filter_prepare(&filter, steps, step_count, input, output, &options);
     if (status == CLPLACE_OK)
         status = clp_execute_or_plan(&filter.operation, call, plan);
+    if (filter.may_clip && filter.is_queued)
+        call->report->clipped_cells = -1;
     clp_filter_clear(&filter);
     free(steps);
     return status;

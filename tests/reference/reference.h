@@ -34,6 +34,7 @@ typedef struct ref_job {
     ref_footprint footprints[REF_MAX_STEPS];
     clplace_nan_policy nan_policy;
     bool residual;
+    bool zero_sum_derivatives;
     const void *input_nodata; /* these three may be NULL */
     const void *output_nodata;
     const uint8_t *input_mask;
@@ -65,7 +66,8 @@ int64_t ref_cell_count(int rank, const int64_t *shape);
 typedef struct ref_verdict {
     int64_t checked;
     int64_t wrong;
-    char message[REF_MESSAGE_SIZE]; /* the first wrong cell, or why nothing could be checked */
+    int64_t least_clipped, most_clipped; /* of the checked cells, as their bounds allow */
+    char message[REF_MESSAGE_SIZE];      /* the first wrong cell, or why nothing could be checked */
 } ref_verdict;
 
 /*

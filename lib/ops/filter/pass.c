@@ -98,6 +98,7 @@ static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, co
         .bypasses_cache = (!data->divides_target || data->dividend != data->target) &&
                           p->layout.strip * planes->type >= UNCACHED_RUN_BYTES &&
                           planes->cell_count * planes->type >= CLP_UNCACHED_BYTES,
+        .pivot = shape->x.has_pivot ? shape->x.pivot : shape->y.pivot,
         .block = p->kernel.block,
         .blocks_at_once = p->kernel.blocks_at_once,
         .weights_offset = p->kernel.weights_offset,
@@ -166,6 +167,10 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
     CLP_TRY(upload_table(planes->batch, &p, &table));
     if (layout->spills)
         CLP_TRY(clp_batch_scratch(planes->batch, group_bytes * layout->units_per_launch, &spill));
+    const clp_kept_cells kept = data->conversion ? data->conversion->kept : (clp_kept_cells){0};
+    cl_mem clipped = NULL;
+    if (kept.counts_clipped)
+        CLP_TRY(clp_batch_counter(planes->batch, &clipped));
 
     char options[CLP_OPTIONS_SIZE];
     write_options(options, planes, &p);
@@ -187,10 +192,13 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
         CLP_BUFFER_ARGUMENT(data->dividend),
         CLP_BUFFER_ARGUMENT(table),
         layout->spills ? CLP_BUFFER_ARGUMENT(spill) : (clp_argument){(size_t)group_bytes, NULL},
+        CLP_ARGUMENT(kept.box), /* only a kernel that counts takes these two */
+        CLP_BUFFER_ARGUMENT(clipped),
     };
+    const size_t count = CLP_COUNT(arguments) - (kept.counts_clipped ? 0 : 2);
     for (; pass.first_unit < layout->units; pass.first_unit += layout->units_per_launch)
         CLP_TRY(
-            clp_batch_launch(planes->batch, &spec, arguments, CLP_COUNT(arguments),
+            clp_batch_launch(planes->batch, &spec, arguments, count,
                              clp_min(layout->units_per_launch, layout->units - pass.first_unit)));
     return CLPLACE_OK;
 }
