@@ -21,7 +21,9 @@ typedef struct command_line {
     int jobs;               /* 0: not given */
     const char **names;
     size_t name_count;
-    bool expects_operation; /* at the start, and after "!" */
+    bool expects_operation;      /* at the start, and after "!" */
+    bool step_has_residual;      /* --residual has followed the last operation's name */
+    size_t nan_step, dtype_step; /* how many steps came before these options; 0: none */
 } command_line;
 
 static clplace_status read_dtype(const char *text, void *field)
@@ -63,6 +65,14 @@ static clplace_status read_folder(const char *text, void *field)
     return *text ? cli_read_text(text, field) : clp_fail_argument("the name is empty");
 }
 
+static clplace_status read_context(const char *text, void *field)
+{
+    cli_filter_request *request = field;
+    request->is_alone = strcmp(text, "none") == 0;
+    request->context = request->is_alone ? NULL : text;
+    return CLPLACE_OK;
+}
+
 static clplace_status read_jobs(const char *text, void *field)
 {
     int64_t jobs = 0;
@@ -86,21 +96,50 @@ static const cli_option options[] = {
     {"nodata-out", "V", "the output's nodata", cli_read_number, FIELD(nodata_out)},
     {"co", "KEY=VALUE", "a GDAL creation option; may be repeated", read_creation_option,
      FIELD(creation_options)},
-    {"context", "MOSAIC", "take the cells around the input from this mosaic", cli_read_text,
-     FIELD(context)},
+    {"context", "MOSAIC", "take the cells around the input from this mosaic; none: from nowhere",
+     read_context, offsetof(command_line, request)},
     CLI_SPLIT_OPTION(FIELD(split)),
     {"overwrite", NULL, "replace an existing output", cli_read_flag, FIELD(overwrite)},
+    {"update", NULL, "with --output-dir: replace only the outputs that are stale", cli_read_flag,
+     FIELD(update)},
     {"output-dir", "DIR", "filter every INPUT into DIR, skipping those that are done", read_folder,
      offsetof(command_line, output_dir)},
     {"jobs", "N", "filter N files at a time, spread over the GPUs", read_jobs,
      offsetof(command_line, jobs)},
 };
 
+/* Such an option holds for the whole chain, so one step's value would overrule another's. */
+static clplace_status check_one_value(const command_line *line, const char *name, bool has_changed,
+                                      size_t *step)
+{
+    const size_t count = line->request.chain.step_count;
+    if (has_changed && *step > 0 && *step != count)
+        return clp_fail_argument("--%s holds for the whole chain, and cannot differ between steps; "
+                                 "run them as two commands",
+                                 name);
+    *step = count;
+    return CLPLACE_OK;
+}
+
+static clplace_status read_chain_option(cli_call *call, command_line *line, const char *word)
+{
+    const cli_filter_request *request = &line->request;
+    const clplace_nan_policy policy = request->nan_policy;
+    const clplace_type type = request->dtype;
+    CLP_TRY(cli_read_option(call, word, line));
+    line->step_has_residual |= cli_word_names(word, "residual") && request->chain.step_count > 0;
+    if (cli_word_names(word, "nan"))
+        return check_one_value(line, "nan", request->nan_policy != policy, &line->nan_step);
+    if (cli_word_names(word, "dtype"))
+        return check_one_value(line, "dtype", request->dtype != type, &line->dtype_step);
+    return CLPLACE_OK;
+}
+
 static clplace_status read_option(cli_call *call, command_line *line, const char *word)
 {
     const clp_parameter *parameter = cli_parameter_named(word);
     if (!parameter)
-        return cli_read_option(call, word, line);
+        return read_chain_option(call, line, word);
     if (line->expects_operation)
         return clp_fail_argument("--%s must follow the operation that it is for", parameter->name);
     return cli_chain_read(&line->request.chain, parameter, word, &call->arguments);
@@ -112,21 +151,27 @@ static clplace_status read_operand(command_line *line, const char *word)
         line->expects_operation = false;
         return cli_chain_add(&line->request.chain, word);
     }
-    if (strcmp(word, "!") == 0)
-        line->expects_operation = true;
-    else
+    line->expects_operation = strcmp(word, "!") == 0;
+    if (!line->expects_operation)
         line->names[line->name_count++] = word;
+    else if (line->step_has_residual)
+        return clp_fail_argument("--residual subtracts the result of the whole chain, and cannot "
+                                 "stand before a '!'; put it last, or run two commands");
     return CLPLACE_OK;
 }
 
 static clplace_status check_names(const command_line *line)
 {
+    if (line->request.update && line->request.overwrite)
+        return clp_fail_argument(
+            "--update skips finished outputs, and --overwrite makes them again; "
+            "give only one");
     if (line->output_dir)
         return line->name_count > 0
                    ? CLPLACE_OK
                    : clp_fail_argument("INPUT is missing; see 'clplace filter --help'");
-    if (line->jobs)
-        return clp_fail_argument("--jobs needs --output-dir");
+    if (line->jobs || line->request.update)
+        return clp_fail_argument("--%s needs --output-dir", line->jobs ? "jobs" : "update");
     if (line->name_count < 2)
         return clp_fail_argument("%s missing; see 'clplace filter --help'",
                                  line->name_count ? "OUTPUT is" : "INPUT and OUTPUT are");
@@ -157,26 +202,39 @@ static clplace_status parse(cli_call *call, command_line *line)
     return cli_chain_complete(&line->request.chain);
 }
 
-static clplace_status filter_one(const cli_common *common, const command_line *line)
+/* Runs or plans a task on INPUT and OUTPUT. */
+static clplace_status run_task(const cli_common *common, const command_line *line,
+                               cli_filter_task task, clplace_report *report)
 {
+    const cli_filter_request *request = &line->request;
     clplace_runtime *runtime = NULL;
     CLP_TRY(cli_runtime_open(common, &runtime));
+    cli_mosaic mosaic = {.files.path = request->context};
+    cli_filter_input input = {.path = line->names[0], .mosaic = request->context ? &mosaic : NULL};
+    task.input = &input;
+    task.output = line->names[1];
+    task.may_overwrite = request->overwrite;
+    const clplace_status status = cli_filter_file(runtime, request, &task, report);
+    cli_filter_input_close(&input);
+    cli_mosaic_close(&mosaic);
+    clplace_runtime_release(runtime);
+    return status;
+}
+
+static clplace_status filter_one(const cli_common *common, const command_line *line)
+{
     cli_staging_recover(line->names[1]);
     cli_progress bar = cli_progress_start(common->quiet);
-    const cli_filter_task task = {.input = line->names[0],
-                                  .output = line->names[1],
-                                  .progress = cli_progress_callback,
-                                  .progress_user = &bar};
+    const cli_filter_task task = {.progress = cli_progress_callback, .progress_user = &bar};
     clplace_report report = cli_report_empty();
-    const clplace_status status = cli_filter_file(runtime, &line->request, &task, &report);
+    const clplace_status status = run_task(common, line, task, &report);
     cli_progress_end(&bar);
-    clplace_runtime_release(runtime);
     CLP_TRY(status);
 
     if (!common->quiet)
         cli_warnings_print();
     if (common->verbose)
-        cli_message("wrote '%s': %.3f s of filtering on %s, %.3f s for programs", task.output,
+        cli_message("wrote '%s': %.3f s of filtering on %s, %.3f s for programs", line->names[1],
                     report.seconds, *report.devices ? report.devices : "no device",
                     report.build_seconds);
     return common->json ? cli_json_print(cli_report_json(&report)) : CLPLACE_OK;
@@ -189,12 +247,7 @@ static clplace_status plan(const cli_common *common, const command_line *line,
         return cli_plan_folder(
             &(cli_folder_job){common, &line->request, line->jobs, line->names, line->name_count},
             table);
-    clplace_runtime *runtime = NULL;
-    CLP_TRY(cli_runtime_open(common, &runtime));
-    const cli_filter_task task = {line->names[0], line->names[1], .candidates = table};
-    const clplace_status status = cli_filter_file(runtime, &line->request, &task, NULL);
-    clplace_runtime_release(runtime);
-    return status;
+    return run_task(common, line, (cli_filter_task){.candidates = table}, NULL);
 }
 
 static clplace_status parse_and_run(cli_call *call, command_line *line, cli_candidates *table)
@@ -204,7 +257,7 @@ static clplace_status parse_and_run(cli_call *call, command_line *line, cli_cand
     if (table)
         return plan(&call->common, line, table);
     if (call->command == &cli_filter_worker_command)
-        return cli_worker_serve(&call->common, &line->request);
+        return cli_worker_serve(&call->common, &line->request, line->names, line->name_count);
     if (!line->output_dir)
         return filter_one(&call->common, line);
     const cli_crew_settings crew = {&call->common, arguments, .jobs = line->jobs};

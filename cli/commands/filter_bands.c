@@ -43,17 +43,43 @@ struct batch {
     channel channels[ROLES];
 };
 
+static clplace_status read_band(cli_source *feed, int band, const cli_box *box, void *cells)
+{
+    const cli_nodata nodata = cli_raster_nodata(&feed->raster, band);
+    CLP_TRY(feed->format->read(feed, band, box, feed->raster.type, cells));
+    cli_nodata_snap(&nodata, cells, (size_t)cli_box_cells(box, feed->raster.rank));
+    return CLPLACE_OK;
+}
+
+/* The library keeps valid results from being equal to the nodata, but not from being near it. */
+static clplace_status write_band(cli_sink *sink, int band, const cli_box *box, const void *cells)
+{
+    const cli_nodata nodata = {sink->plan.nodata, sink->plan.type, sink->plan.is_float16};
+    const size_t count = (size_t)cli_box_cells(box, sink->plan.source->raster.rank);
+    if (!cli_nodata_has_near(&nodata, cells, count))
+        return sink->format->write(sink, band, box, cells);
+    const size_t size = count * clplace_type_size(nodata.type);
+    void *moved = malloc(size);
+    if (!moved)
+        return clp_fail_host_memory();
+    memcpy(moved, cells, size);
+    cli_nodata_avoid(&nodata, moved, count);
+    const clplace_status status = sink->format->write(sink, band, box, moved);
+    free(moved);
+    return status;
+}
+
 static clplace_status move_band(const channel *way, int band, const cli_box *box, void *cells)
 {
     cli_bands *bands = way->work->bands;
     cli_source *feed = bands->feed;
     switch (way->purpose) {
     case INPUT:
-        return feed->format->read(feed, band, box, feed->raster.type, cells);
+        return read_band(feed, band, box, cells);
     case INPUT_MASK:
         return feed->format->read_mask(feed, band, box, cells);
     case OUTPUT:
-        return bands->sink->format->write(bands->sink, band, box, cells);
+        return write_band(bands->sink, band, box, cells);
     default:
         return cli_holes_add(&bands->holes, box, cells);
     }
@@ -162,7 +188,7 @@ static int report_progress(void *user, double fraction)
 
 static clplace_status call_library(const batch *work, const clplace_filter_options *options)
 {
-    const cli_bands *bands = work->bands;
+    cli_bands *bands = work->bands;
     const size_t step_count = bands->request->chain.step_count;
     const clplace_array *input = work->channels[INPUT].array;
     clplace_array *output = work->channels[OUTPUT].array;
@@ -176,12 +202,13 @@ static clplace_status call_library(const batch *work, const clplace_filter_optio
     const clplace_status status =
         clplace_filter(bands->runtime, work->steps, step_count, input, output, options, &report);
     clp_report_add(bands->total, &report);
+    bands->clipped_cells += report.clipped_cells;
     return status;
 }
 
 static cli_number nodata_of(const batch *work, int index)
 {
-    return cli_filter_nodata(work->bands->request, work->raster, work->numbers[index]);
+    return work->bands->feed->raster.bands[work->numbers[index]].nodata;
 }
 
 static clplace_status filter_stack(batch *work)
@@ -197,6 +224,7 @@ static clplace_status filter_stack(batch *work)
     options.device = bands->task->device;
     options.nan_policy = bands->request->nan_policy;
     options.residual = bands->request->residual;
+    options.zero_sum_derivatives = true;
     options.split = bands->request->split;
     options.input_nodata = nodata.is_set ? &input_nodata : NULL;
     options.output_nodata = bands->plan.nodata.is_set ? &output_nodata : NULL;

@@ -26,6 +26,7 @@ typedef struct cli_bands {
     const cli_format *format; /* of the output */
     cli_sink *sink;           /* NULL if the task only plans */
     cli_holes holes;
+    int64_t clipped_cells;
 } cli_bands;
 
 clplace_status cli_filter_bands(cli_bands *bands, cli_culprit *culprit);

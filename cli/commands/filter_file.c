@@ -1,14 +1,19 @@
 #include "commands/filter_file.h"
 
-#include "base/error.h"
+#include "base/type.h"
 #include "commands/filter_bands.h"
-#include "formats/context.h"
 #include "formats/record.h"
 #include "formats/unpacked.h"
+#include "message.h"
+
+#include <inttypes.h>
 
 typedef struct job {
     const cli_filter_task *task;
     cli_source *source;
+    cli_source *unpacked; /* NULL unless the source is filtered from a copy */
+    cli_raster_files input_files;
+    cli_protection inputs;
     cli_staging staging;
     cli_bands bands;
 } job;
@@ -17,14 +22,14 @@ typedef struct job {
 static clplace_status reading(const job *work, clplace_status status)
 {
     if (status != CLPLACE_OK)
-        clp_error_prefix("cannot read '%s'", work->task->input);
+        clp_error_prefix("cannot read '%s'", work->task->input->path);
     return status;
 }
 
 static clplace_status filtering(const job *work, clplace_status status)
 {
     if (status != CLPLACE_OK)
-        clp_error_prefix("cannot filter '%s'", work->task->input);
+        clp_error_prefix("cannot filter '%s'", work->task->input->path);
     return status;
 }
 
@@ -50,53 +55,82 @@ static clplace_status fill_output(job *work)
 {
     cli_bands *bands = &work->bands;
     CLP_TRY(writing(work, cli_holes_open(&bands->holes, bands->sink, bands->request->nan_policy)));
-    if (bands->feed == work->source && cli_is_worth_unpacking(&work->source->raster))
-        CLP_TRY(reading(work, cli_unpack(work->source, &work->staging, &bands->feed)));
+    if (bands->feed == work->source && cli_is_worth_unpacking(&work->source->raster)) {
+        CLP_TRY(reading(work, cli_unpack(work->source, &work->staging, &work->unpacked)));
+        bands->feed = work->unpacked;
+    }
     CLP_TRY(filter_bands(work));
     const clplace_status status = cli_holes_write(&bands->holes);
     return bands->holes.blames_input ? reading(work, status) : writing(work, status);
 }
 
-static clplace_status open_input(job *work)
+static clplace_status check_destination(job *work)
+{
+    const cli_filter_task *task = work->task;
+    const cli_bands *bands = &work->bands;
+    const cli_chain *chain = &bands->request->chain;
+    const bool is_in_place = cli_is_same_file(task->input->path, task->output);
+    for (size_t i = 0; i < chain->file_count && !is_in_place; i++) {
+        if (cli_is_same_file(chain->files[i].path, task->output))
+            return cli_fail("it holds the %s; write to another file",
+                            chain->files[i].parameter->name);
+    }
+    work->input_files.path = task->input->path;
+    work->inputs.input = is_in_place ? NULL : &work->input_files;
+    work->inputs.context = task->input->mosaic ? &task->input->mosaic->files : NULL;
+    return cli_protection_check(&work->inputs, bands->format, &bands->plan, task->output);
+}
+
+static clplace_status begin_output(job *work)
 {
     cli_bands *bands = &work->bands;
-    const cli_filter_request *request = bands->request;
-    CLP_TRY(reading(work, cli_source_open(work->task->input, &work->source)));
-    bands->feed = work->source;
-    const cli_number nodata = request->nodata.is_set
-                                  ? cli_filter_nodata(request, &work->source->raster, 0)
-                                  : request->nodata;
-    cli_warn_of_gaps(work->source, nodata);
-    if (!request->context)
-        return CLPLACE_OK;
-    const clplace_status status =
-        cli_context_open(request->context, work->source, nodata, &bands->feed, &bands->place);
-    if (status != CLPLACE_OK)
-        clp_error_prefix("'%s' cannot be the context of '%s'", request->context, work->task->input);
-    return status;
+    bands->plan.record = work->task->record;
+    CLP_TRY(check_destination(work));
+    CLP_TRY(cli_staging_open(&work->staging, work->task->output, work->task->may_overwrite));
+    return bands->format->create(&bands->plan, &work->staging, &bands->sink);
+}
+
+static clplace_status end_output(job *work)
+{
+    const cli_format *format = work->bands.format;
+    CLP_TRY(format->finish(work->bands.sink));
+    CLP_TRY(cli_record_stage(&work->staging, work->task->record));
+    if (format->settle_sidecars)
+        CLP_TRY(format->settle_sidecars(&work->staging, &work->inputs));
+    return cli_staging_commit(&work->staging);
+}
+
+static void warn_of_clipping(const cli_bands *bands)
+{
+    const clplace_type type = bands->plan.type;
+    if (bands->clipped_cells > 0)
+        cli_warn("%" PRId64 " %s beyond the range of %s, and %s; --dtype %s holds all results",
+                 bands->clipped_cells, bands->clipped_cells == 1 ? "cell lies" : "cells lie",
+                 clplace_type_name(type), bands->clipped_cells == 1 ? "is clipped" : "are clipped",
+                 clp_type_is_float(type) ? "float64" : "float32");
 }
 
 static clplace_status run(job *work)
 {
     const cli_filter_task *task = work->task;
+    cli_filter_input *input = task->input;
     cli_bands *bands = &work->bands;
-    const cli_format *format = NULL;
     if (task->output)
-        CLP_TRY(writing(work, cli_format_for_output(task->output, &format)));
-    CLP_TRY(open_input(work));
-    format = format ? format : work->source->format;
-    CLP_TRY(filtering(work, cli_filter_plan(bands->request, work->source, format, &bands->plan)));
-    bands->format = format;
+        CLP_TRY(writing(work, cli_format_for_output(task->output, &bands->format)));
+    CLP_TRY(cli_filter_input_open(input, bands->request));
+    work->source = input->source;
+    bands->feed = input->context.input ? &input->context.base : input->source;
+    bands->place = cli_box_within(input->context.place, (cli_rectangle){0});
+    bands->format = bands->format ? bands->format : work->source->format;
+    CLP_TRY(filtering(work,
+                      cli_filter_plan(bands->request, work->source, bands->format, &bands->plan)));
     if (task->candidates)
         return filter_bands(work);
-    bands->plan.record = task->record;
-    CLP_TRY(
-        writing(work, cli_staging_open(&work->staging, task->output, bands->request->overwrite)));
-    CLP_TRY(writing(work, format->create(&bands->plan, &work->staging, &bands->sink)));
+    CLP_TRY(writing(work, begin_output(work)));
     CLP_TRY(fill_output(work));
-    CLP_TRY(writing(work, format->finish(bands->sink)));
-    CLP_TRY(writing(work, cli_record_stage(&work->staging, task->record)));
-    return writing(work, cli_staging_commit(&work->staging));
+    CLP_TRY(writing(work, end_output(work)));
+    warn_of_clipping(bands);
+    return CLPLACE_OK;
 }
 
 clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_request *request,
@@ -108,8 +142,7 @@ clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_reques
     cli_holes_close(&work.bands.holes);
     cli_sink_close(work.bands.sink);
     cli_staging_close(&work.staging);
-    if (work.bands.feed != work.source)
-        cli_source_close(work.bands.feed);
-    cli_source_close(work.source);
+    cli_source_close(work.unpacked);
+    json_decref(work.input_files.set);
     return status;
 }

@@ -3,11 +3,12 @@
 #define CLI_COMMANDS_FILTER_FILE_H
 
 #include "commands/candidates.h"
-#include "commands/filter_plan.h"
+#include "commands/filter_input.h"
 
 typedef struct cli_filter_task {
-    const char *input;
+    cli_filter_input *input; /* is opened if need be, and left open */
     const char *output;
+    bool may_overwrite;
     const char *device;           /* NULL: the runtime's */
     const char *record;           /* kept with the output (see formats/record.h); NULL: none */
     clplace_progress_fn progress; /* gets one fraction over all bands; NULL: none */

@@ -5,12 +5,10 @@
 #include "ops/filter/step.h"
 
 #include <math.h>
+#include <strings.h>
 
-cli_number cli_filter_nodata(const cli_filter_request *request, const cli_raster *raster, int band)
-{
-    return request->nodata.is_set ? cli_number_rounded(request->nodata, raster->type)
-                                  : raster->bands[band].nodata;
-}
+/* The weights of a mean, saved as float32, may sum to this much. Above it, results can overflow. */
+#define HIGHEST_MEAN_GAIN (1 + 1e-6)
 
 static clplace_status check_fits(const char *option, cli_number value, const char *whose,
                                  clplace_type type)
@@ -35,14 +33,13 @@ static clplace_status check_palette(const cli_chain *chain, const cli_raster *ra
 }
 
 /* False if the bands disagree: an output has one nodata for all. */
-static bool find_common_nodata(const cli_filter_request *request, const cli_raster *raster,
-                               cli_number *nodata)
+static bool find_common_nodata(const cli_raster *raster, cli_number *nodata)
 {
     bool is_first = true;
     for (int band = 0; band < raster->band_count; band++) {
         if (raster->bands[band].is_alpha)
             continue;
-        const cli_number own = cli_filter_nodata(request, raster, band);
+        const cli_number own = raster->bands[band].nodata;
         if (!is_first && !cli_number_equals(own, *nodata))
             return false;
         *nodata = own;
@@ -64,18 +61,29 @@ static clplace_status inherit_nodata(cli_number nodata, cli_sink_plan *plan)
     return CLPLACE_OK;
 }
 
-static clplace_status choose_nodata(const cli_filter_request *request, const cli_format *format,
-                                    cli_sink_plan *plan)
+static clplace_status take_nodata_out(cli_number nodata, cli_sink_plan *plan)
 {
-    if (request->nodata_out.is_set) {
-        plan->nodata = cli_number_rounded(request->nodata_out, plan->type);
-        return check_fits("--nodata-out", request->nodata_out, "output's", plan->type);
-    }
+    plan->nodata = cli_number_rounded(nodata, plan->type);
+    CLP_TRY(check_fits("--nodata-out", nodata, "output's", plan->type));
+    if (!plan->is_float16 || cli_is_float16(plan->nodata.real))
+        return CLPLACE_OK;
+    const cli_number_text shown = cli_number_format(nodata);
+    return clp_fail_argument("--nodata-out %s is no value of a 16-bit float (NBITS=16)",
+                             shown.text);
+}
+
+/* `is_rescaled`: results may be any number, and so the input's nodata too. */
+static clplace_status choose_nodata(const cli_filter_request *request, const cli_format *format,
+                                    bool is_rescaled, cli_sink_plan *plan)
+{
+    if (request->nodata_out.is_set)
+        return take_nodata_out(request->nodata_out, plan);
     cli_number nodata = {0};
-    const bool is_common = find_common_nodata(request, &plan->source->raster, &nodata);
+    const bool is_common = find_common_nodata(&plan->source->raster, &nodata);
     /* A value that neither the user named nor the output declares would pass for a height. */
     const bool is_unmarked = !format->declares_nodata && !request->nodata.is_set;
-    if (clp_type_is_float(plan->type) && (plan->is_difference || is_unmarked || !is_common)) {
+    const bool is_lost = plan->is_float16 && nodata.is_set && !cli_is_float16(nodata.real);
+    if (clp_type_is_float(plan->type) && (is_rescaled || is_unmarked || is_lost || !is_common)) {
         plan->nodata = cli_number_from_real(NAN);
         return CLPLACE_OK;
     }
@@ -102,6 +110,16 @@ static clp_step_effect effect_of(const cli_filter_request *request)
     return total;
 }
 
+static bool asks_for_16_bits(const cli_filter_request *request)
+{
+    bool is_asked = false;
+    for (const char *const *option = request->creation_options; *option; option++) {
+        if (strncasecmp(*option, "NBITS=", strlen("NBITS=")) == 0)
+            is_asked = strcasecmp(*option, "NBITS=16") == 0;
+    }
+    return is_asked;
+}
+
 clplace_status cli_filter_plan(const cli_filter_request *request, cli_source *source,
                                const cli_format *output_format, cli_sink_plan *plan)
 {
@@ -109,6 +127,7 @@ clplace_status cli_filter_plan(const cli_filter_request *request, cli_source *so
     CLP_TRY(check_palette(&request->chain, raster));
     CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
     const clp_step_effect effect = effect_of(request);
+    const bool is_sum = effect.offset_gain > HIGHEST_MEAN_GAIN;
     *plan = (cli_sink_plan){
         .source = source,
         .type = raster->type,
@@ -120,7 +139,9 @@ clplace_status cli_filter_plan(const cli_filter_request *request, cli_source *so
     };
     if (request->dtype)
         plan->type = request->dtype;
-    else if (plan->is_difference && !clp_type_is_float(raster->type))
+    else if ((plan->is_difference || is_sum) && !clp_type_is_float(raster->type))
         plan->type = CLPLACE_FLOAT32;
-    return choose_nodata(request, output_format, plan);
+    plan->is_float16 = plan->type == CLPLACE_FLOAT32 && asks_for_16_bits(request);
+    const bool is_widened = is_sum && !request->dtype && plan->type != raster->type;
+    return choose_nodata(request, output_format, plan->is_difference || is_widened, plan);
 }

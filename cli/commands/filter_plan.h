@@ -19,11 +19,10 @@ typedef struct cli_filter_request {
     clplace_split split;
     bool residual;
     bool overwrite;
+    bool update;
+    bool is_alone; /* --context none: the inputs of a folder run are not each other's context */
     const char *creation_options[CLI_MAX_CREATION_OPTIONS + 1]; /* ends with NULL */
 } cli_filter_request;
-
-/* The nodata of one band of the input. */
-cli_number cli_filter_nodata(const cli_filter_request *request, const cli_raster *raster, int band);
 
 /* Chooses the output's type and how it marks holes, or says why `source` cannot be filtered so. */
 clplace_status cli_filter_plan(const cli_filter_request *request, cli_source *source,

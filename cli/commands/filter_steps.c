@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/format.h"
 #include "message.h"
+#include "ops/filter/stage.h"
 #include "ops/filter/step.h"
 
 #include <stdlib.h>
@@ -184,4 +185,20 @@ clplace_status cli_chain_complete(cli_chain *chain)
     for (size_t i = 0; i < chain->step_count; i++)
         CLP_TRY(clp_step_check(&chain->steps[i]));
     return CLPLACE_OK;
+}
+
+cli_halo cli_chain_halo(const cli_chain *chain)
+{
+    cli_halo halo = {{0, 0}, {false, false}};
+    for (const clplace_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        clp_step_axis axes[CLPLACE_MAX_RANK];
+        if (clp_step_read(step, 2, CLPLACE_FLOAT64, axes) != CLPLACE_OK)
+            continue;
+        for (int axis = 0; axis < 2; axis++) {
+            const int64_t after = axes[axis].size - 1 - axes[axis].before;
+            halo.reach[axis] += clp_stage_count(step) * clp_max(axes[axis].before, after);
+            halo.wraps[axis] |= axes[axis].size > 1 && axes[axis].mode == CLPLACE_MODE_WRAP;
+        }
+    }
+    return halo;
 }

@@ -2,6 +2,7 @@
 #ifndef CLI_COMMANDS_FILTER_STEPS_H
 #define CLI_COMMANDS_FILTER_STEPS_H
 
+#include "formats/halo.h"
 #include "ops/filter/table.h"
 #include "options.h"
 
@@ -45,5 +46,8 @@ clplace_status cli_chain_read(cli_chain *chain, const clp_parameter *parameter, 
 
 /* Loads the files that the steps name, and makes the checks that need no input. */
 clplace_status cli_chain_complete(cli_chain *chain);
+
+/* How far the chain reaches in a raster of two axes. A step that cannot apply adds nothing. */
+cli_halo cli_chain_halo(const cli_chain *chain);
 
 #endif

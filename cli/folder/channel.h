@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "folder/plan.h"
+#include "folder/survey.h"
 
 #include <clplace/report.h>
 
@@ -22,8 +23,10 @@ typedef struct cli_order {
     char device[CLI_SELECTOR_SIZE]; /* likewise; empty: the command line's */
     bool on_cpu;                    /* this file only */
     bool has_bar;                   /* messages have to clear the terminal's line */
-    char input[PATH_MAX];
+    size_t input;                   /* its index among the command line's */
     char output[PATH_MAX];
+    cli_survey_place place;
+    size_t neighbour_count; /* each follows as a cli_neighbour */
 } cli_order;
 
 typedef struct cli_news {

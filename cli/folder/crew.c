@@ -48,20 +48,32 @@ static bool is_on_cpu(const crew *self, const seat *at)
     return *at->death && !self->settings->common->no_fallback;
 }
 
+/* If the worker is dead, listening to it will tell. */
+static void send_with_neighbours(const cli_survey *survey, cli_order *order, int channel)
+{
+    cli_neighbour neighbour;
+    order->place = cli_survey_place_of(survey, order->input);
+    for (size_t cursor = 0; cli_survey_next_neighbour(survey, order->input, &cursor, &neighbour);)
+        order->neighbour_count++;
+    (void)cli_channel_send(channel, order, sizeof *order);
+    for (size_t cursor = 0; cli_survey_next_neighbour(survey, order->input, &cursor, &neighbour);)
+        (void)cli_channel_send(channel, &neighbour, sizeof neighbour);
+}
+
 static clplace_status send_order(const crew *self, seat *at)
 {
     if (!at->process.id)
         CLP_TRY(cli_process_start(&at->process, self->settings->arguments));
-    cli_order order = {
-        .worker = at->worker, .on_cpu = is_on_cpu(self, at), .has_bar = self->bar.is_wanted};
+    cli_order order = {.worker = at->worker,
+                       .on_cpu = is_on_cpu(self, at),
+                       .has_bar = self->bar.is_wanted,
+                       .input = (size_t)(at->file - self->plan->files)};
     if (self->settings->spread->count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
                         self->settings->spread->devices[at - self->seats]);
-    clp_text_append(order.input, sizeof order.input, "%s", at->file->input);
     clp_text_append(order.output, sizeof order.output, "%s", at->file->output);
     at->process.news.fraction = 0;
-    /* If the worker is dead, listening to it will tell. */
-    (void)cli_channel_send(at->process.channel, &order, sizeof order);
+    send_with_neighbours(self->settings->survey, &order, at->process.channel);
     return CLPLACE_OK;
 }
 

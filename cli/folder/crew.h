@@ -15,6 +15,7 @@ typedef struct cli_crew_settings {
     char *const *arguments;   /* those after "filter", ending with NULL */
     int jobs;                 /* 0: not given */
     const cli_spread *spread; /* may give the workers their devices, and then `jobs` is its count */
+    const cli_survey *survey;
 } cli_crew_settings;
 
 /*

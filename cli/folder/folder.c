@@ -60,7 +60,8 @@ static json_t *result_json(const cli_folder_plan *plan, const clplace_report *to
     return NULL;
 }
 
-static clplace_status run(const cli_crew_settings *settings, cli_folder_plan *plan)
+static clplace_status run(const cli_crew_settings *settings, const cli_filter_request *request,
+                          cli_folder_plan *plan)
 {
     CLP_TRY(cli_interrupt_watch());
     clplace_report total = cli_report_empty();
@@ -69,7 +70,8 @@ static clplace_status run(const cli_crew_settings *settings, cli_folder_plan *pl
         total.split = CLPLACE_SPLIT_DATA;
     const tally counts = tally_of(plan);
     if (cli_is_interrupted()) {
-        cli_message("interrupted: %s; the same command goes on from here", counts.text);
+        cli_message("interrupted: %s; the same command%s goes on from here", counts.text,
+                    request->overwrite ? " with --update for --overwrite" : "");
         cli_interrupt_deliver();
     }
     if (settings->common->json)
@@ -100,21 +102,43 @@ static clplace_status check_shared(const cli_common *common, const cli_filter_re
     return status;
 }
 
+static clplace_status plan_and_run(const cli_crew_settings *settings, const cli_folder_job *job,
+                                   const char *folder, cli_folder_plan *plan)
+{
+    const cli_common *common = settings->common;
+    CLP_TRY(cli_folder_plan_make(plan, job->request, folder, job->inputs, job->count));
+    cli_staging_recover(plan->files[0].output);
+    if (!common->quiet)
+        cli_warnings_print();
+    if (!common->quiet && settings->survey->count > 0)
+        cli_message("note: %zu inputs lie side by side, so each takes the cells around it from its "
+                    "neighbours; --context none filters each alone",
+                    settings->survey->count);
+    cli_spread spread;
+    cli_spread_choose(job, &spread);
+    cli_crew_settings crew = *settings;
+    crew.spread = &spread;
+    crew.jobs = spread.count ? spread.count : crew.jobs;
+    return run(&crew, job->request, plan);
+}
+
 clplace_status cli_filter_folder(const cli_crew_settings *settings,
                                  const cli_filter_request *request, const char *folder,
                                  const char *const *inputs, size_t count)
 {
     CLP_TRY(check_shared(settings->common, request));
-    cli_spread spread;
-    cli_spread_choose(&(cli_folder_job){settings->common, request, settings->jobs, inputs, count},
-                      &spread);
+    cli_warnings_drop(); /* the workers give them, with the file that they are about */
+    const cli_folder_job job = {settings->common, request, settings->jobs, inputs, count};
+    cli_survey survey = {0};
+    cli_folder_plan plan = {0};
     cli_crew_settings crew = *settings;
-    crew.spread = &spread;
-    crew.jobs = spread.count ? spread.count : crew.jobs;
-    cli_folder_plan plan;
-    clplace_status status = cli_folder_plan_make(&plan, request, folder, inputs, count);
+    crew.survey = &survey;
+    clplace_status status = CLPLACE_OK;
+    if (count > 1 && !request->context && !request->is_alone)
+        status = cli_survey_find(&survey, inputs, count, cli_chain_halo(&request->chain));
     if (status == CLPLACE_OK)
-        status = run(&crew, &plan);
+        status = plan_and_run(&crew, &job, folder, &plan);
     cli_folder_plan_clear(&plan);
+    cli_survey_clear(&survey);
     return status;
 }

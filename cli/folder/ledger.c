@@ -1,6 +1,8 @@
 #include "folder/ledger.h"
 
+#include "folder/context_stamp.h"
 #include "folder/parameters.h"
+#include "folder/record_v1.h"
 #include "formats/record.h"
 #include "message.h"
 
@@ -8,112 +10,165 @@
 
 #include <sys/stat.h>
 
-/* Rises only when an old reader would misjudge a new record. */
-enum {
-    RECORD_VERSION = 1
-};
+/* What is known of one input. The digests of its context are empty until they are needed. */
+typedef struct entry {
+    cli_ledger *ledger;
+    cli_filter_input *input;
+    const char *output;
+    cli_identity identity;
+    clp_digest context_stamp, context_cells;
+} entry;
 
 clplace_status cli_ledger_open(cli_ledger *ledger, const cli_filter_request *request)
 {
-    *ledger = (cli_ledger){.parameters = cli_parameters_json(request),
-                           .may_overwrite = request->overwrite};
-    if (!ledger->parameters)
-        return clp_fail_host_memory();
-    return request->context ? cli_identity_open(&ledger->context, request->context) : CLPLACE_OK;
+    *ledger = (cli_ledger){request, cli_parameters_json(request), .stamps = json_object()};
+    return ledger->parameters && ledger->stamps ? CLPLACE_OK : clp_fail_host_memory();
 }
 
 void cli_ledger_clear(cli_ledger *ledger)
 {
     json_decref(ledger->parameters);
-    cli_identity_clear(&ledger->context);
+    json_decref(ledger->stamps);
+    cli_identity_clear(&ledger->context_v1);
     *ledger = (cli_ledger){0};
 }
 
-static bool has_digest(const json_t *object, const char *key, const clp_digest *digest)
+static bool has_context(const entry *self)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text && strcmp(text, digest->hex) == 0;
+    return self->input->mosaic || self->input->neighbours;
 }
 
-/* Reads the files only if they have been touched, moved or copied since. */
-static bool is_unchanged(cli_identity *identity, const json_t *recorded)
+static clplace_status stamp_context(entry *self)
 {
-    if (!identity->members || !json_is_object(recorded))
-        return !identity->members && json_is_null(recorded);
-    return has_digest(recorded, "stamp", &identity->stamp) ||
-           (cli_identity_read(identity) == CLPLACE_OK &&
-            has_digest(recorded, "contents", &identity->contents));
+    if (*self->context_stamp.hex)
+        return CLPLACE_OK;
+    return cli_context_stamp(self->input, self->ledger->request, self->ledger->stamps,
+                             &self->context_stamp);
 }
 
-/* NULL for a finished output. */
-static const char *why_stale(cli_ledger *ledger, cli_identity *input, const json_t *record)
+static clplace_status read_context(entry *self)
 {
-    if (!record)
-        return "it has no record of how it was made, or has been changed since";
-    if (json_integer_value(json_object_get(record, "version")) != RECORD_VERSION)
-        return "its record has a version that this clplace does not know";
-    if (!json_equal(json_object_get(record, "parameters"), ledger->parameters))
-        return "it was made with other parameters";
-    if (!is_unchanged(input, json_object_get(record, "input")))
-        return "it was made from another input, or the input has changed";
-    if (!is_unchanged(&ledger->context, json_object_get(record, "context")))
-        return "it was made with another --context, or the mosaic has changed";
-    return NULL;
+    if (*self->context_cells.hex)
+        return CLPLACE_OK;
+    const cli_halo halo = cli_chain_halo(&self->ledger->request->chain);
+    CLP_TRY(cli_filter_input_open(self->input, self->ledger->request));
+    const clplace_status status =
+        cli_context_digest(&self->input->context, &halo, &self->context_cells);
+    if (status != CLPLACE_OK)
+        clp_error_prefix("cannot read '%s'", self->input->path);
+    return status;
 }
 
-static json_t *identity_json(const cli_identity *identity)
+/* Reads the halo only if its files have been touched, moved or copied since. */
+static clplace_status compare_context(entry *self, const json_t *recorded, bool *is_same)
 {
-    if (!identity->members)
+    *is_same = !has_context(self) && json_is_null(recorded);
+    if (!has_context(self) || !json_is_object(recorded))
+        return CLPLACE_OK;
+    CLP_TRY(stamp_context(self));
+    *is_same = cli_json_has_digest(recorded, "stamp", &self->context_stamp);
+    if (*is_same)
+        return CLPLACE_OK;
+    CLP_TRY(read_context(self));
+    *is_same = cli_json_has_digest(recorded, "cells", &self->context_cells);
+    return CLPLACE_OK;
+}
+
+/* *reason stays NULL for a finished output. */
+static clplace_status judge(entry *self, const json_t *record, const char **reason)
+{
+    cli_ledger *ledger = self->ledger;
+    const json_int_t version = json_integer_value(json_object_get(record, "version"));
+    if (version < 1 || version > CLI_RECORD_VERSION)
+        *reason = "its record has a version that this clplace does not know";
+    else if (!json_equal(json_object_get(record, "parameters"), ledger->parameters))
+        *reason = "it was made with other parameters";
+    else if (version == 1)
+        return cli_record_v1_judge(record, ledger->request, self->input, self->output,
+                                   &ledger->context_v1, reason);
+    else if (!cli_identity_matches(&self->identity, json_object_get(record, "input")))
+        *reason = CLI_INPUT_HAS_CHANGED;
+    if (*reason)
+        return CLPLACE_OK;
+    bool is_same = false;
+    CLP_TRY(compare_context(self, json_object_get(record, "context"), &is_same));
+    *reason = is_same ? NULL : CLI_CONTEXT_HAS_CHANGED;
+    return CLPLACE_OK;
+}
+
+static json_t *context_json(const entry *self)
+{
+    if (!has_context(self))
         return json_null();
-    return json_pack("{s:s, s:s}", "contents", identity->contents.hex, "stamp",
-                     identity->stamp.hex);
+    return json_pack("{s:s, s:s}", "cells", self->context_cells.hex, "stamp",
+                     self->context_stamp.hex);
 }
 
-static clplace_status make_record(cli_ledger *ledger, cli_identity *input, char **text)
+static clplace_status make_record(entry *self, char **text)
 {
-    CLP_TRY(cli_identity_read(input));
-    if (ledger->context.members)
-        CLP_TRY(cli_identity_read(&ledger->context));
-    json_t *record = json_pack("{s:i, s:s, s:O, s:o, s:o}",      //
-                               "version", RECORD_VERSION,        //
-                               "clplace", clplace_version(),     //
-                               "parameters", ledger->parameters, //
-                               "input", identity_json(input),    //
-                               "context", identity_json(&ledger->context));
-    *text = record ? json_dumps(record, JSON_COMPACT | JSON_ENSURE_ASCII) : NULL;
+    CLP_TRY(cli_identity_read(&self->identity));
+    if (has_context(self)) {
+        CLP_TRY(stamp_context(self));
+        CLP_TRY(read_context(self));
+    }
+    json_t *record = json_pack("{s:i, s:s, s:O, s:{s:s, s:s}, s:o}",    //
+                               "version", CLI_RECORD_VERSION,           //
+                               "clplace", clplace_version(),            //
+                               "parameters", self->ledger->parameters,  //
+                               "input",                                 //
+                               "contents", self->identity.contents.hex, //
+                               "stamp", self->identity.stamp.hex,       //
+                               "context", context_json(self));
+    *text = cli_record_text(record);
     json_decref(record);
     return *text ? CLPLACE_OK : clp_fail_host_memory();
 }
 
-static clplace_status consult(cli_ledger *ledger, cli_identity *input, const char *output,
-                              char **record)
+/* No option is recommended that would only lead to another refusal. */
+static clplace_status refuse(const entry *self, const char *reason, bool has_record)
 {
-    struct stat facts;
-    if (lstat(output, &facts) != 0 || S_ISDIR(facts.st_mode))
-        return make_record(ledger, input, record);
-    if (cli_identity_includes(input, output) || cli_identity_includes(&ledger->context, output))
-        return cli_fail("cannot write '%s': it is a part of the input or of --context; give "
-                        "another --output-dir",
-                        output);
-
-    json_t *earlier = cli_record_load(output);
-    const char *reason = why_stale(ledger, input, earlier);
-    json_decref(earlier);
-    if (!reason)
-        return CLPLACE_OK;
-    if (!ledger->may_overwrite)
-        return cli_fail("'%s' is stale: %s; give --overwrite to replace it", output, reason);
-    return make_record(ledger, input, record);
+    cli_raster_files files = {self->input->path, NULL};
+    cli_protection inputs = {&files, self->input->mosaic ? &self->input->mosaic->files : NULL};
+    const char *owner;
+    const clplace_status status = cli_protection_find(&inputs, self->output, &owner);
+    json_decref(files.set);
+    CLP_TRY(status);
+    if (owner)
+        return cli_fail("cannot write '%s': it is a part of %s; give another --output-dir",
+                        self->output, owner);
+    return cli_fail("'%s' is stale: %s; give %s to replace it", self->output, reason,
+                    has_record ? "--update or --overwrite" : "--overwrite");
 }
 
-clplace_status cli_ledger_consult(cli_ledger *ledger, const char *input, const char *output,
-                                  char **record)
+static clplace_status consult(entry *self, cli_decision *decision)
 {
-    *record = NULL;
-    cli_identity identity;
-    clplace_status status = cli_identity_open(&identity, input);
+    const cli_filter_request *request = self->ledger->request;
+    struct stat facts;
+    decision->may_overwrite = request->overwrite;
+    if (request->overwrite || lstat(self->output, &facts) != 0 || S_ISDIR(facts.st_mode))
+        return make_record(self, &decision->record);
+
+    const char *reason;
+    json_t *earlier = cli_record_load(self->output, &reason);
+    const bool has_record = earlier != NULL;
+    const clplace_status status = reason ? CLPLACE_OK : judge(self, earlier, &reason);
+    json_decref(earlier);
+    if (status != CLPLACE_OK || !reason)
+        return status;
+    if (!request->update || !has_record)
+        return refuse(self, reason, has_record);
+    decision->may_overwrite = true;
+    return make_record(self, &decision->record);
+}
+
+clplace_status cli_ledger_consult(cli_ledger *ledger, cli_filter_input *input, const char *output,
+                                  cli_decision *decision)
+{
+    *decision = (cli_decision){.record = NULL};
+    entry self = {ledger, input, .output = output};
+    clplace_status status = cli_identity_open(&self.identity, input->path, CLI_RECORD_VERSION);
     if (status == CLPLACE_OK)
-        status = consult(ledger, &identity, output, record);
-    cli_identity_clear(&identity);
+        status = consult(&self, decision);
+    cli_identity_clear(&self.identity);
     return status;
 }

@@ -1,10 +1,10 @@
 #include "folder/plan.h"
 
 #include "base/text.h"
+#include "formats/protection.h"
 #include "message.h"
 
 #include <jansson.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,8 +12,7 @@
 /* The input's own name, except that a VRT, which holds no cells, becomes a GeoTIFF. */
 static char *output_of(const char *folder, const char *input)
 {
-    const char *slash = strrchr(input, '/');
-    const char *name = slash ? slash + 1 : input;
+    const char *name = cli_path_name(input);
     const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
     if (clp_text_matches(cli_path_extension(name), "vrt"))
         return clp_text_format("%s%s%.*s.tif", folder, separator, (int)cli_path_stem_length(name),
@@ -36,66 +35,55 @@ static clplace_status describe(cli_folder_file *file, const char *folder, const 
     return CLPLACE_OK;
 }
 
-/* The two checks below use a JSON object as a hash table from a key to a path. */
-static clplace_status remember(json_t *table, const char *key, const char *path)
-{
-    const bool is_added = json_object_set_new_nocheck(table, key, json_string_nocheck(path)) == 0;
-    return is_added ? CLPLACE_OK : clp_fail_host_memory();
-}
-
-static const char *recall(const json_t *table, const char *key)
-{
-    return json_string_value(json_object_get(table, key));
-}
-
+/* `taken` serves as a hash table from an output to its input. */
 static clplace_status check_names(const cli_folder_plan *plan, json_t *taken)
 {
     for (const cli_folder_file *file = plan->files; file < plan->files + plan->count; file++) {
-        const char *other = recall(taken, file->output);
+        const char *other = json_string_value(json_object_get(taken, file->output));
         if (other)
             return clp_fail_argument("'%s' and '%s' have the same name, and would both be written "
                                      "to '%s'",
                                      other, file->input, file->output);
-        CLP_TRY(remember(taken, file->output, file->input));
+        if (json_object_set_new_nocheck(taken, file->output, json_string_nocheck(file->input)) != 0)
+            return clp_fail_host_memory();
     }
     return CLPLACE_OK;
-}
-
-typedef struct inode_key {
-    char text[48]; /* empty if there is no such file */
-} inode_key;
-
-/* Links and relative paths give a file many names, but it has one inode. */
-static inode_key key_of(const char *path)
-{
-    inode_key key = {""};
-    struct stat facts;
-    if (stat(path, &facts) == 0 && !S_ISDIR(facts.st_mode))
-        clp_text_append(key.text, sizeof key.text, "%ju:%ju", (uintmax_t)facts.st_dev,
-                        (uintmax_t)facts.st_ino);
-    return key;
-}
-
-static clplace_status protect(json_t *inputs, const char *path)
-{
-    const inode_key key = path ? key_of(path) : (inode_key){""};
-    return *key.text ? remember(inputs, key.text, path) : CLPLACE_OK;
 }
 
 static clplace_status check_inputs_are_safe(const cli_folder_plan *plan,
                                             const cli_filter_request *request, json_t *inputs)
 {
-    CLP_TRY(protect(inputs, request->context));
+    if (request->context)
+        CLP_TRY(cli_file_set_add(inputs, request->context, request->context));
     for (size_t i = 0; i < request->chain.file_count; i++)
-        CLP_TRY(protect(inputs, request->chain.files[i].path));
+        CLP_TRY(
+            cli_file_set_add(inputs, request->chain.files[i].path, request->chain.files[i].path));
     for (size_t i = 0; i < plan->count; i++)
-        CLP_TRY(protect(inputs, plan->files[i].input));
+        CLP_TRY(cli_file_set_add(inputs, plan->files[i].input, plan->files[i].input));
     for (size_t i = 0; i < plan->count; i++) {
-        const char *input = recall(inputs, key_of(plan->files[i].output).text);
+        const char *input = cli_file_set_find(inputs, plan->files[i].output);
         if (input)
             return clp_fail_argument("the output '%s' would replace the input '%s'; give another "
                                      "--output-dir",
                                      plan->files[i].output, input);
+    }
+    return CLPLACE_OK;
+}
+
+/* A worker knows only its own input's files, and a VRT or a name like NETCDF:a.nc:z has others. */
+static clplace_status check_parts_are_safe(const cli_folder_plan *plan, json_t *parts)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        const char *input = plan->files[i].input;
+        if (clp_text_matches(cli_path_extension(input), "vrt") || access(input, F_OK) != 0)
+            CLP_TRY(cli_file_set_add_raster(parts, input, input));
+    }
+    for (const cli_folder_file *file = plan->files; file < plan->files + plan->count; file++) {
+        const char *input = cli_file_set_find(parts, file->output);
+        if (input && strcmp(input, file->input) != 0)
+            return clp_fail_argument("the output '%s' would replace a part of the input '%s'; give "
+                                     "another --output-dir",
+                                     file->output, input);
     }
     return CLPLACE_OK;
 }
@@ -128,7 +116,9 @@ static clplace_status check_and_create(const cli_folder_plan *plan,
     (void)json_object_clear(table);
     /* A path such as new/../in leads to the inputs only once it has been created. */
     CLP_TRY(make_folder(folder));
-    return check_inputs_are_safe(plan, request, table);
+    CLP_TRY(check_inputs_are_safe(plan, request, table));
+    (void)json_object_clear(table);
+    return check_parts_are_safe(plan, table);
 }
 
 clplace_status cli_folder_plan_make(cli_folder_plan *plan, const cli_filter_request *request,

@@ -63,6 +63,7 @@ static clplace_status find_workers_devices(const cli_folder_job *job, cli_spread
 /* The plans of the files so far: as the command line has them, and dealt to the workers. */
 typedef struct dealing {
     clplace_runtime *runtime;
+    cli_mosaic mosaic;
     cli_spread workers;
     cli_candidates *table;
     clplace_candidate loads[CLP_MAX_DEVICES]; /* is_chosen counts the files */
@@ -103,7 +104,7 @@ static clplace_status plan_file(clplace_runtime *runtime, const cli_filter_reque
     return status;
 }
 
-static clplace_status deal_file(dealing *work, const cli_folder_job *job, const char *input)
+static clplace_status deal_input(dealing *work, const cli_folder_job *job, cli_filter_input *input)
 {
     cli_filter_request request = *job->request;
     if (request.split == CLPLACE_SPLIT_DATA && (job->jobs || work->workers.count > 1))
@@ -122,6 +123,15 @@ static clplace_status deal_file(dealing *work, const cli_folder_job *job, const 
     CLP_TRY(plan_file(work->runtime, &request, &task, NULL, &work->loads[next]));
     work->loads[next].is_chosen = earlier_files + 1;
     return CLPLACE_OK;
+}
+
+static clplace_status deal_file(dealing *work, const cli_folder_job *job, const char *path)
+{
+    work->mosaic.files.path = job->request->context;
+    cli_filter_input input = {.path = path, .mosaic = job->request->context ? &work->mosaic : NULL};
+    const clplace_status status = deal_input(work, job, &input);
+    cli_filter_input_close(&input);
+    return status;
 }
 
 /* The times are those of the worker that finishes last. */
@@ -158,6 +168,7 @@ static void choose(clplace_runtime *runtime, const cli_folder_job *job, cli_spre
     const bool is_asked = job->request->split == CLPLACE_SPLIT_DATA;
     for (size_t i = 0; i < job->count && !is_asked && !isnan(work.chosen_seconds); i += step)
         (void)deal_file(&work, job, job->inputs[i]);
+    cli_mosaic_close(&work.mosaic);
     cli_warnings_drop();
     const double ratio = work.files ? workers_row(&work).seconds / work.chosen_seconds : NAN;
     if (is_asked || (isnan(ratio) ? is_set : ratio <= WORKERS_ALLOWANCE))
@@ -204,6 +215,7 @@ clplace_status cli_plan_folder(const cli_folder_job *job, cli_candidates *table)
     dealing work = {.table = table};
     CLP_TRY(cli_runtime_open(job->common, &work.runtime));
     const clplace_status status = deal_all(&work, job);
+    cli_mosaic_close(&work.mosaic);
     clplace_runtime_release(work.runtime);
     return status;
 }

@@ -16,6 +16,9 @@
 typedef struct worker {
     const cli_common *common;
     const cli_filter_request *request;
+    const char *const *inputs;
+    size_t input_count;
+    cli_mosaic mosaic;
     cli_ledger ledger;
     clplace_runtime *own;    /* NULL until it is needed, like the next */
     clplace_runtime *on_cpu; /* for a file that has killed a worker */
@@ -34,7 +37,8 @@ static int tell_progress(void *user, double fraction)
     return !send_news(news);
 }
 
-static clplace_status write_output(worker *self, const cli_order *order, const char *record)
+static clplace_status write_output(worker *self, const cli_order *order, cli_filter_input *input,
+                                   const cli_decision *decision)
 {
     clplace_runtime **runtime = order->on_cpu ? &self->on_cpu : &self->own;
     if (!*runtime) {
@@ -43,9 +47,10 @@ static clplace_status write_output(worker *self, const cli_order *order, const c
         common.device = order->on_cpu ? "cpu" : *order->device ? order->device : common.device;
         CLP_TRY(cli_runtime_open(&common, runtime));
     }
-    const cli_filter_task task = {.input = order->input,
+    const cli_filter_task task = {.input = input,
                                   .output = order->output,
-                                  .record = record,
+                                  .may_overwrite = decision->may_overwrite,
+                                  .record = decision->record,
                                   .progress = tell_progress,
                                   .progress_user = &self->news};
     /* A numbered worker is itself one share of the `data` split. */
@@ -55,27 +60,60 @@ static clplace_status write_output(worker *self, const cli_order *order, const c
     return cli_filter_file(*runtime, &request, &task, &self->news.report);
 }
 
-static void obey(worker *self, const cli_order *order)
+static void obey(worker *self, const cli_order *order, const cli_neighbours *neighbours)
 {
     cli_news *news = &self->news;
     *news = (cli_news){.report = cli_report_empty()};
     cli_messages_clear_line(order->has_bar);
 
-    char *record;
-    news->status = cli_ledger_consult(&self->ledger, order->input, order->output, &record);
-    if (record)
-        news->status = write_output(self, order, record);
+    cli_filter_input input = {.path = self->inputs[order->input],
+                              .mosaic = self->request->context ? &self->mosaic : NULL,
+                              .neighbours = order->place.type ? neighbours : NULL};
+    cli_decision decision;
+    news->status = cli_ledger_consult(&self->ledger, &input, order->output, &decision);
+    if (decision.record)
+        news->status = write_output(self, order, &input, &decision);
     if (news->status == CLPLACE_OK) {
-        news->outcome = record ? CLI_WRITTEN : CLI_SKIPPED;
+        news->outcome = decision.record ? CLI_WRITTEN : CLI_SKIPPED;
     } else {
         news->outcome = CLI_FAILED;
         clp_text_append(news->error, sizeof news->error, "%s", clplace_error_message());
     }
-    free(record);
+    free(decision.record);
+    cli_filter_input_close(&input);
 
     if (news->outcome == CLI_WRITTEN && !self->common->quiet)
-        cli_warnings_print_about(order->input);
+        cli_warnings_print_about(input.path);
     cli_warnings_drop();
+}
+
+static bool receive_neighbours(const worker *self, cli_neighbours *neighbours)
+{
+    for (size_t i = 0; i < neighbours->count; i++) {
+        cli_neighbour sent;
+        if (!cli_channel_receive(CLI_WORKER_CHANNEL, &sent, sizeof sent) ||
+            sent.input >= self->input_count)
+            return false;
+        neighbours->tiles[i] = (cli_tile){self->inputs[sent.input], sent.area};
+    }
+    cli_tiles_sort(neighbours->tiles, neighbours->count);
+    return true;
+}
+
+/* False once the run is gone, or has no more files. */
+static bool serve_order(worker *self)
+{
+    cli_order order;
+    if (!cli_channel_receive(CLI_WORKER_CHANNEL, &order, sizeof order) ||
+        order.input >= self->input_count)
+        return false;
+    cli_neighbours neighbours = {order.place, order.neighbour_count,
+                                 calloc(order.neighbour_count + 1, sizeof(cli_tile))};
+    const bool is_complete = neighbours.tiles && receive_neighbours(self, &neighbours);
+    if (is_complete)
+        obey(self, &order, &neighbours);
+    free(neighbours.tiles);
+    return is_complete && send_news(&self->news);
 }
 
 static clplace_status attach(void)
@@ -92,17 +130,15 @@ static clplace_status attach(void)
     return CLPLACE_OK;
 }
 
-clplace_status cli_worker_serve(const cli_common *common, const cli_filter_request *request)
+clplace_status cli_worker_serve(const cli_common *common, const cli_filter_request *request,
+                                const char *const *inputs, size_t count)
 {
     CLP_TRY(attach());
-    worker self = {.common = common, .request = request};
+    worker self = {common, request, inputs, count, .mosaic.files.path = request->context};
     const clplace_status status = cli_ledger_open(&self.ledger, request);
-    cli_order order;
-    while (status == CLPLACE_OK && cli_channel_receive(CLI_WORKER_CHANNEL, &order, sizeof order)) {
-        obey(&self, &order);
-        if (!send_news(&self.news))
-            break;
-    }
+    for (bool goes_on = status == CLPLACE_OK; goes_on;)
+        goes_on = serve_order(&self);
+    cli_mosaic_close(&self.mosaic);
     clplace_runtime_release(self.own);
     clplace_runtime_release(self.on_cpu);
     cli_ledger_clear(&self.ledger);

@@ -1,220 +1,267 @@
 #include "formats/context.h"
 
 #include "base/region.h"
+#include "base/type.h"
+#include "formats/identity.h"
 #include "message.h"
 
 #include <stdlib.h>
 
 enum {
-    ROWS,
-    COLUMNS
+    DIGEST_CELLS = 1 << 20 /* that are held at once */
 };
 
-typedef struct context {
-    cli_source base;
-    cli_source *input;
-    cli_source *mosaic;
-    cli_box place; /* of the input */
-} context;
+/* What overrules the input's nodata also overrules the mosaic's, if that is the same. */
+static cli_nodata mosaic_nodata(const cli_context *context, int band, int data_band)
+{
+    const cli_raster *mosaic = &context->mosaic->raster;
+    const cli_raster *input = &context->input->raster;
+    cli_nodata nodata = cli_raster_nodata(mosaic, cli_raster_band_of(mosaic, data_band));
+    const cli_number declared = cli_number_rounded(input->bands[band].declared, input->type);
+    if (context->nodata.is_set && cli_number_equals(declared, nodata.value))
+        nodata.value = input->bands[band].nodata;
+    return nodata;
+}
+
+/* Reads an area that lies wholly inside the input, or wholly outside it. */
+static clplace_status read_with_holes(cli_context *context, int band, cli_rectangle area,
+                                      void *cells, uint8_t *holes)
+{
+    const int data_band = cli_raster_data_bands(&context->input->raster, band);
+    if (cli_rectangles_meet(area, context->place)) {
+        const cli_box box = cli_box_within(area, context->place);
+        return cli_source_read_with_holes(context->input, data_band, &box, NULL, cells, holes);
+    }
+    if (!context->mosaic)
+        return cli_neighbours_read(&context->neighbours, data_band, area, cells, holes);
+    const cli_box box = cli_box_within(area, (cli_rectangle){0});
+    const cli_nodata nodata = mosaic_nodata(context, band, data_band);
+    const clplace_status status =
+        cli_source_read_with_holes(context->mosaic, data_band, &box, &nodata, cells, holes);
+    if (status != CLPLACE_OK)
+        clp_error_prefix("its context '%s'", context->mosaic->path);
+    return status;
+}
 
 /* A box of cells or of a mask, which is filled part by part. */
 typedef struct request {
-    const context *from;
+    cli_context *context;
     int band;
-    const cli_box *box;
+    cli_rectangle area;
     bool is_mask;
-    int64_t cell_size;
+    size_t cell_size;
     char *cells;
 } request;
 
-/* A mosaic may have an alpha band that its tiles lack, or the other way round. */
-static int mosaic_band(const context *from, int band)
-{
-    int before = cli_raster_data_bands(&from->input->raster, band);
-    int found = 0;
-    while (from->mosaic->raster.bands[found].is_alpha || before-- > 0)
-        found++;
-    return found;
-}
-
-static clplace_status read_from(const request *asked, cli_source *source, int band,
-                                const cli_box *box, void *cells)
-{
-    if (asked->is_mask)
-        return source->format->read_mask(source, band, box, cells);
-    return source->format->read(source, band, box, source->raster.type, cells);
-}
-
 /* Copies a part, last row first, so that `cells` may be the start of the request's own memory. */
-static void set_in(const request *asked, const cli_box *part, const char *cells)
+static void set_in(const request *asked, cli_rectangle part, const char *cells)
 {
-    const cli_box *box = asked->box;
-    const int64_t row_size = part->extent[COLUMNS] * asked->cell_size;
-    for (int64_t row = part->extent[ROWS] - 1; row >= 0; row--) {
-        const int64_t first = (part->start[ROWS] - box->start[ROWS] + row) * box->extent[COLUMNS] +
-                              part->start[COLUMNS] - box->start[COLUMNS];
-        memmove(asked->cells + first * asked->cell_size, cells + row * row_size, (size_t)row_size);
+    const cli_rectangle area = asked->area;
+    const size_t row_size = (size_t)(part.right - part.left) * asked->cell_size;
+    for (int64_t row = part.bottom - 1; row >= part.top; row--) {
+        const int64_t first = (row - area.top) * (area.right - area.left) + part.left - area.left;
+        memmove(asked->cells + (size_t)first * asked->cell_size,
+                cells + (size_t)(row - part.top) * row_size, row_size);
     }
 }
 
-static void translate_nodata(const request *asked, char *cells, int64_t count)
+static clplace_status read_part(const request *asked, cli_rectangle part)
 {
-    const context *from = asked->from;
-    const cli_raster *raster = &from->base.raster;
-    const cli_number ours = raster->bands[asked->band].nodata;
-    const cli_number theirs = from->mosaic->raster.bands[mosaic_band(from, asked->band)].nodata;
-    if (asked->is_mask || !theirs.is_set || cli_number_equals(ours, theirs))
-        return;
-    const cli_cell old = cli_number_cell(theirs, raster->type);
-    const cli_cell new = cli_number_cell(ours, raster->type);
-    for (; count > 0; count--, cells += asked->cell_size) {
-        if (memcmp(cells, &old, (size_t)asked->cell_size) == 0)
-            memcpy(cells, &new, (size_t)asked->cell_size);
-    }
-}
-
-static clplace_status read_rim(const request *asked, const cli_box *rim)
-{
-    const context *from = asked->from;
-    const int64_t count = cli_box_cells(rim, 2);
-    if (count == 0)
-        return CLPLACE_OK;
-    char *cells = calloc((size_t)count, (size_t)asked->cell_size);
+    const cli_nodata nodata = cli_raster_nodata(&asked->context->base.raster, asked->band);
+    const size_t count = cli_rectangle_cells(part);
+    const size_t cell_size = clplace_type_size(nodata.type);
+    char *cells = calloc(count, cell_size + 1);
     if (!cells)
         return clp_fail_host_memory();
-    const clplace_status status =
-        read_from(asked, from->mosaic, mosaic_band(from, asked->band), rim, cells);
+    uint8_t *holes = (uint8_t *)cells + count * cell_size;
+    const clplace_status status = read_with_holes(asked->context, asked->band, part, cells, holes);
     if (status == CLPLACE_OK) {
-        translate_nodata(asked, cells, count);
-        set_in(asked, rim, cells);
-    } else {
-        clp_error_prefix("its context '%s'", from->mosaic->path);
+        cli_nodata_fill(&nodata, cells, count, holes);
+        set_in(asked, part, asked->is_mask ? (const char *)holes : cells);
     }
     free(cells);
     return status;
 }
 
-/* Cuts off what lies before and behind the input along an axis, which leaves the rest in `core`. */
-static void cut_rims(cli_box *core, const cli_box *place, int axis, cli_box rims[2])
+/* With one nodata the input's cells need no translation, and go straight to their place. */
+static clplace_status read_core(const request *asked, cli_rectangle core)
 {
-    const int64_t start = core->start[axis];
-    const int64_t end = start + core->extent[axis];
-    const int64_t first = clp_min(clp_max(place->start[axis], start), end);
-    const int64_t last = clp_min(clp_max(place->start[axis] + place->extent[axis], start), end);
-    rims[0] = rims[1] = *core;
-    rims[0].extent[axis] = first - start;
-    rims[1].start[axis] = last;
-    rims[1].extent[axis] = end - last;
-    core->start[axis] = first;
-    core->extent[axis] = last - first;
+    cli_source *input = asked->context->input;
+    const cli_box box = cli_box_within(core, asked->context->place);
+    if (!asked->context->has_one_nodata)
+        return read_part(asked, core);
+    CLP_TRY(asked->is_mask
+                ? input->format->read_mask(input, asked->band, &box, (uint8_t *)asked->cells)
+                : input->format->read(input, asked->band, &box, input->raster.type, asked->cells));
+    set_in(asked, core, asked->cells);
+    return CLPLACE_OK;
 }
 
 static clplace_status compose(const request *asked)
 {
-    const context *from = asked->from;
-    cli_box core = *asked->box;
-    cli_box rims[4];
-    cut_rims(&core, &from->place, ROWS, rims);
-    cut_rims(&core, &from->place, COLUMNS, rims + 2);
-    if (cli_box_cells(&core, 2) > 0) {
-        cli_box own = core;
-        own.start[ROWS] -= from->place.start[ROWS];
-        own.start[COLUMNS] -= from->place.start[COLUMNS];
-        CLP_TRY(read_from(asked, from->input, asked->band, &own, asked->cells));
-        set_in(asked, &core, asked->cells);
-    }
-    for (size_t i = 0; i < CLP_COUNT(rims); i++)
-        CLP_TRY(read_rim(asked, &rims[i]));
+    const cli_rectangle core = cli_rectangle_overlap(asked->area, asked->context->place);
+    if (!cli_rectangle_is_empty(core))
+        CLP_TRY(read_core(asked, core));
+    const cli_halo_parts around = cli_parts_around(asked->context->place, asked->area);
+    for (int i = 0; i < around.count; i++)
+        CLP_TRY(read_part(asked, around.parts[i]));
     return CLPLACE_OK;
 }
 
 static clplace_status read_cells(cli_source *source, int band, const cli_box *box,
                                  clplace_type type, void *cells)
 {
-    const int64_t cell_size = (int64_t)clplace_type_size(type);
-    return compose(&(request){(context *)source, band, box, false, cell_size, cells});
+    return compose(&(request){(cli_context *)source, band, cli_box_rectangle(box), false,
+                              clplace_type_size(type), cells});
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the request. */
 static clplace_status read_mask(cli_source *source, int band, const cli_box *box, uint8_t *mask)
 {
-    return compose(&(request){(context *)source, band, box, true, 1, (char *)mask});
+    return compose(
+        &(request){(cli_context *)source, band, cli_box_rectangle(box), true, 1, (char *)mask});
 }
 
-static void close_source(cli_source *source)
+/* Holes are written as the nodata, or as NaN. Integers without a nodata need a mask for them. */
+static clplace_status describe(cli_context *context, const int64_t shape[2], bool may_add_holes)
 {
-    cli_source_close(((context *)source)->mosaic);
-    free(source);
-}
-
-static clplace_status check_cells(const cli_raster *input, const cli_raster *mosaic)
-{
-    const int ours = cli_raster_data_bands(input, input->band_count);
-    const int theirs = cli_raster_data_bands(mosaic, mosaic->band_count);
-    if (input->rank != 2 || mosaic->rank != 2)
-        return cli_fail("%s has several pages", input->rank != 2 ? "the input" : "it");
-    if (input->type != mosaic->type)
-        return cli_fail("its type is %s, and the input's is %s", clplace_type_name(mosaic->type),
-                        clplace_type_name(input->type));
-    if (ours != theirs)
-        return cli_fail("its number of bands is %d, and the input's is %d", theirs, ours);
-    return CLPLACE_OK;
-}
-
-/* What overrules the input's nodata also overrules the mosaic's, if that is the same. */
-static void settle_nodata(cli_number *own, cli_number *theirs, cli_number given)
-{
-    if (given.is_set && own->is_set && cli_number_equals(*own, *theirs))
-        *theirs = given;
-    if (given.is_set || !own->is_set)
-        *own = given.is_set ? given : *theirs;
-}
-
-static void describe(context *made, cli_number nodata)
-{
-    const cli_raster *input = &made->input->raster;
-    const cli_raster *mosaic = &made->mosaic->raster;
-    for (int band = 0; band < input->band_count; band++) {
-        if (!input->bands[band].is_alpha)
-            settle_nodata(&input->bands[band].nodata,
-                          &mosaic->bands[mosaic_band(made, band)].nodata, nodata);
-    }
-    made->base.raster = *input;
-    memcpy(made->base.raster.shape, mosaic->shape, sizeof mosaic->shape);
-    memcpy(made->base.raster.block, mosaic->block, sizeof mosaic->block);
-    if (cli_raster_has_masks(mosaic))
-        made->base.raster.mask = CLI_MASK_PER_BAND;
-}
-
-clplace_status cli_context_open(const char *mosaic_path, cli_source *input, cli_number nodata,
-                                cli_source **source, cli_box *place)
-{
-    static const cli_format format = {
-        .read = read_cells, .read_mask = read_mask, .close_source = close_source};
-    context *made = calloc(1, sizeof *made);
-    if (!made)
+    static const cli_format format = {.read = read_cells, .read_mask = read_mask};
+    const cli_raster *input = &context->input->raster;
+    cli_raster *raster = &context->base.raster;
+    context->base = (cli_source){&format, context->input->path, *input};
+    memcpy(raster->shape, shape, 2 * sizeof *shape);
+    raster->bands = calloc((size_t)input->band_count, sizeof *raster->bands);
+    if (!raster->bands)
         return clp_fail_host_memory();
-    *made = (context){.base = {.format = &format, .path = input->path}, .input = input};
-    *source = &made->base;
-    CLP_TRY(cli_source_open(mosaic_path, &made->mosaic));
-    if (!input->format->locate || !made->mosaic->format->locate)
-        return cli_fail("%s has no georeferencing", input->format->locate ? "it" : "the input");
-    CLP_TRY(check_cells(&input->raster, &made->mosaic->raster));
-    CLP_TRY(input->format->locate(input, made->mosaic, &made->place));
-    describe(made, nodata);
-    cli_warn_of_gaps(made->mosaic, input->raster.bands[0].nodata);
-    *place = made->place;
+    for (int band = 0; band < input->band_count; band++) {
+        raster->bands[band] = input->bands[band];
+        if (!context->has_one_nodata)
+            raster->bands[band].nodata = (cli_number){0};
+        if (may_add_holes && !raster->bands[band].nodata.is_set && !clp_type_is_float(input->type))
+            raster->mask = CLI_MASK_PER_BAND;
+    }
     return CLPLACE_OK;
 }
 
-void cli_warn_of_gaps(cli_source *source, cli_number nodata)
+static bool may_have_holes(const cli_raster *raster)
 {
-    const cli_raster *raster = &source->raster;
-    if (!source->format->has_gaps || raster->bands[0].nodata.is_set ||
-        cli_raster_has_masks(raster) || (nodata.is_set && nodata.real == 0))
-        return;
-    if (source->format->has_gaps(source))
-        cli_warn("the mosaic '%s' has gaps but declares no nodata, so they count as cells of 0; "
-                 "build it with gdalbuildvrt -vrtnodata",
-                 source->path);
+    bool has_nodata = false;
+    for (int band = 0; band < raster->band_count; band++)
+        has_nodata |= raster->bands[band].nodata.is_set;
+    return has_nodata || raster->has_gaps || cli_raster_has_masks(raster);
+}
+
+clplace_status cli_context_of_mosaic(cli_context *context, cli_source *input, cli_number nodata,
+                                     const cli_mosaic *mosaic)
+{
+    *context = (cli_context){
+        .input = input, .mosaic = mosaic->source, .nodata = nodata, .has_one_nodata = true};
+    CLP_TRY(cli_mosaic_locate(mosaic, input, &context->place));
+    const cli_raster *theirs = &mosaic->source->raster;
+    for (int band = 0; band < input->raster.band_count; band++) {
+        cli_band *own = &input->raster.bands[band];
+        if (own->is_alpha || own->nodata.is_set)
+            continue;
+        const int data_band = cli_raster_data_bands(&input->raster, band);
+        const cli_band *other = &theirs->bands[cli_raster_band_of(theirs, data_band)];
+        own->nodata = other->declared.is_set ? other->nodata : own->nodata;
+    }
+    CLP_TRY(describe(context, theirs->shape, may_have_holes(theirs)));
+    memcpy(context->base.raster.block, theirs->block, sizeof theirs->block);
+    return CLPLACE_OK;
+}
+
+static bool has_same_nodata(const cli_raster *a, const cli_raster *b)
+{
+    bool is_same = a->is_float16 == b->is_float16;
+    for (int band = 0; band < cli_raster_data_bands(a, a->band_count); band++)
+        is_same &= cli_number_equals(a->bands[cli_raster_band_of(a, band)].nodata,
+                                     b->bands[cli_raster_band_of(b, band)].nodata);
+    return is_same;
+}
+
+static bool has_gaps(const cli_neighbours *neighbours, const cli_halo *halo)
+{
+    const cli_survey_place *place = &neighbours->place;
+    const cli_halo_parts around = cli_halo_around(halo, place->area, place->shape);
+    bool is_covered = true;
+    for (int i = 0; i < around.count; i++)
+        is_covered &= cli_tiles_cover(neighbours->tiles, neighbours->count, around.parts[i]);
+    return !is_covered;
+}
+
+clplace_status cli_context_of_survey(cli_context *context, cli_source *input, cli_number nodata,
+                                     const cli_neighbours *neighbours, const cli_halo *halo)
+{
+    const cli_raster *own = &input->raster;
+    *context = (cli_context){.input = input, .place = neighbours->place.area, .nodata = nodata};
+    if (!cli_raster_fits(own, context->place, neighbours->place.type))
+        return cli_fail("it has changed since the run began");
+    CLP_TRY(cli_neighbours_open(&context->neighbours, neighbours, nodata));
+    bool may_add_holes = has_gaps(neighbours, halo);
+    context->has_one_nodata = true;
+    for (size_t i = 0; i < neighbours->count; i++) {
+        cli_source *neighbour;
+        CLP_TRY(cli_neighbours_source(&context->neighbours, i, &neighbour));
+        const cli_raster *theirs = &neighbour->raster;
+        if (cli_raster_data_bands(theirs, theirs->band_count) !=
+            cli_raster_data_bands(own, own->band_count))
+            return cli_fail("its neighbour '%s' has changed since the run began", neighbour->path);
+        may_add_holes |= may_have_holes(theirs);
+        context->has_one_nodata &= has_same_nodata(own, theirs);
+    }
+    return describe(context, neighbours->place.shape, may_add_holes || !context->has_one_nodata);
+}
+
+void cli_context_close(cli_context *context)
+{
+    cli_neighbours_close(&context->neighbours);
+    free(context->base.raster.bands);
+    *context = (cli_context){0};
+}
+
+static clplace_status digest_rows(cli_context *context, int band, cli_rectangle rows,
+                                  clp_digest *digest)
+{
+    const cli_nodata none = {.type = context->base.raster.type};
+    const size_t count = cli_rectangle_cells(rows);
+    const size_t cell_size = clplace_type_size(none.type);
+    char *cells = calloc(count, cell_size + 1);
+    if (!cells)
+        return clp_fail_host_memory();
+    uint8_t *holes = (uint8_t *)cells + count * cell_size;
+    const clplace_status status = read_with_holes(context, band, rows, cells, holes);
+    cli_nodata_fill(&none, cells, count, holes);
+    cli_digest_extend(digest, cli_digest_bytes(cells, count * (cell_size + 1)).hex);
+    free(cells);
+    return status;
+}
+
+static clplace_status digest_part(cli_context *context, int band, cli_rectangle part,
+                                  clp_digest *digest)
+{
+    cli_digest_extend_area(digest, part, context->place);
+    const int64_t step = clp_max(DIGEST_CELLS / (part.right - part.left), 1);
+    for (cli_rectangle rows = part; rows.top < part.bottom; rows.top += step) {
+        rows.bottom = clp_min(rows.top + step, part.bottom);
+        CLP_TRY(digest_rows(context, band, rows, digest));
+    }
+    return CLPLACE_OK;
+}
+
+clplace_status cli_context_digest(cli_context *context, const cli_halo *halo, clp_digest *digest)
+{
+    const cli_raster *input = &context->input->raster;
+    const cli_halo_parts around = cli_halo_around(halo, context->place, context->base.raster.shape);
+    *digest = (clp_digest){""};
+    cli_digest_extend(digest, clplace_type_name(input->type));
+    for (int band = 0; band < input->band_count; band++) {
+        if (input->bands[band].is_alpha)
+            continue;
+        const cli_number nodata = input->bands[band].nodata;
+        cli_digest_extend(digest, nodata.is_set ? cli_number_format(nodata).text : "none");
+        for (int i = 0; i < around.count; i++)
+            CLP_TRY(digest_part(context, band, around.parts[i], digest));
+    }
+    return CLPLACE_OK;
 }

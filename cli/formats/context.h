@@ -1,18 +1,34 @@
-/* An input set into its mosaic: the input's own cells where it has any, and the mosaic's around. */
+/* An input set among the cells around it, which come from a mosaic or from a survey's tiles. */
 #ifndef CLI_FORMATS_CONTEXT_H
 #define CLI_FORMATS_CONTEXT_H
 
-#include "formats/format.h"
+#include "base/digest.h"
+#include "formats/halo.h"
+#include "formats/mosaic.h"
+#include "formats/neighbours.h"
+
+typedef struct cli_context {
+    cli_source base; /* has the input's bands, and the shape of the mosaic or the survey */
+    cli_source *input;
+    cli_rectangle place; /* of the input */
+    cli_source *mosaic;  /* NULL in a survey */
+    cli_number nodata;   /* as the user gave it */
+    cli_neighbour_reader neighbours;
+    bool has_one_nodata; /* which marks holes in all cells; else each file's marks only its own */
+} cli_context;
 
 /*
- * Opens the mosaic as a source with the input's bands and nodata, and gives the input's place in
- * it. A band of the input without a nodata gets the mosaic's. `nodata`, if set, replaces that of
- * every band. The input must outlive the source, which is closed after a failure too.
+ * `nodata`, if set, has replaced the input's. A band of the input that has none gets the mosaic's.
+ * The arguments must outlive the context. After a failure too, it is released with
+ * cli_context_close(), which accepts zeros.
  */
-clplace_status cli_context_open(const char *mosaic_path, cli_source *input, cli_number nodata,
-                                cli_source **source, cli_box *place);
+clplace_status cli_context_of_mosaic(cli_context *context, cli_source *input, cli_number nodata,
+                                     const cli_mosaic *mosaic);
+clplace_status cli_context_of_survey(cli_context *context, cli_source *input, cli_number nodata,
+                                     const cli_neighbours *neighbours, const cli_halo *halo);
+void cli_context_close(cli_context *context);
 
-/* Warns if a mosaic has gaps that would read as zeros. `nodata` is what else marks its holes. */
-void cli_warn_of_gaps(cli_source *source, cli_number nodata);
+/* A digest of all that the context gives the input: the halo's shape, its cells and its holes. */
+clplace_status cli_context_digest(cli_context *context, const cli_halo *halo, clp_digest *digest);
 
 #endif

@@ -73,6 +73,22 @@ clplace_status cli_source_open(const char *path, cli_source **source)
     return status;
 }
 
+clplace_status cli_source_read_with_holes(cli_source *source, int data_band, const cli_box *box,
+                                          const cli_nodata *nodata, void *cells, uint8_t *holes)
+{
+    const cli_raster *raster = &source->raster;
+    const int band = cli_raster_band_of(raster, data_band);
+    const size_t count = (size_t)cli_box_cells(box, raster->rank);
+    const cli_nodata own = cli_raster_nodata(raster, band);
+    CLP_TRY(source->format->read(source, band, box, raster->type, cells));
+    if (cli_raster_has_masks(raster) || raster->has_gaps)
+        CLP_TRY(source->format->read_mask(source, band, box, holes));
+    else
+        memset(holes, 0, count);
+    cli_nodata_mark(nodata ? nodata : &own, cells, count, holes);
+    return CLPLACE_OK;
+}
+
 void cli_source_close(cli_source *source)
 {
     if (source)
@@ -105,12 +121,58 @@ cli_box cli_raster_whole(const cli_raster *raster)
     return box;
 }
 
+cli_rectangle cli_box_rectangle(const cli_box *box)
+{
+    return (cli_rectangle){box->start[0], box->start[1], box->start[0] + box->extent[0],
+                           box->start[1] + box->extent[1]};
+}
+
+cli_box cli_box_within(cli_rectangle area, cli_rectangle tile)
+{
+    return (cli_box){{area.top - tile.top, area.left - tile.left},
+                     {area.bottom - area.top, area.right - area.left}};
+}
+
+bool cli_raster_fits(const cli_raster *raster, cli_rectangle area, clplace_type type)
+{
+    return raster->type == type && raster->rank == 2 &&
+           raster->shape[0] == area.bottom - area.top && raster->shape[1] == area.right - area.left;
+}
+
+void cli_raster_set_nodata(cli_raster *raster, cli_number nodata)
+{
+    for (int band = 0; nodata.is_set && band < raster->band_count; band++)
+        raster->bands[band].nodata = cli_number_rounded(nodata, raster->type);
+}
+
+cli_nodata cli_raster_nodata(const cli_raster *raster, int band)
+{
+    return (cli_nodata){raster->bands[band].nodata, raster->type, raster->is_float16};
+}
+
+void cli_raster_widen(cli_raster *raster, clplace_type type)
+{
+    if (!raster->is_text || !type)
+        return;
+    raster->type = type;
+    for (int band = 0; band < raster->band_count; band++)
+        raster->bands[band].nodata = cli_number_rounded(raster->bands[band].nodata, type);
+}
+
 int cli_raster_data_bands(const cli_raster *raster, int end)
 {
     int count = 0;
     for (int band = 0; band < end; band++)
         count += !raster->bands[band].is_alpha;
     return count;
+}
+
+int cli_raster_band_of(const cli_raster *raster, int data_band)
+{
+    int band = 0;
+    while (raster->bands[band].is_alpha || data_band-- > 0)
+        band++;
+    return band;
 }
 
 bool cli_raster_has_masks(const cli_raster *raster)

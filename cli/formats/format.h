@@ -5,7 +5,8 @@
 #ifndef CLI_FORMATS_FORMAT_H
 #define CLI_FORMATS_FORMAT_H
 
-#include "formats/number.h"
+#include "formats/coverage.h"
+#include "formats/nodata.h"
 #include "formats/staging.h"
 
 typedef struct cli_box {
@@ -14,8 +15,9 @@ typedef struct cli_box {
 } cli_box;
 
 typedef struct cli_band {
-    cli_number nodata; /* fits the raster's type */
-    bool is_alpha;     /* its zeros are holes in the other bands */
+    cli_number nodata;   /* fits the raster's type; --nodata replaces it */
+    cli_number declared; /* the file's own, before it is fitted to the type */
+    bool is_alpha;       /* its zeros are holes in the other bands */
 } cli_band;
 
 typedef enum cli_mask_kind {
@@ -30,13 +32,18 @@ typedef struct cli_raster {
     int64_t shape[CLPLACE_MAX_RANK];
     int band_count;
     cli_band *bands;
-    cli_mask_kind mask;              /* apart from alpha bands */
-    bool is_palette;                 /* the cells name colours or classes */
+    cli_mask_kind mask; /* apart from alpha bands */
+    bool has_gaps;      /* of a mosaic; they read as the nodata, and read_mask() marks them */
+    bool is_float16;    /* the file stores its float32 cells in 16 bits */
+    bool is_text;       /* its type is only what its numbers need, and may be widened */
+    bool is_palette;    /* the cells name colours or classes */
     int64_t block[CLPLACE_MAX_RANK]; /* what is decoded at once; 0: any part is cheap to read */
     bool is_interleaved;             /* a block holds every band */
 } cli_raster;
 
 typedef struct cli_format cli_format;
+typedef struct cli_georeference cli_georeference;
+typedef struct cli_protection cli_protection;
 
 /* An open input. Each format's own struct starts with this one. */
 typedef struct cli_source {
@@ -50,6 +57,7 @@ typedef struct cli_sink_plan {
     cli_source *source;
     clplace_type type;
     cli_number nodata;
+    bool is_float16;    /* the creation options store float32 in 16 bits */
     bool has_mask;      /* one for all bands */
     bool is_difference; /* the cells are no longer heights or colours */
     double offset_gain; /* multiplies a band's offset: 1 for heights, 0 for most differences */
@@ -83,10 +91,14 @@ struct cli_format {
                            void *cells);
     /* The holes that masks and alpha bands make. NULL if the format has neither. */
     clplace_status (*read_mask)(cli_source *source, int band, const cli_box *box, uint8_t *mask);
-    /* Where a raster of rank 2 lies in a mosaic of this format. NULL without georeferencing. */
-    clplace_status (*locate)(cli_source *input, cli_source *mosaic, cli_box *place);
-    /* Whether it is a mosaic whose tiles leave gaps. NULL if the format has no mosaics. */
-    bool (*has_gaps)(cli_source *source);
+    /* NULL if the format has no georeferencing. */
+    clplace_status (*georeference)(cli_source *source, cli_georeference *found);
+    /*
+     * Adds the files of a mosaic's tiles within `area` to the keys of `paths`; an empty path for
+     * one that is no local file. It adds none if the source is no mosaic. NULL if the format has
+     * none.
+     */
+    clplace_status (*list_tiles)(cli_source *source, cli_rectangle area, json_t *paths);
     void (*close_source)(cli_source *source);
 
     /* NULL if the format is only read. */
@@ -98,12 +110,23 @@ struct cli_format {
     /* Completes the files in the staging folder. */
     clplace_status (*finish)(cli_sink *sink);
     void (*close_sink)(cli_sink *sink);
+    /* Fails if the file `destination` holds more than the output would replace. May be NULL. */
+    clplace_status (*check_replacement)(const cli_sink_plan *plan, const char *destination);
+    /* Decides which old sidecars go, once the output is finished. NULL if the format has none. */
+    clplace_status (*settle_sidecars)(cli_staging *staging, cli_protection *inputs);
     bool declares_nodata;
     int64_t block_side; /* of its sinks' usual blocks, along the last two axes; 0: any part */
 };
 
 /* Picks the format by the file's content. `path` must outlive the source. */
 clplace_status cli_source_open(const char *path, cli_source **source);
+
+/*
+ * Reads a band, counted without alpha bands. `holes` gets 1 where a cell is missing for any reason,
+ * and else 0. `nodata` is NULL for the band's own.
+ */
+clplace_status cli_source_read_with_holes(cli_source *source, int data_band, const cli_box *box,
+                                          const cli_nodata *nodata, void *cells, uint8_t *holes);
 
 /* These two accept NULL. */
 void cli_source_close(cli_source *source);
@@ -114,8 +137,28 @@ clplace_status cli_format_for_output(const char *path, const cli_format **format
 
 cli_box cli_raster_whole(const cli_raster *raster);
 
+/* The box has rank 2. */
+cli_rectangle cli_box_rectangle(const cli_box *box);
+
+/* An area of a mosaic as a box of the tile that lies at `tile`. */
+cli_box cli_box_within(cli_rectangle area, cli_rectangle tile);
+
+/* Whether the raster has this type, and two axes that fill `area`. */
+bool cli_raster_fits(const cli_raster *raster, cli_rectangle area, clplace_type type);
+
+cli_nodata cli_raster_nodata(const cli_raster *raster, int band);
+
+/* Replaces the nodata of every band, if `nodata` is set. */
+void cli_raster_set_nodata(cli_raster *raster, cli_number nodata);
+
+/* Reads a text grid in a wider type. Does nothing to another raster, or if `type` is 0. */
+void cli_raster_widen(cli_raster *raster, clplace_type type);
+
 /* How many of the bands before `end` are not alpha. */
 int cli_raster_data_bands(const cli_raster *raster, int end);
+
+/* The band that has this many bands before it that are not alpha, and is not alpha itself. */
+int cli_raster_band_of(const cli_raster *raster, int data_band);
 
 /* Whether read_mask() can find holes. */
 bool cli_raster_has_masks(const cli_raster *raster);

@@ -3,26 +3,46 @@
 #define CLI_FORMATS_IDENTITY_H
 
 #include "base/digest.h"
+#include "formats/coverage.h"
 
 #include <clplace/status.h>
 
 #include <jansson.h>
+#include <time.h>
 
 typedef struct cli_identity {
     json_t *members;  /* an object whose keys are the paths: the input, sidecars, a VRT's tiles */
+    int version;      /* of the records that the digests are for */
     clp_digest stamp; /* of their sizes, inodes and times; while it holds, so do the contents */
     clp_digest contents; /* empty until cli_identity_read() */
 } cli_identity;
 
 /* Reads no cells. After a failure too, `identity` is released with cli_identity_clear(). */
-clplace_status cli_identity_open(cli_identity *identity, const char *path);
+clplace_status cli_identity_open(cli_identity *identity, const char *path, int version);
 void cli_identity_clear(cli_identity *identity);
 
 /* Fills `contents`, unless that is done. */
 clplace_status cli_identity_read(cli_identity *identity);
 
-/* Whether `path` is one of the members, under any name. */
-bool cli_identity_includes(const cli_identity *identity, const char *path);
+/* Whether a record's `stamp` or else its `contents` is that of the files. */
+bool cli_identity_matches(cli_identity *identity, const json_t *recorded);
+
+/*
+ * Version 1 knows a member of an archive only by its name, size and time, and overlooks a file that
+ * a VRT names as NETCDF:a.nc:z. This tells whether an archive or such a file is newer than `time`.
+ */
+bool cli_identity_has_newer_holder(const cli_identity *identity, struct timespec time);
+
+void cli_digest_extend(clp_digest *chain, const char *part);
+
+/* Adds an area as it lies to `tile`, so that a mosaic may grow far away without changing it. */
+void cli_digest_extend_area(clp_digest *chain, cli_rectangle area, cli_rectangle tile);
+
+/* Adds the file's inode, size and times. */
+void cli_digest_extend_stamp(clp_digest *stamp, const char *path);
+
+/* False for an empty digest. */
+bool cli_json_has_digest(const json_t *object, const char *key, const clp_digest *digest);
 
 clp_digest cli_digest_bytes(const void *bytes, size_t size);
 clplace_status cli_digest_file(const char *path, clp_digest *digest);

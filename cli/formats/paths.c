@@ -80,3 +80,47 @@ const char *cli_file_set_find(const json_t *set, const char *path)
 {
     return json_string_value(json_object_get(set, key_of(path).text));
 }
+
+/* Tries the path, and each part of it that ends before a slash. */
+static bool find_file_along(char path[PATH_MAX], const char *folder, const char *name, int length)
+{
+    const bool is_relative = *folder && *name != '/';
+    if (snprintf(path, PATH_MAX, "%s%s%.*s", is_relative ? folder : "", is_relative ? "/" : "",
+                 length, name) >= PATH_MAX)
+        return false;
+    while (!cli_is_regular_file(path)) {
+        char *slash = strrchr(path, '/');
+        if (!slash)
+            return false;
+        *slash = '\0';
+    }
+    return true;
+}
+
+/* Skips what stands before the path in /vsigzip//vsitar/a.tar/b.gz or /vsizip/vsitar/a.tar/b.zip.
+ */
+static const char *skip_file_systems(const char *name)
+{
+    for (const char *start = name; strncmp(name + (*name == '/'), "vsi", 3) == 0;) {
+        const char *slash = strchr(name + 1, '/');
+        if (!slash || (name == start && *name != '/'))
+            break;
+        name = slash + 1;
+    }
+    return name;
+}
+
+void cli_path_find_holder(char path[PATH_MAX], const char *folder, const char *name)
+{
+    const char *whole = skip_file_systems(name);
+    if (find_file_along(path, folder, whole, PATH_MAX))
+        return;
+    for (const char *part = name; *part; part += *part != '\0') {
+        part = skip_file_systems(part);
+        const size_t length = strcspn(part, "\":{},?");
+        if (length > 0 && length < PATH_MAX && find_file_along(path, folder, part, (int)length))
+            return;
+        part += length;
+    }
+    *path = '\0';
+}

@@ -22,6 +22,13 @@ clplace_status cli_path_join(char path[PATH_MAX], const char *folder, const char
 /* The path of `name` in the folder that holds `other`. */
 clplace_status cli_path_beside(char path[PATH_MAX], const char *other, const char *name);
 
+/*
+ * The local file that holds what GDAL calls `name`: a.zip for /vsizip/a.zip/b.tif, a.nc for
+ * NETCDF:"a.nc":z, and a plain file itself. It is empty if there is none. A relative path starts
+ * from `folder`, unless that is empty.
+ */
+void cli_path_find_holder(char path[PATH_MAX], const char *folder, const char *name);
+
 /* Whether both paths lead to one file that exists. */
 bool cli_is_same_file(const char *a, const char *b);
 

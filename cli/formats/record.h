@@ -9,10 +9,21 @@
 
 #include <jansson.h>
 
-/* Adds the sidecar to a finished output, if its format needs one. `record` may be NULL. */
-clplace_status cli_record_stage(cli_staging *staging, const char *record);
+/* Rises when a reader of one version would misjudge a record of the other. */
+enum {
+    CLI_RECORD_VERSION = 2
+};
 
-/* NULL if `output` has no record, or is no longer the file that its record was written for. */
-json_t *cli_record_load(const char *output);
+/* The record on one line, to free(); NULL when memory is short or `record` is NULL. */
+char *cli_record_text(const json_t *record);
+
+/* Adds the sidecars of a finished output to its record, and stores that. `text` may be NULL. */
+clplace_status cli_record_stage(cli_staging *staging, const char *text);
+
+/*
+ * NULL if `output` has no record, or is no longer the file that its record was written for. *flaw
+ * then says so. It also tells if the output is cut off or lacks a sidecar, and is else NULL.
+ */
+json_t *cli_record_load(const char *output, const char **flaw);
 
 #endif

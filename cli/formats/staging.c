@@ -42,8 +42,9 @@ clplace_status cli_staging_open(cli_staging *staging, const char *destination, b
     *staging = (cli_staging){.destination = destination,
                              .name = cli_path_name(destination),
                              .may_overwrite = may_overwrite,
-                             .retired = json_object()};
-    if (!staging->retired)
+                             .retired = json_object(),
+                             .retired_elsewhere = json_object()};
+    if (!staging->retired || !staging->retired_elsewhere)
         return clp_fail_host_memory();
     cli_staging_recover(destination);
     CLP_TRY(check_destination(staging));
@@ -84,7 +85,7 @@ clplace_status cli_staging_retire(cli_staging *staging, const char *path)
     CLP_TRY(cli_path_beside(ours, staging->destination, "."));
     CLP_TRY(cli_path_beside(theirs, path, "."));
     if (!cli_is_same_file(ours, theirs))
-        return cli_fail("its old part '%s' lies in another folder", path);
+        return add_name(staging->retired_elsewhere, path) ? CLPLACE_OK : clp_fail_host_memory();
     struct stat facts;
     if (strcmp(cli_path_name(path), staging->name) == 0 ||
         (lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode)))
@@ -155,12 +156,24 @@ static clplace_status move_output(const cli_staging *staging)
     return rename(staging->path, staging->destination) == 0 ? CLPLACE_OK : cli_fail_errno();
 }
 
+/* These may be on another file system, so they are not parked, and go once nothing can fail. */
+static void remove_retired_elsewhere(json_t *paths)
+{
+    for (void *at = json_object_iter(paths); at; at = json_object_iter_next(paths, at)) {
+        const char *path = json_object_iter_key(at);
+        if (unlink(path) != 0 && errno != ENOENT)
+            cli_warn("cannot remove the stale '%s': %s", path, strerror(errno));
+    }
+}
+
 static clplace_status move_all(const cli_staging *staging, json_t *sidecars)
 {
     CLP_TRY(move_each(staging, staging->retired, cli_scratch_park));
     CLP_TRY(move_each(staging, sidecars, cli_scratch_park));
     CLP_TRY(move_each(staging, sidecars, cli_scratch_place));
-    return move_output(staging);
+    CLP_TRY(move_output(staging));
+    remove_retired_elsewhere(staging->retired_elsewhere);
+    return CLPLACE_OK;
 }
 
 static void release_lock(const cli_staging *staging)
@@ -218,5 +231,6 @@ void cli_staging_close(cli_staging *staging)
         cli_cleanup_doom(NULL);
     }
     json_decref(staging->retired);
+    json_decref(staging->retired_elsewhere);
     *staging = (cli_staging){0};
 }

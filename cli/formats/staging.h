@@ -16,8 +16,9 @@ typedef struct cli_staging {
     char scratch[PATH_MAX]; /* names that start like this one stay behind */
     int lock;
     bool may_overwrite;
-    bool is_replacing; /* the destination exists */
-    json_t *retired;   /* an object whose keys are the names */
+    bool is_replacing;         /* the destination exists */
+    json_t *retired;           /* an object whose keys are the names of files beside it */
+    json_t *retired_elsewhere; /* the same with paths */
 } cli_staging;
 
 /*
@@ -32,7 +33,7 @@ clplace_status cli_staging_open(cli_staging *staging, const char *destination, b
 /* The sidecars that have been staged so far, as the keys of an object to json_decref(). */
 clplace_status cli_staging_sidecars(const cli_staging *staging, json_t **names);
 
-/* Has the commit remove a file beside the destination that was a part of the old output. */
+/* Has the commit remove a file that was a part of the old output. */
 clplace_status cli_staging_retire(cli_staging *staging, const char *path);
 
 /* Moves all files into place, or none. */

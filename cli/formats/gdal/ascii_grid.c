@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define SAVE_ADVICE "save it with one decimal mark and no thousands separators"
+
 enum key {
     NCOLS,
     NROWS,
@@ -32,7 +34,9 @@ typedef struct grid {
     FILE *plain; /* receives the copy */
     bool has[KEY_COUNT];
     double header[KEY_COUNT];
-    char decimal_mark; /* of the cells; 0 until one has been seen */
+    char header_mark, cell_mark;          /* the decimal marks; 0 until one has been seen */
+    bool has_fraction_mark;               /* some cell's mark cannot separate thousands */
+    double highest_marked, highest_whole; /* magnitudes of cells with a mark, and without */
     bool has_fractions;
     bool exceeds_int32;
     bool exceeds_float32;
@@ -87,6 +91,22 @@ static const char *type_option(const grid *text)
     return text->has_fractions ? "DATATYPE=Float32" : "DATATYPE=Int32";
 }
 
+static clplace_status fail_marks(const grid *text, char mark, const char *where, char other)
+{
+    return cli_fail("line %ld: '%.40s' has '%c' where %s '%c'; " SAVE_ADVICE, text->words.line,
+                    text->words.word, mark, where, other);
+}
+
+static clplace_status check_header_mark(grid *text)
+{
+    const char *mark = strpbrk(text->words.word, ".,");
+    if (mark && text->header_mark && *mark != text->header_mark)
+        return fail_marks(text, *mark, "the header has", text->header_mark);
+    if (mark)
+        text->header_mark = *mark;
+    return CLPLACE_OK;
+}
+
 /* Leaves the first cell as the current word. */
 static clplace_status read_header(grid *text)
 {
@@ -101,6 +121,7 @@ static clplace_status read_header(grid *text)
         if (!cli_words_next(words) || words->line != line)
             return cli_fail("line %ld: %s has no value", line, keys[key]);
         CLP_TRY(read_number(words, &text->header[key]));
+        CLP_TRY(check_header_mark(text));
         text->has[key] = true;
         if (key == NODATA_VALUE)
             note_value(text, text->header[key]);
@@ -122,18 +143,43 @@ static clplace_status check_header(const grid *text)
     return CLPLACE_OK;
 }
 
-/* Among numbers like 999.5, the comma of 1,250 separates thousands. Which is meant is not guessed.
- */
-static clplace_status check_decimal_mark(grid *text)
+/* As in 1,250 and -12.000, but not in 0,125 or 1,25. */
+static bool may_separate_thousands(const char *word, const char *mark)
+{
+    static const char digits[] = "0123456789";
+    word += *word == '-' || *word == '+';
+    return *word != '0' && mark > word && mark - word <= 3 && strspn(mark + 1, digits) == 3 &&
+           !mark[4];
+}
+
+/* Among numbers like 999.5 the comma of 1,250 separates thousands. No meaning is guessed. */
+static clplace_status check_cell_mark(grid *text, double value)
 {
     const char *mark = strpbrk(text->words.word, ".,");
-    if (mark && text->decimal_mark && *mark != text->decimal_mark)
-        return cli_fail(
-            "line %ld: '%.40s' has '%c' where earlier cells have '%c'; save it with one "
-            "decimal mark and no thousands separators",
-            text->words.line, text->words.word, *mark, text->decimal_mark);
-    if (mark)
-        text->decimal_mark = *mark;
+    if (!mark) {
+        if (!text->has[NODATA_VALUE] || value != text->header[NODATA_VALUE])
+            text->highest_whole = fmax(text->highest_whole, fabs(value) < 1000 ? fabs(value) : 0);
+        return CLPLACE_OK;
+    }
+    if (text->cell_mark && *mark != text->cell_mark)
+        return fail_marks(text, *mark, "earlier cells have", text->cell_mark);
+    if (*mark == ',' && text->header_mark == '.')
+        return fail_marks(text, *mark, "the header has", text->header_mark);
+    text->cell_mark = *mark;
+    text->has_fraction_mark |= !may_separate_thousands(text->words.word, mark);
+    text->highest_marked = fmax(text->highest_marked, fabs(value));
+    return CLPLACE_OK;
+}
+
+/* What only all cells together show: 998 beside 1,002, or 1.002 under a header with commas. */
+static clplace_status check_thousands(const grid *text)
+{
+    if (!text->cell_mark || text->has_fraction_mark || text->cell_mark == text->header_mark)
+        return CLPLACE_OK;
+    if (text->header_mark ||
+        (text->cell_mark == ',' && text->highest_whole > 10 * text->highest_marked))
+        return cli_fail("the '%c' in its cells may separate thousands or decimals; " SAVE_ADVICE,
+                        text->cell_mark);
     return CLPLACE_OK;
 }
 
@@ -141,7 +187,7 @@ static clplace_status copy_cell(grid *text)
 {
     double value = 0;
     CLP_TRY(read_number(&text->words, &value));
-    CLP_TRY(check_decimal_mark(text));
+    CLP_TRY(check_cell_mark(text, value));
     note_value(text, value);
     use_decimal_point(text->words.word);
     /* The stream is checked when it is closed. */
@@ -177,7 +223,7 @@ static clplace_status copy_text(grid *text)
         return cli_fail("%sits header claims %.0f rows of %.0f cells, and it holds %.0f cells",
                         (double)count < expected ? "the file is cut off: " : "",
                         text->header[NROWS], text->header[NCOLS], (double)count);
-    return CLPLACE_OK;
+    return check_thousands(text);
 }
 
 static ssize_t write_to_gdal(void *file, const char *bytes, size_t size)
@@ -240,5 +286,6 @@ clplace_status cli_ascii_grid_open(const char *path, cli_source **source)
     CLP_TRY(copy_sidecar(path, strlen(path), ".aux.xml", folder, "grid.asc.aux.xml"));
     CLP_TRY(copy_sidecar(path, strlen(path), ".msk", folder, "grid.asc.msk"));
     const char *const options[] = {type_option(&text), NULL};
+    gdal->base.raster.is_text = true;
     return cli_gdal_source_attach(gdal, copy_path, options);
 }

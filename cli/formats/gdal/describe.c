@@ -22,8 +22,10 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
     static const char *const encodings[] = {
         "_FillValue=", "missing_value=", "add_offset=", "valid_range=",
         "valid_min=",  "valid_max=",     "_Unsigned="};
-    const bool is_recoded = plan->is_difference || plan->type != plan->source->raster.type ||
-                            !cli_number_equals(plan->nodata, plan->source->raster.bands[0].nodata);
+    const cli_raster *input = &plan->source->raster;
+    const cli_number declared = cli_number_rounded(input->bands[0].declared, input->type);
+    const bool is_recoded = plan->is_difference || plan->type != input->type ||
+                            !cli_number_equals(plan->nodata, declared);
     const char *hash = item + strcspn(item, "#=");
     const char *key = *hash == '#' ? hash + 1 : item; /* netCDF writes VARIABLE#KEY */
     return starts_with_any(key, statistics, CLP_COUNT(statistics)) ||

@@ -1,7 +1,9 @@
 #include "formats/gdal/gdal_format.h"
 
 #include "formats/gdal/ascii_grid.h"
-#include "formats/gdal/mosaic.h"
+#include "formats/gdal/container.h"
+#include "formats/gdal/ground.h"
+#include "formats/gdal/sidecars.h"
 #include "formats/gdal/sink.h"
 #include "formats/gdal/source.h"
 
@@ -16,8 +18,8 @@ const cli_format cli_gdal_format = {
     .open = cli_gdal_open,
     .read = cli_gdal_read,
     .read_mask = cli_gdal_read_mask,
-    .locate = cli_gdal_locate,
-    .has_gaps = cli_gdal_has_gaps,
+    .georeference = cli_gdal_georeference,
+    .list_tiles = cli_gdal_list_tiles,
     .close_source = cli_gdal_close_source,
     .writes = cli_gdal_writes,
     .create = cli_gdal_create,
@@ -25,6 +27,8 @@ const cli_format cli_gdal_format = {
     .write_mask = cli_gdal_write_mask,
     .finish = cli_gdal_finish,
     .close_sink = cli_gdal_close_sink,
+    .check_replacement = cli_gdal_check_replacement,
+    .settle_sidecars = cli_gdal_settle_sidecars,
     .declares_nodata = true,
     .block_side = 256,
 };

@@ -1,7 +1,9 @@
 #include "formats/gdal/inspect.h"
 
+#include "base/type.h"
 #include "message.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static clplace_type band_type(GDALRasterBandH band)
@@ -15,13 +17,11 @@ static clplace_type band_type(GDALRasterBandH band)
     return type;
 }
 
-/* None if no cell of the band can equal it, as with -9999 on bytes. */
-static cli_number band_nodata(GDALRasterBandH band)
+static cli_number declared_nodata(GDALRasterBandH band)
 {
-    const clplace_type type = band_type(band);
     int is_set = 0;
     cli_number nodata;
-    switch (type) {
+    switch (band_type(band)) {
 #if CLI_GDAL_HAS_INT64
     case CLPLACE_INT64:
         nodata = cli_number_from_int64(GDALGetRasterNoDataValueAsInt64(band, &is_set));
@@ -33,7 +33,29 @@ static cli_number band_nodata(GDALRasterBandH band)
     default:
         nodata = cli_number_from_real(GDALGetRasterNoDataValue(band, &is_set));
     }
-    return is_set && type ? cli_number_rounded(nodata, type) : (cli_number){0};
+    return is_set ? nodata : (cli_number){0};
+}
+
+/* None if no cell can equal it, as with -9999 on bytes. For integers GDAL cuts off a fraction. */
+static cli_number band_nodata(GDALRasterBandH band)
+{
+    const clplace_type type = band_type(band);
+    const cli_number nodata = declared_nodata(band);
+    if (!type || !nodata.is_set)
+        return (cli_number){0};
+    if (clp_type_is_float(type) || nodata.is_whole)
+        return cli_number_rounded(nodata, type);
+    const cli_number outer = cli_number_from_real(copysign(ceil(fabs(nodata.real)), nodata.real));
+    return cli_number_fits(outer, type) ? cli_number_from_real(trunc(nodata.real))
+                                        : (cli_number){0};
+}
+
+/* Before release 3.11, GDAL shows such a band as Float32 and gives the width as metadata. */
+static bool is_float16(GDALRasterBandH band)
+{
+    const char *bits = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
+    return band_type(band) == CLPLACE_FLOAT32 &&
+           (GDALGetRasterDataType(band) != GDT_Float32 || (bits && EQUAL(bits, "16")));
 }
 
 static bool is_marked_alpha(GDALDatasetH dataset, int band)
@@ -108,12 +130,13 @@ static clplace_status inspect_bands(GDALDatasetH dataset, cli_raster *raster)
     for (int i = 0; i < raster->band_count; i++) {
         GDALRasterBandH band = GDALGetRasterBand(dataset, i + 1);
         raster->bands[i] = (cli_band){cli_number_rounded(band_nodata(band), raster->type),
-                                      cli_gdal_is_alpha(dataset, i)};
+                                      declared_nodata(band), cli_gdal_is_alpha(dataset, i)};
         if (raster->bands[i].is_alpha)
             continue;
         const cli_mask_kind mask = cli_gdal_mask_kind(band);
         raster->mask = mask > raster->mask ? mask : raster->mask;
         raster->is_palette = raster->is_palette || has_palette(band);
+        raster->is_float16 = raster->is_float16 || is_float16(band);
     }
     return CLPLACE_OK;
 }

@@ -1,7 +1,7 @@
 #include "formats/gdal/members.h"
 
 #include "base/text.h"
-#include "formats/gdal/support.h"
+#include "formats/gdal/vrt.h"
 
 #include <stdint.h>
 #include <sys/stat.h>
@@ -34,7 +34,22 @@ static clplace_status add_grid_sidecars(json_t *members, const char *path)
     return CLPLACE_OK;
 }
 
-static clplace_status add_members(json_t *members, const char *path, int depth)
+static clplace_status add_unlisted(json_t *members, GDALDatasetH raster)
+{
+    cli_vrt vrt;
+    clplace_status status = cli_vrt_read(raster, &vrt);
+    for (void *at = json_object_iter(vrt.paths); at && status == CLPLACE_OK;
+         at = json_object_iter_next(vrt.paths, at)) {
+        const char *path = json_object_iter_key(at);
+        if (json_is_true(json_object_iter_value(at)) && !json_object_get(members, path) &&
+            json_object_set_new_nocheck(members, path, json_true()) != 0)
+            status = clp_fail_host_memory();
+    }
+    cli_vrt_clear(&vrt);
+    return status;
+}
+
+static clplace_status add_members(json_t *members, const char *path, bool opens_tiles, int depth)
 {
     struct stat facts;
     if (depth > MAX_NESTING ||
@@ -45,26 +60,29 @@ static clplace_status add_members(json_t *members, const char *path, int depth)
         return add_grid_sidecars(members, path);
     const bool is_mosaic = cli_gdal_is_driver(GDALGetDatasetDriver(raster), "VRT");
     char **files = GDALGetFileList(raster);
-    cli_gdal_discard(&raster);
-
     clplace_status status = CLPLACE_OK;
     for (char **file = files; file && *file && status == CLPLACE_OK; file++) {
+        const char *extension = cli_path_extension(*file);
         /* Overviews come and go, and are never read. */
-        if (json_object_get(members, *file) || clp_text_matches(cli_path_extension(*file), "ovr"))
+        if (json_object_get(members, *file) || (opens_tiles && clp_text_matches(extension, "ovr")))
             continue;
         status = add(members, *file);
-        if (status == CLPLACE_OK && is_mosaic)
-            status = add_members(members, *file, depth + 1);
+        if (status == CLPLACE_OK && is_mosaic &&
+            (opens_tiles || clp_text_matches(extension, "vrt")))
+            status = add_members(members, *file, opens_tiles, depth + 1);
     }
     CSLDestroy(files);
+    if (status == CLPLACE_OK)
+        status = add_unlisted(members, raster);
+    cli_gdal_discard(&raster);
     return status;
 }
 
-clplace_status cli_gdal_add_members(json_t *members, const char *path)
+clplace_status cli_gdal_add_members(json_t *members, const char *path, bool opens_tiles)
 {
     cli_gdal_start();
     CPLPushErrorHandler(CPLQuietErrorHandler); /* reading it will say what is wrong */
-    const clplace_status status = add_members(members, path, 0);
+    const clplace_status status = add_members(members, path, opens_tiles, 0);
     CPLPopErrorHandler();
     return status;
 }
@@ -79,4 +97,27 @@ cli_member_stamp cli_gdal_member_stamp(const char *path)
                         (intmax_t)facts.st_mtime);
     CPLPopErrorHandler();
     return stamp;
+}
+
+static ssize_t read_member(void *file, char *bytes, size_t size)
+{
+    const size_t count = VSIFReadL(bytes, 1, size, file);
+    cli_gdal_forget_errors(); /* filtering it will say what is wrong */
+    return (ssize_t)count;
+}
+
+static int close_member(void *file)
+{
+    return VSIFCloseL(file);
+}
+
+FILE *cli_gdal_member_open(const char *path)
+{
+    VSILFILE *member = VSIFOpenL(path, "rb");
+    cli_gdal_forget_errors();
+    const cookie_io_functions_t functions = {.read = read_member, .close = close_member};
+    FILE *file = member ? fopencookie(member, "r", functions) : NULL;
+    if (member && !file)
+        (void)VSIFCloseL(member);
+    return file;
 }

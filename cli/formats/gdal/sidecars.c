@@ -1,10 +1,23 @@
 #include "formats/gdal/sidecars.h"
 
 #include "base/text.h"
+#include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/support.h"
+#include "formats/identity.h"
+#include "message.h"
 
-#include <string.h>
+#include <dirent.h>
+#include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* These carry the output's whole name. */
+static const char *const own_suffixes[] = {".aux.xml", ".aux",     ".ovr",        ".ovr.aux.xml",
+                                           ".msk",     ".msk.ovr", ".msk.aux.xml"};
+
+/* Rasters of any format take these extensions. */
+static const char *const shared_extensions[] = {"prj", "wld", "aux", "rrd",
+                                                "stx", "clr", "tab", "rpb"};
 
 typedef struct path_text {
     char text[PATH_MAX + 16];
@@ -18,63 +31,233 @@ static path_text with_extension(const char *path, const char *extension)
     return result;
 }
 
-/* These carry the output's whole name, so they can belong to nothing else. */
-static clplace_status retire_own(cli_staging *staging)
+/* The world file of a .tif is .tfw, or in the long form .tifw. */
+static path_text world_file_of(const char *path, bool is_long)
 {
-    static const char *const suffixes[] = {".aux.xml", ".aux",     ".ovr",        ".ovr.aux.xml",
-                                           ".msk",     ".msk.ovr", ".msk.aux.xml"};
-    for (size_t i = 0; i < CLP_COUNT(suffixes); i++) {
-        path_text path = {""};
-        clp_text_append(path.text, sizeof path.text, "%s%s", staging->destination, suffixes[i]);
-        if (access(path.text, F_OK) == 0)
-            CLP_TRY(cli_staging_retire(staging, path.text));
-    }
+    const char *extension = cli_path_extension(path);
+    char theirs[NAME_MAX + 2] = "";
+    if (is_long || !*extension)
+        clp_text_append(theirs, sizeof theirs, "%sw", extension);
+    else
+        clp_text_append(theirs, sizeof theirs, "%c%cw", *extension, strchr(extension, '\0')[-1]);
+    return with_extension(path, theirs);
+}
+
+/* A header makes GDAL open any file of its stem as raw cells, notes and sidecars too. */
+static bool is_too_short_for_its_header(GDALDatasetH raster, const char *path)
+{
+    GDALDriverH driver = GDALGetDatasetDriver(raster);
+    const char *compression = GDALGetMetadataItem(raster, "file_compression", "ENVI");
+    struct stat facts;
+    if (!(cli_gdal_is_driver(driver, "ENVI") || cli_gdal_is_driver(driver, "EHdr")) ||
+        (compression && CPLAtof(compression) != 0) || stat(path, &facts) != 0)
+        return false;
+    GDALRasterBandH band = GDALGetRasterBand(raster, 1);
+    const char *packed = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
+    const double bits =
+        packed ? CPLAtof(packed) : GDALGetDataTypeSizeBits(GDALGetRasterDataType(band));
+    return (double)facts.st_size * CHAR_BIT < bits * GDALGetRasterXSize(raster) *
+                                                  GDALGetRasterYSize(raster) *
+                                                  GDALGetRasterCount(raster);
+}
+
+static bool lists(GDALDatasetH dataset, const char *path)
+{
+    char **files = GDALGetFileList(dataset);
+    bool is_listed = false;
+    for (char **file = files; file && *file; file++)
+        is_listed = is_listed || cli_is_same_file(*file, path);
+    CSLDestroy(files);
+    return is_listed;
+}
+
+static bool is_ascii_grid(const char *path)
+{
+    unsigned char head[CLI_PROBE_SIZE] = {0};
+    FILE *file = fopen(path, "rbe");
+    const bool is_grid =
+        file && fread(head, 1, sizeof head, file) > 0 && cli_ascii_grid_reads(head);
+    if (file)
+        (void)fclose(file);
+    return is_grid;
+}
+
+/* GDAL lists no world file that it does not need, but other programs read it. */
+static bool uses(const char *path, const char *sidecar)
+{
+    if (!cli_is_regular_file(path))
+        return false;
+    if (clp_text_matches(cli_path_extension(sidecar), "prj") &&
+        (clp_text_matches(cli_path_extension(path), "shp") || is_ascii_grid(path)))
+        return true;
+    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_VECTOR, NULL, NULL, NULL);
+    const bool is_user =
+        dataset && !is_too_short_for_its_header(dataset, path) &&
+        (lists(dataset, sidecar) || strcasecmp(world_file_of(path, false).text, sidecar) == 0 ||
+         strcasecmp(world_file_of(path, true).text, sidecar) == 0);
+    cli_gdal_discard(&dataset);
+    return is_user;
+}
+
+/* Only a file with the sidecar's stem can use it: dem.bil or dem for dem.hdr. */
+static bool may_use(const char *name, const char *sidecar)
+{
+    static const char *const no_datasets[] = {"hdr", "xml", "ovr", "msk",
+                                              "npy", "dbf", "shx", "vrt"};
+    const char *extension = cli_path_extension(name);
+    const size_t stem = cli_path_stem_length(sidecar);
+    return strncmp(name, sidecar, stem) == 0 && (!name[stem] || name[stem] == '.') &&
+           strcmp(name, sidecar) != 0 &&
+           clp_text_find(extension, no_datasets, CLP_COUNT(no_datasets)) < 0 &&
+           clp_text_find(extension, shared_extensions, CLP_COUNT(shared_extensions)) < 0;
+}
+
+/* An output with the sidecars that it replaces. */
+typedef struct replacement {
+    cli_staging *staging;
+    cli_protection *inputs;
+    json_t *staged; /* the names of its new sidecars */
+} replacement;
+
+static bool is_replaced(const replacement *output, const char *name)
+{
+    return output &&
+           (strcmp(name, output->staging->name) == 0 || json_object_get(output->staged, name) ||
+            strcmp(name, world_file_of(output->staging->name, false).text) == 0);
+}
+
+/* `output` may be NULL. */
+static clplace_status find_user(const replacement *output, const char *sidecar, char user[PATH_MAX])
+{
+    CLP_TRY(cli_path_beside(user, sidecar, "."));
+    DIR *folder = opendir(user);
+    if (!folder)
+        return cli_fail("cannot tell who else uses '%s': %s", sidecar, strerror(errno));
+    bool is_found = false;
+    for (const struct dirent *entry; !is_found && (entry = readdir(folder));)
+        is_found =
+            may_use(entry->d_name, cli_path_name(sidecar)) && !is_replaced(output, entry->d_name) &&
+            cli_path_beside(user, sidecar, entry->d_name) == CLPLACE_OK && uses(user, sidecar);
+    (void)closedir(folder);
+    if (!is_found)
+        *user = '\0';
     return CLPLACE_OK;
 }
 
-static bool old_output_uses(const cli_staging *staging, const char *path)
+clplace_status cli_gdal_find_user(const char *sidecar, char user[PATH_MAX])
 {
-    CPLPushErrorHandler(CPLQuietErrorHandler); /* it may be no raster at all */
-    GDALDatasetH old = GDALOpen(staging->destination, GA_ReadOnly);
-    char **files = old ? GDALGetFileList(old) : NULL;
-    bool is_used = false;
-    for (char **file = files; file && *file; file++)
-        is_used = is_used || cli_is_same_file(*file, path);
-    CSLDestroy(files);
-    cli_gdal_discard(&old);
+    return find_user(NULL, sidecar, user);
+}
+
+/* Gives "the input", "the context" or "'dem.shp'"; empty if only the output can be using it. */
+static clplace_status find_owner(const replacement *output, const char *sidecar, path_text *owner)
+{
+    const char *input;
+    char user[PATH_MAX];
+    *owner = (path_text){""};
+    CLP_TRY(cli_protection_find(output->inputs, sidecar, &input));
+    if (input) {
+        clp_text_append(owner->text, sizeof owner->text, "%s", input);
+        return CLPLACE_OK;
+    }
+    /* A sidecar that starts with the output's whole name serves no other file. */
+    const size_t length = strlen(output->staging->name);
+    const char *name = cli_path_name(sidecar);
+    if (strncmp(name, output->staging->name, length) == 0 && name[length] == '.')
+        return CLPLACE_OK;
+    CLP_TRY(find_user(output, sidecar, user));
+    if (*user)
+        clp_text_append(owner->text, sizeof owner->text, "'%s'", user);
+    return CLPLACE_OK;
+}
+
+static bool has_same_bytes(const char *a, const char *b)
+{
+    clp_digest first;
+    clp_digest second;
+    return cli_digest_file(a, &first) == CLPLACE_OK && cli_digest_file(b, &second) == CLPLACE_OK &&
+           strcmp(first.hex, second.hex) == 0;
+}
+
+/* A sidecar that is there already, byte for byte, is shared and left as it is. */
+static clplace_status check_new_sidecar(const replacement *output, const char *name)
+{
+    char staged[PATH_MAX];
+    char final[PATH_MAX];
+    CLP_TRY(cli_path_join(staged, output->staging->folder, name));
+    CLP_TRY(cli_path_beside(final, output->staging->destination, name));
+    if (!cli_is_regular_file(final) || json_object_get(output->staging->retired, name))
+        return CLPLACE_OK;
+    if (has_same_bytes(staged, final))
+        return unlink(staged) == 0 ? CLPLACE_OK : cli_fail_errno();
+    path_text owner;
+    CLP_TRY(find_owner(output, final, &owner));
+    if (*owner.text)
+        return cli_fail("its sidecar '%s' belongs to %s; give the output another name", final,
+                        owner.text);
+    return CLPLACE_OK;
+}
+
+/* The output has a sidecar of this name, either a new one or the one that is there. */
+static bool is_needed(const replacement *output, const char *path)
+{
+    return json_object_get(output->staged, cli_path_name(path)) != NULL;
+}
+
+/* Whatever uses such a file, GDAL would read it as a part of the output. */
+static clplace_status retire_own(const replacement *output, const char *suffix)
+{
+    path_text path = {""};
+    char staged[PATH_MAX];
+    const char *owner;
+    clp_text_append(path.text, sizeof path.text, "%s%s", output->staging->destination, suffix);
+    CLP_TRY(cli_path_join(staged, output->staging->folder, cli_path_name(path.text)));
+    if (access(path.text, F_OK) != 0 || (is_needed(output, path.text) && access(staged, F_OK) != 0))
+        return CLPLACE_OK;
+    CLP_TRY(cli_protection_find(output->inputs, path.text, &owner));
+    if (owner)
+        return cli_fail("'%s' belongs to %s, and would be read as its sidecar; give the output "
+                        "another name",
+                        path.text, owner);
+    return cli_staging_retire(output->staging, path.text);
+}
+
+static clplace_status retire_unless_shared(const replacement *output, const char *path)
+{
+    path_text owner;
+    if (access(path, F_OK) != 0 || is_needed(output, path))
+        return CLPLACE_OK;
+    CLP_TRY(find_owner(output, path, &owner));
+    return *owner.text ? CLPLACE_OK : cli_staging_retire(output->staging, path);
+}
+
+static clplace_status settle(const replacement *output)
+{
+    const char *destination = output->staging->destination;
+    for (void *at = json_object_iter(output->staged); at;
+         at = json_object_iter_next(output->staged, at))
+        CLP_TRY(check_new_sidecar(output, json_object_iter_key(at)));
+    for (size_t i = 0; i < CLP_COUNT(own_suffixes); i++)
+        CLP_TRY(retire_own(output, own_suffixes[i]));
+    if (!output->staging->is_replacing)
+        return CLPLACE_OK;
+    for (size_t i = 0; i < CLP_COUNT(shared_extensions); i++) {
+        const path_text path = with_extension(destination, shared_extensions[i]);
+        if (access(path.text, F_OK) == 0 && uses(destination, path.text))
+            CLP_TRY(retire_unless_shared(output, path.text));
+    }
+    CLP_TRY(retire_unless_shared(output, world_file_of(destination, false).text));
+    return retire_unless_shared(output, world_file_of(destination, true).text);
+}
+
+clplace_status cli_gdal_settle_sidecars(cli_staging *staging, cli_protection *inputs)
+{
+    replacement output = {staging, inputs, NULL};
+    clplace_status status = cli_staging_sidecars(staging, &output.staged);
+    CPLPushErrorHandler(CPLQuietErrorHandler); /* most files around it are no rasters */
+    if (status == CLPLACE_OK)
+        status = settle(&output);
     CPLPopErrorHandler();
-    return is_used;
-}
-
-/* `is_shared`: rasters of any format take this extension, so its owner has to be asked. */
-static clplace_status retire_by_stem(cli_staging *staging, const char *input, const char *extension,
-                                     bool is_shared)
-{
-    const path_text path = with_extension(staging->destination, extension);
-    const path_text beside_input = with_extension(input, extension);
-    const bool is_inputs = cli_is_same_file(path.text, beside_input.text) &&
-                           !cli_is_same_file(input, staging->destination);
-    if (access(path.text, F_OK) != 0 || is_inputs || cli_is_same_file(path.text, input) ||
-        cli_is_same_file(path.text, staging->destination) ||
-        (is_shared && !old_output_uses(staging, path.text)))
-        return CLPLACE_OK;
-    return cli_staging_retire(staging, path.text);
-}
-
-clplace_status cli_gdal_retire_sidecars(cli_staging *staging, const char *input)
-{
-    CLP_TRY(retire_own(staging));
-    if (!staging->is_replacing)
-        return CLPLACE_OK;
-    static const char *const shared[] = {"prj", "wld", "aux", "rrd", "stx", "clr", "tab", "rpb"};
-    for (size_t i = 0; i < CLP_COUNT(shared); i++)
-        CLP_TRY(retire_by_stem(staging, input, shared[i], true));
-
-    /* The world file of a .tif is .tfw or .tifw. */
-    const char *extension = cli_path_extension(staging->destination);
-    const char short_form[] = {extension[0], extension[strlen(extension) - 1], 'w', '\0'};
-    CLP_TRY(retire_by_stem(staging, input, short_form, false));
-    char long_form[32] = "";
-    clp_text_append(long_form, sizeof long_form, "%sw", extension);
-    return retire_by_stem(staging, input, long_form, false);
+    json_decref(output.staged);
+    return status;
 }

@@ -2,7 +2,6 @@
 
 #include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
-#include "formats/gdal/sidecars.h"
 #include "formats/gdal/tiff.h"
 #include "formats/walk.h"
 #include "message.h"
@@ -231,8 +230,7 @@ clplace_status cli_gdal_finish(cli_sink *sink)
     gdal_sink *gdal = (gdal_sink *)sink;
     if (!gdal->is_direct)
         CLP_TRY(cli_gdal_is_driver(gdal->driver, "GTiff") ? copy_pages(gdal) : copy_whole(gdal));
-    CLP_TRY(cli_gdal_close(&gdal->canvas));
-    return cli_gdal_retire_sidecars(sink->staging, sink->plan.source->path);
+    return cli_gdal_close(&gdal->canvas);
 }
 
 void cli_gdal_close_sink(cli_sink *sink)

@@ -1,11 +1,13 @@
 #include "formats/gdal/source.h"
 
 #include "base/text.h"
+#include "base/type.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/inspect.h"
 #include "message.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 static GDALDatasetH open_raster(const char *name, const char *const *options)
@@ -24,6 +26,24 @@ clplace_status cli_gdal_source_new(const char *path, cli_source **source)
     return CLPLACE_OK;
 }
 
+/* GDAL reads a gap as 0 unless the band has a nodata. Floats get NaN instead, and integers a mask.
+ */
+static void mark_gaps(const cli_vrt *vrt, cli_raster *raster)
+{
+    raster->has_gaps = cli_vrt_has_gaps(vrt);
+    if (!raster->has_gaps)
+        return;
+    const bool has_masks = cli_raster_has_masks(raster);
+    for (cli_band *band = raster->bands; band < raster->bands + raster->band_count; band++) {
+        if (band->nodata.is_set || has_masks)
+            continue;
+        if (clp_type_is_float(raster->type))
+            band->nodata = cli_number_from_real(NAN);
+        else if (raster->mask == CLI_MASK_NONE)
+            raster->mask = cli_vrt_bands_agree(vrt) ? CLI_MASK_SHARED : CLI_MASK_PER_BAND;
+    }
+}
+
 clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
                                       const char *const *open_options)
 {
@@ -33,6 +53,8 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
     CLP_TRY(cli_gdal_inspect(source->dataset, &source->base.raster));
+    CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
+    mark_gaps(&source->vrt, &source->base.raster);
     return cli_gdal_check_leniently(true);
 }
 
@@ -105,11 +127,37 @@ static clplace_status read_cells(const page_read *read, GDALDatasetH page, uint8
                              cli_gdal_type(read->type), cells);
 }
 
+/* Gives one byte for each cell of the box, to free(), or NULL if the box has no gap. */
+static clplace_status find_gaps(const cli_source *source, int band, const cli_box *box,
+                                uint8_t **gaps)
+{
+    *gaps = NULL;
+    if (!source->raster.has_gaps)
+        return CLPLACE_OK;
+    const cli_vrt_band *layout = &((const cli_gdal_source *)source)->vrt.bands[band];
+    const cli_rectangle area = cli_box_rectangle(box);
+    if (!layout->has_gaps || cli_tiles_cover(layout->tiles, layout->count, area))
+        return CLPLACE_OK;
+    *gaps = malloc(cli_rectangle_cells(area) + 1);
+    if (!*gaps)
+        return clp_fail_host_memory();
+    cli_tiles_mark_gaps(layout->tiles, layout->count, area, *gaps);
+    return CLPLACE_OK;
+}
+
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells)
 {
-    return read_pages(source, box, (page_read){.band = band, .type = type, .run = read_cells},
-                      cells);
+    CLP_TRY(
+        read_pages(source, box, (page_read){.band = band, .type = type, .run = read_cells}, cells));
+    uint8_t *gaps = NULL;
+    if (!source->raster.bands[band].is_alpha)
+        CLP_TRY(find_gaps(source, band, box, &gaps));
+    const cli_nodata nodata = cli_raster_nodata(&source->raster, band);
+    if (gaps)
+        cli_nodata_fill(&nodata, cells, (size_t)cli_box_cells(box, 2), gaps);
+    free(gaps);
+    return CLPLACE_OK;
 }
 
 /* Marks the cells where `validity`, a mask or an alpha band of any type, is not positive. */
@@ -144,8 +192,28 @@ static clplace_status read_holes(const page_read *read, GDALDatasetH page, uint8
 
 clplace_status cli_gdal_read_mask(cli_source *source, int band, const cli_box *box, uint8_t *mask)
 {
-    return read_pages(source, box,
-                      (page_read){.band = band, .type = CLPLACE_UINT8, .run = read_holes}, mask);
+    CLP_TRY(read_pages(source, box,
+                       (page_read){.band = band, .type = CLPLACE_UINT8, .run = read_holes}, mask));
+    uint8_t *gaps;
+    CLP_TRY(find_gaps(source, band, box, &gaps));
+    for (int64_t i = gaps ? cli_box_cells(box, 2) - 1 : -1; i >= 0; i--)
+        mask[i] |= gaps[i];
+    free(gaps);
+    return CLPLACE_OK;
+}
+
+clplace_status cli_gdal_list_tiles(cli_source *source, cli_rectangle area, json_t *paths)
+{
+    const cli_vrt *vrt = &((const cli_gdal_source *)source)->vrt;
+    for (int band = 0; band < vrt->band_count; band++) {
+        const cli_vrt_band *layout = &vrt->bands[band];
+        for (size_t i = 0; i < layout->count; i++) {
+            if (cli_rectangles_meet(layout->tiles[i].area, area) &&
+                json_object_set_new_nocheck(paths, layout->tiles[i].path, json_null()) != 0)
+                return clp_fail_host_memory();
+        }
+    }
+    return CLPLACE_OK;
 }
 
 void cli_gdal_close_source(cli_source *source)
@@ -153,6 +221,7 @@ void cli_gdal_close_source(cli_source *source)
     cli_gdal_source *gdal = (cli_gdal_source *)source;
     cli_gdal_discard(&gdal->page);
     cli_gdal_discard(&gdal->dataset);
+    cli_vrt_clear(&gdal->vrt);
     if (*gdal->memory_folder)
         (void)VSIRmdirRecursive(gdal->memory_folder);
     free(source->raster.bands);

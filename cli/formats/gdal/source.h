@@ -2,13 +2,14 @@
 #ifndef CLI_FORMATS_GDAL_SOURCE_H
 #define CLI_FORMATS_GDAL_SOURCE_H
 
-#include "formats/gdal/support.h"
+#include "formats/gdal/vrt.h"
 
 typedef struct cli_gdal_source {
     cli_source base;
     GDALDatasetH dataset; /* of a stack, the first page */
     GDALDatasetH page;    /* the later page that was last asked for, or NULL */
     int64_t page_index;
+    cli_vrt vrt;
     char memory_folder[64]; /* under /vsimem, removed on closing; empty if there is none */
 } cli_gdal_source;
 
@@ -21,6 +22,7 @@ clplace_status cli_gdal_open(const char *path, cli_source **source);
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells);
 clplace_status cli_gdal_read_mask(cli_source *source, int band, const cli_box *box, uint8_t *mask);
+clplace_status cli_gdal_list_tiles(cli_source *source, cli_rectangle area, json_t *paths);
 void cli_gdal_close_source(cli_source *source);
 
 /* Valid until the next call. NULL if `source` has another format. */

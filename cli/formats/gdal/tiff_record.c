@@ -1,11 +1,35 @@
 #include "formats/gdal/tiff_record.h"
 
+#include "base/error.h"
+
+#include <stdlib.h>
+
 #define ITEM "RECORD"
 
 clplace_status cli_tiff_record_set(GDALDatasetH tiff, const char *record)
 {
     return cli_gdal_check(!record ||
                           GDALSetMetadataItem(tiff, ITEM, record, CLI_RECORD_DOMAIN) == CE_None);
+}
+
+static GDALDatasetH open_tiff(const char *path, unsigned flags)
+{
+    static const char *const drivers[] = {"GTiff", NULL};
+    return GDALOpenEx(path, GDAL_OF_RASTER | flags, drivers, NULL, NULL);
+}
+
+clplace_status cli_tiff_record_replace(const char *path, const json_t *record)
+{
+    char *text = json_dumps(record, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (!text)
+        return clp_fail_host_memory();
+    GDALDatasetH tiff = open_tiff(path, GDAL_OF_UPDATE | GDAL_OF_VERBOSE_ERROR);
+    clplace_status status = tiff ? cli_tiff_record_set(tiff, text) : cli_gdal_check(false);
+    if (status == CLPLACE_OK)
+        status = cli_gdal_close(&tiff);
+    cli_gdal_discard(&tiff);
+    free(text);
+    return status;
 }
 
 /* The metadata comes first, so it survives a copy that was broken off. */
@@ -17,14 +41,14 @@ static bool has_its_end(GDALDatasetH tiff)
                         1, 1, &cell, 1, 1, GDT_Float64, 0, 0) == CE_None;
 }
 
-json_t *cli_tiff_record_load(const char *path)
+json_t *cli_tiff_record_load(const char *path, bool *is_cut_off)
 {
-    static const char *const drivers[] = {"GTiff", NULL};
     cli_gdal_start();
     CPLPushErrorHandler(CPLQuietErrorHandler);
-    GDALDatasetH tiff = GDALOpenEx(path, GDAL_OF_RASTER, drivers, NULL, NULL);
+    GDALDatasetH tiff = open_tiff(path, 0);
     const char *text = tiff ? GDALGetMetadataItem(tiff, ITEM, CLI_RECORD_DOMAIN) : NULL;
-    json_t *record = text && has_its_end(tiff) ? json_loads(text, 0, NULL) : NULL;
+    json_t *record = text ? json_loads(text, 0, NULL) : NULL;
+    *is_cut_off = record && !has_its_end(tiff);
     cli_gdal_discard(&tiff);
     CPLPopErrorHandler();
     return record;

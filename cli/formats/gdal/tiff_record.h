@@ -12,7 +12,10 @@
 /* `record` may be NULL. */
 clplace_status cli_tiff_record_set(GDALDatasetH tiff, const char *record);
 
-/* NULL if there is none, or the file is cut off. */
-json_t *cli_tiff_record_load(const char *path);
+/* For a file that is finished and closed. */
+clplace_status cli_tiff_record_replace(const char *path, const json_t *record);
+
+/* NULL if there is none. */
+json_t *cli_tiff_record_load(const char *path, bool *is_cut_off);
 
 #endif

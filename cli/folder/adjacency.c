@@ -1,0 +1,273 @@
+#include "folder/adjacency.h"
+
+#include "base/region.h"
+#include "base/text.h"
+#include "base/type.h"
+#include "formats/georeference.h"
+#include "message.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define ADVICE "give --context MOSAIC, or --context none to filter each input alone"
+
+/* A georeferenced input. Those of one survey form a tree, as in union-find. */
+typedef struct tile {
+    size_t input;
+    const char *path;
+    clplace_type type;
+    bool is_text, has_pages;
+    cli_georeference reference;
+    cli_point low, high; /* of its bounds on the ground */
+
+    struct tile *parent; /* NULL at the root */
+    int64_t row, column; /* where it starts, in its parent's cells */
+    size_t size;         /* of its tree */
+    /* At the root, for the whole survey. */
+    cli_rectangle extent;
+    const struct tile *widest;
+} tile;
+
+typedef struct search {
+    tile *tiles;
+    size_t count;
+    const tile *adjacent[2], *covering[2], *misaligned[2]; /* the first pair of each kind */
+    const char *compared[2];                               /* the last two coordinate systems */
+    bool have_matched;
+} search;
+
+static void find_bounds(tile *entry)
+{
+    const cli_grid *grid = &entry->reference.grid;
+    entry->low = entry->high = cli_grid_to_ground(grid, 0, 0);
+    for (int corner = 0; corner < 4; corner++) {
+        const cli_point at = cli_grid_to_ground(
+            grid, corner & 1 ? (double)grid->columns + CLI_GRID_TOLERANCE : -CLI_GRID_TOLERANCE,
+            corner & 2 ? (double)grid->rows + CLI_GRID_TOLERANCE : -CLI_GRID_TOLERANCE);
+        entry->low = (cli_point){fmin(entry->low.x, at.x), fmin(entry->low.y, at.y)};
+        entry->high = (cli_point){fmax(entry->high.x, at.x), fmax(entry->high.y, at.y)};
+    }
+}
+
+static void add_tile(search *self, size_t input, const char *path)
+{
+    cli_source *source;
+    if (cli_source_open(path, &source) != CLPLACE_OK)
+        return;
+    const cli_raster *raster = &source->raster;
+    tile *entry = &self->tiles[self->count];
+    *entry = (tile){input, path, raster->type, raster->is_text, raster->rank != 2, .size = 1};
+    if (cli_georeference_read(source, &entry->reference) == CLPLACE_OK &&
+        entry->reference.grid.is_set) {
+        find_bounds(entry);
+        self->count++;
+    } else {
+        cli_georeference_clear(&entry->reference);
+    }
+    cli_source_close(source);
+}
+
+/* Comparing two spellings takes milliseconds, and the next pair mostly has the same two. */
+static bool have_same_crs(search *self, const char *a, const char *b)
+{
+    if (!a || !b || strcmp(a, b) == 0)
+        return true;
+    const bool is_ordered = strcmp(a, b) < 0;
+    const char *pair[] = {is_ordered ? a : b, is_ordered ? b : a};
+    if (!self->compared[0] || strcmp(pair[0], self->compared[0]) != 0 ||
+        strcmp(pair[1], self->compared[1]) != 0)
+        self->have_matched = cli_crs_match(a, b);
+    memcpy((void *)self->compared, (const void *)pair, sizeof pair);
+    return self->have_matched;
+}
+
+/* Gives the root of the tile's tree, and where the tile starts in the root's cells. */
+static tile *root_of(tile *entry, int64_t *row, int64_t *column)
+{
+    *row = *column = 0;
+    for (; entry->parent; entry = entry->parent) {
+        *row += entry->row;
+        *column += entry->column;
+    }
+    return entry;
+}
+
+/* `b` starts at `start` in the cells of `a`. */
+static void join(tile *a, tile *b, cli_point start)
+{
+    int64_t rows[2];
+    int64_t columns[2];
+    tile *first = root_of(a, &rows[0], &columns[0]);
+    tile *second = root_of(b, &rows[1], &columns[1]);
+    if (first == second)
+        return;
+    const int sign = first->size >= second->size ? 1 : -1;
+    tile *child = sign > 0 ? second : first;
+    child->parent = sign > 0 ? first : second;
+    child->row = sign * (rows[0] + (int64_t)start.y - rows[1]);
+    child->column = sign * (columns[0] + (int64_t)start.x - columns[1]);
+    child->parent->size += child->size;
+}
+
+static clplace_status check_neighbours(const tile *a, const tile *b)
+{
+    cli_difference difference = {""};
+    if (a->has_pages || b->has_pages)
+        return clp_fail_argument("'%s' and '%s' are neighbours, but a TIFF of several pages can "
+                                 "have no context; give --context none to filter each input alone",
+                                 a->path, b->path);
+    if (a->reference.quantity_count != b->reference.quantity_count)
+        clp_text_append(difference.text, sizeof difference.text, "their bands (%d and %d)",
+                        a->reference.quantity_count, b->reference.quantity_count);
+    else
+        difference = cli_quantities_compare(&a->reference, &b->reference);
+    if (*difference.text)
+        return clp_fail_argument("'%s' and '%s' are neighbours, but differ in %s; " ADVICE, a->path,
+                                 b->path, difference.text);
+    return CLPLACE_OK;
+}
+
+/* Whether two spans share at least half of the shorter. */
+static bool share_half(double a_low, double a_high, double b_low, double b_high)
+{
+    return 2 * (fmin(a_high, b_high) - fmax(a_low, b_low)) >= fmin(a_high - a_low, b_high - b_low);
+}
+
+static void remember(const tile *pair[2], const tile *a, const tile *b)
+{
+    if (pair[0])
+        return;
+    pair[0] = a->input < b->input ? a : b;
+    pair[1] = a->input < b->input ? b : a;
+}
+
+/* Their bounds on the ground meet. */
+static clplace_status relate(search *self, tile *a, tile *b)
+{
+    const cli_grid *ours = &a->reference.grid;
+    const cli_grid *theirs = &b->reference.grid;
+    cli_point start;
+    const bool is_aligned = cli_grid_locate(theirs, ours, &start) == CLI_GRIDS_MATCH;
+    const cli_point end = {start.x + (double)theirs->columns, start.y + (double)theirs->rows};
+    const cli_point size = {(double)ours->columns, (double)ours->rows};
+    const bool covers =
+        is_aligned ? share_half(0, size.x, start.x, end.x) && share_half(0, size.y, start.y, end.y)
+                   : share_half(a->low.x, a->high.x, b->low.x, b->high.x) &&
+                         share_half(a->low.y, a->high.y, b->low.y, b->high.y);
+    if (is_aligned ? start.x > size.x || start.y > size.y || end.x < 0 || end.y < 0
+                   : covers || self->misaligned[0])
+        return CLPLACE_OK;
+    const bool has_same_crs = have_same_crs(self, a->reference.crs, b->reference.crs);
+    if (is_aligned != has_same_crs && !covers)
+        remember(self->misaligned, a, b);
+    if (!is_aligned || !has_same_crs)
+        return CLPLACE_OK;
+    remember(covers ? self->covering : self->adjacent, a, b);
+    if (covers)
+        return CLPLACE_OK;
+    join(a, b, start);
+    return check_neighbours(a, b);
+}
+
+static int compare_west_edges(const void *first, const void *second)
+{
+    const tile *a = first;
+    const tile *b = second;
+    if (a->low.x != b->low.x)
+        return a->low.x < b->low.x ? -1 : 1;
+    return (a->input > b->input) - (a->input < b->input);
+}
+
+static clplace_status relate_all(search *self)
+{
+    tile *end = self->tiles + self->count;
+    qsort(self->tiles, self->count, sizeof *self->tiles, compare_west_edges);
+    for (tile *a = self->tiles; a < end; a++) {
+        for (tile *b = a + 1; b < end && b->low.x <= a->high.x; b++) {
+            if (b->low.y <= a->high.y && a->low.y <= b->high.y)
+                CLP_TRY(relate(self, a, b));
+        }
+    }
+    if (self->adjacent[0] && self->covering[0])
+        return clp_fail_argument("'%s' and '%s' are neighbours, while '%s' and '%s' cover each "
+                                 "other; filter each survey by itself, " ADVICE,
+                                 self->adjacent[0]->path, self->adjacent[1]->path,
+                                 self->covering[0]->path, self->covering[1]->path);
+    return CLPLACE_OK;
+}
+
+static tile *locate(tile *entry, cli_rectangle *area)
+{
+    tile *root = root_of(entry, &area->top, &area->left);
+    area->bottom = area->top + entry->reference.grid.rows;
+    area->right = area->left + entry->reference.grid.columns;
+    return root;
+}
+
+static void measure_surveys(const search *self)
+{
+    for (tile *entry = self->tiles; entry < self->tiles + self->count; entry++) {
+        cli_rectangle area;
+        tile *root = locate(entry, &area);
+        const cli_rectangle old = root->extent; /* it starts as a point at the root's own corner */
+        root->extent =
+            (cli_rectangle){clp_min(old.top, area.top), clp_min(old.left, area.left),
+                            clp_max(old.bottom, area.bottom), clp_max(old.right, area.right)};
+        if (!root->widest || entry->type > root->widest->type)
+            root->widest = entry;
+    }
+}
+
+/* A text grid of whole numbers is still a tile of a survey whose others have fractions. */
+static clplace_status list_members(const search *self, cli_survey_member *members, size_t *count)
+{
+    for (tile *entry = self->tiles; entry < self->tiles + self->count; entry++) {
+        cli_rectangle area;
+        const tile *root = locate(entry, &area);
+        const cli_rectangle extent = root->extent;
+        const clplace_type type = root->widest->type;
+        if (root->size == 1)
+            continue;
+        if (entry->type != type && !(entry->is_text && clp_type_is_float(type)))
+            return clp_fail_argument(
+                "'%s' and '%s' are tiles of one survey, but differ in type (%s and %s); " ADVICE,
+                entry->path, root->widest->path, clplace_type_name(entry->type),
+                clplace_type_name(type));
+        const cli_box box = cli_box_within(area, extent);
+        const cli_survey_place place = {{extent.bottom - extent.top, extent.right - extent.left},
+                                        cli_box_rectangle(&box),
+                                        type};
+        members[(*count)++] =
+            (cli_survey_member){entry->input, root->input, place, entry->type != type};
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status find(search *self, cli_survey_member *members, size_t *member_count)
+{
+    CLP_TRY(relate_all(self));
+    measure_surveys(self);
+    CLP_TRY(list_members(self, members, member_count));
+    cli_warnings_drop(); /* the workers give those that are about one file */
+    if (self->misaligned[0])
+        cli_warn("'%s' and '%s' touch, but differ in grid or coordinate system, so a seam may show "
+                 "between them",
+                 self->misaligned[0]->path, self->misaligned[1]->path);
+    return CLPLACE_OK;
+}
+
+clplace_status cli_find_survey_members(const char *const *inputs, size_t count,
+                                       cli_survey_member **members, size_t *member_count)
+{
+    search self = {.tiles = calloc(count, sizeof *self.tiles)};
+    *members = calloc(count, sizeof **members);
+    *member_count = 0;
+    for (size_t i = 0; self.tiles && i < count; i++)
+        add_tile(&self, i, inputs[i]);
+    const clplace_status status =
+        self.tiles && *members ? find(&self, *members, member_count) : clp_fail_host_memory();
+    for (size_t i = 0; i < self.count; i++)
+        cli_georeference_clear(&self.tiles[i].reference);
+    free(self.tiles);
+    return status;
+}

@@ -1,0 +1,21 @@
+/* Finds which inputs of a folder run are tiles of one survey, and where each lies in it. */
+#ifndef CLI_FOLDER_ADJACENCY_H
+#define CLI_FOLDER_ADJACENCY_H
+
+#include "formats/neighbours.h"
+
+typedef struct cli_survey_member {
+    size_t input;  /* its index among the inputs */
+    size_t survey; /* the same for all tiles that are joined through their neighbours */
+    cli_survey_place place;
+    bool is_widened; /* its own type is not the survey's */
+} cli_survey_member;
+
+/*
+ * Gives the inputs that have a neighbour, as a list to free(). One that cannot be read has none;
+ * its worker will say why. Fails where the inputs could mean several things.
+ */
+clplace_status cli_find_survey_members(const char *const *inputs, size_t count,
+                                       cli_survey_member **members, size_t *member_count);
+
+#endif

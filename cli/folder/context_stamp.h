@@ -1,0 +1,15 @@
+/* A digest of the files around a tile that needs no cell read. While it holds, so do their cells.
+ */
+#ifndef CLI_FOLDER_CONTEXT_STAMP_H
+#define CLI_FOLDER_CONTEXT_STAMP_H
+
+#include "commands/filter_input.h"
+
+/*
+ * The input has a context. `known` is an object that keeps each raster's stamp from one call to the
+ * next. The stamp is empty if some tile is no local file, and so may have changed at any time.
+ */
+clplace_status cli_context_stamp(cli_filter_input *input, const cli_filter_request *request,
+                                 json_t *known, clp_digest *stamp);
+
+#endif

@@ -1,0 +1,174 @@
+#include "folder/record_v1.h"
+
+#include "base/region.h"
+#include "base/type.h"
+#include "formats/walk.h"
+#include "message.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+static bool has_even_derivative(const cli_chain *chain)
+{
+    for (const clplace_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        for (int64_t i = 0; i < clp_max(step->order.count, step->sigma.count); i++) {
+            const int64_t order = step->order.values[step->order.count > 1 ? i : 0];
+            if (order > 0 && order % 2 == 0 &&
+                step->sigma.values[step->sigma.count > 1 ? i : 0] > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Looks for cells that version 1 took for valid, and that are holes now. */
+typedef struct hole_search {
+    cli_source *source;
+    cli_box offset; /* of the part that is searched */
+    int band;
+    cli_nodata nodata;
+    bool gaps_were_cells;
+    bool is_found;
+} hole_search;
+
+static clplace_status search_box(void *user, const cli_box *part, void *cells)
+{
+    hole_search *search = user;
+    cli_source *source = search->source;
+    cli_box box = *part;
+    for (int axis = 0; axis < source->raster.rank; axis++)
+        box.start[axis] += search->offset.start[axis];
+    const size_t count = (size_t)cli_box_cells(&box, source->raster.rank);
+    if (search->gaps_were_cells && !search->is_found) {
+        CLP_TRY(source->format->read_mask(source, search->band, &box, cells));
+        search->is_found = memchr(cells, 1, count) != NULL;
+    }
+    if (search->is_found || !search->nodata.value.is_set || isnan(search->nodata.value.real) ||
+        !clp_type_is_float(source->raster.type))
+        return CLPLACE_OK;
+    CLP_TRY(source->format->read(source, search->band, &box, source->raster.type, cells));
+    search->is_found = cli_nodata_has_near(&search->nodata, cells, count);
+    return CLPLACE_OK;
+}
+
+/* `nodata`, if set, marked holes as well as the source's own did. */
+static clplace_status find_new_holes(cli_source *source, cli_box box, cli_number nodata,
+                                     bool *is_found)
+{
+    const cli_raster *raster = &source->raster;
+    cli_raster part = *raster;
+    memcpy(part.shape, box.extent, sizeof part.shape);
+    for (int band = 0; band < raster->band_count && !*is_found; band++) {
+        const cli_number declared = raster->bands[band].declared;
+        hole_search search = {source, box, band, .nodata = cli_raster_nodata(raster, band)};
+        if (!declared.is_set && nodata.is_set)
+            search.nodata.value = nodata;
+        /* A gap was read as the declared nodata or else as 0, and a fraction was rounded. */
+        const cli_number filling =
+            declared.is_set ? cli_number_rounded(declared, raster->type) : cli_number_from_real(0);
+        search.gaps_were_cells =
+            raster->has_gaps && !cli_number_equals(filling, search.nodata.value) &&
+            cli_raster_data_bands(raster, raster->band_count) == raster->band_count;
+        search.is_found =
+            declared.is_set && !nodata.is_set && !cli_number_equals(filling, search.nodata.value);
+        CLP_TRY(cli_walk(&part, raster->block, sizeof(double), search_box, &search));
+        *is_found = search.is_found;
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status find_new_holes_of_input(const cli_filter_request *request,
+                                              const cli_filter_input *input, bool *is_found)
+{
+    const cli_raster *raster = &input->source->raster;
+    CLP_TRY(find_new_holes(input->source, cli_raster_whole(raster), request->nodata, is_found));
+    cli_source *mosaic = input->context.mosaic;
+    if (!mosaic)
+        return CLPLACE_OK;
+    const cli_halo halo = cli_chain_halo(&request->chain);
+    const cli_halo_parts around =
+        cli_halo_around(&halo, input->context.place, mosaic->raster.shape);
+    for (int i = 0; i < around.count; i++)
+        CLP_TRY(find_new_holes(mosaic, cli_box_within(around.parts[i], (cli_rectangle){0}),
+                               raster->bands[0].nodata, is_found));
+    return CLPLACE_OK;
+}
+
+/* What sidecars hold is mostly the georeferencing, so its loss shows that one is missing. */
+static bool keeps_georeferencing(cli_source *output, cli_source *input)
+{
+    cli_georeference ours = {0};
+    cli_georeference theirs = {0};
+    const bool is_kept = !output->format->georeference ||
+                         (cli_georeference_read(output, &ours) == CLPLACE_OK &&
+                          cli_georeference_read(input, &theirs) == CLPLACE_OK &&
+                          (ours.grid.is_set || !theirs.grid.is_set) && (ours.crs || !theirs.crs));
+    cli_georeference_clear(&ours);
+    cli_georeference_clear(&theirs);
+    return is_kept;
+}
+
+static clplace_status judge_cells(const cli_filter_request *request, const cli_filter_input *input,
+                                  cli_source *output, const char **reason)
+{
+    cli_sink_plan plan;
+    bool has_new_holes = false;
+    CLP_TRY(cli_filter_plan(request, input->source, output->format, &plan));
+    CLP_TRY(find_new_holes_of_input(request, input, &has_new_holes));
+    CLP_TRY(
+        find_new_holes(output, cli_raster_whole(&output->raster), (cli_number){0}, &has_new_holes));
+    if (!keeps_georeferencing(output, input->source))
+        *reason = "a sidecar with its georeferencing is missing";
+    else if (has_even_derivative(&request->chain))
+        *reason = "an earlier release made it, whose even derivatives grew with the height";
+    else if (!request->dtype && !plan.is_difference && plan.type != input->source->raster.type)
+        *reason = "an earlier release made it, which clipped sums to the input's type";
+    else if (has_new_holes)
+        *reason = "an earlier release made it, which took other cells for missing";
+    return CLPLACE_OK;
+}
+
+static bool is_unchanged(cli_identity *identity, const json_t *recorded, const char *output)
+{
+    struct stat facts;
+    return cli_identity_matches(identity, recorded) && stat(output, &facts) == 0 &&
+           !cli_identity_has_newer_holder(identity, facts.st_mtim);
+}
+
+static clplace_status judge_files(const json_t *record, const cli_filter_input *input,
+                                  const char *output, cli_identity *context, const char **reason)
+{
+    cli_identity identity;
+    clplace_status status = cli_identity_open(&identity, input->path, 1);
+    if (status == CLPLACE_OK && input->mosaic && !context->members)
+        status = cli_identity_open(context, input->mosaic->files.path, 1);
+    const json_t *recorded = json_object_get(record, "context");
+    if (status == CLPLACE_OK && !is_unchanged(&identity, json_object_get(record, "input"), output))
+        *reason = CLI_INPUT_HAS_CHANGED;
+    else if (status == CLPLACE_OK &&
+             (input->mosaic ? !is_unchanged(context, recorded, output) : !json_is_null(recorded)))
+        *reason = CLI_CONTEXT_HAS_CHANGED;
+    else if (input->neighbours)
+        *reason = "it was filtered alone, and now has neighbours";
+    cli_identity_clear(&identity);
+    return status;
+}
+
+clplace_status cli_record_v1_judge(const json_t *record, const cli_filter_request *request,
+                                   cli_filter_input *input, const char *output,
+                                   cli_identity *context, const char **reason)
+{
+    *reason = NULL;
+    CLP_TRY(judge_files(record, input, output, context, reason));
+    if (*reason)
+        return CLPLACE_OK;
+    CLP_TRY(cli_filter_input_open(input, request));
+    cli_source *written;
+    if (cli_source_open(output, &written) != CLPLACE_OK) {
+        *reason = "it cannot be read, so a sidecar may be missing";
+        return CLPLACE_OK;
+    }
+    const clplace_status status = judge_cells(request, input, written, reason);
+    cli_source_close(written);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* The surveys among the inputs of a folder run, and the neighbours that each tile needs. */
+#ifndef CLI_FOLDER_SURVEY_H
+#define CLI_FOLDER_SURVEY_H
+
+#include "folder/adjacency.h"
+#include "formats/halo.h"
+
+/* All zero means that every input is filtered alone. */
+typedef struct cli_survey {
+    cli_halo halo;
+    size_t count;
+    cli_survey_member *members;         /* by survey, and then by their first row */
+    const cli_survey_member **by_input; /* NULL for an input that has no neighbour */
+    int64_t most_rows;                  /* of one tile */
+} cli_survey;
+
+/* A tile as it is sent to a worker, which has the same list of inputs. */
+typedef struct cli_neighbour {
+    size_t input;
+    cli_rectangle area;
+} cli_neighbour;
+
+/* After a failure too, `survey` is released with cli_survey_clear(). */
+clplace_status cli_survey_find(cli_survey *survey, const char *const *inputs, size_t count,
+                               cli_halo halo);
+void cli_survey_clear(cli_survey *survey);
+
+/* All zero if the input's results are those that it has alone. */
+cli_survey_place cli_survey_place_of(const cli_survey *survey, size_t input);
+
+/* Gives the tiles within the input's halo one by one. *cursor starts as 0. False after the last. */
+bool cli_survey_next_neighbour(const cli_survey *survey, size_t input, size_t *cursor,
+                               cli_neighbour *found);
+
+#endif

@@ -1,0 +1,173 @@
+#include "formats/gdal/container.h"
+
+#include "base/text.h"
+#include "formats/gdal/sidecars.h"
+#include "formats/gdal/source.h"
+#include "message.h"
+
+#include <ogr_api.h>
+
+#define ADVICE "write to another file, or delete this one first"
+
+/* The rasters, variables or layers of a file. */
+typedef struct parts {
+    int count;
+    bool has_numbered_bands;
+    char names[200];
+} parts;
+
+static void add_part(parts *found, const char *name)
+{
+    clp_text_append(found->names, sizeof found->names, "%s%s", found->count++ ? ", " : "", name);
+}
+
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 1, 0)
+
+/* Coordinates belong to the raster that uses them. */
+static bool is_data(GDALMDArrayH array, const char *name)
+{
+    size_t rank = 0;
+    GDALDimensionH *axes = GDALMDArrayGetDimensions(array, &rank);
+    const bool is_axis = rank == 1 && strcmp(GDALDimensionGetName(axes[0]), name) == 0;
+    GDALReleaseDimensions(axes, rank);
+    return rank > 0 && !is_axis && !EQUAL(name, "lat") && !EQUAL(name, "lon");
+}
+
+static void add_variables(parts *found, GDALGroupH group)
+{
+    char **names = GDALGroupGetMDArrayNames(group, NULL);
+    for (char **name = names; name && *name; name++) {
+        /* GDAL writes the bands of one raster as Band1, Band2 and so on. */
+        const bool is_band = STARTS_WITH(*name, "Band") && CPLAtof(*name + strlen("Band")) >= 1;
+        GDALMDArrayH array = GDALGroupOpenMDArray(group, *name, NULL);
+        if (!(is_band && found->has_numbered_bands) && (!array || is_data(array, *name)))
+            add_part(found, *name);
+        found->has_numbered_bands |= is_band;
+        GDALMDArrayRelease(array);
+    }
+    CSLDestroy(names);
+    names = GDALGroupGetGroupNames(group, NULL);
+    for (char **name = names; name && *name; name++) {
+        GDALGroupH inner = GDALGroupOpenGroup(group, *name, NULL);
+        if (inner)
+            add_variables(found, inner);
+        GDALGroupRelease(inner);
+    }
+    CSLDestroy(names);
+}
+
+/* A variable of one axis, such as a time series, is no subdataset, and shows only this way. */
+static bool list_variables(parts *found, const char *path)
+{
+    static const char *const drivers[] = {"netCDF", "HDF5", "HDF4", NULL};
+    GDALDatasetH file = GDALOpenEx(path, GDAL_OF_MULTIDIM_RASTER, drivers, NULL, NULL);
+    GDALGroupH root = file ? GDALDatasetGetRootGroup(file) : NULL;
+    const bool is_listed = root != NULL;
+    if (root)
+        add_variables(found, root);
+    GDALGroupRelease(root);
+    cli_gdal_discard(&file);
+    return is_listed;
+}
+
+#else
+
+static bool list_variables(parts *found, const char *path)
+{
+    (void)found;
+    (void)path;
+    return false;
+}
+
+#endif
+
+/* The pages of a TIFF are one volume. */
+static void list_rasters(parts *found, GDALDatasetH raster)
+{
+    if (!raster || cli_gdal_is_driver(GDALGetDatasetDriver(raster), "GTiff"))
+        return;
+    char **items = GDALGetMetadata(raster, "SUBDATASETS");
+    for (char **item = items; item && *item; item++) {
+        const char *name = strstr(*item, "_NAME=");
+        if (name)
+            add_part(found, name + strlen("_NAME="));
+    }
+}
+
+/* Other drivers show one raster's own cells, or its footprint, as a layer too. */
+static clplace_status check_layers(const char *path)
+{
+    static const char *const drivers[] = {"GPKG", "SQLite", "PCIDSK", "PDF", "PDS4", NULL};
+    GDALDatasetH file = GDALOpenEx(path, GDAL_OF_VECTOR, drivers, NULL, NULL);
+    parts layers = {0};
+    for (int i = 0; file && i < GDALDatasetGetLayerCount(file); i++)
+        add_part(&layers, OGR_L_GetName(GDALDatasetGetLayer(file, i)));
+    cli_gdal_discard(&file);
+    if (layers.count > 0)
+        return cli_fail("it holds layers that would be lost (%s); " ADVICE, layers.names);
+    return CLPLACE_OK;
+}
+
+static clplace_status check_parts(const char *path)
+{
+    parts found = {0};
+    GDALDatasetH raster = GDALOpenEx(path, GDAL_OF_RASTER, NULL, NULL, NULL);
+    const bool is_raster = raster != NULL;
+    const bool has_variables = list_variables(&found, path);
+    if (!has_variables)
+        list_rasters(&found, raster);
+    cli_gdal_discard(&raster);
+    if (found.count > 1)
+        return cli_fail("it holds several parts, and the others would be lost (%s); " ADVICE,
+                        found.names);
+    CLP_TRY(check_layers(path));
+    char user[PATH_MAX] = "";
+    if (!is_raster)
+        CLP_TRY(cli_gdal_find_user(path, user));
+    return *user ? cli_fail("it is a part of '%s'; write to another file", user) : CLPLACE_OK;
+}
+
+/* A histogram and a colour table are kept as attribute tables too, and say nothing of classes. */
+static bool names_classes(GDALRasterAttributeTableH table)
+{
+    for (int column = 0; table && column < GDALRATGetColumnCount(table); column++) {
+        const GDALRATFieldUsage usage = GDALRATGetUsageOfCol(table, column);
+        if (usage == GFU_Generic || usage == GFU_Name)
+            return true;
+    }
+    return false;
+}
+
+static clplace_status check_classes(const cli_sink_plan *plan)
+{
+    const cli_raster *raster = &plan->source->raster;
+    const bool keeps_names = !plan->is_difference && plan->type == raster->type;
+    GDALDatasetH input;
+    CLP_TRY(cli_gdal_page(plan->source, 0, &input));
+    for (int i = 1; input && i <= raster->band_count; i++) {
+        GDALRasterBandH band = GDALGetRasterBand(input, i);
+        if (names_classes(GDALGetDefaultRAT(band)) ||
+            (!keeps_names && GDALGetRasterCategoryNames(band)))
+            return cli_fail("its table of class names would be lost; write to another file");
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status check(const cli_sink_plan *plan, const char *destination)
+{
+    char **options = cli_gdal_options(plan);
+    const bool appends = CSLFetchBoolean(options, "APPEND_SUBDATASET", FALSE);
+    CSLDestroy(options);
+    if (appends)
+        return cli_fail("it exists, and clplace cannot add to a file (APPEND_SUBDATASET); " ADVICE);
+    CLP_TRY(check_parts(destination));
+    return cli_is_same_file(plan->source->path, destination) ? check_classes(plan) : CLPLACE_OK;
+}
+
+clplace_status cli_gdal_check_replacement(const cli_sink_plan *plan, const char *destination)
+{
+    CPLPushErrorHandler(CPLQuietErrorHandler); /* it may be no raster at all */
+    const clplace_status status = check(plan, destination);
+    CPLPopErrorHandler();
+    return status;
+}

@@ -1,0 +1,13 @@
+/* A raster's georeferencing, as GDAL reads it. This header needs none of GDAL's. */
+#ifndef CLI_FORMATS_GDAL_GROUND_H
+#define CLI_FORMATS_GDAL_GROUND_H
+
+#include "formats/georeference.h"
+
+/* The function of cli_format. */
+clplace_status cli_gdal_georeference(cli_source *source, cli_georeference *found);
+
+/* Whether two WKT texts describe one coordinate system. */
+bool cli_gdal_is_same_crs(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,231 @@
+#include "formats/gdal/vrt.h"
+
+#include "base/text.h"
+
+#include <cpl_minixml.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* GDAL counts a cell as covered if a source reaches this far into it. */
+#define SLIVER 1e-3
+
+/* A VRT that is being read, within those that name it. */
+typedef struct reader {
+    const struct reader *outer;
+    const char *name;
+    char folder[PATH_MAX];
+    cli_vrt *vrt;
+} reader;
+
+typedef struct window {
+    double x, y, width, height;
+} window;
+
+/* One source of a band: the cells `from` of the raster `name` go to the cells `to`. */
+typedef struct source {
+    char name[PATH_MAX];
+    const char *path;
+    window from, to;
+} source;
+
+static clplace_status read_vrt(GDALDatasetH dataset, const reader *outer, cli_vrt *vrt);
+
+static double number_at(const CPLXMLNode *node, const char *key, double otherwise)
+{
+    const char *text = node ? CPLGetXMLValue(node, key, NULL) : NULL;
+    return text ? CPLAtof(text) : otherwise;
+}
+
+static window window_at(CPLXMLNode *node, const char *key)
+{
+    const CPLXMLNode *rectangle = CPLGetXMLNode(node, key);
+    return (window){number_at(rectangle, "xOff", 0), number_at(rectangle, "yOff", 0),
+                    number_at(rectangle, "xSize", INT_MAX), number_at(rectangle, "ySize", INT_MAX)};
+}
+
+static int64_t to_index(double position)
+{
+    return (int64_t)fmax(fmin(position, INT_MAX), 0);
+}
+
+/* Adds the cells to which the source takes the part `filled` of its raster. */
+static clplace_status add_tile(cli_vrt_band *band, const source *origin, cli_rectangle filled)
+{
+    const window from = origin->from;
+    const window to = origin->to;
+    const double x_scale = to.width / from.width;
+    const double y_scale = to.height / from.height;
+    const double top = to.y + fmax((double)filled.top - from.y, 0) * y_scale;
+    const double left = to.x + fmax((double)filled.left - from.x, 0) * x_scale;
+    const double bottom = to.y + fmin((double)filled.bottom - from.y, from.height) * y_scale;
+    const double right = to.x + fmin((double)filled.right - from.x, from.width) * x_scale;
+    if (band->count == band->capacity) {
+        cli_tile *grown = reallocarray(band->tiles, 2 * band->count + 8, sizeof *grown);
+        if (!grown)
+            return clp_fail_host_memory();
+        band->tiles = grown;
+        band->capacity = 2 * band->count + 8;
+    }
+    band->tiles[band->count++] =
+        (cli_tile){origin->path,
+                   {to_index(top + SLIVER), to_index(left + SLIVER),
+                    to_index(ceil(bottom - SLIVER)), to_index(ceil(right - SLIVER))}};
+    return CLPLACE_OK;
+}
+
+/* GDAL refuses a VRT that names itself once its cells are read. */
+static bool is_open_already(const reader *self, const char *name)
+{
+    enum {
+        MAX_NESTING = 32
+    };
+    int depth = 0;
+    while (self && !cli_is_same_file(self->name, name) && depth++ < MAX_NESTING)
+        self = self->outer;
+    return self != NULL;
+}
+
+static clplace_status add_raster(const reader *self, cli_vrt_band *band, const source *origin,
+                                 GDALDatasetH raster, int number)
+{
+    cli_vrt nested;
+    clplace_status status = read_vrt(raster, self, &nested);
+    if (status == CLPLACE_OK && number >= 1 && number <= nested.band_count &&
+        nested.bands[number - 1].has_gaps) {
+        const cli_vrt_band *inner = &nested.bands[number - 1];
+        for (size_t i = 0; i < inner->count && status == CLPLACE_OK; i++)
+            status = add_tile(band, origin, inner->tiles[i].area);
+    } else if (status == CLPLACE_OK) {
+        const cli_rectangle whole = {0, 0, GDALGetRasterYSize(raster), GDALGetRasterXSize(raster)};
+        status = add_tile(band, origin, whole);
+    }
+    cli_vrt_clear(&nested);
+    return status;
+}
+
+static clplace_status find_path(const reader *self, CPLXMLNode *node, source *origin)
+{
+    const char *name = CPLGetXMLValue(node, "SourceFilename", "");
+    const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
+    const char *folder = is_relative ? self->folder : "";
+    clp_text_append(origin->name, sizeof origin->name, "%s",
+                    CPLProjectRelativeFilename(folder, name));
+    char path[PATH_MAX];
+    cli_path_find_holder(path, folder, name);
+    const bool is_unlisted =
+        *path && !cli_is_same_file(path, origin->name) && !STARTS_WITH(origin->name, "/vsi");
+    json_t *paths = self->vrt->paths;
+    if (json_object_set_new_nocheck(paths, path, json_boolean(is_unlisted)) != 0)
+        return clp_fail_host_memory();
+    origin->path = json_object_iter_key(json_object_iter_at(paths, path));
+    return CLPLACE_OK;
+}
+
+/* A tile is opened only if the VRT does not tell what it covers. One that cannot be is no gap. */
+static clplace_status add_source(const reader *self, cli_vrt_band *band, CPLXMLNode *node)
+{
+    source origin = {.from = window_at(node, "SrcRect"), .to = window_at(node, "DstRect")};
+    CLP_TRY(find_path(self, node, &origin));
+    const bool must_open =
+        clp_text_matches(cli_path_extension(origin.name), "vrt") || !CPLGetXMLNode(node, "DstRect");
+    GDALDatasetH raster = must_open && !is_open_already(self, origin.name)
+                              ? GDALOpenEx(origin.name, GDAL_OF_RASTER, NULL, NULL, NULL)
+                              : NULL;
+    if (!raster) {
+        const int64_t rows = to_index(number_at(node, "SourceProperties.RasterYSize", INT_MAX));
+        const int64_t columns = to_index(number_at(node, "SourceProperties.RasterXSize", INT_MAX));
+        return add_tile(band, &origin, (cli_rectangle){0, 0, rows, columns});
+    }
+    const clplace_status status =
+        add_raster(self, band, &origin, raster, (int)to_index(number_at(node, "SourceBand", 1)));
+    (void)GDALClose(raster);
+    return status;
+}
+
+static bool is_source(const CPLXMLNode *node)
+{
+    const char *word = node->eType == CXT_Element ? strstr(node->pszValue, "Source") : NULL;
+    return word && word != node->pszValue && strcmp(word, "Source") == 0;
+}
+
+static clplace_status read_bands(const reader *self, CPLXMLNode *root, cli_rectangle whole)
+{
+    cli_vrt_band *band = self->vrt->bands;
+    const cli_vrt_band *end = band + self->vrt->band_count;
+    for (CPLXMLNode *node = root->psChild; node && band < end; node = node->psNext) {
+        if (node->eType != CXT_Element || !EQUAL(node->pszValue, "VRTRasterBand"))
+            continue;
+        for (CPLXMLNode *child = node->psChild; child; child = child->psNext) {
+            if (is_source(child))
+                CLP_TRY(add_source(self, band, child));
+        }
+        cli_tiles_sort(band->tiles, band->count);
+        band->has_gaps = band->count > 0 && !cli_tiles_cover(band->tiles, band->count, whole);
+        band++;
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status read_vrt(GDALDatasetH dataset, const reader *outer, cli_vrt *vrt)
+{
+    *vrt = (cli_vrt){0};
+    if (!cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "VRT"))
+        return CLPLACE_OK;
+    vrt->bands = calloc((size_t)GDALGetRasterCount(dataset) + 1, sizeof *vrt->bands);
+    vrt->paths = json_object();
+    if (!vrt->bands || !vrt->paths)
+        return clp_fail_host_memory();
+    vrt->band_count = GDALGetRasterCount(dataset);
+
+    reader self = {outer, GDALGetDescription(dataset), .vrt = vrt};
+    char real[PATH_MAX]; /* GDAL follows a link to the VRT before it looks for the tiles */
+    clp_text_append(self.folder, sizeof self.folder, "%s",
+                    CPLGetPath(realpath(self.name, real) ? real : self.name));
+    char **text = GDALGetMetadata(dataset, "xml:VRT");
+    CPLXMLNode *root = text && text[0] ? CPLParseXMLString(text[0]) : NULL;
+    if (!root)
+        return cli_gdal_check(false);
+    const cli_rectangle whole = {0, 0, GDALGetRasterYSize(dataset), GDALGetRasterXSize(dataset)};
+    const clplace_status status = read_bands(&self, root, whole);
+    CPLDestroyXMLNode(root);
+    return status;
+}
+
+clplace_status cli_vrt_read(GDALDatasetH dataset, cli_vrt *vrt)
+{
+    CPLPushErrorHandler(CPLQuietErrorHandler); /* a bad tile is reported once it is needed */
+    const clplace_status status = read_vrt(dataset, NULL, vrt);
+    CPLPopErrorHandler();
+    return status;
+}
+
+void cli_vrt_clear(cli_vrt *vrt)
+{
+    for (int i = 0; i < vrt->band_count; i++)
+        free(vrt->bands[i].tiles);
+    free(vrt->bands);
+    json_decref(vrt->paths);
+    *vrt = (cli_vrt){0};
+}
+
+bool cli_vrt_has_gaps(const cli_vrt *vrt)
+{
+    bool has_gaps = false;
+    for (int i = 0; i < vrt->band_count; i++)
+        has_gaps |= vrt->bands[i].has_gaps;
+    return has_gaps;
+}
+
+bool cli_vrt_bands_agree(const cli_vrt *vrt)
+{
+    const cli_vrt_band *first = vrt->bands;
+    for (const cli_vrt_band *band = first + 1; band < first + vrt->band_count; band++) {
+        if (band->count != first->count)
+            return false;
+        for (size_t i = 0; i < first->count; i++) {
+            if (memcmp(&band->tiles[i].area, &first->tiles[i].area, sizeof(cli_rectangle)) != 0)
+                return false;
+        }
+    }
+    return true;
+}
