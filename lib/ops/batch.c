@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One fill of 2 GiB or more has hung NVIDIA's driver. This is a multiple of every pattern's size. */
+enum {
+    MOST_FILL_BYTES = 1 << 30
+};
+
 static bool is_on_callers_queue(const clp_batch *batch)
 {
     return batch->uses_arrays && batch->engine->device->is_adopted;
@@ -207,12 +212,17 @@ clplace_status clp_batch_fill(clp_batch *batch, cl_mem buffer, const void *patte
 {
     if (clp_batch_is_rehearsal(batch))
         return CLPLACE_OK;
-    slot next;
-    CLP_TRY(open_slot(batch, &next));
-    const cl_int code =
-        clEnqueueFillBuffer(next.queue, buffer, pattern, pattern_size, 0, (size_t)bytes,
-                            next.wait_count, next.waits, &next.event);
-    return close_slot(batch, &next, code, "filling a buffer");
+    for (int64_t offset = 0; offset < bytes; offset += MOST_FILL_BYTES) {
+        slot next;
+        CLP_TRY(open_slot(batch, &next));
+        const size_t part = (size_t)clp_min(bytes - offset, MOST_FILL_BYTES);
+        const cl_int code =
+            clEnqueueFillBuffer(next.queue, buffer, pattern, pattern_size, (size_t)offset, part,
+                                next.wait_count, next.waits, &next.event);
+        CLP_TRY(close_slot(batch, &next, code, "filling a buffer"));
+        batch->has_launched |= offset + MOST_FILL_BYTES < bytes; /* in case a later part fails */
+    }
+    return CLPLACE_OK;
 }
 
 clplace_status clp_batch_copy(clp_batch *batch, cl_mem target, int64_t target_offset, cl_mem source,
