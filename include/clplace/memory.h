@@ -4,10 +4,13 @@
  * Every call that computes takes host arrays, device arrays or a mix:
  * - Its device arrays must be on one device of its runtime. It runs there, unless it only reads
  *   them and a calibration shows that another device is faster, the fetch included.
+ * - Arrays on a device that has taken an array in a fallback may meet any others. The call runs
+ *   where its output is, on temporary copies of the inputs that are elsewhere. No input moves.
  * - If all that it writes is on the device, it is queued. It has finished with its host inputs on
  *   return, and its report times only the queueing. Otherwise it is complete on return.
  * - If the device fails before the work is launched, the call falls back, and its output, with
- *   every view of the same memory, then lives on the device that ran it.
+ *   every view of the same memory, then lives on the device that ran it. A buffer that
+ *   clplace_opencl_buffer() has handed out stays where it is, and receives a copy of the result.
  * - If queued work fails later, its output and all that is computed from it are invalid.
  *   Synchronising or downloading them fails, until a call overwrites the whole array.
  *

@@ -42,8 +42,8 @@ CLPLACE_API clplace_status clplace_opencl_wrap(clplace_runtime *runtime, cl_mem 
 
 /*
  * The buffer of any device array, and the offset in it; clplace_array_strides() has the rest. The
- * caller releases *buffer. The pool never reuses a buffer that has been handed out. An array that
- * moves to another device leaves it behind.
+ * caller releases *buffer. The pool never reuses a buffer that has been handed out, and a call that
+ * falls back copies its result into it. clplace_array_move() to another device leaves it behind.
  */
 CLPLACE_API clplace_status clplace_opencl_buffer(const clplace_array *array, cl_mem *buffer,
                                                  int64_t *offset);

@@ -25,7 +25,10 @@ typedef struct clp_named_array {
     const char *role;
 } clp_named_array;
 
-/* The device arrays among them must belong to the call's runtime, and live on one device. */
+/*
+ * The device arrays among them must belong to the call's runtime, and live on one device. Those on
+ * a device that has taken arrays in a fallback are exempt, since the caller may not have chosen it.
+ */
 clplace_status clp_check_one_device(const clp_call *call, const clp_named_array *arrays,
                                     size_t count);
 

@@ -13,12 +13,15 @@ typedef struct housing {
     clp_task task;
     int64_t bytes;
     clp_storage *storage;
+    clplace_report report;
 } housing;
 
 static clplace_status house(clp_task *task, clp_engine *engine)
 {
     housing *work = (housing *)task;
     const clp_home home = clp_engine_home(engine);
+    if (work->report.fell_back)
+        clp_pool_note_fallback(home.pool);
     return work->storage ? clp_storage_move(work->storage, home, true, &task->is_stranded)
                          : clp_storage_create(home, work->bytes, &work->storage);
 }
@@ -26,8 +29,7 @@ static clplace_status house(clp_task *task, clp_engine *engine)
 static clplace_status place(housing *work, clplace_runtime *runtime, const char *selector)
 {
     clp_call call;
-    clplace_report report;
-    CLP_TRY(clp_call_begin(&call, runtime, &report, NULL));
+    CLP_TRY(clp_call_begin(&call, runtime, &work->report, NULL));
     call.selector = selector;
     work->task.attempt = house;
     return clp_place_task(&work->task, &call);

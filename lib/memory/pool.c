@@ -23,6 +23,7 @@ struct clp_pool {
     int64_t reserved_bytes;
     clp_buffer idle[MOST_IDLE]; /* oldest first */
     int idle_count;
+    atomic_bool has_taken_fallback;
 };
 
 typedef struct request {
@@ -318,6 +319,16 @@ void clp_pool_tidy(clp_pool *pool)
     if (!pool->counts.is_enabled)
         trim_finished(pool, 0);
     pthread_mutex_unlock(&pool->lock);
+}
+
+void clp_pool_note_fallback(clp_pool *pool)
+{
+    pool->has_taken_fallback = true;
+}
+
+bool clp_pool_has_taken_fallback(const clp_pool *pool)
+{
+    return pool->has_taken_fallback;
 }
 
 void clp_pool_set_enabled(clp_pool *pool, bool is_enabled)

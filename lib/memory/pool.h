@@ -63,6 +63,10 @@ void clp_pool_empty(clp_pool *pool);
 /* Frees what a disabled pool was keeping until its work finished. */
 void clp_pool_tidy(clp_pool *pool);
 
+/* Notes, for good, that a fallback has put an array here in place of another device. */
+void clp_pool_note_fallback(clp_pool *pool);
+bool clp_pool_has_taken_fallback(const clp_pool *pool);
+
 void clp_pool_set_enabled(clp_pool *pool, bool is_enabled);
 clplace_pool_statistics clp_pool_statistics(clp_pool *pool);
 

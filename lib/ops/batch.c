@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One fill of 2 GiB or more has hung NVIDIA's driver. This is a multiple of every pattern's size. */
+/* One fill of 2 GiB or more has hung NVIDIA's driver. This is a multiple of every pattern's size.
+ */
 enum {
     MOST_FILL_BYTES = 1 << 30
 };

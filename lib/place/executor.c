@@ -94,7 +94,8 @@ static clplace_status run_solo(clp_operation *operation, const clp_call *call,
                           .post_count = 1,
                           .waiting_count = 1,
                           .waiting = {operation->space}}};
-    const clplace_status status = clp_place_task(&work.task, call);
+    const clplace_status status =
+        clp_restore_exported(operation, luggage, clp_place_task(&work.task, call));
     call->report->seconds += watch.seconds;
     if (status != CLPLACE_OK && work.lane.has_written)
         clp_spoil_outputs(operation);

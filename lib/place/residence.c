@@ -4,11 +4,15 @@
 
 clp_device *clp_operation_home(const clp_operation *operation)
 {
+    clp_device *home = NULL;
     for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        if (operation->operands[i].view.storage)
-            return operation->operands[i].view.storage->home.device;
+        const clp_storage *storage = operation->operands[i].view.storage;
+        if (storage && operation->operands[i].is_written)
+            return storage->home.device;
+        if (storage && !home)
+            home = storage->home.device;
     }
-    return NULL;
+    return home;
 }
 
 bool clp_operation_is_queued(const clp_operation *operation)
@@ -90,13 +94,14 @@ void clp_spoil_outputs(const clp_operation *operation)
     }
 }
 
-static clplace_status pull_to_host(clp_view *view, void **copy, bool *is_stranded)
+static clplace_status pull_to_host(clp_view *view, bool keeps_contents, void **copy,
+                                   bool *is_stranded)
 {
     *copy = malloc((size_t)clp_view_bytes(view));
     if (!*copy)
         return clp_fail_host_memory();
     const clp_view host = clp_view_dense(*copy, view->type, view->rank, view->shape);
-    const clplace_status status = clp_storage_fetch(view, &host);
+    const clplace_status status = keeps_contents ? clp_storage_fetch(view, &host) : CLPLACE_OK;
     *is_stranded = status != CLPLACE_OK;
     if (status == CLPLACE_OK) {
         *view = host;
@@ -113,8 +118,34 @@ clplace_status clp_fetch_inputs(clp_operation *operation, const clp_device *exce
     for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
         const clp_storage *input = storage_of(operation, i, false);
         if (input && input->home.device != except)
-            CLP_TRY(pull_to_host(&operation->operands[i].view, &luggage->copies[i], is_stranded));
+            CLP_TRY(
+                pull_to_host(&operation->operands[i].view, true, &luggage->copies[i], is_stranded));
     }
+    return CLPLACE_OK;
+}
+
+static clplace_status replace_exported(clp_operation *operation, int operand, bool keeps_contents,
+                                       clp_luggage *luggage, bool *is_stranded)
+{
+    /* Work that writes to the host is not queued, so nothing else would notice an invalid input. */
+    const clplace_status validity = clp_await_inputs(operation);
+    *is_stranded = validity != CLPLACE_OK;
+    CLP_TRY(validity);
+    clp_view *view = &operation->operands[operand].view;
+    const clp_view exported = *view;
+    CLP_TRY(pull_to_host(view, keeps_contents, &luggage->copies[operand], is_stranded));
+    luggage->exported[operand] = exported;
+    return CLPLACE_OK;
+}
+
+static clplace_status move_output(const clp_view *view, const clp_engine *engine,
+                                  bool keeps_contents, bool *is_stranded)
+{
+    const bool keeps = keeps_contents || !clp_covers_storage(view);
+    CLP_TRY(clp_storage_move(view->storage, clp_engine_home(engine), keeps, is_stranded));
+    clp_pool_note_fallback(engine->pool);
+    if (!keeps)
+        clp_timeline_declare(engine->timeline, &view->storage->history, false);
     return CLPLACE_OK;
 }
 
@@ -124,15 +155,31 @@ clplace_status clp_relocate(clp_operation *operation, const clp_engine *engine, 
     /* Inputs first: if one cannot be had, the outputs are left alone. */
     CLP_TRY(clp_fetch_inputs(operation, engine->device, luggage, is_stranded));
     for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        clp_storage *output = storage_of(operation, i, true);
+        const clp_storage *output = storage_of(operation, i, true);
         if (!output || output->home.device == engine->device)
             continue;
-        const bool keeps = keeps_outputs || !clp_covers_storage(&operation->operands[i].view);
-        CLP_TRY(clp_storage_move(output, clp_engine_home(engine), keeps, is_stranded));
-        if (!keeps)
-            clp_timeline_declare(engine->timeline, &output->history, false);
+        CLP_TRY(
+            output->is_shared
+                ? replace_exported(operation, i, keeps_outputs, luggage, is_stranded)
+                : move_output(&operation->operands[i].view, engine, keeps_outputs, is_stranded));
     }
     return CLPLACE_OK;
+}
+
+clplace_status clp_restore_exported(clp_operation *operation, const clp_luggage *luggage,
+                                    clplace_status status)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_view *exported = &luggage->exported[i];
+        clp_view *view = &operation->operands[i].view;
+        if (!exported->storage)
+            continue;
+        if (status == CLPLACE_OK)
+            status =
+                clp_device_blame(exported->storage->home.device, clp_storage_write(exported, view));
+        *view = *exported;
+    }
+    return status;
 }
 
 void clp_luggage_clear(clp_luggage *luggage)

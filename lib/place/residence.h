@@ -4,7 +4,7 @@
 
 #include "ops/operation.h"
 
-/* The device of its device arrays, or NULL. */
+/* The device of the first device array that it writes, else of the first that it reads, or NULL. */
 clp_device *clp_operation_home(const clp_operation *operation);
 
 /* Whether all that it writes is on a device. */
@@ -28,9 +28,10 @@ clplace_status clp_await_inputs(const clp_operation *operation);
 /* Marks the device arrays that it writes as invalid. */
 void clp_spoil_outputs(const clp_operation *operation);
 
-/* The host copies that stand in for inputs that are on another device. Starts as zeros. */
+/* The host copies that stand in for operands that are on another device. Starts as zeros. */
 typedef struct clp_luggage {
     void *copies[CLP_MAX_OPERANDS];
+    clp_view exported[CLP_MAX_OPERANDS]; /* the outputs that have such a copy */
 } clp_luggage;
 
 /* Points the inputs that are on a device, other than `except`, at host copies. */
@@ -39,10 +40,16 @@ clplace_status clp_fetch_inputs(clp_operation *operation, const clp_device *exce
 
 /*
  * Moves the outputs to the engine's device, and points inputs that are elsewhere at host copies.
+ * An output whose buffer the application holds gets a host copy too, and does not move.
  * Sets *is_stranded if it fails because an array cannot be had from the device that it is on.
  */
 clplace_status clp_relocate(clp_operation *operation, const clp_engine *engine, bool keeps_outputs,
                             clp_luggage *luggage, bool *is_stranded);
+
+/* Points such outputs at their buffers again, and fills those if `status` is success. */
+clplace_status clp_restore_exported(clp_operation *operation, const clp_luggage *luggage,
+                                    clplace_status status);
+
 void clp_luggage_clear(clp_luggage *luggage);
 
 #endif

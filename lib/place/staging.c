@@ -52,9 +52,9 @@ static clplace_status deliver(const clp_view *copy, const clp_view *destination,
         clp_view_copy(destination, copy);
         return CLPLACE_OK;
     }
-    /* After a fallback the copy lives on another device, and the destination follows it. */
+    /* After a fallback the destination follows the copy, unless the application has its buffer. */
     bool is_stranded;
-    if (copy->storage)
+    if (copy->storage && !destination->storage->is_shared)
         CLP_TRY(clp_storage_move(destination->storage, copy->storage->home, true, &is_stranded));
     return clp_execute_copy(copy, destination, call);
 }

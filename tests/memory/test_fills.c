@@ -1,4 +1,5 @@
-/* Large fills. This program's own clEnqueueFillBuffer() only takes notes, so they need no memory. */
+/* Large fills. This program's own clEnqueueFillBuffer() only takes notes, so they need no memory.
+ */
 #include "api/runtime.h"
 #include "memory/arrays.h"
 #include "ops/batch.h"

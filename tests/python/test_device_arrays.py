@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from support import heights
+from support import RunScript, heights
 
 import clplace
 from clplace import DeviceArray, ndimage, to_device
@@ -130,3 +130,31 @@ def test_matmul_accumulates() -> None:
     square = to_device(a[:, :5])
     square @= square
     assert_array_equal(square, a[:, :5] @ a[:, :5])
+
+
+def test_arrays_that_a_fallback_has_separated_meet(
+    run_script: RunScript, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """The GPU has room for two of these arrays, so a third goes to the CPU."""
+    monkeypatch.setenv("CLPLACE_MEMORY_LIMIT", "40M")
+    script = """
+        dem = np.random.default_rng(1).integers(0, 100, (2000, 2000)).astype(np.float32)
+        expected = dem - ndimage.gaussian_filter(dem, 5)
+
+        def relief():
+            there = clplace.to_device(dem)
+            return np.asarray(there - ndimage.gaussian_filter(there, 5))
+
+        assert np.allclose(relief(), expected, atol=1e-3)
+        assert np.allclose(clplace.call_with_fallback(relief), expected, atol=1e-3)
+
+        there, other = clplace.to_device(dem), clplace.to_device(dem)
+        left = there * 2
+        there += left
+        ndimage.maximum_filter(left, 1, output=other)
+        assert np.array_equal(there, 3 * dem) and np.array_equal(other, 2 * dem)
+        product = clplace.matmul(left[:9, :9], there[:9, :9], backend="native")
+        assert np.array_equal(product, 6 * dem[:9, :9] @ dem[:9, :9])
+        print(there.device, other.device, left.device, product.device)
+    """
+    assert run_script(script, "type=gpu")[-1] == "gpu:0 gpu:0 cpu cpu"

@@ -12,6 +12,7 @@ typedef struct move {
     clplace_bundle *bundle;
     clp_gathering gathering;
     json_t *first_users; /* of the whole arrays so far, by their address */
+    const clplace_report *report;
     double seconds;
 } move;
 
@@ -54,6 +55,8 @@ static clplace_status attempt(clp_task *task, clp_engine *engine)
 {
     move *work = (move *)task;
     const clp_home home = clp_engine_home(engine);
+    if (work->report->fell_back)
+        clp_pool_note_fallback(home.pool);
     const double start = clp_clock_seconds();
     const clplace_status status = move_to(work, &home);
     work->seconds += clp_clock_seconds() - start;
@@ -69,7 +72,7 @@ clplace_status clplace_bundle_consolidate(clplace_bundle *bundle, const char *de
     CLP_TRY(clp_bundle_check(bundle));
     CLP_TRY(clp_call_begin(&call, bundle->runtime, &ours, report));
     call.selector = device;
-    move work = {.task.attempt = attempt, .bundle = bundle};
+    move work = {.task.attempt = attempt, .bundle = bundle, .report = &ours};
     const clplace_status status = clp_place_task(&work.task, &call);
     call.report->seconds = work.seconds;
     return clp_call_end(&call, report, status);
