@@ -12,6 +12,7 @@ cli_sources = files(
   'units.c',
 
   'formats/checkpoint.c',
+  'formats/checkpoint_overwrite.c',
   'formats/checkpoint_writer.c',
   'formats/cleanup.c',
   'formats/context.c',

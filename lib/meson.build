@@ -28,6 +28,7 @@ library_sources = files(
   'model/pattern_match.c',
   'model/pattern_parse.c',
   'model/safetensors.c',
+  'model/tie.c',
 
   'device/crashes.c',
   'device/describe.c',
@@ -122,6 +123,7 @@ library_sources = files(
   'api/bundle/attach.c',
   'api/bundle/consolidate.c',
   'api/bundle/entries.c',
+  'api/bundle/finite.c',
   'api/bundle/gather.c',
   'api/bundle/merge.c',
   'api/bundle/spread.c',

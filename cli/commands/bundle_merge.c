@@ -8,6 +8,7 @@
 #include "json.h"
 #include "message.h"
 #include "model/match.h"
+#include "model/tie.h"
 #include "progress.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ typedef struct job {
     clplace_runtime *runtime;
     clp_adapter adapter;
     const clp_update **updates; /* by weight; NULL where the adapter has none */
+    size_t changed_count;
     clplace_report report;
     cli_progress bar;
     int64_t finished_bytes;
@@ -80,6 +82,35 @@ static clplace_status supply(void *user, size_t index, cli_writer *writer)
     return status;
 }
 
+static clplace_status keep_tie(const cli_checkpoint *model, clp_adapter *adapter)
+{
+    if (!clp_adapter_changes_embedding_or_head(adapter))
+        return CLPLACE_OK;
+    bool is_held_twice = false;
+    size_t first;
+    size_t second;
+    if (clp_find_embedding_and_head(model->names, &first, &second)) {
+        const cli_weight *embedding = &model->weights[first];
+        const cli_weight *head = &model->weights[second];
+        CLP_TRY(clp_safetensors_compare(embedding->file, embedding->tensor, head->file,
+                                        head->tensor, &is_held_twice));
+    }
+    json_t *config = NULL;
+    CLP_TRY(cli_checkpoint_read_config(model, &config));
+    const clplace_status status =
+        clp_adapter_keep_tie(adapter, &(clp_tie_facts){model->names, config, is_held_twice});
+    json_decref(config);
+    return status;
+}
+
+static clplace_status assign(job *work, const clp_update *update, size_t index)
+{
+    const cli_weight *weight = &work->model->weights[index];
+    work->updates[index] = update;
+    work->changed_count++;
+    return clp_update_check(update, weight->name, &weight->tensor->form, weight->tensor->dtype);
+}
+
 /* Everything is checked before the output is begun. */
 static clplace_status fit_adapter(job *work, const char *folder)
 {
@@ -90,26 +121,13 @@ static clplace_status fit_adapter(job *work, const char *folder)
     if (!folder)
         return CLPLACE_OK;
     CLP_TRY(clp_adapter_open(&work->adapter, folder));
+    CLP_TRY(keep_tie(model, &work->adapter));
     CLP_TRY(clp_adapter_match(&work->adapter, model->names));
     for (size_t i = 0; i < work->adapter.count; i++) {
         const clp_update *update = &work->adapter.updates[i];
-        const cli_weight *weight = &model->weights[update->target];
-        CLP_TRY(
-            clp_update_check(update, weight->name, &weight->tensor->form, weight->tensor->dtype));
-        work->updates[update->target] = update;
-    }
-    return CLPLACE_OK;
-}
-
-/* A model may be replaced whole, but nothing else that is read. */
-static clplace_status check_output(const job *work, const char *output)
-{
-    const cli_checkpoint *model = work->model;
-    if (work->adapter.file.path && cli_is_same_file(output, work->adapter.file.path))
-        return cli_fail("the output '%s' is the adapter", output);
-    for (size_t i = 0; i < model->file_count && model->file_count > 1; i++) {
-        if (cli_is_same_file(output, model->files[i].path))
-            return cli_fail("the output '%s' is a shard of the model", output);
+        CLP_TRY(assign(work, update, update->target));
+        if (update->has_tied_head)
+            CLP_TRY(assign(work, update, update->tied_head));
     }
     return CLPLACE_OK;
 }
@@ -141,7 +159,7 @@ static clplace_status write_model(job *work, cli_writer *writer, const cli_commo
     CLP_TRY(status);
     if (common->verbose)
         cli_message("wrote '%s': %zu of %zu tensors changed%s%s", writer->staging.destination,
-                    work->adapter.count, work->model->count, *work->report.devices ? " on " : "",
+                    work->changed_count, work->model->count, *work->report.devices ? " on " : "",
                     work->report.devices);
     return common->json ? print_json(work, writer->written) : CLPLACE_OK;
 }
@@ -157,8 +175,7 @@ clplace_status cli_bundle_merge(const cli_checkpoint *model, const cli_merge_req
                          .supply = supply,
                          .user = &work};
     clplace_status status = fit_adapter(&work, request->adapter);
-    if (status == CLPLACE_OK)
-        status = check_output(&work, request->output);
+    writer.adapter_path = work.adapter.file.path;
     if (status == CLPLACE_OK)
         status = write_model(&work, &writer, common);
     cli_writer_close(&writer);

@@ -9,6 +9,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 bool cli_has_ending(const char *path, const char *ending)
 {
@@ -16,13 +17,18 @@ bool cli_has_ending(const char *path, const char *ending)
     return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
 }
 
+/* To free(): the path of `name` in the folder of `path`. */
+static char *beside(const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    return clp_text_format("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+}
+
 static clplace_status open_shard(clp_safetensors *file, const char *index_path, const char *name)
 {
     if (*name == '/' || strncmp(name, "../", 3) == 0 || strstr(name, "/../"))
         return cli_fail("the index '%s' names '%s', which is outside its folder", index_path, name);
-    const char *slash = strrchr(index_path, '/');
-    char *path =
-        clp_text_format("%.*s%s", slash ? (int)(slash + 1 - index_path) : 0, index_path, name);
+    char *path = beside(index_path, name);
     const clplace_status status = path ? clp_safetensors_open(file, path) : clp_fail_host_memory();
     free(path);
     return status;
@@ -58,7 +64,8 @@ static clplace_status follow_index(cli_checkpoint *model, const char *path, cons
         return cli_fail("'%s' is no index: its weight_map is missing or empty", path);
     model->index_metadata = json_incref(json_object_get(index, "metadata"));
     model->files = calloc(json_object_size(map), sizeof *model->files);
-    if (!model->files || !opened)
+    model->index_path = strdup(path);
+    if (!model->files || !model->index_path || !opened)
         return clp_fail_host_memory();
     const char *tensor;
     const json_t *shard;
@@ -189,12 +196,27 @@ clplace_status cli_checkpoint_open(cli_checkpoint *model, const char *path)
     return CLPLACE_OK;
 }
 
+clplace_status cli_checkpoint_read_config(const cli_checkpoint *model, json_t **config)
+{
+    *config = NULL;
+    char *path = beside(model->index_path ? model->index_path : model->files->path, "config.json");
+    if (!path)
+        return clp_fail_host_memory();
+    const bool is_missing = access(path, F_OK) != 0 && errno == ENOENT;
+    const clplace_status status = is_missing ? CLPLACE_OK : clp_json_read(path, config);
+    if (status != CLPLACE_OK)
+        clp_error_prefix("cannot read '%s'", path);
+    free(path);
+    return status;
+}
+
 void cli_checkpoint_close(cli_checkpoint *model)
 {
     for (size_t i = 0; i < model->file_count; i++)
         clp_safetensors_close(&model->files[i]);
     free(model->files);
     free(model->weights);
+    free(model->index_path);
     json_decref(model->names);
     json_decref(model->metadata);
     json_decref(model->index_metadata);

@@ -21,6 +21,7 @@ typedef struct cli_checkpoint {
     int64_t bytes;
     json_t *names;          /* see model/names.h */
     json_t *metadata;       /* that of all the files */
+    char *index_path;       /* NULL for a single file */
     json_t *index_metadata; /* may be NULL */
 } cli_checkpoint;
 
@@ -30,6 +31,9 @@ typedef struct cli_checkpoint {
  */
 clplace_status cli_checkpoint_open(cli_checkpoint *model, const char *path);
 void cli_checkpoint_close(cli_checkpoint *model);
+
+/* The config.json beside the model, to release; NULL if there is none. */
+clplace_status cli_checkpoint_read_config(const cli_checkpoint *model, json_t **config);
 
 bool cli_has_ending(const char *path, const char *ending);
 

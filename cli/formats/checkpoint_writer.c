@@ -1,12 +1,12 @@
 #include "formats/checkpoint_writer.h"
 
 #include "base/text.h"
+#include "formats/checkpoint_overwrite.h"
 #include "json.h"
 #include "message.h"
 #include "model/json_text.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum {
     WIDEST_ELEMENT = 8
@@ -138,8 +138,6 @@ static shard shard_from(const cli_writer *writer, size_t first)
 
 static clplace_status write_listed(cli_writer *writer, shard part, const char *path, json_t *map)
 {
-    if (!path)
-        return clp_fail_host_memory();
     const char *name = path + (writer->staging.name - writer->staging.destination);
     for (size_t i = part.first; i < part.end; i++) {
         if (json_object_set_new(map, writer->model->weights[i].name, json_string(name)) != 0)
@@ -150,20 +148,30 @@ static clplace_status write_listed(cli_writer *writer, shard part, const char *p
 }
 
 /* The shards are named as Transformers names them. */
-static clplace_status write_shards(cli_writer *writer, json_t *map)
+static clplace_status name_shards(cli_writer *writer)
 {
     size_t count = 0;
     for (size_t first = 0; first < writer->model->count; first = shard_from(writer, first).end)
         count++;
     const int stem = (int)(strlen(writer->path) - strlen(CLI_SAFETENSORS_ENDING));
-    shard part = {0, 0};
     for (size_t number = 1; number <= count; number++) {
-        part = shard_from(writer, part.end);
         char *path = clp_text_format("%.*s-%05zu-of-%05zu" CLI_SAFETENSORS_ENDING, stem,
                                      writer->path, number, count);
-        const clplace_status status = write_listed(writer, part, path, map);
+        const int code = json_array_append_new(writer->shard_paths, json_string_nocheck(path));
         free(path);
-        CLP_TRY(status);
+        if (code != 0)
+            return clp_fail_host_memory();
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status write_shards(cli_writer *writer, json_t *map)
+{
+    shard part = {0, 0};
+    for (size_t i = 0; i < json_array_size(writer->shard_paths); i++) {
+        part = shard_from(writer, part.end);
+        const char *path = json_string_value(json_array_get(writer->shard_paths, i));
+        CLP_TRY(write_listed(writer, part, path, map));
     }
     return CLPLACE_OK;
 }
@@ -184,15 +192,27 @@ static clplace_status write_index(cli_writer *writer, json_t *index)
     return close_file(writer);
 }
 
-/* A single file and an index of one name would be two models, of which loaders take either. */
-static clplace_status retire_rival(cli_writer *writer, const char *rival)
+static clplace_status open_staging(cli_writer *writer, const char *destination, bool is_sharded)
 {
-    struct stat facts;
-    if (lstat(rival, &facts) != 0)
-        return CLPLACE_OK;
-    if (!writer->may_overwrite)
-        return cli_fail("'%s' exists; give --overwrite to replace it", rival);
-    return cli_staging_retire(&writer->staging, rival);
+    const cli_overwrite request = {.input = writer->model,
+                                   .adapter_path = writer->adapter_path,
+                                   .single_path = writer->path,
+                                   .index_path = writer->index_path,
+                                   .is_sharded = is_sharded,
+                                   .shard_paths = writer->shard_paths,
+                                   .is_allowed = writer->may_overwrite};
+    cli_staging *staging = &writer->staging;
+    json_t *stale = json_array();
+    clplace_status status = cli_overwrite_check(&request, stale);
+    if (status == CLPLACE_OK)
+        status =
+            about_output(writer, cli_staging_open(staging, destination, writer->may_overwrite));
+    for (size_t i = 0; status == CLPLACE_OK && i < json_array_size(stale); i++) {
+        const char *path = json_string_value(json_array_get(stale, i));
+        status = about_output(writer, cli_staging_retire(staging, path));
+    }
+    json_decref(stale);
+    return status;
 }
 
 static clplace_status write_sharded(cli_writer *writer)
@@ -208,13 +228,15 @@ clplace_status cli_writer_run(cli_writer *writer)
 {
     const bool is_sharded = writer->shard_bytes > 0 && writer->model->count > 0;
     writer->written = json_array();
+    writer->shard_paths = json_array();
     writer->index_path = clp_text_format("%s" CLI_INDEX_ENDING, writer->path);
     if (!writer->index_path)
         return clp_fail_host_memory();
     const char *destination = is_sharded ? writer->index_path : writer->path;
     cli_staging *staging = &writer->staging;
-    CLP_TRY(about_output(writer, cli_staging_open(staging, destination, writer->may_overwrite)));
-    CLP_TRY(retire_rival(writer, is_sharded ? writer->path : writer->index_path));
+    if (is_sharded)
+        CLP_TRY(name_shards(writer));
+    CLP_TRY(open_staging(writer, destination, is_sharded));
     CLP_TRY(note_written(writer, destination));
     CLP_TRY(is_sharded ? write_sharded(writer)
                        : write_shard(writer, (shard){0, writer->model->count}, staging->name));
@@ -227,5 +249,6 @@ void cli_writer_close(cli_writer *writer)
         (void)fclose(writer->file);
     cli_staging_close(&writer->staging);
     json_decref(writer->written);
+    json_decref(writer->shard_paths);
     free(writer->index_path);
 }

@@ -14,6 +14,7 @@ typedef clplace_status (*cli_weight_fn)(void *user, size_t index, cli_writer *wr
 
 struct cli_writer {
     const cli_checkpoint *model; /* gives the names, types, shapes and metadata */
+    const char *adapter_path;    /* another file that the run reads, or NULL */
     const char *path;
     int64_t shard_bytes; /* the most data in a shard of several tensors; 0: one file, no index */
     bool may_overwrite;
@@ -21,12 +22,16 @@ struct cli_writer {
     void *user;
 
     json_t *written; /* the list of the paths that it has made */
+    json_t *shard_paths;
     char *index_path;
     cli_staging staging;
     FILE *file;
 };
 
-/* The output appears whole or not at all. Either way, the writer needs cli_writer_close(). */
+/*
+ * The output appears whole or not at all, and takes the place of every file of an older model of
+ * its name. Either way, the writer needs cli_writer_close().
+ */
 clplace_status cli_writer_run(cli_writer *writer);
 void cli_writer_close(cli_writer *writer);
 

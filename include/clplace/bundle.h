@@ -135,8 +135,8 @@ CLPLACE_API clplace_status clplace_bundle_placement(const clplace_bundle *bundle
 
 /*
  * Merges the LoRA adapter in a PEFT folder: W + (alpha / r) B A, computed in float32 and rounded
- * once to W's type. The entries that it changes must be whole, and stay where they are. It is
- * complete on return. `report` may be NULL.
+ * once to W's type. The entries that it changes must be whole, and stay where they are. It fails
+ * if one of them would not be finite. It is complete on return. `report` may be NULL.
  */
 CLPLACE_API clplace_status clplace_bundle_attach(clplace_bundle *bundle, const char *folder,
                                                  clplace_report *report);

@@ -14,6 +14,8 @@ typedef struct clp_update {
     double scale;
     bool is_transposed; /* the weight is (in, out) */
     size_t target;      /* the weight's index, after clp_adapter_match() */
+    bool has_tied_head; /* the model holds the weight again, at `tied_head`; see tie.h */
+    size_t tied_head;
 } clp_update;
 
 typedef struct clp_adapter {

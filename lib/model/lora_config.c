@@ -132,6 +132,11 @@ static clplace_status read_root(clp_lora_config *config)
     CLP_TRY(check_variant(config->root));
     CLP_TRY(read_flag(config->root, "use_rslora", &config->use_rslora));
     CLP_TRY(read_flag(config->root, "fan_in_fan_out", &config->fan_in_fan_out));
+    CLP_TRY(read_flag(config->root, "ensure_weight_tying", &config->ensure_weight_tying));
+    const json_t *mapping = json_object_get(config->root, "auto_mapping");
+    const char *task = clp_json_string(json_object_get(config->root, "task_type"));
+    config->trained_kind =
+        task ? task : clp_json_string(json_object_get(mapping, "base_model_class"));
     CLP_TRY(read_setting(&config->rank, config->root, true));
     return read_setting(&config->alpha, config->root, false);
 }

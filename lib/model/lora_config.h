@@ -20,6 +20,8 @@ typedef struct clp_lora_config {
     clp_lora_setting rank, alpha;
     bool use_rslora;
     bool fan_in_fan_out;
+    bool ensure_weight_tying;
+    const char *trained_kind; /* the task's type, else the class of the model, else NULL */
 } clp_lora_config;
 
 /*

@@ -8,6 +8,10 @@
 
 #define WRAPPER_PREFIX "module."
 
+enum {
+    COMPARED_BYTES = 1 << 14
+};
+
 static clplace_status about(const char *path, clplace_status status)
 {
     if (status != CLPLACE_OK)
@@ -54,6 +58,22 @@ clplace_status clp_safetensors_read(const clp_safetensors *file, const clp_tenso
                                     int64_t start, int64_t bytes, void *data)
 {
     return about(file->path, clp_input_read(&file->input, tensor->offset + start, bytes, data));
+}
+
+clplace_status clp_safetensors_compare(const clp_safetensors *first_file, const clp_tensor *first,
+                                       const clp_safetensors *second_file, const clp_tensor *second,
+                                       bool *is_same)
+{
+    *is_same = strcmp(first->dtype, second->dtype) == 0 && first->bytes == second->bytes &&
+               json_equal(first->shape, second->shape);
+    for (int64_t start = 0; *is_same && start < first->bytes; start += COMPARED_BYTES) {
+        char parts[2][COMPARED_BYTES];
+        const int64_t bytes = clp_min(COMPARED_BYTES, first->bytes - start);
+        CLP_TRY(clp_safetensors_read(first_file, first, start, bytes, parts[0]));
+        CLP_TRY(clp_safetensors_read(second_file, second, start, bytes, parts[1]));
+        *is_same = memcmp(parts[0], parts[1], (size_t)bytes) == 0;
+    }
+    return CLPLACE_OK;
 }
 
 const char *clp_name_unwrapped(const char *name)

@@ -21,6 +21,11 @@ void clp_safetensors_close(clp_safetensors *file);
 clplace_status clp_safetensors_read(const clp_safetensors *file, const clp_tensor *tensor,
                                     int64_t start, int64_t bytes, void *data);
 
+/* Finds whether two tensors have the same dtype, shape and data. */
+clplace_status clp_safetensors_compare(const clp_safetensors *first_file, const clp_tensor *first,
+                                       const clp_safetensors *second_file, const clp_tensor *second,
+                                       bool *is_same);
+
 /* The rest of a name, after the "module." that each data-parallel wrapper puts before it. */
 const char *clp_name_unwrapped(const char *name);
 

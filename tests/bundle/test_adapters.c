@@ -93,6 +93,7 @@ static const char *const refusals[][3] = {
     {"'r': 0", Q, "r: it must be a whole number"},
     {"'r': 4, 'lora_alpha': '8'", Q, "lora_alpha: it must be a number"},
     {"'r': 4, 'use_rslora': 'false'", Q, "use_rslora must be true or false"},
+    {"'r': 4, 'ensure_weight_tying': 1", Q, "ensure_weight_tying must be true or false"},
     {"'r': 4, 'r': 4", Q, "duplicate"},
     {"'r': 4, 'rank_pattern': {'k': 2}", Q K,
      "k.lora_A.weight': its rank is 4, but r and rank_pattern give 2"},
@@ -186,6 +187,46 @@ START_TEST(a_failure_at_a_later_weight_leaves_the_earlier_ones)
 }
 END_TEST
 
+/* The sum is finite in float32, and beyond float16. On the host, and on a device. */
+START_TEST(a_result_that_is_not_finite_changes_nothing)
+{
+    open_on("type=cpu", true);
+    uint16_t zeros[15] = {0};
+    assert_ok(clplace_bundle_set(bundle, "net.1.k.weight",
+                                 test_wrap(zeros, CLPLACE_FLOAT16, SHAPE(3, 5))));
+    if (_i)
+        assert_ok(clplace_bundle_consolidate(bundle, NULL, NULL));
+    const char *folder = write_adapter("a", "'r': 4, 'lora_alpha': 1e6", Q K);
+    assert_refused(clplace_bundle_attach(bundle, folder, NULL), CLPLACE_ERROR_ARGUMENT,
+                   "entry 'net.1.k.weight': the result is not finite: row 0 has an infinity, or a "
+                   "number too large for float16");
+    assert_same_elements(get("net.0.q.weight"), weight);
+    assert_same_bytes(test_elements(get("net.1.k.weight")), zeros, sizeof zeros);
+}
+END_TEST
+
+#define EMBEDDING "net.embed_tokens.weight"
+#define EMBEDDING_FACTORS \
+    KEY "net.embed_tokens.lora_embedding_A:4x3 " KEY "net.embed_tokens.lora_embedding_B:5x4"
+
+START_TEST(tied_entries_are_parted_unless_the_adapter_ties_them)
+{
+    open_on("type=cpu", true);
+    assert_ok(clplace_bundle_set(bundle, EMBEDDING, weight));
+    const char *keys = test_format("'r': 4, 'task_type': 'CAUSAL_LM', 'ensure_weight_tying': %s",
+                                   _i ? "true" : "false");
+    const char *folder = write_adapter("a", keys, EMBEDDING_FACTORS);
+    if (!_i)
+        assert_refused(clplace_bundle_attach(bundle, folder, NULL), CLPLACE_ERROR_ARGUMENT,
+                       "would change the head too");
+    assert_ok(clplace_bundle_set(bundle, "lm_head.weight", weight));
+    assert_ok(clplace_bundle_attach(bundle, folder, NULL));
+    assert_merged(EMBEDDING, 2, 4, true);
+    ck_assert_ptr_eq(clplace_array_data(get("lm_head.weight")),
+                     clplace_array_data(_i ? get(EMBEDDING) : weight));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release);
@@ -194,4 +235,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_saved_module_replaces_its_weight);
     tcase_add_loop_test(tests, weights_stay_on_their_device_through_a_fallback, 0, 2);
     tcase_add_test(tests, a_failure_at_a_later_weight_leaves_the_earlier_ones);
+    tcase_add_loop_test(tests, a_result_that_is_not_finite_changes_nothing, 0, 2);
+    tcase_add_loop_test(tests, tied_entries_are_parted_unless_the_adapter_ties_them, 0, 2);
 }

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define INDEX "model.safetensors.index.json"
 
@@ -65,7 +66,84 @@ START_TEST(no_output_spoils_the_model_or_the_adapter)
                    "is the adapter");
     assert_refused("bundle merge . model.safetensors", 1, INDEX "' exists");
     run_silently("bundle merge . model.safetensors --overwrite");
-    ck_assert(!test_file_exists(INDEX));
+    ck_assert(!test_file_exists(INDEX) && !test_file_exists("one.safetensors"));
+}
+END_TEST
+
+#define SHARD(number, count) "out-0000" #number "-of-0000" #count ".safetensors"
+#define OUT_INDEX "out.safetensors.index.json"
+
+/* The files whose names start with "out", in order. */
+static void assert_outputs(const char *expected)
+{
+    const char *found = "";
+    for (char *rest = test_format("%s", folder_listing()); rest;) {
+        const char *name = strsep(&rest, " ");
+        if (strncmp(name, "out", strlen("out")) == 0)
+            found = test_format("%s%s%s", found, *found ? " " : "", name);
+    }
+    ck_assert_str_eq(found, expected);
+}
+
+/* From another model, and from the very one that is replaced. */
+START_TEST(a_new_model_takes_the_place_of_all_the_old_shards)
+{
+    const char *line = _i ? "bundle merge " OUT_INDEX " out.safetensors --overwrite"
+                          : "bundle merge " INDEX " out.safetensors --overwrite";
+    run_silently("bundle merge . --shard-size 1 out.safetensors");
+    assert_outputs(SHARD(1, 3) " " SHARD(2, 3) " " SHARD(3, 3) " " OUT_INDEX);
+    for (int round = 0; round < 2; round++) {
+        run_silently(test_format("%s --shard-size 100", line));
+        assert_outputs(SHARD(1, 2) " " SHARD(2, 2) " " OUT_INDEX);
+    }
+    run_silently(line);
+    assert_outputs("out.safetensors");
+    run_silently("bundle merge " INDEX " copy.safetensors");
+    ck_assert_int_eq(TEST_RUN("cmp", "copy.safetensors", "out.safetensors").status, 0);
+}
+END_TEST
+
+/* An old index may name the new files in other words, and files that are not its model's. */
+START_TEST(only_the_old_models_own_shards_are_removed)
+{
+    ck_assert(mkdir("in", 0700) == 0 && mkdir("in/part", 0700) == 0 &&
+              symlink("..", "in/link") == 0);
+    const char *const kept[] = {"in/out.safetensors",    "in/notes.txt",    "in/other.safetensors",
+                                "in/shared.safetensors", "in/" SHARD(7, 9), "far.safetensors",
+                                "in/read.safetensors"};
+    for (size_t i = 0; i < CLP_COUNT(kept); i++)
+        write_model(kept[i], "a:1 b:1 c:1 d:1 e:1 f:1 g:1");
+    write_text("in/notes.txt", "no model");
+    write_text("in/damaged.safetensors", "cut short");
+    write_model("in/part/deep.safetensors", "h:1");
+    write_json("in/second.safetensors.index.json", "{'weight_map': {'c': 'shared.safetensors'}}");
+    write_json(
+        "in/" OUT_INDEX,
+        "{'weight_map': {'a': './out.safetensors', 'b': 'notes.txt', 'x': 'other.safetensors',"
+        "'c': 'shared.safetensors', 'd': '../far.safetensors', 'e': 'link/far.safetensors',"
+        "'f': 'read.safetensors', 'g': 'damaged.safetensors', 'h': 'part/deep.safetensors',"
+        "'i': 'absent.safetensors', 'j': 7, 'k': 'part'}}");
+    run_silently("bundle merge in/read.safetensors in/out.safetensors --overwrite");
+    for (size_t i = 0; i < CLP_COUNT(kept); i++)
+        ck_assert_msg(test_file_exists(kept[i]), "%s is gone", kept[i]);
+    ck_assert(!test_file_exists("in/" OUT_INDEX) && !test_file_exists("in/damaged.safetensors") &&
+              !test_file_exists("in/part/deep.safetensors"));
+}
+END_TEST
+
+/* With --overwrite and without, so that no message recommends it. */
+START_TEST(no_new_shard_replaces_a_file_that_is_read_or_another_models)
+{
+    const char *rest =
+        _i ? "--shard-size 1 out.safetensors --overwrite" : "--shard-size 1 out.safetensors";
+    write_model(SHARD(1, 2), "a:1 b:1");
+    assert_refused(test_format("bundle merge " SHARD(1, 2) " %s", rest), 1, "is the model");
+    write_json("list.json", "{'weight_map': {'a': '" SHARD(1, 2) "'}}");
+    assert_refused(test_format("bundle merge list.json %s", rest), 1, "is a shard of the model");
+    ck_assert_int_eq(rename("list.json", "old.safetensors.index.json"), 0);
+    assert_refused(test_format("bundle merge one.safetensors %s", rest), 1,
+                   "is a shard of 'old.safetensors.index.json'");
+    assert_contains(run_clplace("bundle inspect " SHARD(1, 2)).out, "2 tensors");
 }
 END_TEST
 
@@ -160,6 +238,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_model_is_merged_in_place);
     tcase_add_test(tests, shards_take_the_place_of_a_single_file);
     tcase_add_test(tests, no_output_spoils_the_model_or_the_adapter);
+    tcase_add_loop_test(tests, a_new_model_takes_the_place_of_all_the_old_shards, 0, 2);
+    tcase_add_test(tests, only_the_old_models_own_shards_are_removed);
+    tcase_add_loop_test(tests, no_new_shard_replaces_a_file_that_is_read_or_another_models, 0, 2);
     tcase_add_loop_test(tests, a_failed_move_puts_the_old_shards_back, 0, 2);
     tcase_add_test(tests, an_index_of_too_many_values_is_refused);
     tcase_add_test(tests, a_failed_write_keeps_the_old_output);

@@ -25,6 +25,16 @@ def run(*arguments: object) -> Any:
     return json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
 
 
+def refusal(folder: Path, *arguments: object) -> str:
+    """The message of a merge that must fail, and leave `folder` as it was."""
+    before = {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+    line = [str(HELPER_PROGRAM), "bundle", "merge", *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")} == before
+    return done.stderr
+
+
 def draw(*shape: int) -> Array:
     """Multiples of 1/16. Their products and sums are exact in float32, but not in 16 bits."""
     return RANDOM.integers(-100, 100, shape) / 16
@@ -98,6 +108,130 @@ def test_a_bundle_on_the_host_merges_any_numbers_and_survives_a_refusal(tmp_path
     exact = weight + 10 / 7 * (b.astype("f8") @ a)
     bound = 2**-20 * (abs(weight) + 10 / 7 * abs(b) @ abs(a))
     assert np.all(abs(bundle["q.weight"] - exact) <= bound)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "words"),
+    [
+        (np.float32, np.nan, "NaN"),
+        (np.float32, -np.inf, "an infinity"),
+        (np.float16, np.nan, "NaN"),
+        (np.float16, 65520, "an infinity, or a number too large for float16"),
+        (ml_dtypes.bfloat16, -3.4e38, "an infinity, or a number too large for bfloat16"),
+    ],
+)
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_merge_that_is_not_finite_fails(
+    tmp_path: Path, dtype: Any, value: float, words: str, is_replaced: bool
+) -> None:
+    """The last row lies in a later band than the first."""
+    model = {"w.weight": np.zeros((2100, 1030), dtype)}
+    a, b = np.ones((1, 1030)), np.ones((2100, 1))
+    b[-1] = value
+    tensors = {"w.weight": b * a} if is_replaced else {"w.lora_A.weight": a, "w.lora_B.weight": b}
+    folder = write_adapter(tmp_path / "lora", tensors, "f4", r=1, lora_alpha=1)
+    path = tmp_path / "model.safetensors"
+    save_file(model, path)
+    message = f"'w.weight': the result is not finite: row 2099 has {words}"
+    assert message in refusal(tmp_path, path, "--adapter", folder, "--overwrite", path)
+    bundle = clplace.Bundle(model)
+    bundle.consolidate()
+    with pytest.raises(ValueError, match=message):
+        bundle.attach(folder)
+    assert_same(bundle, model)
+
+
+def test_the_largest_float16_and_an_untouched_infinity_pass(tmp_path: Path) -> None:
+    model = {"w.weight": np.full((2, 2), 65504, "f2"), "mask": np.full(2, -np.inf, "f2")}
+    factors = {"w.lora_A.weight": np.ones((1, 2)), "w.lora_B.weight": np.full((2, 1), 15)}
+    bundle = clplace.Bundle(model)
+    bundle.attach(write_adapter(tmp_path / "lora", factors, "f4", r=1, lora_alpha=1))
+    assert_same(bundle, model)
+
+
+EMBED, HEAD = "model.embed_tokens.weight", "lm_head.weight"
+OLD, NEW, A, B = draw(6, 4), draw(6, 4), draw(2, 6), draw(4, 2)
+MERGED = OLD + (B @ A).T
+ON_EMBED = {"model.embed_tokens.lora_embedding_A": A, "model.embed_tokens.lora_embedding_B": B}
+ON_HEAD = {"lm_head.lora_A.weight": B.T.copy(), "lm_head.lora_B.weight": A.T.copy()}
+BASES = {"model.embed_tokens.base_layer.weight": OLD, "lm_head.base_layer.weight": OLD}
+TIED, ENSURED = {"tie_word_embeddings": True}, {"ensure_weight_tying": True}
+
+
+def check_tied_merge(
+    folder: Path, model: Tensors, config: Any, adapter: Tensors, keys: Any, expected: Tensors | str
+) -> None:
+    """`expected` is the new model, or a part of the refusal."""
+    save_file({name: w.astype("f4") for name, w in model.items()}, folder / "model.safetensors")
+    if config is not None:
+        (folder / "config.json").write_text(json.dumps(config))
+    lora = write_adapter(folder / "lora", adapter, "f4", r=2, lora_alpha=2, **keys)
+    arguments = (folder, "--adapter", lora, folder / "out.safetensors")
+    if isinstance(expected, str):
+        assert expected in refusal(folder, *arguments)
+    else:
+        run("merge", *arguments)
+        assert_same(
+            load_file(arguments[-1]), {name: w.astype("f4") for name, w in expected.items()}
+        )
+
+
+@pytest.mark.parametrize("names", [[EMBED], [EMBED, HEAD]])
+@pytest.mark.parametrize(
+    ("adapter", "keys", "expected"),
+    [
+        (ON_EMBED, {}, "the head too"),
+        (ON_HEAD, {}, "the embedding too"),
+        (ON_EMBED | ON_HEAD | BASES, {}, "the head too"),
+        (ON_EMBED | BASES, {}, "the head too"),
+        ({EMBED: NEW}, {"modules_to_save": ["embed_tokens"]}, "the head too"),
+        ({HEAD: NEW}, {"modules_to_save": ["lm_head"]}, "the embedding too"),
+        ({EMBED: NEW, HEAD: OLD}, {"modules_to_save": ["embed_tokens", "lm_head"]}, "the head too"),
+        ({EMBED: NEW, HEAD: NEW}, {}, NEW),
+        ({EMBED: NEW, HEAD: NEW}, ENSURED, NEW),
+        ({EMBED: NEW}, ENSURED, NEW),
+        ({EMBED: NEW, HEAD: OLD}, ENSURED, "the head too"),
+        (ON_EMBED, ENSURED, MERGED),
+        (ON_EMBED | ON_HEAD | BASES, ENSURED, MERGED),
+        (ON_EMBED | ON_HEAD | {"lm_head.lora_B.weight": A.reshape(6, 2)}, ENSURED, "the head too"),
+        (ON_EMBED | ON_HEAD, ENSURED | {"alpha_pattern": {"lm_head": 4}}, "the head too"),
+        (ON_HEAD, ENSURED, "the embedding too"),
+    ],
+)
+def test_a_tied_model_takes_only_what_changes_both_alike(
+    tmp_path: Path, names: list[str], adapter: Tensors, keys: Any, expected: Array | str
+) -> None:
+    result = expected if isinstance(expected, str) else dict.fromkeys(names, expected)
+    check_tied_merge(tmp_path, dict.fromkeys(names, OLD), TIED, adapter, keys, result)
+
+
+@pytest.mark.parametrize(
+    ("head", "config", "keys", "is_tied"),
+    [
+        (None, {}, {}, True),
+        (None, {"text_config": TIED, "tie_word_embeddings": False}, {}, True),
+        (None, None, {"task_type": "CAUSAL_LM"}, True),
+        (None, None, {"auto_mapping": {"base_model_class": "GPT2LMHeadModel"}}, True),
+        (OLD, {}, {}, True),
+        (None, None, {}, False),
+        (None, TIED, {"task_type": "SEQ_CLS"}, False),
+        (None, TIED, {"auto_mapping": {"base_model_class": "XLMRobertaModel"}}, False),
+        (NEW, {}, {}, False),
+        (OLD, None, {"task_type": "CAUSAL_LM"}, False),
+        (OLD, {"tie_word_embeddings": False}, ENSURED, False),
+    ],
+)
+def test_a_tie_is_known_from_the_config_the_weights_or_the_task(
+    tmp_path: Path, head: Array | None, config: Any, keys: Any, is_tied: bool
+) -> None:
+    model = {EMBED: OLD} | ({} if head is None else {HEAD: head})
+    expected = "tie_word_embeddings" if is_tied else model | {EMBED: MERGED}
+    check_tied_merge(tmp_path, model, config, ON_EMBED, keys, expected)
+
+
+def test_ensure_weight_tying_does_not_reach_gpt2_as_in_peft(tmp_path: Path) -> None:
+    adapter = {"transformer.wte.weight": NEW}
+    check_tied_merge(tmp_path, {"wte.weight": OLD}, {}, adapter, ENSURED, "the head too")
 
 
 def raw_tensors(*paths: Path) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 #include "api/bundle/merge.h"
 #include "api/call.h"
 #include "model/match.h"
+#include "model/tie.h"
 
 #include <clplace/memory.h>
 
@@ -33,13 +34,31 @@ static clplace_status merge_all(const clplace_bundle *bundle, const clp_adapter 
         const clplace_status status = clp_merge_rows(&merge, weight, 0, &made[update->target]);
         clp_merge_clear(&merge);
         CLP_TRY(clp_about_entry(entry->name, status));
+        if (update->has_tied_head)
+            CLP_TRY(clp_array_create(made[update->target], &made[update->tied_head]));
     }
     return CLPLACE_OK;
+}
+
+static bool are_one_array(const clp_entry *a, const clp_entry *b)
+{
+    return a->facts.kind == CLPLACE_ENTRY_WHOLE && b->facts.kind == CLPLACE_ENTRY_WHOLE &&
+           clp_views_coincide(&a->parts[0]->view, &b->parts[0]->view);
+}
+
+static clplace_status keep_tie(const clplace_bundle *bundle, clp_adapter *adapter)
+{
+    size_t embedding;
+    size_t head;
+    const bool is_held_twice = clp_find_embedding_and_head(bundle->names, &embedding, &head) &&
+                               are_one_array(&bundle->entries[embedding], &bundle->entries[head]);
+    return clp_adapter_keep_tie(adapter, &(clp_tie_facts){bundle->names, NULL, is_held_twice});
 }
 
 static clplace_status attach(clplace_bundle *bundle, clp_adapter *adapter, clplace_report *report)
 {
     CLP_TRY(clp_runtime_check(bundle->runtime));
+    CLP_TRY(keep_tie(bundle, adapter));
     CLP_TRY(clp_adapter_match(adapter, bundle->names));
     for (const clp_update *next = adapter->updates; next < adapter->updates + adapter->count;
          next++)

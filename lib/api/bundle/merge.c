@@ -1,6 +1,7 @@
 #include "api/bundle/merge.h"
 
 #include "api/array.h"
+#include "api/bundle/finite.h"
 #include "base/report.h"
 
 #include <clplace/elementwise.h>
@@ -140,8 +141,9 @@ clplace_status clp_merge_rows(clp_merge *merge, const clplace_array *rows, int64
 {
     *result = NULL;
     CLP_TRY(compute(merge, rows, first_row, result));
-    return home_of(rows) ? clp_array_keep_if(result, bring_home(*result, *home_of(rows)))
-                         : CLPLACE_OK;
+    if (home_of(rows))
+        CLP_TRY(clp_array_keep_if(result, bring_home(*result, *home_of(rows))));
+    return clp_array_keep_if(result, clp_check_finite(*result, first_row));
 }
 
 void clp_merge_clear(clp_merge *merge)

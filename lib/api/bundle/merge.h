@@ -21,6 +21,7 @@ typedef struct clp_merge {
 /*
  * `rows` are those of the weight from `first_row` on, and the update must have been checked against
  * that weight. The result is a new array of their type and shape, complete and in their place.
+ * It fails unless every element is finite.
  */
 clplace_status clp_merge_rows(clp_merge *merge, const clplace_array *rows, int64_t first_row,
                               clplace_array **result);
