@@ -64,7 +64,7 @@ CLPLACE_API clplace_status clplace_opencl_event(const clplace_array *array, cl_e
 /*
  * Builds the caller's source for one of the runtime's devices, through the binary cache and the
  * record of failed builds. *kernel is a new object that the caller releases. `options` and `report`
- * may be NULL. The source is OpenCL C 1.2, and files that it includes are not part of its key.
+ * may be NULL. The source is OpenCL C 1.2. One that includes files is built anew at each call.
  */
 CLPLACE_API clplace_status clplace_opencl_build(clplace_runtime *runtime, cl_device_id device,
                                                 const char *source, const char *kernel_name,

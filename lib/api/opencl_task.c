@@ -1,7 +1,12 @@
 /* The callers' own programs and functions of clplace/opencl.h. */
 #include "api/call.h"
+#include "device/health.h"
+#include "program/compiler.h"
 
 #include <clplace/opencl.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 clplace_status clplace_opencl_check(cl_int code, const char *what)
 {
@@ -14,9 +19,41 @@ typedef struct building {
     cl_kernel *kernel;
 } building;
 
+static bool includes_files(const clp_program_spec *spec)
+{
+    for (const char *mark = spec->source; (mark = strchr(mark, '#')); mark++) {
+        if (strncmp(mark + 1 + strspn(mark + 1, " \t"), "include", strlen("include")) == 0)
+            return true;
+    }
+    return strstr(spec->options, "-include") != NULL;
+}
+
+/* An included file may have changed, so neither a binary nor a failure is remembered. */
+static clplace_status build_afresh(const building *work, const clp_device *device,
+                                   clp_build_costs *costs)
+{
+    const clp_digest key = clp_compiler_key(device, &work->spec);
+    const double start = clp_build_begin(costs);
+    const clp_marker marker = clp_health_enter_driver(device->health, &key, work->spec.kernel);
+    clp_compiled compiled;
+    char *log = NULL;
+    const clplace_status status = clp_compile_source(device, &work->spec, &compiled, &log);
+    clp_health_leave_driver(device->health, &marker, &key, false);
+    clp_build_end(costs, start);
+    free(log);
+    CLP_TRY(status);
+    costs->programs_built++;
+    cl_int code = CL_SUCCESS;
+    *work->kernel = clCreateKernel(compiled.program, work->spec.kernel, &code);
+    clp_compiled_release(&compiled);
+    return clp_cl_check(code, "creating the kernel");
+}
+
 static clplace_status attempt_build(clp_task *task, clp_engine *engine)
 {
     const building *work = (const building *)task;
+    if (includes_files(&work->spec))
+        return build_afresh(work, engine->device, &task->costs);
     return clp_programs_lend(engine->programs, &work->spec, &task->costs, work->kernel);
 }
 

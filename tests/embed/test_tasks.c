@@ -67,6 +67,24 @@ START_TEST(a_function_moves_on_and_its_program_is_remembered)
 }
 END_TEST
 
+START_TEST(a_change_to_an_included_file_takes_effect)
+{
+    rig_devices("type=cpu");
+    const char *header = test_path("answer.h");
+    task work = {.runtime = rig_open(NULL),
+                 .source = test_format("# include \"%s\"\n"
+                                       "__kernel void answer(__global int *out) { *out = NUMBER; }",
+                                       header)};
+    for (int number = 1; number <= 2; number++) {
+        const char *text = test_format("#define NUMBER %d\n", number);
+        test_write_file(header, text, strlen(text));
+        assert_ok(clplace_opencl_run(work.runtime, NULL, build_and_launch, &work, NULL));
+        ck_assert_int_eq(work.answer, number);
+    }
+    clplace_runtime_release(work.runtime);
+}
+END_TEST
+
 START_TEST(a_compile_error_is_quoted)
 {
     task work = {.runtime = test_runtime(CLPLACE_SCHEDULE_CPU, NULL),
@@ -104,6 +122,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_function_moves_on_and_its_program_is_remembered);
+    tcase_add_test(tests, a_change_to_an_included_file_takes_effect);
     tcase_add_test(tests, a_compile_error_is_quoted);
     tcase_add_test(tests, only_device_failures_are_retried);
 }
