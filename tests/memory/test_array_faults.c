@@ -15,6 +15,14 @@ static clplace_status erode(clplace_runtime *runtime, const clplace_array *input
     return clplace_filter(runtime, &step, 1, input, output, NULL, report);
 }
 
+static clplace_runtime *open_small_gpu(void)
+{
+    rig_devices("type=gpu");
+    clplace_runtime_options options = clplace_runtime_options_default();
+    options.memory_limit = "60K";
+    return rig_open(&options);
+}
+
 START_TEST(arrays_move_between_devices_and_must_meet_on_one)
 {
     rig_devices("type=gpu; type=gpu");
@@ -80,13 +88,10 @@ static clplace_status combine(clplace_runtime *runtime, int number, clplace_arra
     return clplace_matmul(runtime, 1, arrays[0], arrays[1], 1, arrays[2], &options, NULL);
 }
 
-/* The GPU has no room for a fourth array. Each of the three takes its turn as the one that left. */
+/* Each of the three arrays takes its turn as the one that found the GPU full. */
 START_TEST(operands_that_a_fallback_has_separated_meet_and_stay)
 {
-    rig_devices("type=gpu");
-    clplace_runtime_options options = clplace_runtime_options_default();
-    options.memory_limit = "60K";
-    clplace_runtime *runtime = rig_open(&options);
+    clplace_runtime *runtime = open_small_gpu();
     clplace_array *hosts[3];
     clplace_array *arrays[3];
     const int stray = _i % 3;
@@ -142,10 +147,7 @@ END_TEST
 
 START_TEST(a_bundle_that_fell_back_meets_the_arrays_that_stayed)
 {
-    rig_devices("type=gpu");
-    clplace_runtime_options options = clplace_runtime_options_default();
-    options.memory_limit = "60K";
-    clplace_runtime *runtime = rig_open(&options);
+    clplace_runtime *runtime = open_small_gpu();
     const clplace_array *host = test_terrain(CLPLACE_FLOAT32, SHAPE(100, 100));
     clplace_array *batch = test_upload(runtime, host);
     clplace_bundle *bundle = NULL;
@@ -289,10 +291,7 @@ END_TEST
 
 START_TEST(an_array_that_fits_only_once_is_filtered_in_place)
 {
-    rig_devices("type=gpu");
-    clplace_runtime_options options = clplace_runtime_options_default();
-    options.memory_limit = "60K";
-    clplace_runtime *runtime = rig_open(&options);
+    clplace_runtime *runtime = open_small_gpu();
     clplace_array *host = test_terrain(CLPLACE_FLOAT32, SHAPE(100, 100));
     clplace_array *array = test_upload(runtime, host);
     assert_ok(erode(runtime, array, array, NULL));

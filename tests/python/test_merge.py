@@ -128,7 +128,8 @@ def test_a_merge_that_is_not_finite_fails(
     model = {"w.weight": np.zeros((2100, 1030), dtype)}
     a, b = np.ones((1, 1030)), np.ones((2100, 1))
     b[-1] = value
-    tensors = {"w.weight": b * a} if is_replaced else {"w.lora_A.weight": a, "w.lora_B.weight": b}
+    factors: Tensors = {"w.lora_A.weight": a, "w.lora_B.weight": b}
+    tensors: Tensors = {"w.weight": b * a} if is_replaced else factors
     folder = write_adapter(tmp_path / "lora", tensors, "f4", r=1, lora_alpha=1)
     path = tmp_path / "model.safetensors"
     save_file(model, path)
@@ -143,7 +144,7 @@ def test_a_merge_that_is_not_finite_fails(
 
 def test_the_largest_float16_and_an_untouched_infinity_pass(tmp_path: Path) -> None:
     model = {"w.weight": np.full((2, 2), 65504, "f2"), "mask": np.full(2, -np.inf, "f2")}
-    factors = {"w.lora_A.weight": np.ones((1, 2)), "w.lora_B.weight": np.full((2, 1), 15)}
+    factors: Tensors = {"w.lora_A.weight": np.ones((1, 2)), "w.lora_B.weight": np.full((2, 1), 15)}
     bundle = clplace.Bundle(model)
     bundle.attach(write_adapter(tmp_path / "lora", factors, "f4", r=1, lora_alpha=1))
     assert_same(bundle, model)
