@@ -146,7 +146,7 @@ library_sources = files(
 
 library_dependencies = [opencl, hwloc, xxhash, jansson, threads, libm]
 if clblast.found()
-  library_sources += files('ops/matmul/clblast.c')
+  library_sources += files('ops/matmul/clblast.c', 'ops/matmul/clblast_library.c')
   library_dependencies += clblast
 else
   library_sources += files('ops/matmul/no_clblast.c')

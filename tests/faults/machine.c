@@ -31,6 +31,13 @@ static cl_uint find_pocl_devices(cl_device_id devices[MOST_FAKES])
     return count;
 }
 
+static char *with_spaces(char *word)
+{
+    for (char *plus = strchr(word, '+'); plus; plus = strchr(plus, '+'))
+        *plus = ' ';
+    return word;
+}
+
 static void read_descriptions(void)
 {
     static char text[4096];
@@ -48,7 +55,7 @@ static void read_descriptions(void)
         added->device = devices[fake_count];
         char *words = strsep(&rest, ";");
         for (int i = 0; words && i < MOST_SETTINGS; i++)
-            added->settings[i] = strsep(&words, " ");
+            added->settings[i] = with_spaces(strsep(&words, " "));
     }
 }
 
@@ -154,6 +161,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     install_disguises(&layer);
     install_faults(&layer);
     install_delays(&layer);
+    install_grid_limit(&layer);
     *layer_dispatch_ret = &layer;
     return CL_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /*
  * The machine that the fault layer presents. FAULTS_DEVICES describes it: devices separated by
- * semicolons, each a list of KEY=VALUE. The Nth description takes PoCL's Nth device.
+ * semicolons, each a list of KEY=VALUE. The Nth description takes PoCL's Nth device. A + in
+ * a value stands for a space. Every device refuses more than 65,535 groups in y or z.
  *
  *   type      gpu, integrated, accelerator, cpu; or none or broken, for a platform with no device
  *   vendor    nvidia, amd, intel, apple
@@ -74,5 +75,6 @@ cl_int answer(const void *data, size_t size, size_t room, void *value, size_t *s
 void install_disguises(cl_icd_dispatch *layer);
 void install_faults(cl_icd_dispatch *layer);
 void install_delays(cl_icd_dispatch *layer);
+void install_grid_limit(cl_icd_dispatch *layer);
 
 #endif

@@ -4,6 +4,7 @@ fault_layer = shared_module(
   'delays.c',
   'disguise.c',
   'faults.c',
+  'grid.c',
   'machine.c',
   dependencies: [opencl.partial_dependency(compile_args: true), threads, libm],
   include_directories: include_directories('../..'),

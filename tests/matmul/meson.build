@@ -19,6 +19,15 @@ foreach name : ['clblast', 'command', 'faults', 'native', 'rules']
   )
 endforeach
 
+if clblast.found()
+  program = executable(
+    'test_clblast_guards',
+    'test_clblast_guards.c',
+    dependencies: [product_dep, rig_dep, clblast],
+  )
+  test('clblast_guards', program, suite: 'matmul', priority: 10, env: rig_env, kwargs: rig_options)
+endif
+
 simulated = executable('simulated', 'simulated.c', dependencies: product_dep)
 simulated_env = test_env + {'CLPLACE_TEST_SIMULATED': simulated.full_path()}
 test(

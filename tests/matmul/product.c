@@ -11,7 +11,8 @@
 
 enum {
     MOST_TERMS_COMPARED = 1 << 25,
-    GAP = 3
+    GAP = 3,
+    ALIGNMENT = 128
 };
 
 #define GAP_FILLER 77.0
@@ -22,7 +23,7 @@ typedef struct matrices {
     int rank;
     int64_t shape[BATCH_RANK + 2], steps[BATCH_RANK + 2]; /* with 1 for an absent axis */
     int64_t first, size;
-    void *cells;
+    void *memory, *cells;
 } matrices;
 
 static double get(const matrices *stack, int64_t at)
@@ -68,12 +69,14 @@ static matrices lay_out(const int64_t *batch, int64_t rows, int64_t columns, sto
 }
 
 /* Random cells, or NaN if they are not to be read. */
-static void fill(matrices *stack, bool is_double, uint64_t seed, bool is_read)
+static void fill(matrices *stack, const product *job, uint64_t seed, bool is_read)
 {
-    stack->is_double = is_double;
-    stack->cells =
-        calloc((size_t)clp_max(stack->size, 1), is_double ? sizeof(double) : sizeof(float));
-    ck_assert_ptr_nonnull(stack->cells);
+    stack->is_double = job->is_double;
+    const size_t size = job->is_double ? sizeof(double) : sizeof(float);
+    stack->memory = malloc((size_t)clp_max(stack->size, 1) * size + (job->shift ? ALIGNMENT : 0));
+    ck_assert_ptr_nonnull(stack->memory);
+    const uintptr_t skipped = job->shift ? (job->shift - (uintptr_t)stack->memory) % ALIGNMENT : 0;
+    stack->cells = (char *)stack->memory + skipped;
     for (int64_t at = 0; at < stack->size; at++)
         set(stack, at, GAP_FILLER);
     random_source random = {seed};
@@ -239,10 +242,10 @@ static operands make_operands(product job)
                     .b = lay_out(job.b_batch, job.k, job.n, job.b_storage),
                     .c = lay_out(batch, job.m, job.n, job.c_storage)};
     all.old_c = all.c;
-    fill(&all.a, job.is_double, 1, job.alpha != 0);
-    fill(&all.b, job.is_double, 2, job.alpha != 0);
-    fill(&all.c, job.is_double, 3, job.beta != 0);
-    fill(&all.old_c, job.is_double, 3, job.beta != 0);
+    fill(&all.a, &job, 1, job.alpha != 0);
+    fill(&all.b, &job, 2, job.alpha != 0);
+    fill(&all.c, &job, 3, job.beta != 0);
+    fill(&all.old_c, &job, 3, job.beta != 0);
     return all;
 }
 
@@ -268,10 +271,10 @@ clplace_report product_check(clplace_runtime *runtime, product job)
 
     for (size_t i = 0; i < CLP_COUNT(arrays); i++)
         clplace_array_release(arrays[i]);
-    free(all.a.cells);
-    free(all.b.cells);
-    free(all.c.cells);
-    free(all.old_c.cells);
+    free(all.a.memory);
+    free(all.b.memory);
+    free(all.c.memory);
+    free(all.old_c.memory);
     return report;
 }
 

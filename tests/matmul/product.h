@@ -32,6 +32,7 @@ typedef struct product {
     const char *device;
     clplace_split split;
     bool is_on_device; /* column-major storage is then a view of a device array */
+    int shift;         /* bytes from a multiple of 128 to each matrix; 0: wherever malloc puts it */
 } product;
 
 /*

@@ -1,14 +1,20 @@
 #include "ops/matmul/clblast.h"
 
-#include "base/text.h"
 #include "device/health.h"
+#include "ops/matmul/clblast_library.h"
 
-#include <clblast_c.h>
 #include <math.h>
 
 enum {
-    LEAST_ROWS = 256,    /* of a call, so that it fills CLBlast's tiles */
-    MOST_CELLS = 1 << 30 /* in a buffer: CLBlast's kernels index with ints */
+    LEAST_SIDE = 256,     /* of a call's result, so that it fills CLBlast's tiles */
+    MOST_CELLS = 1 << 30, /* in a buffer: CLBlast's kernels index with ints */
+    /*
+     * Some GPUs drop the groups beyond this many in y or z. CLBlast lays a batch along z, and any
+     * of m, n and k along y, in groups that cover at least 4 cells.
+     */
+    MOST_GROUPS = 65535,
+    LONGEST_SIDE = 1 << 17,
+    ALIGNMENT = 128 /* bytes in the widest vector that CLBlast's kernels point to */
 };
 
 const bool clp_has_clblast = true;
@@ -29,9 +35,9 @@ typedef struct gemm {
     operand a, b, c;
 } gemm;
 
-/* How a tile is cut into calls, none of which gets more work than the schedule allows. */
+/* How a tile is cut into calls that keep to the schedule's work and to a GPU's grid. */
 typedef struct plan {
-    int64_t matrices, rows, terms;
+    int64_t matrices, rows, columns, terms;
     cl_mem workspace;
 } plan;
 
@@ -55,10 +61,7 @@ static clplace_status check(CLBlastStatusCode code)
 
 static clp_digest health_key(clplace_type type)
 {
-    char version[32] = "";
-    clp_text_append(version, sizeof version, "%d.%d.%d", CLBLAST_VERSION_MAJOR,
-                    CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH);
-    const char *const parts[] = {"CLBlast", version, clplace_type_name(type)};
+    const char *const parts[] = {"CLBlast", clp_clblast_version(), clplace_type_name(type)};
     return clp_digest_of(parts, CLP_COUNT(parts));
 }
 
@@ -171,14 +174,15 @@ static operand factor_operand(cl_mem buffer, const clp_factor *factor, const clp
 }
 
 /* The matrices of one call lie along the fastest axis of the stack. */
-static gemm describe(const clp_products *part, const plan *cuts, int64_t matrix, int64_t top)
+static gemm describe(const clp_products *part, const plan *cuts, int64_t matrix, int64_t top,
+                     int64_t left)
 {
     const clp_gemm *job = &part->layout;
     const int64_t run = job->stack_rank > 0 ? job->stack_extents[0] : 1;
     gemm call = {
         .type = part->type,
         .m = (size_t)clp_min(cuts->rows, job->rows - top),
-        .n = (size_t)job->columns,
+        .n = (size_t)clp_min(cuts->columns, job->columns - left),
         .k = (size_t)job->depth,
         .count = (size_t)clp_min(cuts->matrices, run - matrix % run),
         .alpha = part->alpha,
@@ -189,6 +193,8 @@ static gemm describe(const clp_products *part, const plan *cuts, int64_t matrix,
               (size_t)job->columns, (size_t)(job->rows * job->columns)},
     };
     call.a.offset += (size_t)(top * job->a.step);
+    call.b.offset += (size_t)(left * job->b.step);
+    call.c.offset += (size_t)left;
     return call;
 }
 
@@ -201,15 +207,19 @@ static clplace_status find_workspace_bytes(const gemm *call, size_t offset, cons
         (call->m * call->k + call->k * call->n + call->m * call->n) * clplace_type_size(call->type);
     if (!batch->engine->device->is_open)
         return CLPLACE_OK;
-    /* CLBlast fills a static table in its first call, without a lock. This is always that call. */
-    static pthread_mutex_t first_call = PTHREAD_MUTEX_INITIALIZER;
+    /* CLBlast fills and changes its tables of tunings without a lock. Each tile comes here first.
+     */
+    static pthread_mutex_t tables = PTHREAD_MUTEX_INITIALIZER;
     cl_command_queue queue = batch->engine->device->queue;
-    pthread_mutex_lock(&first_call);
-    const CLBlastStatusCode code =
-        (call->type == CLPLACE_FLOAT32 ? CLBlastSGemmTempBufferSize : CLBlastDGemmTempBufferSize)(
+    pthread_mutex_lock(&tables);
+    CLBlastStatusCode code =
+        clp_clblast_avoid_bad_tuning(batch->engine->device->id, queue, call->type);
+    if (code == CLBlastSuccess)
+        code = (call->type == CLPLACE_FLOAT32 ? CLBlastSGemmTempBufferSize
+                                              : CLBlastDGemmTempBufferSize)(
             CLBlastLayoutRowMajor, call->a.transpose, call->b.transpose, call->m, call->n, call->k,
             offset, call->a.pitch, offset, call->b.pitch, offset, call->c.pitch, &queue, bytes);
-    pthread_mutex_unlock(&first_call);
+    pthread_mutex_unlock(&tables);
     return check(code);
 }
 
@@ -226,51 +236,114 @@ static clplace_status check_size(const clp_products *products, size_t workspace_
                     MOST_CELLS);
 }
 
+/* The side of a call's result, if each line along it costs `work` of the schedule's allowance. */
+static int64_t side_within(const clp_schedule *schedule, int64_t extent, int64_t work)
+{
+    const int64_t side = (int64_t)fmin(schedule->launch_work / (double)work, LONGEST_SIDE);
+    return clp_min(extent, clp_max(side / LEAST_SIDE, 1) * LEAST_SIDE);
+}
+
 static clplace_status make_plan(const clp_products *products, clp_batch *batch, plan *cuts)
 {
     const clp_schedule *schedule = &batch->engine->schedule;
     const clp_gemm *job = &products->layout;
-    *cuts = (plan){.matrices = 1, .terms = clp_min(job->depth, schedule->matmul.launch_depth)};
-    const int64_t rows =
-        (int64_t)fmin(schedule->launch_work / (double)job->columns / (double)cuts->terms, 0x1p52);
-    cuts->rows = clp_min(job->rows, clp_max(rows / LEAST_ROWS, 1) * LEAST_ROWS);
+    const int64_t terms = clp_min(job->depth, clp_min(schedule->matmul.launch_depth, LONGEST_SIDE));
+    *cuts = (plan){.matrices = 1, .terms = terms};
+    cuts->columns = side_within(schedule, job->columns, clp_min(job->rows, LEAST_SIDE) * terms);
+    cuts->rows = side_within(schedule, job->rows, cuts->columns * terms);
 
     const clp_products first = clp_products_terms(products, 0, cuts->terms);
-    const gemm largest = describe(&first, cuts, 0, 0);
-    const bool has_offsets =
-        job->stack_rank > 0 || cuts->rows < job->rows || cuts->terms < job->depth;
+    const gemm largest = describe(&first, cuts, 0, 0, 0);
+    const bool has_offsets = job->stack_rank > 0 || cuts->rows < job->rows ||
+                             cuts->columns < job->columns || cuts->terms < job->depth;
     size_t bytes = 0;
     CLP_TRY(find_workspace_bytes(&largest, has_offsets, batch, &bytes));
     if (!clp_batch_is_rehearsal(batch))
         CLP_TRY(check_size(products, bytes));
     if (bytes > 0)
         return clp_batch_scratch(batch, (int64_t)bytes, &cuts->workspace);
-    /* The batched routine takes no workspace of ours, so it gets only matrices that need none. */
-    cuts->matrices = clp_max(rows / job->rows, 1);
+    /*
+     * The batched routine gets only matrices that need no workspace, and so go to its direct
+     * kernel. It takes no workspace of ours, and its other kernel ignores offsets and strides.
+     */
+    const double matrices = schedule->launch_work / (double)(cuts->rows * cuts->columns * terms);
+    cuts->matrices = (int64_t)fmax(fmin(matrices, MOST_GROUPS), 1);
     return CLPLACE_OK;
+}
+
+static int64_t result_bytes(const clp_products *products)
+{
+    return clp_products_count(products) * products->layout.rows * products->layout.columns *
+           (int64_t)clplace_type_size(products->type);
 }
 
 /* CLBlast adds to its output. */
 static clplace_status copy_addend(const clp_products *products, clp_batch *batch)
 {
-    if (products->addend == products->target)
+    if (products->beta == 0 || products->addend == products->target)
         return CLPLACE_OK;
-    const clp_gemm *job = &products->layout;
-    const int64_t bytes = clp_products_count(products) * job->rows * job->columns *
-                          (int64_t)clplace_type_size(products->type);
-    return clp_batch_copy(batch, products->target, 0, products->addend, 0, bytes);
+    return clp_batch_copy(batch, products->target, 0, products->addend, 0, result_bytes(products));
 }
 
-static clplace_status enqueue_terms(const clp_products *part, const plan *cuts, clp_batch *batch)
+static clplace_status enqueue_stack(const clp_products *part, const plan *cuts, int64_t top,
+                                    int64_t left, clp_batch *batch)
 {
-    for (int64_t top = 0; top < part->layout.rows; top += cuts->rows) {
-        for (int64_t matrix = 0; matrix < clp_products_count(part);) {
-            const gemm call = describe(part, cuts, matrix, top);
-            CLP_TRY(enqueue_call(&call, cuts->workspace, batch));
-            matrix += (int64_t)call.count;
+    for (int64_t matrix = 0; matrix < clp_products_count(part);) {
+        const gemm call = describe(part, cuts, matrix, top, left);
+        CLP_TRY(enqueue_call(&call, cuts->workspace, batch));
+        matrix += (int64_t)call.count;
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status enqueue_calls(const clp_products *products, const plan *cuts,
+                                    clp_batch *batch)
+{
+    const clp_gemm *job = &products->layout;
+    CLP_TRY(copy_addend(products, batch));
+    for (int64_t term = 0; term < job->depth; term += cuts->terms) {
+        const clp_products part = clp_products_terms(products, term, cuts->terms);
+        for (int64_t top = 0; top < job->rows; top += cuts->rows) {
+            for (int64_t left = 0; left < job->columns; left += cuts->columns)
+                CLP_TRY(enqueue_stack(&part, cuts, top, left, batch));
         }
     }
     return CLPLACE_OK;
+}
+
+/*
+ * Replaces a buffer that lies unaligned in the caller's memory with scratch. A rehearsal need not
+ * count that, since a tile's need includes its host operands whether they are copied or not.
+ */
+static clplace_status align(clp_batch *batch, bool keeps_contents, cl_mem *buffer)
+{
+    cl_mem given = *buffer;
+    void *address = NULL;
+    size_t bytes = 0;
+    cl_int code =
+        clGetMemObjectInfo(given, CL_MEM_HOST_PTR, sizeof address, (void *)&address, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(given, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    CLP_TRY(clp_cl_check(code, "describing a buffer"));
+    if ((uintptr_t)address % ALIGNMENT == 0)
+        return CLPLACE_OK;
+    CLP_TRY(clp_batch_scratch(batch, (int64_t)bytes, buffer));
+    return keeps_contents ? clp_batch_copy(batch, *buffer, 0, given, 0, (int64_t)bytes)
+                          : CLPLACE_OK;
+}
+
+/* CLBlast checks offsets and pitches before it uses vectors, but trusts a buffer's start. */
+static clplace_status enqueue_aligned(const clp_products *products, const plan *cuts,
+                                      clp_batch *batch)
+{
+    clp_products aligned = *products;
+    CLP_TRY(align(batch, true, &aligned.a));
+    CLP_TRY(align(batch, true, &aligned.b));
+    CLP_TRY(align(batch, false, &aligned.target));
+    CLP_TRY(enqueue_calls(&aligned, cuts, batch));
+    if (aligned.target == products->target)
+        return CLPLACE_OK;
+    return clp_batch_copy(batch, products->target, 0, aligned.target, 0, result_bytes(products));
 }
 
 static void tally(const clp_products *products, clp_batch *batch)
@@ -298,12 +371,5 @@ clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batc
     CLP_TRY(make_plan(products, batch, &cuts));
     if (batch->tally)
         tally(products, batch);
-    if (clp_batch_is_rehearsal(batch))
-        return CLPLACE_OK;
-    CLP_TRY(copy_addend(products, batch));
-    for (int64_t term = 0; term < products->layout.depth; term += cuts.terms) {
-        const clp_products part = clp_products_terms(products, term, cuts.terms);
-        CLP_TRY(enqueue_terms(&part, &cuts, batch));
-    }
-    return CLPLACE_OK;
+    return clp_batch_is_rehearsal(batch) ? CLPLACE_OK : enqueue_aligned(products, &cuts, batch);
 }

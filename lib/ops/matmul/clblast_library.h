@@ -1,0 +1,24 @@
+/* The CLBlast that is loaded, which need not be the release whose header was compiled. */
+#ifndef CLP_OPS_MATMUL_CLBLAST_LIBRARY_H
+#define CLP_OPS_MATMUL_CLBLAST_LIBRARY_H
+
+#include <clplace/array.h>
+
+#include <clblast_c.h>
+#include <stdbool.h>
+
+/* Such as "1.5.3". It is empty if the name of the loaded file does not tell. */
+const char *clp_clblast_version(void);
+
+/* Whether that release is known to be right with every tuning. */
+bool clp_clblast_is_mended(const char *version);
+
+/*
+ * Before 1.6.3, CLBlast launches its kernel for large matrices on the wrong grid if the device's
+ * tuning has GEMMK=1 and MWG != NWG. In that case this makes it use its direct kernel at all sizes,
+ * for this device and type in the whole process. Calls must not overlap.
+ */
+CLBlastStatusCode clp_clblast_avoid_bad_tuning(cl_device_id device, cl_command_queue queue,
+                                               clplace_type type);
+
+#endif
