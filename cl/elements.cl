@@ -13,8 +13,9 @@ typedef long whole;
 #endif
 
 /* An item's share of its group's elements. */
-#define FOR_ELEMENTS(i, job) \
-    for (long i = GROUP_START(*(job)) + ITEM, end = GROUP_END(*(job)); i < end; i += ITEMS)
+#define FOR_ELEMENTS(i, job)                                                               \
+    FULL_WIDTH for (long i = GROUP_START(*(job)) + ITEM, end = GROUP_END(*(job)); i < end; \
+                    i += ITEMS)
 
 /* By their bits, since a GPU that flushes subnormals to zero would find them all equal. */
 INLINE bool are_equal(float a, float b)

@@ -1,7 +1,27 @@
 /* A work-item's place in its group. The schedule gives LONE_ITEM: 1 if it is the only one. */
 #include "flags.h"
 
-#define INLINE static inline __attribute__((always_inline))
+/*
+ * For most AVX-512 processors Clang prefers 256 bits. It splits wider vectors into halves, which
+ * take twice the registers, except in a function that has this attribute or inlines one that does.
+ */
+#if defined(__clang__) && defined(__AVX512F__)
+#define IS_AVX512 1
+#define WHOLE_VECTORS __attribute__((min_vector_width(512)))
+#else
+#define IS_AVX512 0
+#define WHOLE_VECTORS
+#endif
+
+#define INLINE static inline __attribute__((always_inline)) WHOLE_VECTORS
+#define OUTLINED static __attribute__((noinline)) WHOLE_VECTORS
+
+/* Goes before a loop over cells, which Clang would likewise vectorise to 256 bits only. */
+#if IS_AVX512 && LONE_ITEM && CELL_BITS <= 64
+#define FULL_WIDTH _Pragma("clang loop vectorize_width(512 / CELL_BITS)")
+#else
+#define FULL_WIDTH
+#endif
 
 #if LONE_ITEM
 #define ITEM 0

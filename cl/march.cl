@@ -31,7 +31,7 @@
 
 /* PoCL generates a kernel's code three times over, but that of a function which it calls once. */
 #if IS_NATIVE && LONE_ITEM
-#define KERNEL_BODY static __attribute__((noinline))
+#define KERNEL_BODY OUTLINED
 #define BODY_RESTRICT restrict
 #else
 #define KERNEL_BODY INLINE

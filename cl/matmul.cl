@@ -111,9 +111,6 @@ INLINE bool is_whole(int rows, int columns)
 #if LONE_ITEM
 #include "pack.cl"
 
-/* A tile leaves hardly a register spare. Inlined, its loop would share them with its callers. */
-#define OUTLINED static __attribute__((noinline))
-
 INLINE void prefetch_tile(const result *c)
 {
     FOR_UNROLLED (row, ROWS, 1) {
@@ -123,6 +120,7 @@ INLINE void prefetch_tile(const result *c)
     }
 }
 
+/* A tile leaves hardly a register spare. Inlined, its loop would share them with its callers. */
 OUTLINED void make_whole_tile(__local const cell *a, __local const cell *b, int depth,
                               const result *c)
 {

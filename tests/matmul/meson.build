@@ -28,6 +28,15 @@ if clblast.found()
   test('clblast_guards', program, suite: 'matmul', priority: 10, env: rig_env, kwargs: rig_options)
 endif
 
+clang = find_program('clang', required: false)
+test(
+  'avx512',
+  executable('test_avx512', 'test_avx512.c', dependencies: support_dep),
+  suite: 'matmul',
+  env: test_env + (clang.found() ? {'CLPLACE_TEST_CLANG': clang.full_path()} : {}),
+  kwargs: test_options,
+)
+
 simulated = executable('simulated', 'simulated.c', dependencies: product_dep)
 simulated_env = test_env + {'CLPLACE_TEST_SIMULATED': simulated.full_path()}
 test(
