@@ -62,7 +62,8 @@ START_TEST(a_gpu_with_a_bad_tuning_gives_right_cells)
 {
     rig_devices(SKYLAKE);
     clplace_runtime *runtime = rig_open(NULL);
-    ck_assert_str_eq(rig_describe(runtime, "gpu:0").name, "Intel(R) HD Graphics Skylake ULT GT2");
+    const clplace_device_info gpu = rig_describe(runtime, "gpu:0");
+    ck_assert_str_eq(gpu.name, "Intel(R) HD Graphics Skylake ULT GT2");
     check(runtime, (product){.m = 300, .n = 400, .k = 700});
     check_by_name(runtime, (product){.m = 400, .n = 300, .k = 200, .is_scaled = true, 2, 0.5});
     check(runtime, (product){.m = 256, .n = 256, .k = 256, .is_on_device = true});
@@ -161,14 +162,16 @@ START_TEST(padding_stays_within_the_grid)
                      CLBlastSuccess);
     check_by_name(runtime, (product){.m = 300001, .n = 2, .k = 2, .is_double = true});
     check_by_name(runtime, (product){.m = 2, .n = 2, .k = 300001, .is_double = true});
+    check_by_name(
+        runtime,
+        (product){.m = 3, .n = 300001, .k = 2, .is_double = true, .is_scaled = true, 2, 3});
     clplace_runtime_release(runtime);
 }
 END_TEST
 
-/* The copies must fit the memory limit too. */
-START_TEST(memory_from_malloc_is_aligned_enough)
+START_TEST(memory_aligned_as_by_malloc_gives_right_cells)
 {
-    clplace_runtime *runtime = test_runtime(CLPLACE_SCHEDULE_DEFAULT, "128M");
+    clplace_runtime *runtime = test_runtime(CLPLACE_SCHEDULE_DEFAULT, NULL);
     check_by_name(runtime,
                   (product){.m = 1536, .n = 1536, .k = 1536, .is_double = true, .shift = 16});
     clplace_runtime_release(runtime);
@@ -176,7 +179,7 @@ START_TEST(memory_from_malloc_is_aligned_enough)
 END_TEST
 
 /* With this tuning CLBlast takes all three matrices where they lie, through vector pointers. */
-START_TEST(any_view_is_aligned_enough)
+START_TEST(unaligned_views_give_right_cells)
 {
     rig_devices("type=cpu");
     clplace_runtime_options options = clplace_runtime_options_default();
@@ -190,7 +193,7 @@ START_TEST(any_view_is_aligned_enough)
         job.beta = choice / 2 % 2;
         job.a_storage = job.b_storage = job.c_storage = (storage)(choice / 4);
         check_by_name(runtime, job);
-        job.m = 1024; /* The memory limit cuts it into panels. */
+        job.m = 1024; /* The limit cuts it into panels, whose copies must fit. */
         check_by_name(runtime, job);
     }
     clplace_runtime_release(runtime);
@@ -247,7 +250,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_version_is_that_of_the_loaded_file);
     tcase_add_test(tests, long_products_stay_within_the_grid);
     tcase_add_test(tests, padding_stays_within_the_grid);
-    tcase_add_test(tests, memory_from_malloc_is_aligned_enough);
-    tcase_add_test(tests, any_view_is_aligned_enough);
+    tcase_add_test(tests, memory_aligned_as_by_malloc_gives_right_cells);
+    tcase_add_test(tests, unaligned_views_give_right_cells);
     tcase_add_test(tests, an_imported_buffer_takes_the_native_kernel);
 }

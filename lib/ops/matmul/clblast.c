@@ -207,8 +207,7 @@ static clplace_status find_workspace_bytes(const gemm *call, size_t offset, cons
         (call->m * call->k + call->k * call->n + call->m * call->n) * clplace_type_size(call->type);
     if (!batch->engine->device->is_open)
         return CLPLACE_OK;
-    /* CLBlast fills and changes its tables of tunings without a lock. Each tile comes here first.
-     */
+    /* CLBlast fills and changes its tunings without a lock. Every tile comes here first. */
     static pthread_mutex_t tables = PTHREAD_MUTEX_INITIALIZER;
     cl_command_queue queue = batch->engine->device->queue;
     pthread_mutex_lock(&tables);
