@@ -2,6 +2,7 @@
 
 #include "base/region.h"
 #include "base/type.h"
+#include "formats/npy.h"
 #include "formats/walk.h"
 #include "message.h"
 
@@ -162,7 +163,10 @@ clplace_status cli_record_v1_judge(const json_t *record, const cli_filter_reques
     CLP_TRY(judge_files(record, input, output, context, reason));
     if (*reason)
         return CLPLACE_OK;
-    CLP_TRY(cli_filter_input_open(input, request));
+    /* An unchanged input can have become unreadable only as text, whose checks have grown. */
+    const clplace_status opening = cli_filter_input_open(input, request);
+    if (opening != CLPLACE_OK)
+        return cli_npy_format.writes(cli_path_extension(output)) ? CLPLACE_OK : opening;
     cli_source *written;
     if (cli_source_open(output, &written) != CLPLACE_OK) {
         *reason = "it cannot be read, so a sidecar may be missing";

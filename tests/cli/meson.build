@@ -1,8 +1,9 @@
 cli_helpers = ['program.c', 'arrays.c', 'folders.c', 'running.c', 'operations.c']
-cli_tests = ['folder', 'formats', 'manual', 'npy', 'operations', 'options', 'usage']
+cli_tests = ['folder', 'formats', 'manual', 'npy', 'operations', 'options', 'scratch', 'usage']
 if gdal.found()
   cli_helpers += ['mosaics.c', 'rasters.c']
-  cli_tests += ['ascii_grid', 'context', 'data', 'folder_rasters', 'holes', 'limits', 'rasters']
+  cli_tests += ['ascii_grid', 'context', 'data', 'folder_rasters', 'holes', 'limits', 'nodata']
+  cli_tests += ['protection', 'rasters', 'record_v1', 'survey']
 endif
 
 cli_test_dep = declare_dependency(

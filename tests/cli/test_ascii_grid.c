@@ -5,6 +5,7 @@
 
 #define COPY "filter maximum --size 1 in.asc out.tif"
 #define HEADER "ncols 3\nnrows 2\nxllcorner 100.5\nyllcorner 200\ncellsize 0.5\n"
+#define PLAIN "ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 1\n"
 #define CLEAN HEADER "NODATA_value -9999\n1.5 -2.25 3\n4 -9999 6.125\n"
 
 static void assert_reads_as_clean(void)
@@ -61,6 +62,8 @@ static const struct {
     {HEADER "16777217 2 3\n4 5 6\n", CLPLACE_INT32, 16777217},
     {HEADER "5000000001 2 3\n4 5 6\n", CLPLACE_FLOAT64, 5000000001},
     {HEADER "1e300 2 3\n4 5 6\n", CLPLACE_FLOAT64, 1e300},
+    {PLAIN "5,125 2 3\n4 5 6\n", CLPLACE_FLOAT32, 5.125},
+    {PLAIN "0,125 200 3\n4 5 6\n", CLPLACE_FLOAT32, 0.125},
     {HEADER "NaN 2 3\n4 5 6\n", CLPLACE_FLOAT32, NAN},
     {HEADER "NODATA_value nan\n-nan 2 3\nnan 5 6\n", CLPLACE_FLOAT32, NAN},
 };
@@ -88,6 +91,11 @@ static const struct {
     {HEADER "1 2 3\r\n4 #N/A 6\n", "line 7: '#N/A' is not a number"},
     {HEADER "1,2,3\n4,5,6\n", "line 6: '1,2,3' is not a number"},
     {HEADER "999.5 1,250 3\n4 5 6\n", "line 6: '1,250' has ',' where earlier cells have '.'"},
+    {HEADER "998 999 1,002\n4 5 6\n", "line 6: '1,002' has ',' where the header has '.'"},
+    {PLAIN "998 999 1,002\n4 5 1,250\n", "the ',' in its cells may separate thousands or decimals"},
+    {PLAIN "nodata_value -1,5\n998 999 1.002\n4 5 6\n",
+     "the '.' in its cells may separate thousands"},
+    {HEADER "nodata_value -9,999\n1 2 3\n4 5 6\n", "line 6: '-9,999' has ',' where the header"},
     {HEADER "no_data -1\n1 2 3\n4 5 6\n", "line 6: 'no_data' is not a number"},
     {HEADER "ncols 4\n1 2 3\n4 5 6\n", "line 6: ncols is given twice"},
     {HEADER "nodata_value\n1 2 3\n4 5 6\n", "line 6: nodata_value has no value"},

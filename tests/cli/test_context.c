@@ -84,21 +84,55 @@ START_TEST(the_input_beats_the_mosaic_and_takes_its_nodata)
 }
 END_TEST
 
-START_TEST(gaps_without_a_nodata_get_a_warning)
+static const struct {
+    const char *saved;
+    const char *mosaic;
+    const char *options;
+} gaps[] = {{"", "", ""},
+            {"-ot Float32", "", ""},
+            {"-b 1 -b 1", "", ""},
+            {"", "-vrtnodata 7", "--nodata 9"},
+            {"", "-vrtnodata 7 -hidenodata", ""}};
+
+/* Flat ground in 3 by 3 tiles, of which the middle one is missing. */
+static void build_ring(const char *saved, const char *mosaic)
 {
-    make_whole(1, NULL);
-    cut_in_four("whole.tif");
-    build_vrt("", "0.tif 1.tif 2.tif", "gaps.vrt");
-    build_vrt("-vrtnodata -1", "0.tif 1.tif 2.tif", "marked.vrt");
-    static const char *const files[] = {"--context gaps.vrt 0.tif a.tif", "gaps.vrt b.tif"};
-    for (size_t i = 0; i < CLP_COUNT(files); i++) {
-        const test_process run = run_clplace(test_format("filter " EXACT " %s", files[i]));
-        ck_assert_int_eq(run.status, 0);
-        assert_contains(run.err, "warning: the mosaic 'gaps.vrt' has gaps but declares no nodata");
+    const char *names = "";
+    for (int i = 0; i < 9; i += i == 3 ? 2 : 1) {
+        translate(test_format("-scale 0 100 300 300 -srcwin %d %d 20 20 %s", i % 3 * 20, i / 3 * 20,
+                              saved),
+                  "whole.tif", test_format("%d.tif", i));
+        names = test_format("%s %d.tif", names, i);
     }
-    run_silently("filter " EXACT " --context marked.vrt 0.tif c.tif");
-    run_silently("filter " EXACT " --context gaps.vrt --nodata 0 0.tif d.tif");
-    assert_same_raster("c.tif", "d.tif");
+    build_vrt(mosaic, names, "ring.vrt");
+    build_vrt(mosaic, "ring.vrt", "nested.vrt");
+}
+
+static void assert_flat(const char *path, int hole_count)
+{
+    GDALDatasetH raster = raster_open(path);
+    const array cells = raster_band(raster, 1);
+    const uint8_t *holes = raster_holes(raster, 1);
+    for (int64_t i = 0; i < array_count(cells); i++) {
+        ck_assert(holes[i] || array_get(cells, i) == 300);
+        hole_count -= holes[i];
+    }
+    ck_assert_int_eq(hole_count, 0);
+    GDALClose(raster);
+}
+
+START_TEST(a_gap_in_a_vrt_is_a_hole)
+{
+    static const char *const mosaics[] = {"ring.vrt", "nested.vrt"};
+    make_whole(1, NULL);
+    build_ring(gaps[_i].saved, gaps[_i].mosaic);
+    const char *filter = test_format("filter minimum --size 9 --overwrite %s", gaps[_i].options);
+    for (size_t i = 0; i < CLP_COUNT(mosaics); i++) {
+        run_silently(test_format("%s --context %s 0.tif out.tif", filter, mosaics[i]));
+        assert_flat("out.tif", 0);
+        run_silently(test_format("%s %s out.tif", filter, mosaics[i]));
+        assert_flat("out.tif", 20 * 20);
+    }
 }
 END_TEST
 
@@ -154,7 +188,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, four_tiles_equal_the_whole, surveys);
     tcase_add_test(tests, a_local_relief_of_real_terrain_has_no_seams);
     tcase_add_test(tests, the_input_beats_the_mosaic_and_takes_its_nodata);
-    tcase_add_test(tests, gaps_without_a_nodata_get_a_warning);
+    add_table_test(tests, a_gap_in_a_vrt_is_a_hole, gaps);
     add_table_test(tests, a_mosaic_that_does_not_fit_is_refused, misfits);
     tcase_add_test(tests, both_files_must_exist_and_be_georeferenced);
     tcase_add_test(tests, a_missing_neighbour_is_an_error_and_not_a_gap);

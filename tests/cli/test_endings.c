@@ -108,7 +108,8 @@ START_TEST(a_signal_ends_every_worker_and_leaves_no_part_of_a_file)
     ck_assert_str_eq(test_read_file("messages", NULL),
                      ending == SIGKILL ? ""
                                        : "clplace: interrupted: 0 written, 0 skipped, 0 failed, 3 "
-                                         "left undone; the same command goes on from here\n");
+                                         "left undone; the same command with --update for "
+                                         "--overwrite goes on from here\n");
 }
 END_TEST
 

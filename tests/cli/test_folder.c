@@ -37,9 +37,24 @@ START_TEST(a_second_run_does_only_what_is_missing)
     run_folder("filter maximum --size=3 --cval 0 --nan omit --device cpu --memory-limit 64M "
                "--output-dir out a.npy b.npy c.npy",
                "out/b.npy out/c.npy|out/a.npy|");
-    const test_process run = run_folder(ONE_FILE " b.npy --overwrite", "|out/a.npy out/b.npy|");
+    const test_process run = run_folder(ONE_FILE " b.npy", "|out/a.npy out/b.npy|");
     assert_contains(run.err, "2 skipped");
     assert_filtered("out/b.npy", 1);
+    run_folder(ONE_FILE " b.npy --overwrite", "out/a.npy out/b.npy||");
+}
+END_TEST
+
+START_TEST(update_makes_what_is_stale_or_missing_and_keeps_what_has_no_record)
+{
+    write_tiles(4);
+    run_silently(ONE_FILE " b.npy");
+    npy_write("b.npy", tile(9));
+    write_text("out/d.npy", "mine");
+    const test_process run =
+        run_folder(ONE_FILE " b.npy c.npy d.npy --update", "out/b.npy out/c.npy|out/a.npy|d.npy");
+    assert_contains(run.err, "has been changed since; give --overwrite to replace it");
+    assert_filtered("out/b.npy", 9);
+    ck_assert_str_eq(test_read_file("out/d.npy", NULL), "mine");
 }
 END_TEST
 
@@ -111,7 +126,7 @@ START_TEST(an_output_that_its_record_does_not_vouch_for_is_kept)
     npy_write("out/a.npy", tile(7));
     ck_assert_int_eq(unlink("out/.b.npy.clplace"), 0);
     json_t *record = json_load_file("out/.c.npy.clplace", 0, NULL);
-    ck_assert_int_eq(json_object_set_new(record, "version", json_integer(2)), 0);
+    ck_assert_int_eq(json_object_set_new(record, "version", json_integer(99)), 0);
     ck_assert_int_eq(json_dump_file(record, "out/.c.npy.clplace", 0), 0);
     json_decref(record);
 
@@ -208,6 +223,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, enter_test_folder, NULL);
     tcase_add_test(tests, a_bad_file_is_reported_and_the_rest_finish);
     tcase_add_test(tests, a_second_run_does_only_what_is_missing);
+    tcase_add_test(tests, update_makes_what_is_stale_or_missing_and_keeps_what_has_no_record);
     tcase_add_test(tests, every_parameter_makes_an_output_stale);
     tcase_add_test(tests, a_footprint_counts_by_its_cells);
     tcase_add_test(tests, an_input_counts_by_its_bytes);

@@ -1,8 +1,9 @@
 /* Folder runs on rasters: the record inside a GeoTIFF, sidecars, and the tiles of a VRT. */
 #include "cli/folders.h"
-#include "cli/rasters.h"
+#include "cli/mosaics.h"
 #include "cli/running.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,14 +66,15 @@ START_TEST(a_cut_off_geotiff_is_not_finished)
     run_silently(MAXIMUM "--output-dir out a.tif");
     struct stat facts;
     ck_assert(stat("out/a.tif", &facts) == 0 && truncate("out/a.tif", facts.st_size - 100) == 0);
-    assert_contains(run_folder(MAXIMUM "--output-dir out a.tif", "||a.tif").err, "is stale");
+    assert_contains(run_folder(MAXIMUM "--output-dir out a.tif", "||a.tif").err, "it is cut off");
+    run_folder(MAXIMUM "--update --output-dir out a.tif", "out/a.tif||");
 }
 END_TEST
 
 START_TEST(a_damaged_raster_leaves_no_trace_on_the_next)
 {
     write_raster("a.tif", 0, 1);
-    write_raster("b.tif", 1, 1);
+    write_raster("b.tif", 2, 1);
     ck_assert_int_eq(truncate("a.tif", 1000), 0);
     const test_process run = run_folder(MAXIMUM "--output-dir out a.tif b.tif", "out/b.tif||a.tif");
     ck_assert_msg(!strstr(run.err, "warning"), "%s", run.err);
@@ -86,6 +88,52 @@ START_TEST(a_sidecar_is_a_part_of_the_input)
     run_folder(MAXIMUM "--output-dir out a.asc", "|out/a.asc|");
     write_text("a.prj", "LOCAL_CS[\"site\",UNIT[\"Meter\",1]]");
     assert_contains(run_folder(MAXIMUM "--output-dir out a.asc", "||a.asc").err, "has changed");
+}
+END_TEST
+
+static const struct {
+    const char *name;
+    const char *options;
+    const char *sidecar;
+} with_sidecars[] = {{"a.asc", "", "out/a.prj"},
+                     {"a.bil", "", "out/a.hdr"},
+                     {"a.png", "", "out/a.png.aux.xml"},
+                     {"a.tif", "--co TFW=YES", "out/a.tfw"}};
+
+START_TEST(an_output_without_its_sidecars_is_unfinished)
+{
+    const char *name = with_sidecars[_i].name;
+    make_whole(1, NULL);
+    translate("-ot Byte", "whole.tif", name);
+    const char *line =
+        test_format(MAXIMUM "%s --output-dir out %s", with_sidecars[_i].options, name);
+    run_folder(line, test_format("out/%s||", name));
+    run_folder(line, test_format("|out/%s|", name));
+    ck_assert_int_eq(unlink(with_sidecars[_i].sidecar), 0);
+    assert_contains(run_folder(line, test_format("||%s", name)).err, "sidecars is missing");
+    run_folder(test_format("%s --update", line), test_format("out/%s||", name));
+    ck_assert(test_file_exists(with_sidecars[_i].sidecar));
+}
+END_TEST
+
+/* The member keeps its name, its size and its time. */
+static void write_archive(double corner)
+{
+    write_raster("plain.tif", 0, corner);
+    const struct timespec long_ago[] = {{1, 0}, {1, 0}};
+    ck_assert_int_eq(utimensat(AT_FDCWD, "plain.tif", long_ago, 0), 0);
+    ck_assert_int_eq(TEST_RUN("tar", "cf", "in.tar", "plain.tif").status, 0);
+}
+
+START_TEST(a_changed_member_of_an_archive_is_a_changed_input)
+{
+    const char *line = MAXIMUM "--update --output-dir out /vsitar/in.tar/plain.tif";
+    write_archive(1);
+    run_folder(line, "out/plain.tif||");
+    ck_assert_int_eq(utimensat(AT_FDCWD, "in.tar", NULL, 0), 0);
+    run_folder(line, "|out/plain.tif|");
+    write_archive(2);
+    run_folder(line, "out/plain.tif||");
 }
 END_TEST
 
@@ -117,7 +165,7 @@ START_TEST(an_output_depends_on_its_neighbours_in_the_context)
     run_folder(line, "|out/a.tif|");
     assert_contains(run_folder(MAXIMUM "--output-dir out a.tif", "||a.tif").err, "--context");
     write_raster("b.tif", 1, 500);
-    assert_contains(run_folder(line, "||a.tif").err, "the mosaic has changed");
+    assert_contains(run_folder(line, "||a.tif").err, "the cells around it have changed");
     assert_refused(MAXIMUM "--context no.vrt --output-dir new a.tif b.tif", 1, "'no.vrt'");
 }
 END_TEST
@@ -129,6 +177,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cut_off_geotiff_is_not_finished);
     tcase_add_test(tests, a_damaged_raster_leaves_no_trace_on_the_next);
     tcase_add_test(tests, a_sidecar_is_a_part_of_the_input);
+    add_table_test(tests, an_output_without_its_sidecars_is_unfinished, with_sidecars);
+    tcase_add_test(tests, a_changed_member_of_an_archive_is_a_changed_input);
     tcase_add_test(tests, the_tiles_of_a_nested_vrt_are_parts_of_the_input);
     tcase_add_test(tests, an_output_depends_on_its_neighbours_in_the_context);
 }

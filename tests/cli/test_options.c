@@ -128,6 +128,39 @@ START_TEST(residual_of_integers_is_float32_with_nan)
 }
 END_TEST
 
+START_TEST(a_sum_of_integers_is_float32_and_a_mean_is_not)
+{
+    const array input = {CLPLACE_UINT8, 1, {4}, (uint8_t[]){85, 85, 100, 255}};
+    npy_write("in.npy", input);
+    npy_write("sum.npy", (array){CLPLACE_FLOAT32, 1, {3}, (float[]){1, 1, 1}});
+    npy_write("mean.npy", (array){CLPLACE_FLOAT32, 1, {3}, (float[]){1 / 3.F, 1 / 3.F, 1 / 3.F}});
+    run_silently("filter correlate --weights sum.npy in.npy sum_out.npy");
+    const array sums = {CLPLACE_FLOAT32, 1, {4}, (float[]){255, 270, 440, 610}};
+    assert_same_array(npy_read("sum_out.npy", sums), sums);
+    run_silently("filter correlate --weights mean.npy in.npy mean_out.npy");
+    ck_assert_ldouble_eq(array_get(npy_read("mean_out.npy", input), 1), 90);
+
+    const test_process run =
+        run_clplace("filter correlate --weights sum.npy --dtype uint8 --json in.npy bytes.npy");
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, "warning: 3 cells lie beyond the range of uint8, and are clipped");
+    assert_contains(run.out, "\"clipped_cells\": 3");
+}
+END_TEST
+
+START_TEST(flat_ground_has_no_curvature)
+{
+    const array flat = ARRAY_2D(CLPLACE_FLOAT32, 20, 30);
+    for (int64_t i = 0; i < array_count(flat); i++)
+        array_set(flat, i, 3000);
+    npy_write("in.npy", flat);
+    run_silently("filter gaussian --sigma 2 --order 0,2 in.npy out.npy");
+    const array output = npy_read("out.npy", flat);
+    for (int64_t i = 0; i < array_count(flat); i++)
+        ck_assert_ldouble_eq(array_get(output, i), 0);
+}
+END_TEST
+
 START_TEST(a_narrower_dtype_needs_a_nodata_that_fits)
 {
     const int16_t nodata = -9999;
@@ -169,6 +202,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, nan_picks_the_rule);
     tcase_add_test(tests, nodata_is_rounded_to_the_inputs_type_and_kept);
     tcase_add_loop_test(tests, nodata_of_64_bits_is_exact, 0, 2);
+    tcase_add_test(tests, a_sum_of_integers_is_float32_and_a_mean_is_not);
+    tcase_add_test(tests, flat_ground_has_no_curvature);
     tcase_add_test(tests, residual_of_integers_is_float32_with_nan);
     tcase_add_test(tests, a_narrower_dtype_needs_a_nodata_that_fits);
     tcase_add_test(tests, options_that_do_not_suit_the_input_are_wrong_usage);
