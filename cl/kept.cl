@@ -17,11 +17,8 @@ INLINE cell_run find_run(const clp_kept_box *box, long index)
     const clp_kept_axis row = box->axes[0];
     const long x = index % row.extent;
     long rest = index / row.extent;
-    cell_run run = {index - x +
-                        (x < row.start ? row.start
-                         : x < row.end ? row.end
-                                       : row.extent),
-                    x >= row.start && x < row.end};
+    const long end = x < row.start ? row.start : x < row.end ? row.end : row.extent;
+    cell_run run = {index - x + end, x >= row.start && x < row.end};
     /* Constant indices spare a GPU from copying the box to private memory. */
 #pragma unroll
     for (int axis = 1; axis <= CLP_MAX_OUTER_AXES; axis++) {

@@ -119,7 +119,6 @@ static void add_costs(team *crew, const hand *hands, int count)
     double longest = crew->watch.paused_seconds;
     for (const hand *next = hands; next < hands + count; next++) {
         report->programs_built += next->costs.programs_built;
-        report->clipped_cells += next->lane.clipped_cells;
         longest = fmax(longest, next->costs.seconds);
     }
     report->build_seconds += longest;
@@ -180,8 +179,10 @@ static clplace_status run_round(team *crew, bool in_series)
     const bool is_cancelled = supervise(crew);
     const clplace_status status = collect(crew, hands, count);
     add_costs(crew, hands, count);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        crew->call->report->clipped_cells += hands[i].lane.clipped_cells;
         clp_lane_clear(&hands[i].lane);
+    }
     free(hands);
     return is_cancelled ? clp_fail_cancelled(crew->operation->name) : status;
 }

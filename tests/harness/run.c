@@ -108,14 +108,14 @@ static bool collect_output(workbench *bench, bool succeeded)
     return memcmp(bench->block, bench->block_before, (size_t)bench->placed.size) == 0;
 }
 
-/* Cells that were not checked may be clipped or not. Another way to the result may be queued. */
+/* Cells that were not checked may be clipped or not. */
 static void judge_count(const trial *attempt, const ref_verdict *verdict, int64_t clipped,
                         char *problem)
 {
     const int64_t unchecked =
         ref_cell_count(attempt->job.rank, attempt->job.shape) - verdict->checked;
     const int64_t most = verdict->most_clipped + unchecked;
-    if ((clipped < verdict->least_clipped || clipped > most) && !(clipped == -1 && attempt->filter))
+    if (clipped < verdict->least_clipped || clipped > most)
         clp_text_append(problem, TRIAL_TEXT_SIZE,
                         "%" PRId64 " cells are reported as clipped, expected %" PRId64
                         " to %" PRId64,

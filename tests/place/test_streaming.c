@@ -31,6 +31,7 @@ static clplace_status filter_by_windows(clplace_runtime *runtime, const clplace_
                                         clplace_report *report)
 {
     const clp_view *view = &output->view;
+    int64_t clipped_cells = 0;
     for (int number = 0; number < 4; number++) {
         clp_region window = clp_region_whole(view->rank, view->shape);
         for (int end = 0; end < 2; end++) {
@@ -46,7 +47,9 @@ static clplace_status filter_by_windows(clplace_runtime *runtime, const clplace_
         memcpy(windowed.output_start.values, window.start, sizeof window.start);
         CLP_TRY((number % 2 ? clplace_filter : test_filter_streamed)(
             runtime, steps, step_count, input, part_of(output, &window), &windowed, report));
+        clipped_cells += report->clipped_cells;
     }
+    report->clipped_cells = clipped_cells;
     return CLPLACE_OK;
 }
 
