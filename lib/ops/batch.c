@@ -149,10 +149,10 @@ clplace_status clp_batch_complaint(clp_batch *batch, const char *message, cl_mem
 
 clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter)
 {
-    const cl_uint zero = 0;
+    const cl_ulong zero = 0; /* in one piece, or Oclgrind takes a word for uninitialised */
     if (!batch->has_counter) {
         CLP_TRY(clp_batch_scratch(batch, sizeof batch->counted, &batch->counter));
-        CLP_TRY(clp_batch_fill(batch, batch->counter, &zero, sizeof zero, sizeof batch->counted));
+        CLP_TRY(clp_batch_fill(batch, batch->counter, &zero, sizeof zero, sizeof zero));
         batch->has_counter = true;
     }
     *counter = batch->counter;
