@@ -6,7 +6,6 @@ cli_sources = files(
   'json.c',
   'message.c',
   'options.c',
-  'pocl_cache.c',
   'progress.c',
   'runtime.c',
   'units.c',

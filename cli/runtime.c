@@ -1,6 +1,5 @@
 #include "common.h"
 #include "message.h"
-#include "pocl_cache.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -20,8 +19,6 @@ static const char *own_path(void)
 
 clplace_runtime_options cli_runtime_options(const cli_common *common)
 {
-    cli_pocl_cache_ensure(common);
-
     clplace_runtime_options options = clplace_runtime_options_default();
     options.device = common->device;
     options.memory_limit = common->memory_limit;

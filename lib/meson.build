@@ -1,5 +1,6 @@
 # The layers, lowest first. Each includes only from those before it.
 library_sources = files(
+  'base/cancel.c',
   'base/child.c',
   'base/clock.c',
   'base/crate.c',
@@ -37,6 +38,8 @@ library_sources = files(
   'device/machine.c',
   'device/opencl.c',
   'device/pinned.c',
+  'device/pocl_cache.c',
+  'device/pocl_files.c',
   'device/profile.c',
   'device/record.c',
   'device/selection.c',
@@ -145,6 +148,7 @@ library_sources = files(
 )
 
 library_dependencies = [opencl, hwloc, xxhash, jansson, threads, libm]
+library_dependencies += cc.find_library('dl', required: false)
 if clblast.found()
   library_sources += files('ops/matmul/clblast.c')
   library_dependencies += clblast

@@ -34,7 +34,10 @@ static inline clplace_cache_info clplace_cache_info_default(void)
 CLPLACE_API clplace_status clplace_cache_describe(clplace_runtime *runtime,
                                                   clplace_cache_info *info);
 
-/* Removes the compiled programs. The devices' health records and all other files stay. */
+/*
+ * Removes the compiled programs, and the damaged files in PoCL's own cache. The devices' health
+ * records and all other files stay.
+ */
 CLPLACE_API clplace_status clplace_cache_clear(clplace_runtime *runtime);
 
 CLPLACE_END_DECLS

@@ -18,7 +18,7 @@ typedef enum clplace_status {
     CLPLACE_ERROR_DEVICE_MEMORY = 7, /* the work does not fit the device or the memory limit */
     CLPLACE_ERROR_HOST_MEMORY = 8,
     CLPLACE_ERROR_SYSTEM = 9,     /* a file or process operation failed */
-    CLPLACE_ERROR_CANCELLED = 10, /* a progress callback asked to stop */
+    CLPLACE_ERROR_CANCELLED = 10, /* by a progress callback, or see clplace_cancel_when() */
     CLPLACE_ERROR_FORKED = 11     /* this process was forked after its parent used OpenCL */
 } clplace_status;
 
@@ -41,6 +41,13 @@ CLPLACE_API const char *clplace_status_name(clplace_status status);
 CLPLACE_API const char *clplace_error_message(void);
 CLPLACE_API clplace_layer clplace_error_layer(void);
 CLPLACE_API int clplace_error_code(void);
+
+/*
+ * Makes the calling thread's later calls end with CLPLACE_ERROR_CANCELLED soon after *flag becomes
+ * nonzero. A signal handler or another thread may set it; the library never does. Long kernels are
+ * then launched in pieces, and a build that has begun runs to its end. NULL undoes this.
+ */
+CLPLACE_API void clplace_cancel_when(const volatile int *flag);
 
 /* The library's version as a static string, "MAJOR.MINOR.PATCH". */
 CLPLACE_API const char *clplace_version(void);

@@ -3,6 +3,7 @@
 #include "api/runtime.h"
 #include "base/sized.h"
 #include "base/text.h"
+#include "device/pocl_cache.h"
 
 #include <clplace/cache.h>
 
@@ -30,6 +31,8 @@ clplace_status clplace_cache_describe(clplace_runtime *runtime, clplace_cache_in
 
 clplace_status clplace_cache_clear(clplace_runtime *runtime)
 {
-    return runtime ? clp_cache_clear(runtime->settings.cache_dir)
-                   : clp_fail_argument("the runtime is NULL");
+    if (!runtime)
+        return clp_fail_argument("the runtime is NULL");
+    CLP_TRY(clp_cache_clear(runtime->settings.cache_dir));
+    return clp_pocl_cache_repair_folders(&runtime->settings);
 }

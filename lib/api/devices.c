@@ -34,6 +34,14 @@ clplace_status clplace_device_count(clplace_runtime *runtime, int *count)
     return CLPLACE_OK;
 }
 
+/* For the calls that tell how devices stand: queued work may have killed one. */
+static clplace_status discover_and_settle(clplace_runtime *runtime)
+{
+    CLP_TRY(clp_runtime_discover(runtime));
+    clp_engines_settle_doubts(runtime->engines);
+    return CLPLACE_OK;
+}
+
 static void copy_description(const clp_device *device, clplace_device_info *info)
 {
     COPY_TEXT(info->selector, device->selector);
@@ -73,7 +81,7 @@ clplace_status clplace_device_describe(clplace_runtime *runtime, int index,
         return clp_fail_argument("the device info is NULL");
     CLP_TRY(clp_sized_check(info, CLP_SIZE_THROUGH(clplace_device_info, has_doubles),
                             "clplace_device_info"));
-    CLP_TRY(clp_runtime_discover(runtime));
+    CLP_TRY(discover_and_settle(runtime));
     const clp_device_list *list = &runtime->machine->list;
     if (index < 0 || index >= list->count)
         return clp_fail_argument("device index %d is not among the %d that exist", index,
@@ -117,7 +125,7 @@ clplace_status clplace_gpu_is_active(clplace_runtime *runtime, int *active)
     if (!active)
         return clp_fail_argument("the place for the answer is NULL");
     *active = 0;
-    CLP_TRY(clp_runtime_discover(runtime));
+    CLP_TRY(discover_and_settle(runtime));
     clp_selection selection;
     *active = clp_select(runtime->machine, NULL, &selection) == CLPLACE_OK &&
               clp_device_is_gpu(selection.devices[0]);
@@ -142,7 +150,7 @@ clplace_status clplace_gpu_disable(clplace_runtime *runtime, const char *selecto
 clplace_status clplace_status_line(clplace_runtime *runtime, char *text, size_t size)
 {
     CLP_TRY(begin_text(runtime, text, size));
-    CLP_TRY(clp_runtime_discover(runtime));
+    CLP_TRY(discover_and_settle(runtime));
     clp_machine *machine = runtime->machine;
     clp_selection selection;
     clp_text_append(text, size, "clplace %s: ", clplace_version());

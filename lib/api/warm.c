@@ -1,6 +1,7 @@
 #include "api/warm.h"
 
 #include "api/runtime.h"
+#include "base/cancel.h"
 #include "base/sized.h"
 #include "base/text.h"
 #include "device/selection.h"
@@ -90,6 +91,8 @@ static void run_job(clplace_runtime *runtime, const clp_device *device, const co
     clplace_report report = clplace_report_default();
     const clplace_status status = filter(runtime, device, job, rasters, &report);
     costs->programs_built += report.programs_built;
+    if (status == CLPLACE_ERROR_CANCELLED)
+        return;
     if (report.fell_back)
         clp_health_degrade(device->health, report.fallback_reason);
     else if (status != CLPLACE_OK)
@@ -119,11 +122,12 @@ static void warm_here(clplace_runtime *runtime, clp_device *device, clp_build_co
     };
     clp_health_begin_trial(device->health);
     clp_engine *engine = NULL;
-    if (clp_engines_get(runtime->engines, device, costs, &engine) != CLPLACE_OK)
+    const clplace_status status = clp_engines_get(runtime->engines, device, costs, &engine);
+    if (status != CLPLACE_OK && status != CLPLACE_ERROR_CANCELLED)
         clp_health_fail(device->health, CLP_FOR_THIS_RUNTIME, clplace_error_message(), NULL);
     for (size_t i = 0; i < CLP_COUNT(jobs) && !has_failed(device); i++)
         run_job(runtime, device, &jobs[i], costs);
-    clp_health_end_trial(device->health);
+    clp_health_end_trial(device->health, !clp_cancel_is_requested());
 }
 
 clplace_status clp_warm_as_child(clplace_runtime *runtime, const char *identity)
@@ -169,6 +173,7 @@ static clplace_status warm_devices(clplace_runtime *runtime, clp_device_set sele
         if (!(selected & clp_only(device)))
             continue;
         const clplace_status status = warm_device(runtime, device, options->timeout_seconds);
+        CLP_TRY(clp_cancel_check());
         any_passed |= status == CLPLACE_OK;
         if (status != CLPLACE_OK) {
             failure = status;

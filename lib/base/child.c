@@ -1,5 +1,6 @@
 #include "base/child.h"
 
+#include "base/cancel.h"
 #include "base/clock.h"
 
 #include <errno.h>
@@ -56,17 +57,18 @@ static int connect_channels(posix_spawn_file_actions_t *actions, const channels 
     return error;
 }
 
-/* With SIGCHLD ignored, a driver in the child could not wait for its linker. */
+/* The child needs SIGCHLD for a driver to wait for its linker, and SIGTERM to be stopped by. */
 static int reset_signals(posix_spawnattr_t *attributes)
 {
     sigset_t none;
-    sigset_t child_ended;
+    sigset_t needed;
     sigemptyset(&none);
-    sigemptyset(&child_ended);
-    sigaddset(&child_ended, SIGCHLD);
+    sigemptyset(&needed);
+    sigaddset(&needed, SIGCHLD);
+    sigaddset(&needed, SIGTERM);
     int error = posix_spawnattr_setsigmask(attributes, &none);
     if (!error)
-        error = posix_spawnattr_setsigdefault(attributes, &child_ended);
+        error = posix_spawnattr_setsigdefault(attributes, &needed);
     return error ? error
                  : posix_spawnattr_setflags(attributes,
                                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
@@ -95,24 +97,33 @@ static int start(const char *const *arguments, const channels *to, pid_t *child)
 }
 
 /* Polls, because a library may neither handle SIGCHLD nor set an alarm. */
-static bool ends_within(pid_t child, double seconds, int *status)
+static bool ends_within(pid_t child, double seconds, bool heeds_cancel, int *status)
 {
     const double deadline = clp_clock_seconds() + seconds;
     while (waitpid(child, status, WNOHANG) == 0) {
-        if (clp_clock_seconds() > deadline)
+        if (clp_clock_seconds() > deadline || (heeds_cancel && clp_cancel_is_requested()))
             return false;
         clp_clock_sleep(0.005);
     }
     return true;
 }
 
+static bool stop(pid_t child, int number)
+{
+    int status = 0;
+    (void)kill(child, number);
+    return ends_within(child, SECONDS_TO_DIE, false, &status);
+}
+
 static void await(pid_t child, double seconds, clp_child_result *result)
 {
     int status = 0;
-    if (!ends_within(child, seconds, &status)) {
-        (void)kill(child, SIGKILL);
-        (void)ends_within(child, SECONDS_TO_DIE, &status);
-        result->end = CLP_CHILD_TIMED_OUT;
+    if (!ends_within(child, seconds, true, &status)) {
+        const bool is_cancelled = clp_cancel_is_requested();
+        if (!is_cancelled || !stop(child, SIGTERM))
+            (void)stop(child, SIGKILL);
+        result->end = is_cancelled ? CLP_CHILD_STOPPED : CLP_CHILD_TIMED_OUT;
+        result->code = is_cancelled ? SIGTERM : 0;
     } else if (WIFSIGNALED(status)) {
         const int number = result->code = WTERMSIG(status);
         /* Not SIGKILL, which is how a compiler that eats all memory ends. */
@@ -145,7 +156,8 @@ bool clp_child_attach(void)
     struct stat reply;
     if (fstat(REPLY_DESCRIPTOR, &reply) != 0 || !S_ISREG(reply.st_mode))
         return false;
-    (void)prctl(PR_SET_PDEATHSIG, SIGKILL); /* without it, only a hung child is left behind */
+    /* SIGKILL in a build would count as a crash. Without this, only a hung child is left behind. */
+    (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
     return true;
 }
 

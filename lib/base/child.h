@@ -9,7 +9,7 @@
 typedef enum clp_child_end {
     CLP_CHILD_EXITED,  /* or the application's SIGCHLD handling hid how it ended */
     CLP_CHILD_CRASHED, /* by a signal that it brought on itself */
-    CLP_CHILD_STOPPED, /* by a signal from outside, such as Ctrl-C */
+    CLP_CHILD_STOPPED, /* by a signal from outside, such as Ctrl-C, or by cancellation */
     CLP_CHILD_TIMED_OUT
 } clp_child_end;
 

@@ -1,10 +1,13 @@
 #include "base/errand.h"
 
+#include "base/cancel.h"
+
 #include <stdio.h>
 
 static void *perform(void *argument)
 {
     clp_errand *errand = argument;
+    clplace_cancel_when(errand->cancel_flag);
     errand->status = errand->run(errand->argument);
     errand->layer = clplace_error_layer();
     errand->code = clplace_error_code();
@@ -16,6 +19,7 @@ void clp_errand_send(clp_errand *errand, clplace_status (*run)(void *argument), 
 {
     errand->run = run;
     errand->argument = argument;
+    errand->cancel_flag = clp_cancel_flag();
     errand->has_thread = pthread_create(&errand->thread, NULL, perform, errand) == 0;
     if (!errand->has_thread)
         perform(errand);

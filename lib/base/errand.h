@@ -11,6 +11,7 @@
 typedef struct clp_errand {
     clplace_status (*run)(void *argument);
     void *argument;
+    const volatile int *cancel_flag; /* its sender's */
     pthread_t thread;
     bool has_thread;
 

@@ -98,6 +98,12 @@ static void make_parents(path *file)
     }
 }
 
+void clp_folder_make(const char *folder)
+{
+    path inside = join(folder, "");
+    make_parents(&inside);
+}
+
 /* Returns the open file. It is locked before it has its name, so it is never seen abandoned. */
 static int publish(const char *folder, const char *name, const void *data, size_t size, bool lock)
 {

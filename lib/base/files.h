@@ -30,6 +30,9 @@ void clp_file_touch(const char *folder, const char *name);
 /* Whether clp_file_write() gave this name to a file that it has not finished. */
 bool clp_file_is_temporary(const char *name);
 
+/* Makes a folder and its parents, for this user only. A failure shows when the folder is used. */
+void clp_folder_make(const char *folder);
+
 /* Calls `visit`, which may remove files, for each regular file. A missing folder is empty. */
 bool clp_folder_visit(const char *folder, void (*visit)(void *user, const clp_file_facts *file),
                       void *user);

@@ -1,18 +1,19 @@
-/* Some drivers replace the application's signal handlers when they start. These put them back. */
+/*
+ * The process's signal handlers, while drivers work. Some drivers replace the application's
+ * handlers: PoCL when it starts, and Intel's by its first launch. Thread-safe.
+ */
 #ifndef CLP_BASE_SIGNALS_H
 #define CLP_BASE_SIGNALS_H
 
-#include <signal.h>
+/* These enclose a call into a driver. The second puts back the handlers that it has replaced. */
+void clp_signals_guard_begin(void);
+void clp_signals_guard_end(void);
 
-enum {
-    CLP_STANDARD_SIGNALS = 32
-};
-
-typedef struct clp_signal_handlers {
-    struct sigaction actions[CLP_STANDARD_SIGNALS];
-} clp_signal_handlers;
-
-void clp_signals_save(clp_signal_handlers *saved);
-void clp_signals_restore(const clp_signal_handlers *saved);
+/*
+ * Between these, which lie within a guard, SIGINT, SIGTERM, SIGHUP and SIGQUIT call `listener` and
+ * then do what they would have done. It must be safe in a handler, and the same for all callers.
+ */
+void clp_signals_listen_begin(void (*listener)(void));
+void clp_signals_listen_end(void);
 
 #endif

@@ -2,11 +2,19 @@
 
 #include "base/files.h"
 #include "base/host.h"
+#include "base/signals.h"
 
+#include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MARKER_PREFIX "running-"
+
+enum {
+    MOST_HELD = 64
+};
 
 typedef struct search {
     const char *folder;
@@ -14,23 +22,76 @@ typedef struct search {
     clp_record worst;
 } search;
 
+/* The markers that this process holds, where a signal handler can read them without a lock. */
+static struct {
+    atomic_bool is_taken;
+    atomic_bool has_path;
+    char path[PATH_MAX];
+} held[MOST_HELD];
+
+static _Thread_local bool is_in_driver;
+
+static void withdraw_markers(void)
+{
+    for (int i = 0; i < MOST_HELD; i++) {
+        if (held[i].has_path)
+            (void)unlink(held[i].path);
+    }
+}
+
+/* A compiler that calls exit() has crashed. Any other thread that does so has only interrupted. */
+__attribute__((destructor)) static void withdraw_at_exit(void)
+{
+    if (!is_in_driver)
+        withdraw_markers();
+}
+
+/* Returns the slot, or -1. */
+static int remember(const char *folder, const char *name)
+{
+    for (int i = 0; i < MOST_HELD; i++) {
+        if (atomic_exchange(&held[i].is_taken, true))
+            continue;
+        held[i].has_path = snprintf(held[i].path, PATH_MAX, "%s/%s.json", folder, name) < PATH_MAX;
+        return i;
+    }
+    return -1;
+}
+
+static void forget(int slot)
+{
+    clp_signals_listen_end();
+    held[slot].has_path = false;
+    held[slot].is_taken = false;
+}
+
 clp_marker clp_marker_hold(const char *folder, const clp_digest *program, const char *kernel,
                            int earlier)
 {
     char unique[40];
     clp_unique_word(unique, sizeof unique);
-    clp_marker marker;
+    clp_marker marker = {.handle = -1};
     (void)snprintf(marker.name, sizeof marker.name, MARKER_PREFIX "%s-%s", program->hex, unique);
+    marker.slot = remember(folder, marker.name);
+    if (marker.slot < 0)
+        return marker;
+    clp_signals_listen_begin(withdraw_markers);
     clp_record record = clp_record_make(marker.name, kernel, 0);
     record.attempt = earlier + 1;
     marker.handle = clp_record_hold(folder, &record);
+    is_in_driver = marker.handle >= 0;
+    if (marker.handle < 0)
+        forget(marker.slot);
     return marker;
 }
 
 void clp_marker_let_go(const char *folder, const clp_marker *marker)
 {
-    if (marker->handle >= 0)
-        clp_record_let_go(folder, marker->name, marker->handle);
+    if (marker->handle < 0)
+        return;
+    clp_record_let_go(folder, marker->name, marker->handle);
+    forget(marker->slot);
+    is_in_driver = false;
 }
 
 static bool is_found(const search *wanted, const char *name)

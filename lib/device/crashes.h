@@ -1,6 +1,7 @@
 /*
  * Notices crashes after the fact. A process holds a marker file while a driver compiles; a marker
- * that nobody holds any more belonged to a process that died then.
+ * that nobody holds any more belonged to a process that died then. A process that is asked to end,
+ * as by Ctrl-C, removes its markers first.
  */
 #ifndef CLP_DEVICE_CRASHES_H
 #define CLP_DEVICE_CRASHES_H
@@ -9,12 +10,13 @@
 #include "device/record.h"
 
 enum {
-    /* One death may have been Ctrl-C or the application's own fault. */
+    /* One death may have been kill -9 or the application's own fault. */
     CLP_CRASHES_TO_BAR = 2
 };
 
 typedef struct clp_marker {
     int handle; /* -1: none is held */
+    int slot;   /* among those that the process holds */
     char name[CLP_RECORD_NAME_SIZE];
 } clp_marker;
 

@@ -169,6 +169,28 @@ static clp_device_limits ask_limits(inquiry *device, cl_device_type type)
     };
 }
 
+/* Versions read "OpenCL 1.1 Mesa" or "OpenCL C 1.1". One that reads otherwise is trusted. */
+static void check_version(clp_device *device, const char *version, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    if (clp_device_is_unfit(device) || strncmp(version, prefix, length) != 0)
+        return;
+    const char *number = version + length;
+    if (strncmp(number, "1.0", 3) == 0 || strncmp(number, "1.1", 3) == 0)
+        clp_text_append(device->unfit_reason, sizeof device->unfit_reason,
+                        "its driver offers only %s%.3s, and clplace needs 1.2 or later", prefix,
+                        number);
+}
+
+static void check_versions(clp_device *device)
+{
+    char language[LONGEST_TEXT] = "";
+    check_version(device, device->version, "OpenCL ");
+    check_version(device, device->platform.version, "OpenCL ");
+    if (answers(device->id, CL_DEVICE_OPENCL_C_VERSION, language, sizeof language - 1))
+        check_version(device, language, "OpenCL C ");
+}
+
 clplace_status clp_describe_device(const clp_platform *platform, cl_device_id id, int index,
                                    clp_device *device)
 {
@@ -188,6 +210,7 @@ clplace_status clp_describe_device(const clp_platform *platform, cl_device_id id
     device->kind = find_kind(id, type);
     device->pci = device->kind == CLP_CPU ? CLP_NO_PCI_ADDRESS : find_pci_address(id);
     device->limits = ask_limits(&asked, type);
+    check_versions(device);
     return clp_cl_check(asked.code, "describing a device");
 }
 

@@ -1,6 +1,7 @@
 #include "device/device.h"
 
 #include "base/clock.h"
+#include "base/signals.h"
 #include "device/health.h"
 #include "device/pinned.h"
 
@@ -37,7 +38,12 @@ static clplace_status create_context(clp_device *device)
 clplace_status clp_device_open(clp_device *device)
 {
     pthread_mutex_lock(&device->opening);
-    const clplace_status status = device->context ? CLPLACE_OK : create_context(device);
+    clplace_status status = CLPLACE_OK;
+    if (!device->context) {
+        clp_signals_guard_begin();
+        status = create_context(device);
+        clp_signals_guard_end();
+    }
     pthread_mutex_unlock(&device->opening);
     return status;
 }
@@ -79,15 +85,17 @@ void clp_device_close(clp_device *device)
     device->context = NULL;
 }
 
-void clp_device_mark_lost(clp_device *device, const char *reason)
+void clp_device_note_failure(clp_device *device, clplace_status status)
 {
-    clp_health_fail(device->health, CLP_FOR_THIS_RUNTIME, reason, NULL);
+    if (status == CLPLACE_ERROR_DEVICE_LOST)
+        clp_health_fail(device->health, CLP_FOR_THIS_RUNTIME, clplace_error_message(), NULL);
+    else if (clp_cl_may_be_fatal(status))
+        device->is_in_doubt = true;
 }
 
 clplace_status clp_device_blame(clp_device *device, clplace_status status)
 {
-    if (status == CLPLACE_ERROR_DEVICE_LOST)
-        clp_device_mark_lost(device, clplace_error_message());
+    clp_device_note_failure(device, status);
     if (status != CLPLACE_OK)
         clp_error_prefix("%s (%s)", device->selector, device->name);
     return status;

@@ -51,6 +51,10 @@ typedef struct clp_platform {
     char version[256];
 } clp_platform;
 
+enum {
+    CLP_UNFIT_REASON_SIZE = 512
+};
+
 typedef struct clp_health clp_health;
 typedef struct clp_pinned clp_pinned;
 
@@ -70,8 +74,10 @@ typedef struct clp_device {
     int same_card_as;  /* the index of the GPU that this is a second listing of, or -1 */
     clp_pci_address pci;
     clp_device_limits limits;
+    char unfit_reason[CLP_UNFIT_REASON_SIZE]; /* why it can never be given work; usually empty */
 
     clp_health *health;
+    atomic_bool is_in_doubt; /* a command has failed, and may have killed its queue */
     pthread_mutex_t opening;
     atomic_bool is_open; /* once it is, the rest may be read without that lock */
     double opening_seconds;
@@ -89,6 +95,11 @@ static inline bool clp_device_is_gpu(const clp_device *device)
     return device->kind == CLP_DISCRETE_GPU || device->kind == CLP_INTEGRATED_GPU;
 }
 
+static inline bool clp_device_is_unfit(const clp_device *device)
+{
+    return device->unfit_reason[0] != '\0';
+}
+
 /* Creates the context and queue on first need. Thread-safe. */
 clplace_status clp_device_open(clp_device *device);
 
@@ -97,11 +108,13 @@ clplace_status clp_device_adopt(clp_device *device, cl_command_queue queue);
 
 void clp_device_close(clp_device *device);
 
-/* Notes that the device stopped working. This runtime then offers it no more, unless it is a CPU.
+/*
+ * Takes note of the calling thread's failure on this device. This runtime offers a lost device no
+ * more, unless it is a CPU. After most other failures of the driver, the device is in doubt.
  */
-void clp_device_mark_lost(clp_device *device, const char *reason);
+void clp_device_note_failure(clp_device *device, clplace_status status);
 
-/* Names the device in the message of its failure, and marks it if it is lost. Returns `status`. */
+/* The same, and names the device in the failure's message. Returns `status`. */
 clplace_status clp_device_blame(clp_device *device, clplace_status status);
 
 #endif

@@ -1,7 +1,9 @@
 #include "device/discovery.h"
 
 #include "base/signals.h"
+#include "base/text.h"
 #include "device/describe.h"
+#include "device/pocl_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,9 +64,12 @@ static int loader_order(const clp_device *a, const clp_device *b)
     return order ? order : compare(a->index_in_platform, b->index_in_platform);
 }
 
-static bool on_own_platform(const clp_device *device)
+/* Among the listings of one card: its vendor's own, then other platforms', then unfit ones. */
+static int listing_rank(const clp_device *device)
 {
-    return device->vendor != CLP_VENDOR_OTHER && device->vendor == device->platform.vendor;
+    if (clp_device_is_unfit(device))
+        return 2;
+    return device->vendor != CLP_VENDOR_OTHER && device->vendor == device->platform.vendor ? 0 : 1;
 }
 
 /* The listing that stands for the card. Partitions of a card share an address on one platform. */
@@ -78,7 +83,7 @@ static int best_listing(const clp_device_list *list, int index)
         if (device->pci == CLP_NO_PCI_ADDRESS || other->pci != device->pci ||
             !clp_device_is_gpu(other) || other->platform.index == held->platform.index)
             continue;
-        const int order = compare(on_own_platform(held), on_own_platform(other));
+        const int order = compare(listing_rank(other), listing_rank(held));
         if ((order ? order : loader_order(other, held)) < 0)
             best = i;
     }
@@ -93,9 +98,11 @@ static void find_second_listings(clp_device_list *list)
     }
 }
 
-/* Among CPU devices: PoCL's, then other real ones, then simulators. */
+/* Among CPU devices: PoCL's, then other real ones, then simulators, then unfit ones. */
 static int cpu_rank(const clp_device *device)
 {
+    if (device->kind == CLP_CPU && clp_device_is_unfit(device))
+        return 3;
     if (device->kind != CLP_CPU || device->platform.is_pocl)
         return 0;
     return device->limits.is_cpu ? 1 : 2;
@@ -148,18 +155,28 @@ static void name_devices(clp_device_list *list)
     }
 }
 
-clplace_status clp_discover(const clp_logger *logger, clp_device_list *list)
+static void exclude_pocl(clp_device_list *list, const char *reason)
 {
-    /* One at a time, or one thread would save a driver's handlers as the application's. */
+    for (clp_device *device = list->devices; device < list->devices + list->count; device++) {
+        if (device->platform.is_pocl && !clp_device_is_unfit(device))
+            clp_text_append(device->unfit_reason, sizeof device->unfit_reason, "%s", reason);
+    }
+}
+
+clplace_status clp_discover(const clp_settings *settings, clp_device_list *list)
+{
+    /* Not every driver can be started by two threads at once. */
     static pthread_mutex_t starting_drivers = PTHREAD_MUTEX_INITIALIZER;
     list->count = 0;
-    clp_signal_handlers handlers;
+    list->pocl_problem = clp_pocl_cache_choose(settings);
     pthread_mutex_lock(&starting_drivers);
-    clp_signals_save(&handlers);
-    const clplace_status status = list_platforms(list, logger);
-    clp_signals_restore(&handlers);
+    clp_signals_guard_begin();
+    const clplace_status status = list_platforms(list, &settings->logger);
+    clp_signals_guard_end();
     pthread_mutex_unlock(&starting_drivers);
 
+    if (list->pocl_problem)
+        exclude_pocl(list, list->pocl_problem);
     find_second_listings(list);
     qsort(list->devices, (size_t)list->count, sizeof *list->devices, listing_order);
     find_second_listings(list); /* again, because sorting moved the indices */

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/region.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "device/describe.h"
 
@@ -303,6 +304,7 @@ clplace_status clp_health_allows(clp_health *health, const clp_digest *program)
 clp_marker clp_health_enter_driver(clp_health *health, const clp_digest *program,
                                    const char *kernel)
 {
+    clp_signals_guard_begin();
     if (!stores_faults(health))
         return (clp_marker){.handle = -1};
     pthread_mutex_lock(&health->lock);
@@ -315,6 +317,7 @@ void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
                              const clp_digest *program, bool ran)
 {
     clp_marker_let_go(health->folder, marker);
+    clp_signals_guard_end();
     pthread_mutex_lock(&health->lock);
     health->has_run |= ran;
     /* Only this program's crashes: the one that is to blame for another's may be next. */
@@ -354,10 +357,15 @@ static void remove_fault(void *user, const clp_file_facts *file)
         clp_record_remove(health->folder, record.name);
 }
 
-void clp_health_end_trial(clp_health *health)
+void clp_health_end_trial(clp_health *health, bool is_complete)
 {
     pthread_mutex_lock(&health->lock);
     health->on_trial = false;
+    if (!is_complete) {
+        load(health);
+        pthread_mutex_unlock(&health->lock);
+        return;
+    }
     const clplace_device_state state = state_of(health);
     if (state == CLPLACE_STATE_OK && health->folder) {
         (void)clp_folder_visit(health->folder, remove_fault, health);

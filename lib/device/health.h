@@ -58,7 +58,10 @@ void clp_health_bar(clp_health *health, const clp_digest *program, const char *r
 /* CLPLACE_ERROR_BUILD, with the reason, if this or another process has barred the program. */
 clplace_status clp_health_allows(clp_health *health, const clp_digest *program);
 
-/* These enclose a build or a first launch. `ran` tells that the program has now worked. */
+/*
+ * These enclose a build or a first launch, to notice a crash and to keep the application's signal
+ * handlers. `ran` tells that the program has now worked.
+ */
 clp_marker clp_health_enter_driver(clp_health *health, const clp_digest *program,
                                    const char *kernel);
 void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
@@ -69,10 +72,10 @@ bool clp_health_is_fatal(clp_health *health);
 
 /*
  * During a trial this runtime treats the device as new, while other processes still see the old
- * records. They are wiped if the trial ends with the device passed and nothing against it.
+ * records. They are wiped if the trial is complete, with the device passed and nothing against it.
  */
 void clp_health_begin_trial(clp_health *health);
-void clp_health_end_trial(clp_health *health);
+void clp_health_end_trial(clp_health *health, bool is_complete);
 
 /* Replaces what this runtime knows with what is stored, after another process has held a trial. */
 void clp_health_reload(clp_health *health);

@@ -70,13 +70,13 @@ static clplace_status find_visible(clp_machine *machine)
 static clplace_status discover(clp_machine *machine)
 {
     release_devices(machine); /* those of an attempt that failed */
-    CLP_TRY(clp_discover(&machine->settings->logger, &machine->list));
+    CLP_TRY(clp_discover(machine->settings, &machine->list));
     for (int i = 0; i < machine->list.count; i++)
         pthread_mutex_init(&machine->list.devices[i].opening, NULL);
     for (int i = 0; i < machine->list.count; i++) {
         clp_device *device = &machine->list.devices[i];
         CLP_TRY(clp_health_create(device, machine->settings, &device->health));
-        if (device->kind == CLP_CPU && !machine->cpu)
+        if (device->kind == CLP_CPU && !machine->cpu && !clp_device_is_unfit(device))
             machine->cpu = device;
     }
     CLP_TRY(find_visible(machine));
@@ -117,6 +117,9 @@ clplace_status clp_machine_adopt(clp_machine *machine, cl_command_queue queue)
     CLP_TRY(clp_refuse_if_forked());
     CLP_TRY(clp_fork_watch());
     CLP_TRY(describe_owner(queue, device));
+    if (clp_device_is_unfit(device))
+        return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_OPENCL, 0, "%s: %s", device->name,
+                        device->unfit_reason);
     clp_text_copy_printable(device->selector, sizeof device->selector, "adopted");
     device->same_card_as = -1;
     pthread_mutex_init(&device->opening, NULL);
@@ -131,7 +134,16 @@ clplace_status clp_machine_adopt(clp_machine *machine, cl_command_queue queue)
 
 clplace_status clp_machine_fail_without_cpu(const clp_machine *machine)
 {
-    if (machine->list.has_pocl)
+    const clp_device_list *list = &machine->list;
+    if (list->has_pocl && list->pocl_problem)
+        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, CL_DEVICE_NOT_FOUND, "%s",
+                        list->pocl_problem);
+    for (const clp_device *cpu = list->devices; cpu < list->devices + list->count; cpu++) {
+        if (cpu->kind == CLP_CPU && clp_device_is_unfit(cpu))
+            return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, CL_DEVICE_NOT_FOUND,
+                            "%s: %s: install a current PoCL", cpu->name, cpu->unfit_reason);
+    }
+    if (list->has_pocl)
         return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, CL_DEVICE_NOT_FOUND,
                         "PoCL lists no CPU device, as happens when it cannot create its cache "
                         "folder: set POCL_CACHE_DIR to a writable one");
@@ -164,6 +176,11 @@ clplace_status clp_machine_match(const clp_machine *machine, const clp_selector_
     return *matched || !clp_item_names_one(item) ? CLPLACE_OK : fail_without(machine, item);
 }
 
+static bool has_gpu(const clp_machine *machine)
+{
+    return machine->list.count > 0 && clp_device_is_gpu(&machine->list.devices[0]);
+}
+
 clplace_status clp_machine_match_all(const clp_machine *machine, const clp_selector *selector,
                                      clp_device_set *matched)
 {
@@ -171,8 +188,11 @@ clplace_status clp_machine_match_all(const clp_machine *machine, const clp_selec
     clp_device_set removed = 0;
     for (int i = 0; i < selector->count; i++) {
         clp_device_set covered = 0;
-        CLP_TRY(clp_machine_match(machine, &selector->items[i], &covered));
-        *(selector->items[i].removes ? &removed : &added) |= covered;
+        const clp_selector_item *item = &selector->items[i];
+        const clplace_status status = clp_machine_match(machine, item, &covered);
+        if (status != CLPLACE_OK && has_gpu(machine))
+            return status;
+        *(item->removes ? &removed : &added) |= covered;
     }
     *matched = added & ~removed;
     return CLPLACE_OK;
@@ -183,7 +203,9 @@ void clp_machine_diagnose(const clp_machine *machine, const clp_device *device,
 {
     clp_health_diagnose(device->health, diagnosis);
     char reason[CLP_MESSAGE_SIZE] = "";
-    if (!(machine->visible & clp_only(device)))
+    if (clp_device_is_unfit(device))
+        clp_text_append(reason, sizeof reason, "%s", device->unfit_reason);
+    else if (!(machine->visible & clp_only(device)))
         clp_text_append(reason, sizeof reason, "not among the visible devices");
     else if (clp_is_disabled(device))
         clp_text_append(reason, sizeof reason, "disabled for this process");

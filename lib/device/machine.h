@@ -25,7 +25,7 @@ typedef struct clp_machine {
 
     /* Constant after clp_machine_discover(). */
     clp_device_list list;
-    clp_device *cpu; /* NULL without a CPU driver */
+    clp_device *cpu; /* NULL without a CPU driver that is fit for work */
     clp_device_set visible;
     clp_device *adopted; /* if not NULL, the only device */
 } clp_machine;
@@ -44,7 +44,10 @@ clplace_status clp_machine_adopt(clp_machine *machine, cl_command_queue queue);
 clplace_status clp_machine_match(const clp_machine *machine, const clp_selector_item *item,
                                  clp_device_set *matched);
 
-/* Those that the selector's items cover, less those that it removes. */
+/*
+ * Those that the selector's items cover, less those that it removes. On a machine with no GPU an
+ * item may name one that does not exist, so that one setting serves a workstation and a CI job.
+ */
 clplace_status clp_machine_match_all(const clp_machine *machine, const clp_selector *selector,
                                      clp_device_set *matched);
 

@@ -58,6 +58,13 @@ clplace_status clp_cl_check(cl_int code, const char *what)
                     found.name, code);
 }
 
+bool clp_cl_may_be_fatal(clplace_status status)
+{
+    const int code = clplace_error_code();
+    return (status == CLPLACE_ERROR_DEVICE || status == CLPLACE_ERROR_DEVICE_MEMORY) && code < 0 &&
+           code != CL_MEM_OBJECT_ALLOCATION_FAILURE && code != CL_INVALID_BUFFER_SIZE;
+}
+
 clplace_status clp_cl_wait(cl_event event, const char *what)
 {
     const cl_int waited = clWaitForEvents(1, &event);

@@ -13,6 +13,12 @@
  */
 clplace_status clp_cl_check(cl_int code, const char *what);
 
+/*
+ * Whether the calling thread's failure may have killed its queue. Intel reports a hang as
+ * CL_OUT_OF_RESOURCES, so only the codes that can mean nothing but lack of memory are harmless.
+ */
+bool clp_cl_may_be_fatal(clplace_status status);
+
 /* Waits for an event and checks its own status, which may be a driver's only word of a failure. */
 clplace_status clp_cl_wait(cl_event event, const char *what);
 

@@ -12,9 +12,14 @@ typedef struct request {
     char lacking[128]; /* why an item has no device, if that is worth a warning */
 } request;
 
+static bool is_excluded(const clp_device *device)
+{
+    return clp_is_disabled(device) || clp_device_is_unfit(device);
+}
+
 static bool is_usable(const clp_device *device)
 {
-    return !clp_is_disabled(device) && clp_health_is_usable(device->health);
+    return !is_excluded(device) && clp_health_is_usable(device->health);
 }
 
 static clplace_status add_item(clp_machine *machine, const clp_selector_item *item,
@@ -48,7 +53,8 @@ static clplace_status add_item(clp_machine *machine, const clp_selector_item *it
     return CLPLACE_OK;
 }
 
-/* Failed GPUs keep their turn, so that one's failure moves no other worker. */
+/* Failed GPUs keep their turn, so that one's failure moves no other worker. Unfit ones have none.
+ */
 static void keep_workers_gpu(int worker, request *asked)
 {
     bool has_healthy_discrete = false;
@@ -56,7 +62,7 @@ static void keep_workers_gpu(int worker, request *asked)
     for (int i = 0; i < asked->count; i++) {
         const clp_device *device = asked->devices[i];
         has_healthy_discrete |= device->kind == CLP_DISCRETE_GPU && is_usable(device);
-        has_integrated |= device->kind == CLP_INTEGRATED_GPU;
+        has_integrated |= device->kind == CLP_INTEGRATED_GPU && !clp_device_is_unfit(device);
     }
     const clp_device_kind kind =
         has_integrated && !has_healthy_discrete ? CLP_INTEGRATED_GPU : CLP_DISCRETE_GPU;
@@ -64,6 +70,8 @@ static void keep_workers_gpu(int worker, request *asked)
     int pool_size = 0;
     int passed_over = 0; /* failed discrete GPUs stay in front, so that their loss is reported */
     for (int i = 0; i < asked->count; i++) {
+        if (clp_device_is_unfit(asked->devices[i]))
+            continue;
         if (asked->devices[i]->kind == kind)
             pool[pool_size++] = asked->devices[i];
         else if (asked->devices[i]->kind == CLP_DISCRETE_GPU)
@@ -96,8 +104,8 @@ static clplace_status read_request(clp_machine *machine, const char *text, reque
 static void explain_skip(const clp_machine *machine, const request *asked, const clp_device *device,
                          clp_selection *selection)
 {
-    /* The application disabled it, and left the choice to us: nothing went wrong. */
-    if (clp_is_disabled(device) &&
+    /* The choice was left to us, and this device was never on offer: nothing went wrong. */
+    if (is_excluded(device) &&
         (asked->first_kind == CLP_ITEM_AUTO || asked->first_kind == CLP_ITEM_ALL))
         return;
     clp_diagnosis diagnosis;
@@ -209,7 +217,7 @@ clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
         clp_log(&machine->settings->logger, CLPLACE_LOG_WARNING, "%s", asked.lacking);
     *devices = 0;
     for (int i = 0; i < asked.count; i++) {
-        if (!clp_is_disabled(asked.devices[i]))
+        if (!is_excluded(asked.devices[i]))
             *devices |= clp_only(asked.devices[i]);
     }
     if (machine->cpu && (asked.first_kind == CLP_ITEM_AUTO || !*devices))

@@ -30,8 +30,8 @@ void clp_selection_prefer(clp_selection *selection, clp_device *device);
 clplace_status clp_select(clp_machine *machine, const char *selector, clp_selection *selection);
 
 /*
- * The devices to warm up: all that the selector covers, healthy or not, unless they are hidden or
- * disabled. "auto" adds the CPU, as does a selector that would otherwise cover nothing.
+ * The devices to warm up: all that the selector covers, healthy or not, unless they are hidden,
+ * disabled or unfit. "auto" adds the CPU, as does a selector that would otherwise cover nothing.
  */
 clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
                                     clp_device_set *devices);

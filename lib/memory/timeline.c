@@ -113,8 +113,7 @@ static clplace_status report(const clp_timeline *timeline, clp_verdict verdict, 
 {
     clp_device *device = timeline->device;
     const clplace_status status = clp_verdict_report(verdict);
-    if (status == CLPLACE_ERROR_DEVICE_LOST)
-        clp_device_mark_lost(device, clplace_error_message());
+    clp_device_note_failure(device, status);
     if (status != CLPLACE_OK)
         clp_error_prefix("%s (%s): %s", device->selector, device->name, subject);
     return status;

@@ -1,8 +1,10 @@
 #include "ops/batch.h"
 
+#include "base/cancel.h"
 #include "base/region.h"
 #include "base/text.h"
 #include "cl/flags.h"
+#include "device/pocl_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +55,7 @@ void clp_batch_count(clp_batch *batch, int64_t bytes)
 
 void clp_batch_note(clp_batch *batch, clp_family family, int64_t cell_bytes, clp_work work)
 {
+    batch->operations += work.operations;
     clp_tally *tally = batch->tally;
     if (!tally)
         return;
@@ -147,6 +150,19 @@ clplace_status clp_batch_complaint(clp_batch *batch, const char *message, cl_mem
     return CLPLACE_OK;
 }
 
+/*
+ * What is queued cannot be taken back, so a long call that may be cancelled queues one launch at a
+ * time. Work on a GPU's arrays is still left queued, so that the caller can go on meanwhile.
+ */
+static clplace_status await_turn(const clp_batch *batch)
+{
+    const clp_device *device = batch->engine->device;
+    const bool may_wait = !batch->uses_arrays || (device->limits.is_cpu && !device->is_adopted);
+    if (clp_cancel_flag() && may_wait)
+        clp_cl_outwait(clp_ticket_last_event(batch->ticket));
+    return clp_cancel_check();
+}
+
 static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *spec,
                                     const clp_argument *arguments, size_t argument_count,
                                     int64_t group_count)
@@ -158,6 +174,8 @@ static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *sp
     clp_program *program = NULL;
     slot next;
     CLP_TRY(clp_programs_get(batch->engine->programs, spec, batch->costs, &program));
+    if (batch->operations > clp_engine_launch_work(batch->engine, 1))
+        CLP_TRY(await_turn(batch));
     CLP_TRY(open_slot(batch, &next));
     clp_launch launch = {.arguments = arguments,
                          .argument_count = argument_count,
@@ -242,6 +260,8 @@ clplace_status clp_batch_queue(clp_batch *batch, cl_command_queue *queue)
     if (is_on_callers_queue(batch))
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_ARGUMENT, 0,
                         "this back end could block on the application's queue");
+    CLP_TRY(await_turn(batch));
+    CLP_TRY(clp_pocl_cache_repair_all(batch->engine->device)); /* that library builds from source */
     slot next;
     CLP_TRY(open_slot(batch, &next));
     batch->has_launched = true;

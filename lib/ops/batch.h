@@ -25,6 +25,7 @@ typedef struct clp_batch {
     clp_tally *tally;       /* NULL, or in a rehearsal where work is added up */
     bool uses_arrays;       /* device arrays, so it goes on the device's array queue */
     clp_memory_need need;
+    double operations; /* that have been noted so far */
     bool has_launched; /* a kernel was queued, and so may have run */
 
     clp_ticket *ticket;

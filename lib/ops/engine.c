@@ -1,10 +1,15 @@
 #include "ops/engine.h"
 
+#include "base/cancel.h"
 #include "base/region.h"
 #include "ops/matmul/clblast.h"
 #include "program/tuning.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* The instructions that one core runs in some tenths of a second. */
+#define CANCELLABLE_WORK 0x1p28
 
 enum {
     /* An item's share must be known before a build, and Mesa's kernels then take no more. */
@@ -56,4 +61,20 @@ void clp_engine_limit_loops(clp_engine *engine, int loop_limit)
     engine->schedule = clp_schedule_choose(&limits, CLPLACE_SCHEDULE_GPU);
     engine->schedule.matmul.prefers_clblast = false;
     engine->schedule.matmul.launch_depth = loop_limit / ROUNDS_PER_TERM;
+}
+
+double clp_engine_launch_work(const clp_engine *engine, int64_t lanes)
+{
+    const double most = engine->schedule.launch_work;
+    if (!clp_cancel_flag())
+        return most;
+    return fmin(most, CANCELLABLE_WORK * (double)lanes * engine->device->limits.compute_units);
+}
+
+int64_t clp_engine_launch_units(const clp_engine *engine, int64_t lanes, double unit_work)
+{
+    const clp_device_limits *limits = &engine->device->limits;
+    const int64_t round = limits->is_cpu ? clp_max(limits->compute_units, 1) : 1;
+    const int64_t units = (int64_t)fmin(clp_engine_launch_work(engine, lanes) / unit_work, 0x1p52);
+    return clp_max(units / round, 1) * round;
 }

@@ -27,6 +27,15 @@ void clp_engine_destroy(clp_engine *engine);
 /* Takes note of what the known-answer run found, before the engine's first job. */
 void clp_engine_limit_loops(clp_engine *engine, int loop_limit);
 
+/*
+ * The most operations in one launch. A kernel cannot be stopped, so on a CPU, whose schedule has no
+ * such bound, a call that may be cancelled gets one. `lanes` is how many the kernel does at once.
+ */
+double clp_engine_launch_work(const clp_engine *engine, int64_t lanes);
+
+/* How many units of this much work go into one launch: at least 1, and on a CPU whole rounds. */
+int64_t clp_engine_launch_units(const clp_engine *engine, int64_t lanes, double unit_work);
+
 static inline clp_home clp_engine_home(const clp_engine *engine)
 {
     return (clp_home){engine->device, engine->pool, engine->timeline};

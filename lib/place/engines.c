@@ -115,7 +115,10 @@ static clplace_status refuse_if_failed(const clp_device *device)
 static clplace_status meet_in_child(const clp_settings *settings, clp_device *device,
                                     clp_build_costs *costs)
 {
-    if (clp_trial_in_child(device, settings, CLP_TRIAL_SECONDS, costs) != CLPLACE_OK)
+    const clplace_status status = clp_trial_in_child(device, settings, CLP_TRIAL_SECONDS, costs);
+    if (status == CLPLACE_ERROR_CANCELLED)
+        return status;
+    if (status != CLPLACE_OK)
         clp_log(&settings->logger, CLPLACE_LOG_WARNING, "testing %s in this process: %s",
                 device->selector, clplace_error_message());
     return refuse_if_failed(device);
@@ -130,6 +133,7 @@ static clplace_status prepare(const clp_settings *settings, clp_engine *engine,
         device->kind != CLP_CPU)
         CLP_TRY(meet_in_child(settings, device, costs));
     CLP_TRY(clp_device_open(device));
+    CLP_TRY(clp_probe_if_in_doubt(engine));
     if (!clp_health_has_passed(device->health))
         CLP_TRY(clp_probe(engine, costs));
     clp_engine_limit_loops(engine, clp_health_loop_limit(device->health));
@@ -163,6 +167,15 @@ void clp_engines_empty_pools(clp_engines *engines)
         const clp_engine *engine = existing(&engines->slots[i]);
         if (engine)
             clp_pool_empty(engine->pool);
+    }
+}
+
+void clp_engines_settle_doubts(clp_engines *engines)
+{
+    for (int i = 0; i < CLP_MAX_DEVICES; i++) {
+        const clp_engine *engine = existing(&engines->slots[i]);
+        if (engine)
+            (void)clp_probe_if_in_doubt(engine); /* the outcome is in the device's health */
     }
 }
 

@@ -38,6 +38,9 @@ void clp_engines_forget_model(clp_engines *engines, const clp_device *device);
 /* These act on the engines that exist. */
 void clp_engines_empty_pools(clp_engines *engines);
 
+/* Finds out which of the devices whose commands have failed are lost. */
+void clp_engines_settle_doubts(clp_engines *engines);
+
 /* Waits for queued work, and fails if some has failed since the last call. */
 clplace_status clp_engines_drain(clp_engines *engines);
 

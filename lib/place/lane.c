@@ -1,6 +1,7 @@
 #include "place/lane.h"
 
 #include "place/placement.h"
+#include "place/probe.h"
 #include "place/residence.h"
 #include "place/tile.h"
 #include "place/tile_run.h"
@@ -145,7 +146,8 @@ static clplace_status advance(clp_lane *lane, int64_t *finished_cells)
     for (int i = 0; i < lane->post_count; i++) {
         lane->last_post = i;
         order.bytes = needs[i];
-        const clplace_status status = run_at_post(lane, &order);
+        const clplace_status status =
+            clp_probe_after(lane->posts[i].room.engine, run_at_post(lane, &order));
         if (status == CLPLACE_ERROR_DEVICE_MEMORY && !lane->is_spent &&
             make_room(lane, &tile, order.bytes))
             return CLPLACE_OK;

@@ -1,5 +1,6 @@
 #include "place/placement.h"
 
+#include "base/cancel.h"
 #include "base/fork.h"
 #include "base/text.h"
 
@@ -44,9 +45,9 @@ void clp_warn_of_fallback(const clp_call *call, const char *devices)
 
 bool clp_is_cancelled(const clp_call *call, int64_t finished, int64_t total)
 {
-    return call->progress &&
-           call->progress(call->progress_user, (double)finished / (double)total) &&
-           finished < total;
+    const bool is_unwanted =
+        call->progress && call->progress(call->progress_user, (double)finished / (double)total);
+    return (is_unwanted || clp_cancel_is_requested()) && finished < total;
 }
 
 static clplace_status try_device(clp_task *task, const clp_call *call, clp_device *device)

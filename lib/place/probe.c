@@ -6,6 +6,7 @@
 #include "program/sources.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -84,8 +85,8 @@ static clplace_status run(const clp_device *device, clp_program *program, size_t
     cl_event event = NULL;
     CLP_TRY(clp_program_launch(program, &launch, &uncounted, &event));
     CLP_TRY(finish(event, "running a kernel"));
-    CLP_TRY(clp_cl_check(clEnqueueReadBuffer(device->queue, buffers[1], CL_TRUE, 0, sizeof *given,
-                                             given, 0, NULL, &event),
+    CLP_TRY(clp_cl_check(clEnqueueReadBuffer(device->transfer_queue, buffers[1], CL_TRUE, 0,
+                                             sizeof *given, given, 0, NULL, &event),
                          "reading a buffer"));
     return finish(event, "reading a buffer");
 }
@@ -152,7 +153,53 @@ clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs)
         clp_health_pass(health, loop_limit);
     else if (status == CLPLACE_ERROR_BUILD)
         clp_health_fail(health, CLP_FOR_A_DAY, clplace_error_message(), NULL);
-    else if (status != CLPLACE_ERROR_DEVICE_MEMORY && status != CLPLACE_ERROR_HOST_MEMORY)
+    else if (status != CLPLACE_ERROR_DEVICE_MEMORY && status != CLPLACE_ERROR_HOST_MEMORY &&
+             status != CLPLACE_ERROR_CANCELLED)
         clp_health_fail(health, CLP_FOR_THIS_RUNTIME, clplace_error_message(), NULL);
     return status;
+}
+
+/* The run needs less than a kilobyte, so a driver that refuses it is not short of memory. */
+static bool is_lost(const clp_engine *engine)
+{
+    clp_device *device = engine->device;
+    const char *mistake = NULL;
+    int loop_limit = 0;
+    clp_pool_empty(engine->pool);
+    const clplace_status status = examine(engine, &mistake, &loop_limit);
+    const bool has_passed = status == CLPLACE_OK && !mistake;
+    if (!has_passed)
+        device->is_in_doubt = true;
+    else if (device->kind == CLP_CPU)
+        clp_health_pass(device->health, loop_limit); /* it is tried again after a loss */
+    if (mistake)
+        clp_error_set(CLPLACE_LAYER_OPENCL, 0, "%s", mistake);
+    return mistake || status == CLPLACE_ERROR_DEVICE_LOST || clp_cl_may_be_fatal(status);
+}
+
+clplace_status clp_probe_if_in_doubt(const clp_engine *engine)
+{
+    clp_device *device = engine->device;
+    if (!device->is_in_doubt || !device->is_open || !clp_health_is_usable(device->health))
+        return CLPLACE_OK;
+    device->is_in_doubt = false;
+    if (!is_lost(engine))
+        return CLPLACE_OK;
+    clp_error_prefix("the device is lost: after a failure, it fails the known-answer run too");
+    clp_device_note_failure(device, CLPLACE_ERROR_DEVICE_LOST);
+    return CLPLACE_ERROR_DEVICE_LOST;
+}
+
+clplace_status clp_probe_after(const clp_engine *engine, clplace_status status)
+{
+    if (!clp_cl_may_be_fatal(status))
+        return status;
+    const clplace_layer layer = clplace_error_layer();
+    const int code = clplace_error_code();
+    char message[CLP_MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "%s", clplace_error_message());
+    clp_device_note_failure(engine->device, status);
+    if (clp_probe_if_in_doubt(engine) == CLPLACE_OK && clp_health_is_usable(engine->device->health))
+        return clp_fail(status, layer, code, "%s", message);
+    return clp_fail(CLPLACE_ERROR_DEVICE_LOST, layer, code, "the device is lost: %s", message);
 }

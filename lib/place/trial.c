@@ -1,5 +1,6 @@
 #include "place/trial.h"
 
+#include "base/cancel.h"
 #include "base/child.h"
 #include "base/clock.h"
 #include "base/text.h"
@@ -85,6 +86,7 @@ static clplace_status judge(const clp_device *device, const clp_child_result *ch
     const bool started = strncmp(child->reply, STARTED, strlen(STARTED)) == 0;
     if (started && adopt_outcome(device->health, child->reply + strlen(STARTED), costs))
         return CLPLACE_OK;
+    CLP_TRY(clp_cancel_check());
     if (child->end == CLP_CHILD_STOPPED)
         return clp_fail(CLPLACE_ERROR_SYSTEM, CLPLACE_LAYER_HOST, 0,
                         "the helper program was stopped by signal %d", child->code);

@@ -1,6 +1,7 @@
 #include "program/compiler.h"
 
 #include "base/text.h"
+#include "device/pocl_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,12 +75,13 @@ static void explain(const clp_device *device, const clp_program_spec *spec, cons
 {
     char quote[300];
     quote_log(log ? log : "", quote, sizeof quote);
-    const bool is_pocl = device->platform.is_pocl && device->kind == CLP_CPU;
+    const bool is_too_old = device->platform.is_pocl && log && strstr(log, "unknown target CPU");
     clp_error_set(clplace_error_layer(), clplace_error_code(), "program %s: %s%s%s%s", spec->kernel,
                   clplace_error_message(), quote[0] ? ": " : "", quote,
-                  is_pocl ? "; PoCL also fails so when its cache folder is read-only or full, and "
-                            "POCL_CACHE_DIR moves that"
-                          : "");
+                  is_too_old ? "; this PoCL is too old for this processor, which its LLVM does not "
+                               "know: install a newer PoCL, such as conda-forge's, or another "
+                               "OpenCL driver for the CPU"
+                             : "");
 }
 
 clplace_status clp_compile_source(const clp_device *device, const clp_program_spec *spec,
@@ -89,6 +91,7 @@ clplace_status clp_compile_source(const clp_device *device, const clp_program_sp
     const char *source = spec->source;
     cl_int code = CL_SUCCESS;
     *compiled = (clp_compiled){0};
+    CLP_TRY(clp_pocl_cache_repair_all(device));
     compiled->program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     CLP_TRY(clp_cl_check(code, "creating a program"));
     const clplace_status status = build(device, spec, compiled);
@@ -109,6 +112,7 @@ clplace_status clp_compile_binary(const clp_device *device, const clp_program_sp
     cl_int code = CL_SUCCESS;
     cl_int accepted = CL_SUCCESS;
     *compiled = (clp_compiled){0};
+    CLP_TRY(clp_pocl_cache_repair_program(device, binary, size));
     compiled->program = clCreateProgramWithBinary(device->context, 1, &device->id, &size, &binary,
                                                   &accepted, &code);
     clplace_status status = clp_cl_check(code != CL_SUCCESS ? code : accepted, "loading a binary");

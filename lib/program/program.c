@@ -1,7 +1,9 @@
 #include "program/program.h"
 
+#include "base/cancel.h"
 #include "base/clock.h"
 #include "device/health.h"
+#include "device/pocl_cache.h"
 #include "program/cache.h"
 #include "program/compiler.h"
 
@@ -147,6 +149,8 @@ static clplace_status build(clp_program *program, clp_build_costs *costs)
 {
     clp_health *health = program->device->health;
     CLP_TRY(clp_health_allows(health, &program->key));
+    CLP_TRY(clp_cancel_check());
+    CLP_TRY(clp_pocl_cache_check_room(program->device));
     const double start = clp_clock_seconds();
     const clp_marker marker = clp_health_enter_driver(health, &program->key, program->spec.kernel);
     program->from_source = !load_cached(program);
@@ -287,6 +291,7 @@ static clplace_status launch_first(clp_program *program, const clp_launch *launc
 clplace_status clp_program_launch(clp_program *program, const clp_launch *launch,
                                   clp_build_costs *costs, cl_event *event)
 {
+    CLP_TRY(clp_cancel_check());
     pthread_mutex_lock(&program->lock);
     const clplace_status status = program->has_run ? enqueue(program, launch, event)
                                                    : launch_first(program, launch, costs, event);

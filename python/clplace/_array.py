@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _runtime
 from ._errors import check
 from ._handle import TYPE_CODES, Handle, int64s, is_half, readable, stored_type, type_code, wrap
+from ._interrupt import interruptible
 from ._native import from_c_text, lib, to_c_text
 from ._runtime import Runtime, Selector
 
@@ -80,12 +81,14 @@ class DeviceArray(NDArrayOperatorsMixin):
     def copy(self) -> "DeviceArray":
         return self.astype(self._dtype)
 
+    @interruptible()
     def get(self) -> NDArray[Any]:
         """Waits for the elements, and copies them to a NumPy array."""
         host = np.empty(self._shape, self._dtype)
         check(lib.clplace_array_download(self._handle, wrap(host)))
         return host
 
+    @interruptible()
     def synchronize(self) -> None:
         """Waits for the work that writes this array, and raises DeviceError if it has failed."""
         check(lib.clplace_array_synchronize(self._handle))
@@ -113,6 +116,7 @@ class DeviceArray(NDArrayOperatorsMixin):
             raise ValueError("a device array cannot be read without a copy")
         return self.get() if dtype is None else self.get().astype(dtype, copy=False)
 
+    @interruptible(output="out")
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         from ._arithmetic import call_ufunc  # which needs this class
 
@@ -154,6 +158,7 @@ def _slices(key: object, ndim: int) -> list[slice]:
     return parts
 
 
+@interruptible()
 def _upload(runtime: Runtime, source: Array, device: Selector, dtype: np.dtype[Any]) -> DeviceArray:
     is_kept = dtype == source.dtype or is_half(dtype)
     array = DeviceArray(runtime.start(), source.shape, dtype if is_kept else stored_type(dtype))

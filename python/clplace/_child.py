@@ -1,5 +1,6 @@
 """Answers questions about devices without costing the process its ability to fork."""
 
+import contextlib
 import dataclasses
 import logging
 import multiprocessing.spawn
@@ -13,12 +14,14 @@ from typing import Any, TypeVar, cast
 
 from . import _runtime
 from ._errors import DeviceError
+from ._interrupt import interruptible
 from ._native import from_c_text
-from ._runtime import logger
+from ._runtime import Runtime, logger
 
 T = TypeVar("T")
 
 DISCOVERY_SECONDS = 60.0
+_SECONDS_TO_END = 0.5
 
 # Unlike a child of multiprocessing, this one does not import the application's main module.
 _PROGRAM = "import sys; sys.path = sys.argv[2:]; from clplace._child import serve; serve()"
@@ -28,7 +31,7 @@ def ask(question: Callable[..., T], *arguments: Any, seconds: float = DISCOVERY_
     """Calls question(runtime, *arguments), in a child unless this process already uses OpenCL."""
     runtime = _runtime.current()
     if _runtime.has_started():
-        return question(runtime.start(), *arguments)
+        return _ask_here(question, runtime, arguments)
     reply = _run_child(pickle.dumps((runtime.settings, question, arguments)), seconds)
     answer, messages = pickle.loads(reply)
     for level, message in messages:
@@ -38,28 +41,44 @@ def ask(question: Callable[..., T], *arguments: Any, seconds: float = DISCOVERY_
     return cast(T, answer)
 
 
+@interruptible()
+def _ask_here(question: Callable[..., T], runtime: Runtime, arguments: tuple[Any, ...]) -> T:
+    return question(runtime.start(), *arguments)
+
+
+def _converse(child: "subprocess.Popen[bytes]", request: bytes, seconds: float) -> bytes:
+    """Gives what the child printed."""
+    try:
+        return child.communicate(request, seconds)[0]
+    except subprocess.TimeoutExpired:
+        raise DeviceError(f"the OpenCL drivers did not answer in {seconds:.0f} s") from None
+    except BaseException:
+        child.terminate()  # SIGKILL in a build would count against the device
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(_SECONDS_TO_END)
+        raise
+    finally:
+        child.kill()
+
+
 def _run_child(request: bytes, seconds: float) -> bytes:
     # Drivers print, so the reply has a file of its own.
     with tempfile.TemporaryFile() as reply:
         python = os.fsdecode(multiprocessing.spawn.get_executable())
-        try:
-            child = subprocess.run(
-                [python, "-c", _PROGRAM, str(reply.fileno()), *map(str, sys.path)],
-                input=request,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=[reply.fileno()],
-                timeout=seconds,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise DeviceError(f"the OpenCL drivers did not answer in {seconds:.0f} s") from None
+        with subprocess.Popen(
+            [python, "-c", _PROGRAM, str(reply.fileno()), *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[reply.fileno()],
+        ) as child:
+            printed = _converse(child, request, seconds)
         reply.seek(0)
         if answer := reply.read():
             return answer
     raise DeviceError(
         f"the process that examines the devices ended with status {child.returncode}: "
-        + from_c_text(child.stdout[-2000:]).strip()
+        + from_c_text(printed[-2000:]).strip()
     )
 
 

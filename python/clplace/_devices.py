@@ -172,7 +172,8 @@ def set_worker(index: int | None, *, memory_limit: str | int | None = None) -> N
 def restrict_gpus(gpus: str | int | Iterable[str | int] | None) -> None:
     """Uses only these GPUs, given as numbers or selectors, and the CPU. They keep their numbers.
 
-    This takes the place of CLPLACE_VISIBLE_DEVICES. None undoes it.
+    A machine with no GPU uses the CPU. This takes the place of CLPLACE_VISIBLE_DEVICES, and None
+    undoes it.
     """
     if gpus is None:
         _runtime.configure(visible_devices=None)

@@ -10,6 +10,7 @@ from . import _native, _runtime
 from ._array import Array, DeviceArray, as_operand, check_out, empty_beside, handle_of, runtime_of
 from ._errors import check, choose
 from ._handle import Handle
+from ._interrupt import interruptible
 from ._native import lib, to_c_text
 from ._runtime import Selector
 
@@ -22,6 +23,7 @@ def _product_shape(a: Handle, b: Handle) -> list[int]:
     return list(shape[: rank.value])
 
 
+@interruptible(output="out")
 def matmul(
     a: ArrayLike,
     b: ArrayLike,

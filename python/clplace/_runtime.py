@@ -93,6 +93,10 @@ def has_started() -> bool:
     return _process.has_started
 
 
+def is_worker() -> bool:
+    return _process.runtime is not None and _process.runtime.settings.worker >= 0
+
+
 def configure(**changes: Any) -> None:
     """Later calls get a new runtime. The old one lasts as long as its calls and device arrays."""
     with _process.lock:

@@ -1,7 +1,10 @@
 /* The library lives with its application's forks, signal handlers and locale. */
 #include "faults/rig.h"
 
+#include "base/clock.h"
+
 #include <locale.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -59,8 +62,17 @@ static void catch_signal(int number)
     signals_caught++;
 }
 
+static const char *const replacing_drivers[] = {NULL,
+                                                "type=cpu signals=queue",
+                                                "type=cpu signals=build",
+                                                "type=cpu signals=launch",
+                                                "type=gpu signals=build",
+                                                "type=gpu signals=launch"};
+
 START_TEST(the_applications_signal_handlers_survive_first_use)
 {
+    if (replacing_drivers[_i])
+        rig_devices(replacing_drivers[_i]);
     setenv("CLPLACE_CACHE_DIR", test_folder(), 1); /* so that the compiler runs too */
     ck_assert(signal(SIGUSR1, catch_signal) != SIG_ERR);
     struct sigaction before[32] = {0};
@@ -68,7 +80,7 @@ START_TEST(the_applications_signal_handlers_survive_first_use)
         ck_assert_int_eq(sigaction(number, NULL, &before[number]), 0);
 
     clplace_runtime *runtime = rig_open(NULL);
-    ck_assert(works(runtime));
+    ck_assert(rig_run(runtime, &(rig_job){0}).is_right);
     ck_assert_int_eq(raise(SIGUSR1), 0);
     ck_assert_int_eq(signals_caught, 1);
     for (int number = 1; number < 32; number++) {
@@ -76,6 +88,29 @@ START_TEST(the_applications_signal_handlers_survive_first_use)
         ck_assert_int_eq(sigaction(number, NULL, &after), 0);
         ck_assert_msg(after.sa_handler == before[number].sa_handler, "signal %d", number);
     }
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+static void *run_job(void *runtime)
+{
+    return rig_run(runtime, &(rig_job){0}).is_right ? runtime : NULL;
+}
+
+START_TEST(a_handler_that_is_set_while_a_driver_works_stays)
+{
+    rig_devices("type=gpu delay=500000");
+    clplace_runtime *runtime = rig_open(NULL);
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, run_job, runtime), 0);
+    while (rig_calls("build 0") == 0)
+        clp_clock_sleep(0.001);
+    ck_assert(signal(SIGUSR1, catch_signal) != SIG_ERR && signal(SIGINT, catch_signal) != SIG_ERR);
+    void *outcome = NULL;
+    ck_assert_int_eq(pthread_join(thread, &outcome), 0);
+    ck_assert_ptr_nonnull(outcome);
+    ck_assert(raise(SIGUSR1) == 0 && raise(SIGINT) == 0);
+    ck_assert_int_eq(signals_caught, 2);
     clplace_runtime_release(runtime);
 }
 END_TEST
@@ -105,6 +140,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, forking_is_safe_until_first_use_and_an_error_after_it);
-    tcase_add_test(tests, the_applications_signal_handlers_survive_first_use);
+    add_table_test(tests, the_applications_signal_handlers_survive_first_use, replacing_drivers);
+    tcase_add_test(tests, a_handler_that_is_set_while_a_driver_works_stays);
     tcase_add_test(tests, a_decimal_comma_changes_neither_results_nor_cache_keys);
 }

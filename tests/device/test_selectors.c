@@ -108,6 +108,29 @@ START_TEST(visible_devices_keep_their_numbers)
 }
 END_TEST
 
+static const char *const absent_gpus[] = {"0", "1,cuda:0", "pci:65:00.0", "all,-gpu:1"};
+
+START_TEST(a_machine_without_a_gpu_has_none_to_hide_or_disable)
+{
+    rig_devices("");
+    setenv("CLPLACE_VISIBLE_DEVICES", absent_gpus[_i], 1);
+    clplace_runtime *runtime = rig_open(NULL);
+    assert_ok(clplace_gpu_disable(runtime, absent_gpus[_i]));
+    assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", false);
+    ck_assert_str_eq(rig_resolve(runtime, "all,-gpu:1"), "cpu");
+    assert_contains(rig_resolve(runtime, "gpu:0"), "there is no device gpu:0");
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+START_TEST(among_gpus_a_visible_one_that_does_not_exist_is_a_mistake)
+{
+    rig_devices("type=gpu");
+    setenv("CLPLACE_VISIBLE_DEVICES", "1", 1);
+    assert_contains(RIG_PROCESS(0).message, "visible devices: there is no device 1");
+}
+END_TEST
+
 static int gpu_is_active(clplace_runtime *runtime)
 {
     int active = -1;
@@ -158,6 +181,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, malformed_selectors_are_refused_when_the_runtime_opens);
     tcase_add_test(tests, without_a_gpu_only_asking_for_one_is_a_fallback);
     tcase_add_test(tests, visible_devices_keep_their_numbers);
+    add_table_test(tests, a_machine_without_a_gpu_has_none_to_hide_or_disable, absent_gpus);
+    tcase_add_test(tests, among_gpus_a_visible_one_that_does_not_exist_is_a_mistake);
     tcase_add_test(tests, a_disabled_gpu_is_gone_from_every_runtime);
     tcase_add_test(tests, the_program_resolves_selectors);
 }

@@ -158,6 +158,9 @@ static cl_int answer_limit(const fake *described, cl_device_info name, const que
         return ANSWER(asked, size_t, (size_t)setting_number(described, "group", 256));
     if (name == CL_DEVICE_LOCAL_MEM_SIZE && type_of(described) != CL_DEVICE_TYPE_CPU)
         return ANSWER(asked, cl_ulong, 32 << 10);
+    const long long units = setting_number(described, "units", 0);
+    if (units && name == CL_DEVICE_MAX_COMPUTE_UNITS)
+        return ANSWER(asked, cl_uint, (cl_uint)units);
     const long long width = setting_number(described, "width", 0);
     if (width && (name == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT ||
                   name == CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT))
@@ -166,6 +169,17 @@ static cl_int answer_limit(const fake *described, cl_device_info name, const que
         return ANSWER(asked, cl_device_fp_config, 0);
     return driver.clGetDeviceInfo(described->device, name, asked->room, asked->value,
                                   asked->size_out);
+}
+
+static cl_int answer_version(const fake *described, cl_device_info name, const query *asked)
+{
+    const bool is_language = name == CL_DEVICE_OPENCL_C_VERSION;
+    const char *number = setting(described, is_language ? "opencl-c" : "opencl", NULL);
+    if (!number)
+        return answer_limit(described, name, asked);
+    char text[64];
+    (void)snprintf(text, sizeof text, "OpenCL %s%s simulated", is_language ? "C " : "", number);
+    return answer_text(asked, text);
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void *value,
@@ -188,6 +202,9 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
         return ANSWER(asked, cl_uint, vendor_of(described).id);
     case CL_DRIVER_VERSION:
         return answer_text(asked, setting(described, "driver", "1.0"));
+    case CL_DEVICE_VERSION:
+    case CL_DEVICE_OPENCL_C_VERSION:
+        return answer_version(described, name, asked);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
         return ANSWER(asked, cl_bool, !setting_is(described, "type", "gpu"));
     case PCI_BUS_INFO_KHR:

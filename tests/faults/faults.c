@@ -73,6 +73,7 @@ static cl_int spoil_build(fake *described, const char *source)
     while (setting_is(described, "build", "hang"))
         pause();
     const bool fails = setting_is(described, "build", "fail") ||
+                       setting_is(described, "build", "unknown-cpu") ||
                        (setting_is(described, "build", "fail-once") && described->builds++ == 0);
     return fails ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
 }
@@ -94,9 +95,12 @@ static cl_int get_build_info(cl_program program, cl_device_id device, cl_program
     static const char log[] = "simulated compiler 1.0\n"
                               "kernel:7: error: \"simulated\" r\xE9jection\n"
                               "the log's last line\n";
-    if (program == rejected && name == CL_PROGRAM_BUILD_LOG)
-        return answer(log, sizeof log, room, value, size_out);
-    return driver.clGetProgramBuildInfo(program, device, name, room, value, size_out);
+    static const char old_log[] = "error: unknown target CPU 'generic'\n";
+    if (program != rejected || name != CL_PROGRAM_BUILD_LOG)
+        return driver.clGetProgramBuildInfo(program, device, name, room, value, size_out);
+    if (setting_is(fake_of_device(device), "build", "unknown-cpu"))
+        return answer(old_log, sizeof old_log, room, value, size_out);
+    return answer(log, sizeof log, room, value, size_out);
 }
 
 static void replace_live(cl_mem old, cl_mem buffer, const fake *owner, size_t bytes)
@@ -155,7 +159,7 @@ static cl_int refuse_launch(const fake *described, const size_t *group)
     if (group && (long long)group[0] > limit)
         return CL_INVALID_WORK_GROUP_SIZE;
     if (live_bytes(described) > setting_number(described, "free", LLONG_MAX))
-        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        return (cl_int)setting_number(described, "free-code", CL_MEM_OBJECT_ALLOCATION_FAILURE);
     return CL_SUCCESS;
 }
 

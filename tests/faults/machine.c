@@ -153,6 +153,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     layer = driver;
     install_disguises(&layer);
     install_faults(&layer);
+    install_driver_habits(&layer);
     install_delays(&layer);
     *layer_dispatch_ret = &layer;
     return CL_SUCCESS;

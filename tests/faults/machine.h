@@ -8,16 +8,22 @@
  *   name, driver, pci (0000:65:00.0), pci-query (khr, amd, nv)
  *   doubles=0, group (work-group limit), kernel-group (a built kernel's), memory, buffer (bytes)
  *   width     floats in a vector register
+ *   units     compute units
+ *   opencl, opencl-c  the versions of the device and of its language, such as 1.1
  *
  * Faults:
- *   build       fail, fail-once, abort or hang, when building from source
+ *   build       fail, fail-once, unknown-cpu, abort or hang, when building from source
  *   binary      reject
  *   launch      abort; wrong (numbers); silent (fails only in the event's status)
  *   program     limits `build` and `launch` to the kernel of this name, "filters" or "clblast"
  *   spare       exempts the kernel of this name from them
  *   free        launches fail while the live buffers exceed this many bytes
- *   upload-free the same for uploads, as with a driver that allocates at first use
+ *   free-code   the code that they fail with, in place of CL_MEM_OBJECT_ALLOCATION_FAILURE
+ *   upload-free the same as `free` for uploads, as with a driver that allocates at first use
  *   lost-after  the device is gone after this many launches of filters
+ *   dead-after  after this many launches of filters, every launch gives CL_OUT_OF_RESOURCES
+ *   dead-event  makes those launches fail only in their events, with this status
+ *   signals     replaces the process's signal handlers at the first queue, build or launch
  *
  * Times, which come on top of PoCL's own:
  *   latency     microseconds for each transfer
@@ -73,6 +79,7 @@ cl_int answer(const void *data, size_t size, size_t room, void *value, size_t *s
 
 void install_disguises(cl_icd_dispatch *layer);
 void install_faults(cl_icd_dispatch *layer);
+void install_driver_habits(cl_icd_dispatch *layer);
 void install_delays(cl_icd_dispatch *layer);
 
 #endif

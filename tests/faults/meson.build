@@ -3,6 +3,7 @@ fault_layer = shared_module(
   'fault_layer',
   'delays.c',
   'disguise.c',
+  'drivers.c',
   'faults.c',
   'machine.c',
   dependencies: [opencl.partial_dependency(compile_args: true), threads, libm],
@@ -19,7 +20,7 @@ rig_env = test_env + {
 }
 rig_options = test_options + {'depends': [fault_layer, clplace_program]}
 
-foreach name : ['crashes', 'fallback', 'records', 'streams', 'warm', 'watchdog']
+foreach name : ['cancel', 'crashes', 'fallback', 'queues', 'records', 'streams', 'warm', 'watchdog']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: rig_dep)
   test(name, program, suite: 'faults', env: rig_env, kwargs: rig_options)
 endforeach

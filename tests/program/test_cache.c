@@ -172,18 +172,6 @@ START_TEST(without_a_usable_folder_a_runtime_still_remembers)
 }
 END_TEST
 
-START_TEST(an_unusable_pocl_cache_is_named_by_the_library_and_avoided_by_the_program)
-{
-    setenv("CLPLACE_CACHE_DIR", test_folder(), 1);
-    setenv("POCL_CACHE_DIR", unusable_folders[_i], 1);
-    const rig_result result = RIG_PROCESS(.device = "cpu");
-    ck_assert_int_ne(result.status, CLPLACE_OK);
-    assert_contains(result.message, "POCL_CACHE_DIR");
-    setenv("TMPDIR", test_folder(), 1);
-    ck_assert_str_eq(RIG_CLI("devices", "--resolve", "cpu").out, "cpu\n");
-}
-END_TEST
-
 /* Without contents on disk. */
 static const char *add_large_entry(int number)
 {
@@ -240,8 +228,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_process_killed_in_mid_write_leaves_no_entry);
     tcase_add_test(tests, a_full_disk_costs_only_time);
     add_table_test(tests, without_a_usable_folder_a_runtime_still_remembers, unusable_folders);
-    tcase_add_loop_test(
-        tests, an_unusable_pocl_cache_is_named_by_the_library_and_avoided_by_the_program, 0, 2);
     tcase_add_test(tests, the_entries_unused_for_longest_make_room);
     tcase_add_test(tests, clearing_removes_the_programs_and_nothing_else);
 }

@@ -1,6 +1,7 @@
 """Choosing devices, falling back, and forking. Each script is a process of its own."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -78,6 +79,25 @@ def test_settings_hold_before_and_after_first_use(run_script: RunScript, start: 
     """
     expected = ["2 True cuda:1", "gpu:1", "gpu:0 1", "cpu", "excluded gpu:1", "False cpu"]
     assert run_script(script, TWO_GPUS) == expected
+
+
+def test_gpus_can_be_restricted_on_a_machine_that_has_none(run_script: RunScript) -> None:
+    assert run_script("""
+        clplace.restrict_gpus([0])
+        clplace.disable_gpu(1)
+        print(clplace.num_gpus(), clplace.resolve_device(), ndimage.minimum_filter(flat, 3).max())
+    """) == ["0 cpu 5.0"]
+
+
+def test_a_home_that_cannot_be_written_is_no_obstacle(
+    run_script: RunScript, monkeypatch: pytest.MonkeyPatch, tmp_path: Path
+) -> None:
+    for name in ("POCL_CACHE_DIR", "CLPLACE_CACHE_DIR", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", "/proc/self")  # where not even root can write
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    script = "print(clplace.resolve_device(), ndimage.minimum_filter(flat, 3).max())"
+    assert run_script(script) == ["cpu 5.0"]
 
 
 def test_warm_survives_a_driver_that_crashes(run_script: RunScript) -> None:

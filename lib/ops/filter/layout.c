@@ -128,8 +128,8 @@ static void choose_band(clp_layout *layout, const clp_engine *engine,
                                   clp_min(compute_units / columns, request->height / halo_rows));
     layout->band = clp_min(clp_divide_up(request->height, clp_max(bands, 1)), TALLEST_BAND);
 
-    const double most_rows =
-        engine->schedule.launch_work / (double)compute_units / row_work(layout, request);
+    const double most_rows = clp_engine_launch_work(engine, request->vector) /
+                             (double)compute_units / row_work(layout, request);
     if ((double)layout->band > most_rows)
         layout->band = clp_min(clp_max((int64_t)most_rows, halo_rows), layout->band);
     const int64_t cells = clp_divide_up(layout->strip, engine->schedule.group_size);
@@ -171,9 +171,7 @@ static int64_t units_per_launch(const clp_layout *layout, const clp_engine *engi
     }
     const double unit_work =
         halo_work(layout, request) + (double)layout->band * row_work(layout, request);
-    if ((double)units * unit_work > engine->schedule.launch_work)
-        units = (int64_t)(engine->schedule.launch_work / unit_work);
-    return clp_max(units, 1);
+    return clp_max(clp_min(units, clp_engine_launch_units(engine, request->vector, unit_work)), 1);
 }
 
 clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request *request)

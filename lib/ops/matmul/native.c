@@ -8,6 +8,7 @@
 
 enum {
     OPTIONS_SIZE = 192,
+    TERMS_AT_ONCE = 16,    /* that a core adds up, roughly */
     LONGEST_BAND = 1 << 20 /* the kernels count a unit's rows in an int */
 };
 
@@ -156,15 +157,28 @@ static clplace_status launch(const plan *work, const clp_products *part, int64_t
     return clp_batch_launch(batch, &spec, arguments, CLP_COUNT(arguments), units);
 }
 
+/* A CPU's units are few and large, so a bound on its launches is met by taking fewer terms. */
+static int64_t terms_per_launch(const clp_engine *engine, const clp_gemm *job, int64_t units)
+{
+    const clp_matmul_schedule *shape = &engine->schedule.matmul;
+    const int64_t terms = clp_max(clp_min(job->depth, shape->launch_depth), 1);
+    if (!engine->device->limits.is_cpu)
+        return terms;
+    const double block_work = (double)units * (double)(job->band * job->strip * shape->depth);
+    const double blocks =
+        fmax(floor(clp_engine_launch_work(engine, TERMS_AT_ONCE) / block_work), 1);
+    return (int64_t)fmin((double)terms, blocks * shape->depth);
+}
+
 /* No launch gets more work than the schedule allows, and no unit more than its share of that. */
 static clplace_status launch_all(const plan *work, clp_batch *batch)
 {
-    const clp_schedule *schedule = &batch->engine->schedule;
     const clp_gemm *job = &work->products.layout;
     const int64_t units = clp_products_count(&work->products) * job->bands * job->strips;
-    const int64_t terms = clp_max(clp_min(job->depth, schedule->matmul.launch_depth), 1);
+    const int64_t terms = terms_per_launch(batch->engine, job, units);
     const double unit_work = (double)job->band * (double)job->strip * (double)terms;
-    const int64_t at_once = (int64_t)fmax(fmin(schedule->launch_work / unit_work, 0x1p22), 1);
+    const int64_t at_once =
+        clp_min(clp_engine_launch_units(batch->engine, TERMS_AT_ONCE, unit_work), 1 << 22);
     for (int64_t term = 0; term < clp_max(job->depth, 1); term += terms) {
         clp_products part = clp_products_terms(&work->products, term, terms);
         for (int64_t first = 0; first < units; first += at_once) {

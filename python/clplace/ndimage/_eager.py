@@ -10,6 +10,7 @@ from .. import _elementwise, _native
 from .._array import Array, DeviceArray, as_operand, as_target, empty_beside, handle_of, runtime_of
 from .._errors import check
 from .._handle import TYPE_CODES, Handle, stored_type, wrap
+from .._interrupt import interruptible
 from .._native import lib, to_c_text
 from ._job import COPY, Chain, Job, Total
 
@@ -21,6 +22,7 @@ class Cells(NamedTuple):
     mask: NDArray[np.bool_] | None = None
 
 
+@interruptible(output="output")
 def run(job: Job, source: Array, output: Array | np.dtype[Any]) -> Array:
     """`output` is the array to write, or the type of a new one."""
     read = _to_read(source)

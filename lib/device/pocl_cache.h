@@ -1,0 +1,32 @@
+/*
+ * The folder in which PoCL keeps its compiled kernels. PoCL ends the process if it cannot write a
+ * kernel there or load it again, so the folder is checked before PoCL uses it. Thread-safe.
+ */
+#ifndef CLP_DEVICE_POCL_CACHE_H
+#define CLP_DEVICE_POCL_CACHE_H
+
+#include "base/settings.h"
+#include "device/device.h"
+
+/*
+ * Call before PoCL starts. The first call of a process points POCL_CACHE_DIR at a private folder
+ * if PoCL's own is unusable. Gives NULL, or a static text that says why no folder will do.
+ */
+const char *clp_pocl_cache_choose(const clp_settings *settings);
+
+/* The next three accept any device, and act only on PoCL's. */
+
+/* Fails if the disk has filled up, so that a build would end the process. */
+clplace_status clp_pocl_cache_check_room(const clp_device *device);
+
+/* Before a build from source: removes the damaged files of all programs, once in a process. */
+clplace_status clp_pocl_cache_repair_all(const clp_device *device);
+
+/* Removes the damaged files of the program that this binary names, which is much quicker. */
+clplace_status clp_pocl_cache_repair_program(const clp_device *device, const unsigned char *binary,
+                                             size_t size);
+
+/* Removes the damaged files from each folder that PoCL may be given. Calls no driver. */
+clplace_status clp_pocl_cache_repair_folders(const clp_settings *settings);
+
+#endif

@@ -1,0 +1,18 @@
+/*
+ * Damaged files in PoCL's cache, such as a full disk or a power cut leaves. PoCL trusts any file
+ * that exists, and makes a missing one again.
+ */
+#ifndef CLP_DEVICE_POCL_FILES_H
+#define CLP_DEVICE_POCL_FILES_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+/*
+ * Removes those of the program that one of PoCL's binaries names or, for NULL, of all programs.
+ * Sound files stay, because another process may be about to load them.
+ */
+clplace_status clp_pocl_files_repair(const char *cache, const unsigned char *binary, size_t size);
+
+#endif

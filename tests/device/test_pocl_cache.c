@@ -1,0 +1,162 @@
+/* Whatever is wrong with PoCL's own cache folder, a job runs or fails with the cause. */
+#include "faults/rig.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void use_own_folders(void)
+{
+    setenv("CLPLACE_CACHE_DIR", test_path("cache"), 1);
+    setenv("POCL_CACHE_DIR", test_path("pocl"), 1);
+    setenv("TMPDIR", test_folder(), 1);
+}
+
+static const char *first_match(const char *pattern)
+{
+    glob_t found = {0};
+    const char *path = NULL;
+    if (glob(pattern, 0, NULL, &found) == 0)
+        path = test_format("%s", found.gl_pathv[0]);
+    globfree(&found);
+    return path;
+}
+
+static void assert_runs_in_the_private_folder(void)
+{
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+    ck_assert_ptr_nonnull(first_match(test_path("clplace-pocl-*/*/*/*/*/*.so")));
+}
+
+/* Not even root can write to these. */
+static const char *const unwritable[] = {"/proc/self", "/dev/null/cache"};
+
+START_TEST(a_folder_that_cannot_be_written_is_replaced)
+{
+    setenv("POCL_CACHE_DIR", unwritable[_i], 1);
+    assert_runs_in_the_private_folder();
+}
+END_TEST
+
+static bool write_text(const char *path, const char *text)
+{
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+    const bool is_written = file >= 0 && write(file, text, strlen(text)) > 0;
+    return file >= 0 && close(file) == 0 && is_written;
+}
+
+/* The mount is seen only by this test's processes, and ends with them. */
+static void mount_pocl_folder(unsigned long flags, const char *options)
+{
+    const char *user = test_format("0 %u 1", (unsigned)geteuid());
+    const char *group = test_format("0 %u 1", (unsigned)getegid());
+    ck_assert_int_eq(mkdir(test_path("pocl"), S_IRWXU), 0);
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0 || !write_text("/proc/self/uid_map", user) ||
+        !write_text("/proc/self/setgroups", "deny") || !write_text("/proc/self/gid_map", group) ||
+        mount("none", test_path("pocl"), "tmpfs", flags, options) != 0)
+        test_skip("this system allows no private mounts");
+}
+
+static const struct {
+    unsigned long flags;
+    const char *options;
+} mounts[] = {{MS_RDONLY, ""}, {MS_NOEXEC, ""}, {0, "size=64k"}, {0, "nr_inodes=6"}};
+
+START_TEST(a_mount_that_is_read_only_or_noexec_or_full_is_replaced)
+{
+    mount_pocl_folder(mounts[_i].flags, mounts[_i].options);
+    assert_runs_in_the_private_folder();
+}
+END_TEST
+
+START_TEST(a_disk_that_fills_later_is_an_error_until_there_is_room)
+{
+    mount_pocl_folder(0, "size=32m");
+    clplace_runtime *runtime = rig_open(NULL);
+    assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", false);
+    (void)TEST_RUN("cp", "/dev/zero", test_path("pocl/ballast"));
+    const rig_result result = rig_run(runtime, &(rig_job){.uses_disk_minimum = true});
+    ck_assert_int_eq(result.status, CLPLACE_ERROR_SYSTEM);
+    assert_contains(result.message, "is full");
+    ck_assert_int_eq(remove(test_path("pocl/ballast")), 0);
+    assert_ran(rig_run(runtime, &(rig_job){.uses_disk_minimum = true}), "cpu", false);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+START_TEST(with_no_usable_folder_anywhere_the_error_names_the_remedy)
+{
+    struct rlimit usual;
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    setenv("POCL_CACHE_DIR", unwritable[_i], 1);
+    clplace_runtime *runtime = rig_open(NULL);
+    char text[64];
+    /* Check writes to a file at each assertion, so none may come while writing is forbidden. */
+    const int limited = setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, usual.rlim_max});
+    const clplace_status status =
+        clplace_device_resolve(runtime, "cpu", CLPLACE_SPELLING_CANONICAL, text, sizeof text);
+    const int restored = setrlimit(RLIMIT_FSIZE, &usual);
+    ck_assert(limited == 0 && restored == 0);
+    ck_assert_int_eq(status, CLPLACE_ERROR_NO_DEVICE);
+    assert_contains(clplace_error_message(), unwritable[_i]);
+    assert_contains(clplace_error_message(), "POCL_CACHE_DIR");
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+static void cut_files(const char *pattern, off_t size)
+{
+    glob_t found = {0};
+    ck_assert_int_eq(glob(test_path(pattern), 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        ck_assert_int_eq(truncate(found.gl_pathv[i], size), 0);
+    globfree(&found);
+}
+
+static const struct {
+    const char *files;
+    off_t size;
+} damages[] = {{"pocl/*/*/*/*/*.so", 0}, {"pocl/*/*/*/*/*.so", 1000}, {"pocl/*/*/program.bc", 0}};
+
+START_TEST(damaged_files_are_made_again)
+{
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+    cut_files(damages[_i].files, damages[_i].size);
+    const rig_result from_binaries = RIG_PROCESS(0);
+    assert_ran(from_binaries, "cpu", false);
+    ck_assert_int_eq(from_binaries.report.programs_built, 0);
+
+    cut_files(damages[_i].files, damages[_i].size);
+    setenv("CLPLACE_CACHE_DIR", test_path("empty"), 1);
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+}
+END_TEST
+
+START_TEST(clearing_removes_the_damaged_files_and_no_others)
+{
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+    cut_files("pocl/*/*/probe/*/*.so", 0);
+    test_write_file(test_path("pocl/mine.so"), "", 0);
+    ck_assert_int_eq(RIG_CLI("cache", "clear").status, 0);
+    ck_assert_ptr_null(first_match(test_path("pocl/*/*/probe/*/*.so")));
+    ck_assert_ptr_nonnull(first_match(test_path("pocl/*/*/*/*/*.so")));
+    ck_assert(test_file_exists(test_path("pocl/mine.so")));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, use_own_folders, NULL);
+    add_table_test(tests, a_folder_that_cannot_be_written_is_replaced, unwritable);
+    add_table_test(tests, a_mount_that_is_read_only_or_noexec_or_full_is_replaced, mounts);
+    tcase_add_test(tests, a_disk_that_fills_later_is_an_error_until_there_is_room);
+    add_table_test(tests, with_no_usable_folder_anywhere_the_error_names_the_remedy, unwritable);
+    add_table_test(tests, damaged_files_are_made_again, damages);
+    tcase_add_test(tests, clearing_removes_the_damaged_files_and_no_others);
+}

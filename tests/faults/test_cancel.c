@@ -1,0 +1,98 @@
+/* A flag cancels a call between its launches, and costs the device nothing. */
+#include "rig.h"
+
+#include "base/clock.h"
+
+#include <pthread.h>
+
+enum {
+    SIDE = 2560,
+    CELLS = SIDE * SIDE
+};
+
+static int flag;
+
+static void *cancel_at_next_launch(void *earlier)
+{
+    while (rig_calls("launch 0") == *(const int *)earlier)
+        clp_clock_sleep(0.002);
+    __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+/* Small whole numbers, whose sums are exact in any order. */
+static float *make_cells(void)
+{
+    float *cells = test_alloc(CELLS * sizeof *cells);
+    for (int i = 0; i < CELLS; i++)
+        cells[i] = (float)((i * 7 + i / SIDE) % 11);
+    return cells;
+}
+
+static clplace_status run_long(clplace_runtime *runtime, bool multiplies, float *from, float *to)
+{
+    const int64_t shape[] = {SIDE, SIDE};
+    clplace_array *input = NULL;
+    clplace_array *output = NULL;
+    assert_ok(clplace_array_wrap(from, CLPLACE_FLOAT32, 2, shape, NULL, &input));
+    assert_ok(clplace_array_wrap(to, CLPLACE_FLOAT32, 2, shape, NULL, &output));
+    const clplace_step step = clplace_step_box(CLPLACE_OP_MEDIAN, 11);
+    const clplace_status status =
+        multiplies ? clplace_matmul(runtime, 1, input, input, 0, output, NULL, NULL)
+                   : clplace_filter(runtime, &step, 1, input, output, NULL, NULL);
+    clplace_array_release(input);
+    clplace_array_release(output);
+    return status;
+}
+
+START_TEST(a_long_call_runs_in_pieces_that_can_be_cancelled)
+{
+    rig_devices("type=cpu units=1 delay=100000");
+    clplace_runtime *runtime = rig_open(NULL);
+    float *input = make_cells();
+    float *whole = make_cells();
+    float *pieces = make_cells();
+    assert_ok(run_long(runtime, _i, input, whole));
+
+    clplace_cancel_when(&flag);
+    int earlier = rig_calls("launch 0");
+    assert_ok(run_long(runtime, _i, input, pieces));
+    assert_same_bytes(whole, pieces, CELLS * sizeof *whole);
+    const int piece_count = rig_calls("launch 0") - earlier;
+
+    earlier += piece_count;
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, cancel_at_next_launch, &earlier), 0);
+    ck_assert_int_eq(run_long(runtime, _i, input, pieces), CLPLACE_ERROR_CANCELLED);
+    ck_assert_int_eq(pthread_join(thread, NULL), 0);
+    ck_assert_int_lt(rig_calls("launch 0") - earlier, piece_count);
+
+    flag = 0;
+    assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", false);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+START_TEST(a_cancelled_warm_up_changes_no_record)
+{
+    rig_devices("type=gpu delay=100000");
+    clplace_runtime *runtime = rig_open(NULL);
+    clplace_cancel_when(&flag);
+    int earlier = 0;
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, cancel_at_next_launch, &earlier), 0);
+    ck_assert_int_eq(clplace_warm(runtime, NULL), CLPLACE_ERROR_CANCELLED);
+    ck_assert_int_eq(pthread_join(thread, NULL), 0);
+    ck_assert_int_eq(rig_describe(runtime, "gpu:0").state, CLPLACE_STATE_UNTESTED);
+    ck_assert_int_eq(rig_run(runtime, &(rig_job){0}).status, CLPLACE_ERROR_CANCELLED);
+    clplace_cancel_when(NULL);
+    assert_ran(rig_run(runtime, &(rig_job){0}), "gpu:0", false);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_long_call_runs_in_pieces_that_can_be_cancelled, 0, 2);
+    tcase_add_test(tests, a_cancelled_warm_up_changes_no_record);
+}

@@ -1,0 +1,98 @@
+"""Ctrl-C during a call. Each script signals itself once the fault layer has seen the work begin."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+from support import RunScript
+
+INTERRUPTER = """
+import os, signal, threading, time
+from clplace import _interrupt
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def count(action):
+    with open(os.environ["FAULTS_LOG"], "a+") as log:
+        log.seek(0)
+        return log.read().count(action)
+def interrupt(call, at):
+    before = count(at)
+    def signal_soon():
+        while count(at) == before:
+            time.sleep(0.005)
+        os.kill(os.getpid(), signal.SIGINT)
+    threading.Thread(target=signal_soon, daemon=True).start()
+    try:
+        call()
+    except KeyboardInterrupt:
+        print("interrupted")
+"""
+
+
+def interrupted(script: str) -> str:
+    return INTERRUPTER + textwrap.dedent(script)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ndimage.median_filter(ones, 41)",
+        "ndimage.median_filter(ones, 41, output=np.empty_like(ones))",
+        "ndimage.median_filter(clplace.to_device(ones), 41).get()",
+        "clplace.matmul(ones, ones)",
+    ],
+)
+def test_a_long_call_stops_and_the_next_one_works(run_script: RunScript, call: str) -> None:
+    """Every launch is slowed, so that the signal comes while the first few are made."""
+    script = f"""
+        ones = np.ones((6000, 6000), np.float32)
+        ndimage.minimum_filter(flat, 3)
+        before = count("launch")
+        interrupt(lambda: {call}, at="launch")
+        _interrupt._await_cancelled()
+        print(count("launch") - before <= 3, len(_interrupt._cancelled))
+        print(ndimage.minimum_filter(flat, 3).max(), "failed" in clplace.status())
+    """
+    lines = run_script(interrupted(script), "type=cpu units=2 delay=300000")
+    assert lines == ["interrupted", "True 1", "5.0 False"]
+
+
+def test_a_build_that_never_ends_is_left_behind(run_script: RunScript, tmp_path: Path) -> None:
+    script = """
+        interrupt(lambda: ndimage.median_filter(flat, 3), at="build")
+        print(ndimage.minimum_filter(flat, 3).max(), flush=True)
+        os._exit(0)
+    """
+    gpu = "type=gpu build=hang program=rank"
+    assert run_script("clplace.warm('gpu')", gpu) == []
+    for _ in range(2):
+        assert run_script(interrupted(script), gpu) == ["interrupted", "5.0"]
+    assert not list(tmp_path.glob("cache/health/*/running-*"))
+
+
+@pytest.mark.parametrize("call", ["ndimage.minimum_filter(flat, 3)", "clplace.warm()"])
+def test_an_interrupted_first_trial_leaves_the_gpu_untested(
+    run_script: RunScript, call: str
+) -> None:
+    script = f"""
+        for _ in range(2):
+            interrupt(lambda: {call}, at="build")
+        print(clplace.devices()[0].state)
+    """
+    lines = run_script(interrupted(script), "type=gpu build=hang")
+    assert lines == ["interrupted", "interrupted", "untested"]
+
+
+def test_arrays_are_freed_as_soon_as_the_caller_drops_them(run_script: RunScript) -> None:
+    assert run_script("""
+        import gc, weakref
+        gc.disable()
+        for device in ("cpu", "gpu:9"):
+            given = flat.copy()
+            seen = weakref.ref(given)
+            try:
+                ndimage.minimum_filter(given, 3, device=device)
+            except clplace.DeviceError:
+                print("failed")
+            del given
+            print(seen() is None)
+    """) == ["True", "failed", "True"]
