@@ -1,5 +1,6 @@
 #include "place/calibration/calibration.h"
 
+#include "base/cancel.h"
 #include "place/calibration/kernels.h"
 #include "place/calibration/links.h"
 #include "place/cost/stored.h"
@@ -122,7 +123,7 @@ static clplace_status measure(calibration *work, clp_device_set selected)
         if ((selected & clp_only(other)) && are_peers(work->device, other))
             CLP_TRY(calibrate_peer(work, other));
     }
-    return CLPLACE_OK;
+    return clp_cancel_check();
 }
 
 clplace_status clp_calibrate_device(const clp_call *call, clp_device *device,
