@@ -73,8 +73,10 @@ static folder nearest_existing(folder place)
 {
     while (place.path[0] && access(place.path, F_OK) != 0 && errno == ENOENT) {
         char *slash = strrchr(place.path, '/');
-        if (!slash || slash == place.path)
-            return slash ? (folder){"/"} : (folder){"."};
+        if (!slash)
+            return (folder){"."};
+        if (slash == place.path)
+            return (folder){"/"};
         *slash = '\0';
     }
     return place;
