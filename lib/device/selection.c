@@ -53,8 +53,7 @@ static clplace_status add_item(clp_machine *machine, const clp_selector_item *it
     return CLPLACE_OK;
 }
 
-/* Failed GPUs keep their turn, so that one's failure moves no other worker. Unfit ones have none.
- */
+/* Unfit GPUs have no turn. Failed ones keep theirs, so that a failure moves no other worker. */
 static void keep_workers_gpu(int worker, request *asked)
 {
     bool has_healthy_discrete = false;

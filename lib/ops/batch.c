@@ -47,6 +47,19 @@ static clplace_status close_slot(clp_batch *batch, const slot *next, cl_int code
     return CLPLACE_OK;
 }
 
+/*
+ * What is queued cannot be taken back, so a long call that may be cancelled queues one launch at a
+ * time. Work on a GPU's arrays is still left queued, so that the caller can go on meanwhile.
+ */
+static clplace_status await_turn(const clp_batch *batch)
+{
+    const clp_device *device = batch->engine->device;
+    const bool may_wait = !batch->uses_arrays || (device->limits.is_cpu && !device->is_adopted);
+    if (clp_cancel_flag() && may_wait)
+        clp_cl_outwait(clp_ticket_last_event(batch->ticket));
+    return clp_cancel_check();
+}
+
 void clp_batch_count(clp_batch *batch, int64_t bytes)
 {
     batch->need.total_bytes += clp_pool_rounded(batch->engine->pool, bytes);
@@ -148,19 +161,6 @@ clplace_status clp_batch_complaint(clp_batch *batch, const char *message, cl_mem
     *flag = batch->flags;
     batch->complaint = message;
     return CLPLACE_OK;
-}
-
-/*
- * What is queued cannot be taken back, so a long call that may be cancelled queues one launch at a
- * time. Work on a GPU's arrays is still left queued, so that the caller can go on meanwhile.
- */
-static clplace_status await_turn(const clp_batch *batch)
-{
-    const clp_device *device = batch->engine->device;
-    const bool may_wait = !batch->uses_arrays || (device->limits.is_cpu && !device->is_adopted);
-    if (clp_cancel_flag() && may_wait)
-        clp_cl_outwait(clp_ticket_last_event(batch->ticket));
-    return clp_cancel_check();
 }
 
 static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *spec,
