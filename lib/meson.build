@@ -1,5 +1,6 @@
 # The layers, lowest first. Each includes only from those before it.
 library_sources = files(
+  'base/cancel.c',
   'base/child.c',
   'base/clock.c',
   'base/crate.c',
@@ -38,6 +39,8 @@ library_sources = files(
   'device/machine.c',
   'device/opencl.c',
   'device/pinned.c',
+  'device/pocl_cache.c',
+  'device/pocl_files.c',
   'device/profile.c',
   'device/record.c',
   'device/selection.c',
@@ -147,6 +150,7 @@ library_sources = files(
 )
 
 library_dependencies = [opencl, hwloc, xxhash, jansson, threads, libm]
+library_dependencies += cc.find_library('dl', required: false)
 if clblast.found()
   library_sources += files('ops/matmul/clblast.c', 'ops/matmul/clblast_library.c')
   library_dependencies += clblast
