@@ -1,6 +1,8 @@
 /* The callers' own programs and functions of clplace/opencl.h. */
 #include "api/call.h"
+#include "base/cancel.h"
 #include "device/health.h"
+#include "device/pocl_cache.h"
 #include "program/compiler.h"
 
 #include <clplace/opencl.h>
@@ -32,6 +34,8 @@ static bool includes_files(const clp_program_spec *spec)
 static clplace_status build_afresh(const building *work, const clp_device *device,
                                    clp_build_costs *costs)
 {
+    CLP_TRY(clp_cancel_check());
+    CLP_TRY(clp_pocl_cache_check_room(device));
     const clp_digest key = clp_compiler_key(device, &work->spec);
     const double start = clp_build_begin(costs);
     const clp_marker marker = clp_health_enter_driver(device->health, &key, work->spec.kernel);

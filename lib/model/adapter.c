@@ -107,7 +107,7 @@ static clplace_status add_tensor(clp_adapter *adapter, json_t *names, const clp_
     *place = tensor;
     if (!update->label || place == &update->a)
         update->label = tensor->name;
-    update->is_transposed |= found.is_embedding;
+    update->is_embedding |= found.is_embedding;
     if (found.is_factor ? !clp_type_is_short_float(tensor->form.type)
                         : tensor->form.type == CLPLACE_OPAQUE)
         return clp_fail_argument("it is %s, not F32, F16 or BF16", tensor->dtype);
@@ -144,8 +144,47 @@ static clplace_status complete(clp_update *update, const clp_lora_config *config
     const clplace_status status = clp_lora_config_apply(config, module, &rank, &update->scale);
     free(module);
     const bool is_matrix = update->a->form.rank == 2; /* and no convolution */
-    update->is_transposed = is_matrix && (update->is_transposed || config->fan_in_fan_out);
+    update->is_transposed = is_matrix && (update->is_embedding || config->fan_in_fan_out);
     return status == CLPLACE_OK ? check_factors(update, rank) : status;
+}
+
+/* Transformers' Conv1D layers, which are stored as (in, out), have these names. So do others. */
+static bool may_be_conv1d(const clp_update *update)
+{
+    static const char *const parts[] = {".c_attn" WEIGHT, ".q_attn" WEIGHT, ".c_proj" WEIGHT,
+                                        ".c_fc" WEIGHT};
+    for (size_t i = 0; i < CLP_COUNT(parts); i++) {
+        if (strstr(update->name, parts[i]))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * PEFT saves the fan_in_fan_out of the last layer that it adapted. Where layers of both kinds may
+ * be mixed, only a matrix that is not square can show that the flag holds for the other kind.
+ */
+static clplace_status check_layer_kinds(const clp_adapter *adapter)
+{
+    const clp_update *in_doubt = NULL;
+    bool is_mixed = false;
+    for (const clp_update *next = adapter->updates; next < adapter->updates + adapter->count;
+         next++) {
+        if (!next->a || next->is_embedding || next->a->form.rank != 2)
+            continue;
+        if (may_be_conv1d(next) == adapter->config.fan_in_fan_out)
+            is_mixed = true;
+        else if (next->a->form.shape[1] != next->b->form.shape[0])
+            return CLPLACE_OK;
+        else if (!in_doubt)
+            in_doubt = next;
+    }
+    if (!is_mixed || !in_doubt)
+        return CLPLACE_OK;
+    return clp_fail_argument("adapter weight '%s' is square, and the adapter may mix Conv1D and "
+                             "linear layers, so fan_in_fan_out does not tell how it is stored; "
+                             "merge this adapter with PEFT",
+                             in_doubt->label);
 }
 
 static clplace_status about(const char *key, clplace_status status)
@@ -167,7 +206,7 @@ static clplace_status list_updates(clp_adapter *adapter, json_t *names)
         CLP_TRY(about(next->name, add_tensor(adapter, names, next)));
     for (clp_update *next = adapter->updates; next < adapter->updates + adapter->count; next++)
         CLP_TRY(about(next->label, complete(next, &adapter->config)));
-    return CLPLACE_OK;
+    return check_layer_kinds(adapter);
 }
 
 static clplace_status open_files(clp_adapter *adapter, const char *config, const char *weights)

@@ -12,6 +12,7 @@ typedef struct clp_update {
     const clp_tensor *a, *b; /* (rank, in...) and (out, rank, 1...); both or neither */
     const clp_tensor *replacement;
     double scale;
+    bool is_embedding;
     bool is_transposed; /* the weight is (in, out) */
     size_t target;      /* the weight's index, after clp_adapter_match() */
     bool has_tied_head; /* the model holds the weight again, at `tied_head`; see tie.h */

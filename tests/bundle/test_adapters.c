@@ -108,6 +108,10 @@ static const char *const refusals[][3] = {
     {"'r': 4", FACTORS("net.0.q", "4x5", "3x2"), "have no product"},
     {"'r': 4", FACTORS("net.0.q", "4x5:I32", "3x4"), "it is I32"},
     {"'r': 4", Q FACTORS("net.1.k", "4x3", "5x4"), "is fan_in_fan_out right?"},
+    {"'r': 4", Q FACTORS("net.1.c_proj", "4x5", "5x4"), "c_proj.lora_A.weight' is square"},
+    {"'r': 4, 'fan_in_fan_out': true",
+     FACTORS("net.1.c_attn", "4x3", "5x4") FACTORS("net.0.q", "4x5", "5x4"),
+     "q.lora_A.weight' is square"},
     {"'r': 4", Q KEY "net.1.k.weight:4x5", "gives the shape (4, 5), but the weight has (3, 5)"},
     {"'r': 4", Q FACTORS("net.quantized", "4x5", "3x4"), "the weight is int8"},
     {"'r': 4", Q FACTORS("net.split", "4x5", "3x4"), "consolidate the bundle first"},
@@ -134,6 +138,20 @@ START_TEST(what_cannot_be_merged_is_refused_by_name)
                    "peft_type is IA3");
     assert_refused(clplace_bundle_attach(bundle, test_folder(), NULL), CLPLACE_ERROR_SYSTEM,
                    "adapter_config.json");
+}
+END_TEST
+
+START_TEST(a_square_weight_follows_the_layers_of_its_kind)
+{
+    open_on("type=cpu", true);
+    assert_ok(clplace_bundle_set(bundle, "net.1.c_attn.weight", weight));
+    assert_ok(clplace_bundle_set(bundle, "net.1.c_proj.weight",
+                                 test_terrain(CLPLACE_FLOAT32, SHAPE(5, 5))));
+    const char *folder = write_adapter("a", "'r': 4",
+                                       Q FACTORS("net.1.c_proj", "4x5", "5x4")
+                                           FACTORS("net.1.c_attn", "4x5", "3x4"));
+    assert_ok(clplace_bundle_attach(bundle, folder, NULL));
+    assert_merged("net.1.c_attn.weight", 2, 4, false);
 }
 END_TEST
 
@@ -232,6 +250,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, release);
     tcase_add_test(tests, the_config_and_the_keys_are_honoured);
     tcase_add_test(tests, what_cannot_be_merged_is_refused_by_name);
+    tcase_add_test(tests, a_square_weight_follows_the_layers_of_its_kind);
     tcase_add_test(tests, a_saved_module_replaces_its_weight);
     tcase_add_loop_test(tests, weights_stay_on_their_device_through_a_fallback, 0, 2);
     tcase_add_test(tests, a_failure_at_a_later_weight_leaves_the_earlier_ones);

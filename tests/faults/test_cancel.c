@@ -2,12 +2,20 @@
 #include "rig.h"
 
 #include "base/clock.h"
+#include "ops/matmul/clblast.h"
 
 #include <pthread.h>
 
 enum {
     SIDE = 2560,
-    CELLS = SIDE * SIDE
+    CELLS = SIDE * SIDE,
+    CLBLAST_SIDE = 800 /* it is slow on a CPU, so its pieces are smaller */
+};
+
+enum {
+    MEDIAN,
+    NATIVE_PRODUCT,
+    CLBLAST_PRODUCT
 };
 
 static int flag;
@@ -29,17 +37,20 @@ static float *make_cells(void)
     return cells;
 }
 
-static clplace_status run_long(clplace_runtime *runtime, bool multiplies, float *from, float *to)
+static clplace_status run_long(clplace_runtime *runtime, int job, float *from, float *to)
 {
-    const int64_t shape[] = {SIDE, SIDE};
+    const int64_t side = job == CLBLAST_PRODUCT ? CLBLAST_SIDE : SIDE;
+    const int64_t shape[] = {side, side};
+    clplace_matmul_options options = clplace_matmul_options_default();
+    options.backend = job == CLBLAST_PRODUCT ? CLPLACE_BACKEND_CLBLAST : CLPLACE_BACKEND_NATIVE;
     clplace_array *input = NULL;
     clplace_array *output = NULL;
     assert_ok(clplace_array_wrap(from, CLPLACE_FLOAT32, 2, shape, NULL, &input));
     assert_ok(clplace_array_wrap(to, CLPLACE_FLOAT32, 2, shape, NULL, &output));
     const clplace_step step = clplace_step_box(CLPLACE_OP_MEDIAN, 11);
     const clplace_status status =
-        multiplies ? clplace_matmul(runtime, 1, input, input, 0, output, NULL, NULL)
-                   : clplace_filter(runtime, &step, 1, input, output, NULL, NULL);
+        job == MEDIAN ? clplace_filter(runtime, &step, 1, input, output, NULL, NULL)
+                      : clplace_matmul(runtime, 1, input, input, 0, output, &options, NULL);
     clplace_array_release(input);
     clplace_array_release(output);
     return status;
@@ -93,6 +104,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_long_call_runs_in_pieces_that_can_be_cancelled, 0, 2);
+    tcase_add_loop_test(tests, a_long_call_runs_in_pieces_that_can_be_cancelled, MEDIAN,
+                        CLBLAST_PRODUCT + clp_has_clblast);
     tcase_add_test(tests, a_cancelled_warm_up_changes_no_record);
 }

@@ -235,10 +235,10 @@ static clplace_status check_size(const clp_products *products, size_t workspace_
                     MOST_CELLS);
 }
 
-/* The side of a call's result, if each line along it costs `work` of the schedule's allowance. */
-static int64_t side_within(const clp_schedule *schedule, int64_t extent, int64_t work)
+/* The side of a call's result, if each line along it costs `work` of what one call may do. */
+static int64_t side_within(double call_work, int64_t extent, int64_t work)
 {
-    const int64_t side = (int64_t)fmin(schedule->launch_work / (double)work, LONGEST_SIDE);
+    const int64_t side = (int64_t)fmin(call_work / (double)work, LONGEST_SIDE);
     return clp_min(extent, clp_max(side / LEAST_SIDE, 1) * LEAST_SIDE);
 }
 
@@ -247,9 +247,10 @@ static clplace_status make_plan(const clp_products *products, clp_batch *batch, 
     const clp_schedule *schedule = &batch->engine->schedule;
     const clp_gemm *job = &products->layout;
     const int64_t terms = clp_min(job->depth, clp_min(schedule->matmul.launch_depth, LONGEST_SIDE));
+    const double call_work = clp_engine_launch_work(batch->engine, 1);
     *cuts = (plan){.matrices = 1, .terms = terms};
-    cuts->columns = side_within(schedule, job->columns, clp_min(job->rows, LEAST_SIDE) * terms);
-    cuts->rows = side_within(schedule, job->rows, cuts->columns * terms);
+    cuts->columns = side_within(call_work, job->columns, clp_min(job->rows, LEAST_SIDE) * terms);
+    cuts->rows = side_within(call_work, job->rows, cuts->columns * terms);
 
     const clp_products first = clp_products_terms(products, 0, cuts->terms);
     const gemm largest = describe(&first, cuts, 0, 0, 0);
@@ -265,7 +266,7 @@ static clplace_status make_plan(const clp_products *products, clp_batch *batch, 
      * The batched routine gets only matrices that need no workspace, and so go to its direct
      * kernel. It takes no workspace of ours, and its other kernel ignores offsets and strides.
      */
-    const double matrices = schedule->launch_work / (double)(cuts->rows * cuts->columns * terms);
+    const double matrices = call_work / (double)(cuts->rows * cuts->columns * terms);
     cuts->matrices = (int64_t)fmax(fmin(matrices, MOST_GROUPS), 1);
     return CLPLACE_OK;
 }
