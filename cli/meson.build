@@ -96,6 +96,7 @@ if gdal.found()
   cli_sources += files(
     'formats/gdal/ascii_grid.c',
     'formats/gdal/container.c',
+    'formats/gdal/decimal_marks.c',
     'formats/gdal/describe.c',
     'formats/gdal/driver.c',
     'formats/gdal/gdal_format.c',
@@ -109,6 +110,7 @@ if gdal.found()
     'formats/gdal/tiff.c',
     'formats/gdal/tiff_record.c',
     'formats/gdal/vrt.c',
+    'formats/gdal/vrt_background.c',
     'formats/gdal/words.c',
   )
 endif

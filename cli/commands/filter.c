@@ -223,6 +223,7 @@ static clplace_status run_task(const cli_common *common, const command_line *lin
 
 static clplace_status filter_one(const cli_common *common, const command_line *line)
 {
+    cli_staging_recover(line->names[0]);
     cli_staging_recover(line->names[1]);
     cli_progress bar = cli_progress_start(common->quiet);
     const cli_filter_task task = {.progress = cli_progress_callback, .progress_user = &bar};

@@ -52,7 +52,7 @@ static void find_bounds(tile *entry)
 static void add_tile(search *self, size_t input, const char *path)
 {
     cli_source *source;
-    if (cli_source_open(path, &source) != CLPLACE_OK)
+    if (cli_source_open_header(path, &source) != CLPLACE_OK)
         return;
     const cli_raster *raster = &source->raster;
     tile *entry = &self->tiles[self->count];
@@ -127,10 +127,43 @@ static clplace_status check_neighbours(const tile *a, const tile *b)
     return CLPLACE_OK;
 }
 
-/* Whether two spans share at least half of the shorter. */
-static bool share_half(double a_low, double a_high, double b_low, double b_high)
+typedef struct span {
+    double low, high;
+} span;
+
+static double length_of(span a)
 {
-    return 2 * (fmin(a_high, b_high) - fmax(a_low, b_low)) >= fmin(a_high - a_low, b_high - b_low);
+    return a.high - a.low;
+}
+
+static double shared_length(span a, span b)
+{
+    return fmax(fmin(a.high, b.high) - fmax(a.low, b.low), 0);
+}
+
+/* Each reaches beyond the other, and they share less than half of the longer. */
+static bool are_staggered(span a, span b)
+{
+    return (a.low - b.low) * (a.high - b.high) > 0 &&
+           2 * shared_length(a, b) < fmax(length_of(a), length_of(b));
+}
+
+/*
+ * Each is its columns, and then its rows. The last tile in a row of overlapping ones may be so
+ * narrow that most of it is overlap, and is still a neighbour.
+ */
+static bool cover_each_other(const span a[2], const span b[2])
+{
+    int staggered = 0;
+    int equal = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        staggered += are_staggered(a[axis], b[axis]);
+        equal += a[axis].low == b[axis].low && a[axis].high == b[axis].high;
+    }
+    if (staggered > 0 && staggered + equal == 2)
+        return false;
+    return 2 * shared_length(a[0], b[0]) * shared_length(a[1], b[1]) >=
+           fmin(length_of(a[0]) * length_of(a[1]), length_of(b[0]) * length_of(b[1]));
 }
 
 static void remember(const tile *pair[2], const tile *a, const tile *b)
@@ -151,17 +184,20 @@ static clplace_status relate(search *self, tile *a, tile *b)
     const cli_point end = {start.x + (double)theirs->columns, start.y + (double)theirs->rows};
     const cli_point size = {(double)ours->columns, (double)ours->rows};
     const bool covers =
-        is_aligned ? share_half(0, size.x, start.x, end.x) && share_half(0, size.y, start.y, end.y)
-                   : share_half(a->low.x, a->high.x, b->low.x, b->high.x) &&
-                         share_half(a->low.y, a->high.y, b->low.y, b->high.y);
+        is_aligned ? cover_each_other((span[]){{0, size.x}, {0, size.y}},
+                                      (span[]){{start.x, end.x}, {start.y, end.y}})
+                   : cover_each_other((span[]){{a->low.x, a->high.x}, {a->low.y, a->high.y}},
+                                      (span[]){{b->low.x, b->high.x}, {b->low.y, b->high.y}});
     if (is_aligned ? start.x > size.x || start.y > size.y || end.x < 0 || end.y < 0
                    : covers || self->misaligned[0])
         return CLPLACE_OK;
     const bool has_same_crs = have_same_crs(self, a->reference.crs, b->reference.crs);
     if (is_aligned != has_same_crs && !covers)
         remember(self->misaligned, a, b);
-    if (!is_aligned || !has_same_crs)
+    if (!is_aligned || (covers && !has_same_crs))
         return CLPLACE_OK;
+    if (!has_same_crs)
+        return check_neighbours(a, b); /* heights in feet are part of a coordinate system */
     remember(covers ? self->covering : self->adjacent, a, b);
     if (covers)
         return CLPLACE_OK;

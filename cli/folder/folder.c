@@ -126,6 +126,8 @@ clplace_status cli_filter_folder(const cli_crew_settings *settings,
                                  const cli_filter_request *request, const char *folder,
                                  const char *const *inputs, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        cli_staging_recover(inputs[i]);
     CLP_TRY(check_shared(settings->common, request));
     cli_warnings_drop(); /* the workers give them, with the file that they are about */
     const cli_folder_job job = {settings->common, request, settings->jobs, inputs, count};

@@ -92,7 +92,11 @@ static clplace_status judge(entry *self, const json_t *record, const char **reas
         return CLPLACE_OK;
     bool is_same = false;
     CLP_TRY(compare_context(self, json_object_get(record, "context"), &is_same));
-    *reason = is_same ? NULL : CLI_CONTEXT_HAS_CHANGED;
+    if (!is_same)
+        *reason =
+            has_context(self)
+                ? CLI_CONTEXT_HAS_CHANGED
+                : "it was made with neighbours that this run lacks, so a new one would have seams";
     return CLPLACE_OK;
 }
 

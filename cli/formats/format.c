@@ -4,7 +4,9 @@
 #include "message.h"
 
 #ifdef CLI_HAS_GDAL
+#include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/gdal_format.h"
+#include "formats/gdal/source.h"
 #endif
 
 #include <stdio.h>
@@ -70,6 +72,22 @@ clplace_status cli_source_open(const char *path, cli_source **source)
         cli_source_close(*source);
         *source = NULL;
     }
+    return status;
+}
+
+clplace_status cli_source_open_header(const char *path, cli_source **source)
+{
+    const clplace_status status = cli_source_open(path, source);
+#ifdef CLI_HAS_GDAL
+    if (status != CLPLACE_OK && cli_is_regular_file(path) && cli_is_ascii_grid(path)) {
+        if (cli_gdal_open(path, source) == CLPLACE_OK) {
+            (*source)->raster.is_text = true;
+            return CLPLACE_OK;
+        }
+        cli_source_close(*source);
+        *source = NULL;
+    }
+#endif
     return status;
 }
 

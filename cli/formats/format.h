@@ -32,11 +32,12 @@ typedef struct cli_raster {
     int64_t shape[CLPLACE_MAX_RANK];
     int band_count;
     cli_band *bands;
-    cli_mask_kind mask; /* apart from alpha bands */
-    bool has_gaps;      /* of a mosaic; they read as the nodata, and read_mask() marks them */
-    bool is_float16;    /* the file stores its float32 cells in 16 bits */
-    bool is_text;       /* its type is only what its numbers need, and may be widened */
-    bool is_palette;    /* the cells name colours or classes */
+    cli_mask_kind mask;   /* apart from alpha bands */
+    bool has_gaps;        /* of a mosaic; they read as the nodata, and read_mask() marks them */
+    bool is_mask_of_gaps; /* `mask` stands for them alone, in integers without a nodata */
+    bool is_float16;      /* the file stores its float32 cells in 16 bits */
+    bool is_text;         /* its type is only what its numbers need, and may be widened */
+    bool is_palette;      /* the cells name colours or classes */
     int64_t block[CLPLACE_MAX_RANK]; /* what is decoded at once; 0: any part is cheap to read */
     bool is_interleaved;             /* a block holds every band */
 } cli_raster;
@@ -120,6 +121,9 @@ struct cli_format {
 
 /* Picks the format by the file's content. `path` must outlive the source. */
 clplace_status cli_source_open(const char *path, cli_source **source);
+
+/* The same, but a text grid with damaged cells opens too. It only tells where the file lies. */
+clplace_status cli_source_open_header(const char *path, cli_source **source);
 
 /*
  * Reads a band, counted without alpha bands. `holes` gets 1 where a cell is missing for any reason,

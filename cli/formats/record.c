@@ -10,7 +10,7 @@
 #endif
 
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #ifdef CLI_HAS_GDAL
 static bool is_tiff(const char *path)
@@ -129,7 +129,8 @@ static bool has_its_sidecars(const char *output, const json_t *suffixes)
         char path[PATH_MAX] = "";
         clp_text_append(path, sizeof path, "%.*s%s", (int)cli_path_stem_length(output), output,
                         suffix ? suffix : "");
-        if (access(path, F_OK) != 0)
+        struct stat facts;
+        if (stat(path, &facts) != 0 || facts.st_size == 0)
             return false;
     }
     return true;
@@ -141,6 +142,6 @@ json_t *cli_record_load(const char *output, const char **flaw)
     if (!record)
         *flaw = "it has no record of how it was made, or has been changed since";
     else if (!has_its_sidecars(output, json_object_get(record, "sidecars")))
-        *flaw = "one of its sidecars is missing";
+        *flaw = "one of its sidecars is missing or empty";
     return record;
 }

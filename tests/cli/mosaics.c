@@ -30,6 +30,19 @@ void translate(const char *options, const char *from, const char *to)
     CSLDestroy(words);
 }
 
+void warp(const char *options, const char *from, const char *to)
+{
+    char **words = CSLTokenizeString(options);
+    GDALWarpAppOptions *parsed = GDALWarpAppOptionsNew(words, NULL);
+    GDALDatasetH source = raster_open(from);
+    GDALDatasetH result = GDALWarp(to, NULL, 1, &source, parsed, NULL);
+    ck_assert_msg(result, "%s: %s", to, CPLGetLastErrorMsg());
+    GDALClose(result);
+    GDALClose(source);
+    GDALWarpAppOptionsFree(parsed);
+    CSLDestroy(words);
+}
+
 void build_vrt(const char *options, const char *tiles, const char *to)
 {
     char **words = CSLTokenizeString(options);

@@ -15,8 +15,9 @@ enum {
  */
 void make_whole(int band_count, const char *nodata);
 
-/* As gdal_translate and gdalbuildvrt. Options and tiles are separated by spaces. */
+/* As gdal_translate, gdalwarp and gdalbuildvrt. Options and tiles are separated by spaces. */
 void translate(const char *options, const char *from, const char *to);
+void warp(const char *options, const char *from, const char *to);
 void build_vrt(const char *options, const char *tiles, const char *to);
 
 /* The same bands, with the same cells and holes. */

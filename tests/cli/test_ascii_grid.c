@@ -1,5 +1,5 @@
 /* ASCII grids as editors and spreadsheets save them. */
-#include "cli/rasters.h"
+#include "cli/mosaics.h"
 
 #include <math.h>
 
@@ -93,6 +93,9 @@ static const struct {
     {HEADER "999.5 1,250 3\n4 5 6\n", "line 6: '1,250' has ',' where earlier cells have '.'"},
     {HEADER "998 999 1,002\n4 5 6\n", "line 6: '1,002' has ',' where the header has '.'"},
     {PLAIN "998 999 1,002\n4 5 1,250\n", "the ',' in its cells may separate thousands or decimals"},
+    {PLAIN "998 999 1,002\n4 5 100,250\n", "the ',' in its cells may separate thousands"},
+    {PLAIN "nodata_value -9,999\n998 999 1,002\n4 5 -9,999\n", "the ',' in its header may"},
+    {PLAIN "nodata_value -9,999\n1.5 2 3\n4 5 -9999\n", "the ',' in its header may"},
     {PLAIN "nodata_value -1,5\n998 999 1.002\n4 5 6\n",
      "the '.' in its cells may separate thousands"},
     {HEADER "nodata_value -9,999\n1 2 3\n4 5 6\n", "line 6: '-9,999' has ',' where the header"},
@@ -110,6 +113,27 @@ START_TEST(a_doubtful_grid_is_refused_with_its_line)
 }
 END_TEST
 
+START_TEST(marks_are_checked_however_a_grid_is_read)
+{
+    static const char text[] = HEADER "998 999 1,002\n4 5 6\n";
+    static const char reason[] = "'1,002' has ',' where the header has '.'";
+    write_text("a.asc", text);
+    build_vrt("", "a.asc", "a.vrt");
+    ck_assert_int_eq(CPLCopyFile("/vsizip/a.zip/a.asc", "a.asc"), 0);
+    write_text("grass.txt",
+               "north: 0.5\nsouth: 0\neast: 1\nwest: 0\nrows: 1\ncols: 2\n998 1,002\n");
+    assert_refused("filter minimum --size 1 a.vrt out.npy", 1, reason);
+    assert_refused("filter minimum --size 1 /vsizip/a.zip/a.asc out.npy", 1, reason);
+    assert_refused("filter minimum --size 1 grass.txt out.npy", 1, reason);
+
+    write_text("a.asc", HEADER "998 999 1002.5\n4 5 6\n");
+    ck_assert_int_eq(CPLCopyFile("/vsizip/b.zip/a.asc", "a.asc"), 0);
+    run_silently("filter minimum --size 1 a.asc plain.tif");
+    run_silently("filter minimum --size 1 /vsizip/b.zip/a.asc zipped.tif");
+    assert_same_raster("zipped.tif", "plain.tif");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -117,4 +141,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, utf16_gives_the_clean_result, 0, 2);
     add_table_test(tests, no_value_is_wrapped_or_taken_for_zero, firsts);
     add_table_test(tests, a_doubtful_grid_is_refused_with_its_line, refused);
+    tcase_add_test(tests, marks_are_checked_however_a_grid_is_read);
 }

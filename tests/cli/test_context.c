@@ -136,6 +136,50 @@ START_TEST(a_gap_in_a_vrt_is_a_hole)
 }
 END_TEST
 
+START_TEST(what_a_warp_leaves_empty_is_a_hole)
+{
+    make_whole(1, NULL);
+    build_ring(_i ? "-ot Float32" : "", "");
+    warp("-te 990 4960 1040 5000 -tr 2 2", "0.tif", "wider.vrt");
+    build_vrt("", "wider.vrt", "outer.vrt");
+    warp("-dstnodata 7", "ring.vrt", "warped_ring.vrt");
+    ck_assert_int_eq(rename("ring.vrt", "ring.xml"), 0);
+    build_vrt("", "ring.xml", "renamed.vrt");
+    run_silently("filter minimum --size 9 wider.vrt a.tif");
+    assert_flat("a.tif", 5 * 20);
+    run_silently("filter minimum --size 9 outer.vrt b.tif");
+    assert_flat("b.tif", 5 * 20);
+    run_silently("filter minimum --size 9 --context outer.vrt 0.tif c.tif");
+    assert_flat("c.tif", 0);
+    run_silently("filter minimum --size 9 renamed.vrt d.tif");
+    assert_flat("d.tif", 20 * 20);
+    ck_assert_int_eq(rename("ring.xml", "ring.vrt"), 0);
+    run_silently("filter minimum --size 9 warped_ring.vrt e.tif");
+    assert_flat("e.tif", 20 * 20);
+}
+END_TEST
+
+START_TEST(a_tile_keeps_its_holes_in_a_vrt_without_a_nodata)
+{
+    make_whole(1, NULL);
+    translate("-srcwin 0 0 20 20 -scale 0 100 300 300", "whole.tif", "a.tif");
+    translate("-srcwin 20 0 20 20 -scale 0 100 -5 -5 -a_nodata -5", "whole.tif", "b.tif");
+    build_vrt(_i ? "-vrtnodata 7 -hidenodata" : "", "a.tif b.tif", "mosaic.vrt");
+    run_silently("filter minimum --size 9 mosaic.vrt out.tif");
+    assert_flat("out.tif", 20 * 20);
+}
+END_TEST
+
+START_TEST(gaps_in_integers_need_a_nodata_outside_a_tiff)
+{
+    make_whole(1, NULL);
+    build_ring("", "");
+    assert_refused("filter minimum --size 9 ring.vrt out.asc", 2, "give --nodata-out");
+    run_silently("filter minimum --size 9 --nodata-out -1 ring.vrt out.asc");
+    assert_flat("out.asc", 20 * 20);
+}
+END_TEST
+
 static const struct {
     const char *saved;
     const char *reason;
@@ -192,4 +236,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_mosaic_that_does_not_fit_is_refused, misfits);
     tcase_add_test(tests, both_files_must_exist_and_be_georeferenced);
     tcase_add_test(tests, a_missing_neighbour_is_an_error_and_not_a_gap);
+    tcase_add_loop_test(tests, what_a_warp_leaves_empty_is_a_hole, 0, 2);
+    tcase_add_loop_test(tests, a_tile_keeps_its_holes_in_a_vrt_without_a_nodata, 0, 2);
+    tcase_add_test(tests, gaps_in_integers_need_a_nodata_outside_a_tiff);
 }

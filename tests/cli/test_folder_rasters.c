@@ -71,6 +71,23 @@ START_TEST(a_cut_off_geotiff_is_not_finished)
 }
 END_TEST
 
+START_TEST(a_tiff_without_its_last_page_or_its_mask_is_cut_off)
+{
+    make_whole(1, "50");
+    npy_write("a.npy", array_filled((array){CLPLACE_FLOAT32, 3, {5, 20, 30}, NULL}, 0));
+    if (_i)
+        translate("-a_nodata none -mask mask,1", "whole.tif", "a.tif");
+    else
+        run_silently(MAXIMUM "a.npy a.tif");
+    run_silently(MAXIMUM "--output-dir out a.tif");
+    run_folder(MAXIMUM "--output-dir out a.tif", "|out/a.tif|");
+    struct stat facts;
+    ck_assert_int_eq(stat("out/a.tif", &facts), 0);
+    ck_assert_int_eq(truncate("out/a.tif", _i ? facts.st_size - 100 : facts.st_size / 2), 0);
+    assert_contains(run_folder(MAXIMUM "--output-dir out a.tif", "||a.tif").err, "it is cut off");
+}
+END_TEST
+
 START_TEST(a_damaged_raster_leaves_no_trace_on_the_next)
 {
     write_raster("a.tif", 0, 1);
@@ -175,6 +192,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
     tcase_add_test(tests, a_geotiff_carries_its_record_and_hands_it_on_to_no_other);
     tcase_add_test(tests, a_cut_off_geotiff_is_not_finished);
+    tcase_add_loop_test(tests, a_tiff_without_its_last_page_or_its_mask_is_cut_off, 0, 2);
     tcase_add_test(tests, a_damaged_raster_leaves_no_trace_on_the_next);
     tcase_add_test(tests, a_sidecar_is_a_part_of_the_input);
     add_table_test(tests, an_output_without_its_sidecars_is_unfinished, with_sidecars);

@@ -1,5 +1,5 @@
 /* A cell is a hole to clplace exactly where it is one to GDAL. */
-#include "cli/rasters.h"
+#include "cli/mosaics.h"
 
 #include <float.h>
 #include <math.h>
@@ -100,6 +100,11 @@ START_TEST(a_float16_band_holds_its_nodata_as_well_as_it_can)
         ck_assert_int_eq(raster_holes(output, 1)[5], halves[_i].is_hole);
         GDALClose(output);
     }
+    build_vrt("", "in.tif", "in.vrt");
+    run_silently(COPY "in.vrt out.tif");
+    GDALDatasetH output = raster_open("out.tif");
+    ck_assert_int_eq(raster_holes(output, 1)[5], halves[_i].is_hole);
+    GDALClose(output);
 }
 END_TEST
 

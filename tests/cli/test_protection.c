@@ -47,9 +47,20 @@ START_TEST(a_header_of_the_input_or_of_another_raster_stays)
 }
 END_TEST
 
+START_TEST(a_header_in_other_letter_case_is_not_shadowed)
+{
+    const char *header = _i ? "a.HDR" : "a.Hdr";
+    translate("-of ENVI", "whole.tif", "a.bsq");
+    ck_assert_int_eq(rename("a.hdr", header), 0);
+    assert_kept(OVERWRITE "a.bsq a.bil", test_format("'%s' belongs to the input", header));
+}
+END_TEST
+
 START_TEST(a_raster_with_a_header_replaces_itself)
 {
-    translate("-of EHdr", "whole.tif", "a.bil");
+    static const char *const headers[] = {"a.hdr", "a.HDR", "a.bil.hdr"};
+    translate(_i == 2 ? "-of ENVI" : "-of EHdr", "whole.tif", "a.bil");
+    ck_assert_int_eq(rename("a.hdr", headers[_i]), 0);
     write_text("a.txt", "notes on a.bil");
     run_silently(MAXIMUM "--dtype float32 whole.tif expected.tif");
     run_silently(OVERWRITE "--dtype float32 a.bil a.bil");
@@ -73,6 +84,19 @@ START_TEST(a_projection_file_is_shared_only_if_it_stays_the_same)
 }
 END_TEST
 
+START_TEST(a_projection_file_in_other_words_is_shared)
+{
+    translate("-of AAIGrid", "in.tif", "dem.asc");
+    const char *text = test_format("%s\r\n", (const char *)test_read_file("dem.prj", NULL));
+    write_text("dem.prj", text);
+    run_silently(MAXIMUM "dem.asc dem.bil");
+    ck_assert_str_eq(test_read_file("dem.prj", NULL), text);
+
+    translate("-of AAIGrid", "bare.tif", "local.asc");
+    assert_kept(MAXIMUM "in.tif local.bil", "'local.prj' would be read as that of 'local.asc'");
+}
+END_TEST
+
 START_TEST(a_world_file_goes_only_with_its_last_user)
 {
     translate("-co TFW=YES", "in.tif", "c.tiff");
@@ -93,6 +117,11 @@ START_TEST(no_file_that_is_read_is_replaced)
     translate("-of GTiff", "in.tif", "dem.tif.ovr");
     build_vrt("", "in.tif next.tif", "inner.vrt");
     build_vrt("", "inner.vrt", "outer.vrt");
+    translate("-of VRT", "next.tif", "inner.xml");
+    build_vrt("", "inner.xml", "renamed.vrt");
+    assert_kept(OVERWRITE "renamed.vrt next.tif", "it is a part of the input");
+    assert_kept(OVERWRITE "DERIVED_SUBDATASET:AMPLITUDE:inner.vrt next.tif",
+                "it is a part of the input");
     npy_write("w.npy", ARRAY_2D(CLPLACE_UINT8, 3, 3));
     assert_kept(MAXIMUM "dem.tif.ovr dem.tif", "'dem.tif.ovr' belongs to the input");
     assert_kept(MAXIMUM "outer.vrt next.tif", "it is a part of the input; write to another file");
@@ -121,6 +150,8 @@ START_TEST(a_geopackage_is_replaced_only_if_it_holds_one_raster)
     run_silently(OVERWRITE "site.gpkg site.gpkg");
     assert_kept(OVERWRITE "--co APPEND_SUBDATASET=YES --co RASTER_TABLE=new in.tif site.gpkg",
                 "cannot add to a file");
+    assert_kept(OVERWRITE "--co RASTER_TABLE=new in.tif site.gpkg", "cannot add to a file");
+    run_silently(OVERWRITE "--co RASTER_TABLE=site in.tif site.gpkg");
     GDALDatasetH file = GDALOpenEx("site.gpkg", GDAL_OF_VECTOR | GDAL_OF_UPDATE, NULL, NULL, NULL);
     ck_assert_ptr_nonnull(GDALDatasetCreateLayer(file, "finds", NULL, wkbPoint, NULL));
     GDALClose(file);
@@ -133,14 +164,15 @@ START_TEST(a_geopackage_is_replaced_only_if_it_holds_one_raster)
 }
 END_TEST
 
-static void add_time_series(const char *path)
+/* A time series if `rank` is 1, and a single number if it is 0. */
+static void add_variable(const char *path, size_t rank)
 {
     GDALDatasetH file =
         GDALOpenEx(path, GDAL_OF_MULTIDIM_RASTER | GDAL_OF_UPDATE, NULL, NULL, NULL);
     GDALGroupH root = GDALDatasetGetRootGroup(file);
     GDALDimensionH time = GDALGroupCreateDimension(root, "time", NULL, NULL, 3, NULL);
     GDALExtendedDataTypeH type = GDALExtendedDataTypeCreate(GDT_Float32);
-    GDALMDArrayH series = GDALGroupCreateMDArray(root, "rain", 1, &time, type, NULL);
+    GDALMDArrayH series = GDALGroupCreateMDArray(root, "rain", rank, &time, type, NULL);
     ck_assert_ptr_nonnull(series);
     GDALMDArrayRelease(series);
     GDALExtendedDataTypeRelease(type);
@@ -154,11 +186,13 @@ START_TEST(a_netcdf_file_keeps_its_other_variables)
     translate("-b 1 -b 1", "in.tif", "bands.tif");
     translate("", "bands.tif", "a.nc");
     run_silently(OVERWRITE "in.tif a.nc");
-    add_time_series("a.nc");
+    add_variable("a.nc", (size_t)_i);
     assert_kept(OVERWRITE "a.nc a.nc", "the others would be lost (Band1, rain)");
     assert_kept(OVERWRITE "NETCDF:a.nc:Band1 a.nc", "it is a part of the input");
     build_vrt("", "NETCDF:a.nc:Band1", "a.vrt");
     assert_kept(OVERWRITE "a.vrt a.nc", "it is a part of the input");
+    warp("", "NETCDF:a.nc:Band1", "warped.vrt");
+    assert_kept(OVERWRITE "warped.vrt a.nc", "it is a part of the input");
 }
 END_TEST
 
@@ -181,6 +215,9 @@ START_TEST(a_table_of_class_names_is_not_lost_in_place)
     assert_kept(OVERWRITE "--dtype uint8 whole.tif whole.tif", "class names would be lost");
     run_silently(OVERWRITE "whole.tif whole.tif");
     assert_contains(test_read_file("whole.tif.aux.xml", NULL), "forest");
+
+    translate("-of ENVI -ot Byte", "whole.tif", "map.bil");
+    assert_kept(OVERWRITE "map.bil map.bil", "class names would be lost");
 }
 END_TEST
 
@@ -188,12 +225,14 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_test, NULL);
     tcase_add_test(tests, a_header_of_the_input_or_of_another_raster_stays);
-    tcase_add_test(tests, a_raster_with_a_header_replaces_itself);
+    tcase_add_loop_test(tests, a_header_in_other_letter_case_is_not_shadowed, 0, 2);
+    tcase_add_loop_test(tests, a_raster_with_a_header_replaces_itself, 0, 3);
     tcase_add_test(tests, a_projection_file_is_shared_only_if_it_stays_the_same);
     tcase_add_test(tests, a_world_file_goes_only_with_its_last_user);
     tcase_add_test(tests, no_file_that_is_read_is_replaced);
     tcase_add_test(tests, no_output_replaces_a_tile_of_another_input);
     tcase_add_test(tests, a_geopackage_is_replaced_only_if_it_holds_one_raster);
-    tcase_add_test(tests, a_netcdf_file_keeps_its_other_variables);
+    tcase_add_loop_test(tests, a_netcdf_file_keeps_its_other_variables, 0, 2);
     tcase_add_test(tests, a_table_of_class_names_is_not_lost_in_place);
+    tcase_add_test(tests, a_projection_file_in_other_words_is_shared);
 }

@@ -59,8 +59,9 @@ START_TEST(a_parked_file_is_back_before_the_input_is_read)
 {
     assert_ok(cli_scratch_park(folder, "a.npy"));
     ck_assert_int_eq(close(lock), 0);
-    run_silently(OTHER_RUN);
-    assert_filtered("other.npy", 0);
+    make_folder("out");
+    run_silently(_i ? MAXIMUM "--output-dir out a.npy" : MAXIMUM "a.npy out/a.npy");
+    assert_filtered("out/a.npy", 0);
 }
 END_TEST
 
@@ -107,7 +108,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start_test, NULL);
     tcase_add_loop_test(tests, a_run_killed_after_any_move_leaves_the_old_files_or_the_new, 0,
                         ALL_MOVES + 1);
-    tcase_add_test(tests, a_parked_file_is_back_before_the_input_is_read);
+    tcase_add_loop_test(tests, a_parked_file_is_back_before_the_input_is_read, 0, 2);
     tcase_add_test(tests, a_folder_run_reclaims_too);
     tcase_add_test(tests, a_live_run_and_a_folder_of_the_user_are_left_alone);
     tcase_add_test(tests, a_file_that_was_written_since_is_not_replaced);

@@ -141,6 +141,42 @@ START_TEST(a_text_grid_of_whole_numbers_joins_one_with_fractions)
 }
 END_TEST
 
+/* Each is beside a tile of 40 by 40 at the corner. */
+static const struct {
+    const char *first, *second;
+} beside[] = {
+    {"", "-srcwin 18 18 40 40"},
+    {"", "-srcwin 32 0 11 40"},
+    {"", "-srcwin 32 32 10 10"},
+    {"-a_srs EPSG:25832", "-srcwin 40 0 40 40 -a_srs EPSG:25832+7837"},
+    {"-a_srs EPSG:3035", "-srcwin 40 0 40 40 -a_srs EPSG:3035 -of EHdr"},
+};
+
+START_TEST(tiles_that_overlap_or_spell_their_system_differently_are_neighbours)
+{
+    const char *second = strstr(beside[_i].second, "EHdr") ? "b.bil" : "b.tif";
+    make_whole(1, NULL);
+    cut(beside[_i].first, 0, 0, 40, 40, "a.tif");
+    translate(beside[_i].second, "whole.tif", second);
+    const test_process run = run_clplace(test_format(FILTER "--output-dir out a.tif %s", second));
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, NOTE);
+}
+END_TEST
+
+START_TEST(a_lost_neighbour_makes_no_seam_unnoticed)
+{
+    static const char header[] = "ncols 2\nnrows 2\nxllcorner 2\nyllcorner 0\ncellsize 1\n";
+    write_text("a.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2\n3 4\n");
+    write_text("b.asc", test_format("%s5 6\n7 8\n", header));
+    run_folder(MAXIMUM "--output-dir out a.asc b.asc", "out/a.asc out/b.asc||");
+    assert_contains(run_folder(MAXIMUM "--output-dir out a.asc", "||a.asc").err,
+                    "made with neighbours that this run lacks");
+    write_text("b.asc", test_format("%s5 6\n", header));
+    run_folder(MAXIMUM "--update --output-dir out a.asc b.asc", "||a.asc b.asc");
+}
+END_TEST
+
 static void assert_filtered_alone(const char *name)
 {
     run_silently(test_format(FILTER "--overwrite %s alone.tif", name));
@@ -153,8 +189,9 @@ static const struct {
     const char *message;
 } apart[] = {
     {"-srcwin 0 0 40 40 -scale 0 100 100 0", "", ""},
-    {"-srcwin 20 20 40 40", "", ""},
-    {"-srcwin 10 0 5 90", "", ""},
+    {"-srcwin 20 0 40 40", "", ""},
+    {"-srcwin 8 8 40 40", "", ""},
+    {"-srcwin 10 0 5 70", "", ""},
     {"-srcwin 41 0 40 40", "", ""},
     {"-srcwin 40 0 40 40", "--context none", ""},
     {"-srcwin 40 0 40 40 -ot Byte", "--context none", ""},
@@ -280,4 +317,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_survey_of_several_years_is_refused);
     tcase_add_loop_test(tests, a_tile_is_made_again_only_when_its_halo_changes, 0, 2);
     tcase_add_loop_test(tests, a_damaged_tile_fails_only_those_that_need_it, 0, 2);
+    tcase_add_loop_test(tests, tiles_that_overlap_or_spell_their_system_differently_are_neighbours,
+                        0, CLP_COUNT(beside));
+    tcase_add_test(tests, a_lost_neighbour_makes_no_seam_unnoticed);
 }

@@ -2,14 +2,14 @@
 
 #include "base/text.h"
 #include "base/type.h"
+#include "formats/gdal/decimal_marks.h"
+#include "formats/gdal/members.h"
 #include "formats/gdal/source.h"
 #include "formats/gdal/words.h"
 #include "message.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define SAVE_ADVICE "save it with one decimal mark and no thousands separators"
 
 enum key {
     NCOLS,
@@ -34,9 +34,7 @@ typedef struct grid {
     FILE *plain; /* receives the copy */
     bool has[KEY_COUNT];
     double header[KEY_COUNT];
-    char header_mark, cell_mark;          /* the decimal marks; 0 until one has been seen */
-    bool has_fraction_mark;               /* some cell's mark cannot separate thousands */
-    double highest_marked, highest_whole; /* magnitudes of cells with a mark, and without */
+    cli_marks marks;
     bool has_fractions;
     bool exceeds_int32;
     bool exceeds_float32;
@@ -50,6 +48,23 @@ bool cli_ascii_grid_reads(const unsigned char head[CLI_PROBE_SIZE])
     cli_words words = cli_words_start(file);
     const bool is_grid = cli_words_next(&words) && clp_text_find(words.word, keys, KEY_COUNT) >= 0;
     (void)fclose(file);
+    return is_grid;
+}
+
+static FILE *open_text(const char *path)
+{
+    cli_gdal_start();
+    return STARTS_WITH(path, "/vsi") ? cli_gdal_member_open(path) : fopen(path, "rbe");
+}
+
+bool cli_is_ascii_grid(const char *path)
+{
+    unsigned char head[CLI_PROBE_SIZE] = {0};
+    FILE *file = open_text(path);
+    const bool is_grid =
+        file && fread(head, 1, sizeof head, file) > 0 && cli_ascii_grid_reads(head);
+    if (file)
+        (void)fclose(file);
     return is_grid;
 }
 
@@ -91,22 +106,6 @@ static const char *type_option(const grid *text)
     return text->has_fractions ? "DATATYPE=Float32" : "DATATYPE=Int32";
 }
 
-static clplace_status fail_marks(const grid *text, char mark, const char *where, char other)
-{
-    return cli_fail("line %ld: '%.40s' has '%c' where %s '%c'; " SAVE_ADVICE, text->words.line,
-                    text->words.word, mark, where, other);
-}
-
-static clplace_status check_header_mark(grid *text)
-{
-    const char *mark = strpbrk(text->words.word, ".,");
-    if (mark && text->header_mark && *mark != text->header_mark)
-        return fail_marks(text, *mark, "the header has", text->header_mark);
-    if (mark)
-        text->header_mark = *mark;
-    return CLPLACE_OK;
-}
-
 /* Leaves the first cell as the current word. */
 static clplace_status read_header(grid *text)
 {
@@ -121,7 +120,7 @@ static clplace_status read_header(grid *text)
         if (!cli_words_next(words) || words->line != line)
             return cli_fail("line %ld: %s has no value", line, keys[key]);
         CLP_TRY(read_number(words, &text->header[key]));
-        CLP_TRY(check_header_mark(text));
+        CLP_TRY(cli_marks_add_header(&text->marks, words));
         text->has[key] = true;
         if (key == NODATA_VALUE)
             note_value(text, text->header[key]);
@@ -143,51 +142,11 @@ static clplace_status check_header(const grid *text)
     return CLPLACE_OK;
 }
 
-/* As in 1,250 and -12.000, but not in 0,125 or 1,25. */
-static bool may_separate_thousands(const char *word, const char *mark)
-{
-    static const char digits[] = "0123456789";
-    word += *word == '-' || *word == '+';
-    return *word != '0' && mark > word && mark - word <= 3 && strspn(mark + 1, digits) == 3 &&
-           !mark[4];
-}
-
-/* Among numbers like 999.5 the comma of 1,250 separates thousands. No meaning is guessed. */
-static clplace_status check_cell_mark(grid *text, double value)
-{
-    const char *mark = strpbrk(text->words.word, ".,");
-    if (!mark) {
-        if (!text->has[NODATA_VALUE] || value != text->header[NODATA_VALUE])
-            text->highest_whole = fmax(text->highest_whole, fabs(value) < 1000 ? fabs(value) : 0);
-        return CLPLACE_OK;
-    }
-    if (text->cell_mark && *mark != text->cell_mark)
-        return fail_marks(text, *mark, "earlier cells have", text->cell_mark);
-    if (*mark == ',' && text->header_mark == '.')
-        return fail_marks(text, *mark, "the header has", text->header_mark);
-    text->cell_mark = *mark;
-    text->has_fraction_mark |= !may_separate_thousands(text->words.word, mark);
-    text->highest_marked = fmax(text->highest_marked, fabs(value));
-    return CLPLACE_OK;
-}
-
-/* What only all cells together show: 998 beside 1,002, or 1.002 under a header with commas. */
-static clplace_status check_thousands(const grid *text)
-{
-    if (!text->cell_mark || text->has_fraction_mark || text->cell_mark == text->header_mark)
-        return CLPLACE_OK;
-    if (text->header_mark ||
-        (text->cell_mark == ',' && text->highest_whole > 10 * text->highest_marked))
-        return cli_fail("the '%c' in its cells may separate thousands or decimals; " SAVE_ADVICE,
-                        text->cell_mark);
-    return CLPLACE_OK;
-}
-
 static clplace_status copy_cell(grid *text)
 {
     double value = 0;
     CLP_TRY(read_number(&text->words, &value));
-    CLP_TRY(check_cell_mark(text, value));
+    CLP_TRY(cli_marks_add_cell(&text->marks, &text->words));
     note_value(text, value);
     use_decimal_point(text->words.word);
     /* The stream is checked when it is closed. */
@@ -223,7 +182,7 @@ static clplace_status copy_text(grid *text)
         return cli_fail("%sits header claims %.0f rows of %.0f cells, and it holds %.0f cells",
                         (double)count < expected ? "the file is cut off: " : "",
                         text->header[NROWS], text->header[NCOLS], (double)count);
-    return check_thousands(text);
+    return cli_marks_finish(&text->marks);
 }
 
 static ssize_t write_to_gdal(void *file, const char *bytes, size_t size)
@@ -246,7 +205,7 @@ static clplace_status copy_stream(grid *text, FILE *file, VSILFILE *copy)
 
 static clplace_status copy_file(grid *text, const char *path, const char *copy_path)
 {
-    FILE *file = fopen(path, "rbe");
+    FILE *file = open_text(path);
     if (!file)
         return cli_fail_errno();
     VSILFILE *copy = VSIFOpenL(copy_path, "wb");

@@ -7,6 +7,7 @@
 
 #include <ogr_api.h>
 
+#define CLASSES_LOST "its table of class names would be lost; write to another file"
 #define ADVICE "write to another file, or delete this one first"
 
 /* The rasters, variables or layers of a file. */
@@ -23,6 +24,18 @@ static void add_part(parts *found, const char *name)
 
 #if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 1, 0)
 
+static bool is_coordinate_system(GDALMDArrayH array)
+{
+    static const char *const marks[] = {"grid_mapping_name", "spatial_ref", "crs_wkt"};
+    bool is_marked = false;
+    for (size_t i = 0; i < CLP_COUNT(marks); i++) {
+        GDALAttributeH attribute = GDALMDArrayGetAttribute(array, marks[i]);
+        is_marked |= attribute != NULL;
+        GDALAttributeRelease(attribute);
+    }
+    return is_marked;
+}
+
 /* Coordinates belong to the raster that uses them. */
 static bool is_data(GDALMDArrayH array, const char *name)
 {
@@ -30,12 +43,15 @@ static bool is_data(GDALMDArrayH array, const char *name)
     GDALDimensionH *axes = GDALMDArrayGetDimensions(array, &rank);
     const bool is_axis = rank == 1 && strcmp(GDALDimensionGetName(axes[0]), name) == 0;
     GDALReleaseDimensions(axes, rank);
-    return rank > 0 && !is_axis && !EQUAL(name, "lat") && !EQUAL(name, "lon");
+    if (rank == 0)
+        return !is_coordinate_system(array);
+    return !is_axis && !EQUAL(name, "lat") && !EQUAL(name, "lon");
 }
 
 static void add_variables(parts *found, GDALGroupH group)
 {
-    char **names = GDALGroupGetMDArrayNames(group, NULL);
+    static const char *const options[] = {"SHOW_ZERO_DIM=YES", NULL};
+    char **names = GDALGroupGetMDArrayNames(group, (CSLConstList)options);
     for (char **name = names; name && *name; name++) {
         /* GDAL writes the bands of one raster as Band1, Band2 and so on. */
         const bool is_band = STARTS_WITH(*name, "Band") && CPLAtof(*name + strlen("Band")) >= 1;
@@ -148,18 +164,52 @@ static clplace_status check_classes(const cli_sink_plan *plan)
         GDALRasterBandH band = GDALGetRasterBand(input, i);
         if (names_classes(GDALGetDefaultRAT(band)) ||
             (!keeps_names && GDALGetRasterCategoryNames(band)))
-            return cli_fail("its table of class names would be lost; write to another file");
+            return cli_fail(CLASSES_LOST);
     }
     return CLPLACE_OK;
 }
 
-static clplace_status check(const cli_sink_plan *plan, const char *destination)
+clplace_status cli_gdal_check_class_names(const cli_sink_plan *plan, const char *destination,
+                                          GDALDatasetH written)
+{
+    GDALDatasetH input = NULL;
+    if (cli_is_same_file(plan->source->path, destination))
+        CLP_TRY(cli_gdal_page(plan->source, 0, &input));
+    for (int i = 1; input && i <= plan->source->raster.band_count; i++) {
+        if (CSLCount(GDALGetRasterCategoryNames(GDALGetRasterBand(written, i))) <
+            CSLCount(GDALGetRasterCategoryNames(GDALGetRasterBand(input, i))))
+            return cli_fail(CLASSES_LOST);
+    }
+    return CLPLACE_OK;
+}
+
+static bool holds_table(const char *path, const char *table)
+{
+    char **options = CSLSetNameValue(NULL, "TABLE", table);
+    GDALDatasetH raster =
+        GDALOpenEx(path, GDAL_OF_RASTER, NULL, (const char *const *)options, NULL);
+    const bool is_held = raster != NULL;
+    cli_gdal_discard(&raster);
+    CSLDestroy(options);
+    return is_held;
+}
+
+/* Some creation options make the output one part of the file. */
+static clplace_status check_options(const cli_sink_plan *plan, const char *destination)
 {
     char **options = cli_gdal_options(plan);
-    const bool appends = CSLFetchBoolean(options, "APPEND_SUBDATASET", FALSE);
+    const char *table = CSLFetchNameValue(options, "RASTER_TABLE");
+    const char *adds = CSLFetchBoolean(options, "APPEND_SUBDATASET", FALSE) ? "APPEND_SUBDATASET"
+                       : table && !holds_table(destination, table)          ? "RASTER_TABLE"
+                                                                            : NULL;
     CSLDestroy(options);
-    if (appends)
-        return cli_fail("it exists, and clplace cannot add to a file (APPEND_SUBDATASET); " ADVICE);
+    return adds ? cli_fail("it exists, and clplace cannot add to a file (%s); " ADVICE, adds)
+                : CLPLACE_OK;
+}
+
+static clplace_status check(const cli_sink_plan *plan, const char *destination)
+{
+    CLP_TRY(check_options(plan, destination));
     CLP_TRY(check_parts(destination));
     return cli_is_same_file(plan->source->path, destination) ? check_classes(plan) : CLPLACE_OK;
 }

@@ -57,7 +57,7 @@ clplace_status cli_gdal_georeference(cli_source *source, cli_georeference *found
     return cli_gdal_check_leniently(true);
 }
 
-bool cli_gdal_is_same_crs(const char *a, const char *b)
+static bool are_same(const char *a, const char *b)
 {
     static const char *const options[] = {"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", NULL};
     OGRSpatialReferenceH first = OSRNewSpatialReference(a);
@@ -65,6 +65,58 @@ bool cli_gdal_is_same_crs(const char *a, const char *b)
     const bool is_same = first && second && OSRIsSameEx(first, second, options);
     OSRDestroySpatialReference(first);
     OSRDestroySpatialReference(second);
-    cli_gdal_forget_errors();
     return is_same;
+}
+
+/* Gives text to CPLFree(), or NULL, and destroys `system`. */
+static char *to_esri_text(OGRSpatialReferenceH system)
+{
+    static const char *const options[] = {"FORMAT=WKT1_ESRI", NULL};
+    char *text = NULL;
+    if (!system || OSRExportToWktEx(system, &text, options) != OGRERR_NONE) {
+        CPLFree(text);
+        text = NULL;
+    }
+    OSRDestroySpatialReference(system);
+    return text;
+}
+
+/* Frees both. A system that names no heights is taken to have the other's. */
+static bool are_same_esri_texts(char *a, char *b)
+{
+    char *heights[] = {a ? strstr(a, ",VERTCS[") : NULL, b ? strstr(b, ",VERTCS[") : NULL};
+    if (!heights[0] != !heights[1])
+        *(heights[0] ? heights[0] : heights[1]) = '\0';
+    const bool is_same = a && b && (strcmp(a, b) == 0 || are_same(a, b));
+    CPLFree(a);
+    CPLFree(b);
+    return is_same;
+}
+
+/* Esri's spelling has no order of axes, which a .prj loses and a raster's transform ignores. */
+bool cli_gdal_is_same_crs(const char *a, const char *b)
+{
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    const bool is_same =
+        are_same(a, b) || are_same_esri_texts(to_esri_text(OSRNewSpatialReference(a)),
+                                              to_esri_text(OSRNewSpatialReference(b)));
+    CPLPopErrorHandler();
+    return is_same;
+}
+
+static char *read_prj(const char *path)
+{
+    char **lines = CSLLoad(path);
+    OGRSpatialReferenceH system = OSRNewSpatialReference(NULL);
+    const bool is_read = lines && system && OSRImportFromESRI(system, lines) == OGRERR_NONE;
+    CSLDestroy(lines);
+    if (is_read)
+        return to_esri_text(system);
+    OSRDestroySpatialReference(system);
+    return NULL;
+}
+
+bool cli_gdal_are_same_prj(const char *a, const char *b)
+{
+    return are_same_esri_texts(read_prj(a), read_prj(b));
 }

@@ -10,4 +10,7 @@ clplace_status cli_gdal_georeference(cli_source *source, cli_georeference *found
 /* Whether two WKT texts describe one coordinate system. */
 bool cli_gdal_is_same_crs(const char *a, const char *b);
 
+/* The same for the paths of two .prj files. */
+bool cli_gdal_are_same_prj(const char *a, const char *b);
+
 #endif

@@ -51,7 +51,7 @@ static cli_number band_nodata(GDALRasterBandH band)
 }
 
 /* Before release 3.11, GDAL shows such a band as Float32 and gives the width as metadata. */
-static bool is_float16(GDALRasterBandH band)
+bool cli_gdal_is_float16(GDALRasterBandH band)
 {
     const char *bits = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
     return band_type(band) == CLPLACE_FLOAT32 &&
@@ -136,7 +136,7 @@ static clplace_status inspect_bands(GDALDatasetH dataset, cli_raster *raster)
         const cli_mask_kind mask = cli_gdal_mask_kind(band);
         raster->mask = mask > raster->mask ? mask : raster->mask;
         raster->is_palette = raster->is_palette || has_palette(band);
-        raster->is_float16 = raster->is_float16 || is_float16(band);
+        raster->is_float16 = raster->is_float16 || cli_gdal_is_float16(band);
     }
     return CLPLACE_OK;
 }

@@ -16,4 +16,7 @@ bool cli_gdal_is_alpha(GDALDatasetH dataset, int band);
 /* Of a mask that says more than the band's nodata and the alpha bands do. */
 cli_mask_kind cli_gdal_mask_kind(GDALRasterBandH band);
 
+/* Whether the band is float32 that its file stores in 16 bits. */
+bool cli_gdal_is_float16(GDALRasterBandH band);
+
 #endif

@@ -49,6 +49,11 @@ static clplace_status add_unlisted(json_t *members, GDALDatasetH raster)
     return status;
 }
 
+static bool is_vrt(const char *path)
+{
+    return cli_may_be_vrt(path) && cli_gdal_is_driver(GDALIdentifyDriver(path, NULL), "VRT");
+}
+
 static clplace_status add_members(json_t *members, const char *path, bool opens_tiles, int depth)
 {
     struct stat facts;
@@ -67,8 +72,7 @@ static clplace_status add_members(json_t *members, const char *path, bool opens_
         if (json_object_get(members, *file) || (opens_tiles && clp_text_matches(extension, "ovr")))
             continue;
         status = add(members, *file);
-        if (status == CLPLACE_OK && is_mosaic &&
-            (opens_tiles || clp_text_matches(extension, "vrt")))
+        if (status == CLPLACE_OK && ((is_mosaic && opens_tiles) || is_vrt(*file)))
             status = add_members(members, *file, opens_tiles, depth + 1);
     }
     CSLDestroy(files);
@@ -106,6 +110,12 @@ static ssize_t read_member(void *file, char *bytes, size_t size)
     return (ssize_t)count;
 }
 
+/* Only rewinding is needed. */
+static int seek_member(void *file, off64_t *offset, int whence)
+{
+    return whence == SEEK_SET ? VSIFSeekL(file, (vsi_l_offset)*offset, SEEK_SET) : -1;
+}
+
 static int close_member(void *file)
 {
     return VSIFCloseL(file);
@@ -115,7 +125,8 @@ FILE *cli_gdal_member_open(const char *path)
 {
     VSILFILE *member = VSIFOpenL(path, "rb");
     cli_gdal_forget_errors();
-    const cookie_io_functions_t functions = {.read = read_member, .close = close_member};
+    const cookie_io_functions_t functions = {
+        .read = read_member, .seek = seek_member, .close = close_member};
     FILE *file = member ? fopencookie(member, "r", functions) : NULL;
     if (member && !file)
         (void)VSIFCloseL(member);

@@ -2,14 +2,18 @@
 
 #include "base/text.h"
 #include "formats/gdal/ascii_grid.h"
+#include "formats/gdal/ground.h"
 #include "formats/gdal/support.h"
 #include "formats/identity.h"
 #include "message.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define ADVICE "give the output another name"
 
 /* These carry the output's whole name. */
 static const char *const own_suffixes[] = {".aux.xml", ".aux",     ".ovr",        ".ovr.aux.xml",
@@ -71,15 +75,14 @@ static bool lists(GDALDatasetH dataset, const char *path)
     return is_listed;
 }
 
-static bool is_ascii_grid(const char *path)
+static bool is_projection(const char *path)
 {
-    unsigned char head[CLI_PROBE_SIZE] = {0};
-    FILE *file = fopen(path, "rbe");
-    const bool is_grid =
-        file && fread(head, 1, sizeof head, file) > 0 && cli_ascii_grid_reads(head);
-    if (file)
-        (void)fclose(file);
-    return is_grid;
+    return clp_text_matches(cli_path_extension(path), "prj");
+}
+
+static bool reads_projection(const char *path)
+{
+    return clp_text_matches(cli_path_extension(path), "shp") || cli_is_ascii_grid(path);
 }
 
 /* GDAL lists no world file that it does not need, but other programs read it. */
@@ -87,8 +90,7 @@ static bool uses(const char *path, const char *sidecar)
 {
     if (!cli_is_regular_file(path))
         return false;
-    if (clp_text_matches(cli_path_extension(sidecar), "prj") &&
-        (clp_text_matches(cli_path_extension(path), "shp") || is_ascii_grid(path)))
+    if (is_projection(sidecar) && reads_projection(path))
         return true;
     GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_VECTOR, NULL, NULL, NULL);
     const bool is_user =
@@ -179,23 +181,94 @@ static bool has_same_bytes(const char *a, const char *b)
            strcmp(first.hex, second.hex) == 0;
 }
 
-/* A sidecar that is there already, byte for byte, is shared and left as it is. */
+static clplace_status fail_owned(const char *sidecar, const path_text *owner)
+{
+    return cli_fail("its sidecar '%s' belongs to %s; " ADVICE, sidecar, owner->text);
+}
+
+/* `other` is not replaced by the new sidecar `staged`, but GDAL could read it in its place. */
+static clplace_status check_rival(const replacement *output, const char *staged, const char *other)
+{
+    if (!cli_is_regular_file(other) || has_same_bytes(staged, other))
+        return CLPLACE_OK;
+    path_text owner;
+    CLP_TRY(find_owner(output, other, &owner));
+    if (*owner.text)
+        return is_projection(other) && cli_gdal_are_same_prj(staged, other)
+                   ? CLPLACE_OK
+                   : fail_owned(other, &owner);
+    if (!output->staging->may_overwrite)
+        return cli_fail("its sidecar '%s' exists; give --overwrite to replace it", other);
+    return cli_staging_retire(output->staging, other);
+}
+
+/* GDAL prefers dem.bil.hdr to dem.hdr. It ignores letter case, if the folder is small enough. */
+static clplace_status check_rivals(const replacement *output, const char *staged, const char *final)
+{
+    enum {
+        MOST_LISTED = 1000
+    };
+    const char *name = cli_path_name(final);
+    path_text path = with_extension(final, cli_path_extension(final));
+    for (char *letter = path.text + cli_path_stem_length(final); *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    if (!cli_is_same_file(path.text, final))
+        CLP_TRY(check_rival(output, staged, path.text));
+    path = (path_text){""};
+    clp_text_append(path.text, sizeof path.text, "%s.hdr", output->staging->destination);
+    if (clp_text_matches(cli_path_extension(name), "hdr") && strcmp(path.text, final) != 0)
+        CLP_TRY(check_rival(output, staged, path.text));
+
+    CLP_TRY(cli_path_beside(path.text, final, "."));
+    char **names = VSIReadDirEx(path.text, MOST_LISTED);
+    clplace_status status = CLPLACE_OK;
+    for (char **other = names; other && *other && status == CLPLACE_OK; other++) {
+        if (strcasecmp(*other, name) == 0 &&
+            cli_path_beside(path.text, final, *other) == CLPLACE_OK &&
+            !cli_is_same_file(path.text, final))
+            status = check_rival(output, staged, path.text);
+    }
+    CSLDestroy(names);
+    return status;
+}
+
+/* A new .prj would give its coordinate system to a grid or a shapefile that has none. */
+static clplace_status check_unclaimed(const replacement *output, const char *final)
+{
+    static const char *const extensions[] = {"shp", "asc", "txt", "grd"};
+    for (size_t i = 0; is_projection(final) && i < CLP_COUNT(extensions); i++) {
+        const path_text other = with_extension(final, extensions[i]);
+        if (!is_replaced(output, cli_path_name(other.text)) &&
+            access(with_extension(final, "PRJ").text, F_OK) != 0 &&
+            cli_is_regular_file(other.text) && reads_projection(other.text))
+            return cli_fail("its sidecar '%s' would be read as that of '%s'; " ADVICE, final,
+                            other.text);
+    }
+    return CLPLACE_OK;
+}
+
+/* A sidecar that is there already, and says the same, is shared and left as it is. */
 static clplace_status check_new_sidecar(const replacement *output, const char *name)
 {
     char staged[PATH_MAX];
     char final[PATH_MAX];
     CLP_TRY(cli_path_join(staged, output->staging->folder, name));
     CLP_TRY(cli_path_beside(final, output->staging->destination, name));
-    if (!cli_is_regular_file(final) || json_object_get(output->staging->retired, name))
+    if (*name != '.') /* only a record is hidden, and GDAL does not read that */
+        CLP_TRY(check_rivals(output, staged, final));
+    if (!cli_is_regular_file(final))
+        return check_unclaimed(output, final);
+    if (json_object_get(output->staging->retired, name))
         return CLPLACE_OK;
-    if (has_same_bytes(staged, final))
-        return unlink(staged) == 0 ? CLPLACE_OK : cli_fail_errno();
-    path_text owner;
-    CLP_TRY(find_owner(output, final, &owner));
-    if (*owner.text)
-        return cli_fail("its sidecar '%s' belongs to %s; give the output another name", final,
-                        owner.text);
-    return CLPLACE_OK;
+    path_text owner = {""};
+    if (!has_same_bytes(staged, final)) {
+        CLP_TRY(find_owner(output, final, &owner));
+        if (!*owner.text)
+            return CLPLACE_OK;
+        if (!is_projection(final) || !cli_gdal_are_same_prj(staged, final))
+            return fail_owned(final, &owner);
+    }
+    return unlink(staged) == 0 ? CLPLACE_OK : cli_fail_errno();
 }
 
 /* The output has a sidecar of this name, either a new one or the one that is there. */
@@ -216,9 +289,8 @@ static clplace_status retire_own(const replacement *output, const char *suffix)
         return CLPLACE_OK;
     CLP_TRY(cli_protection_find(output->inputs, path.text, &owner));
     if (owner)
-        return cli_fail("'%s' belongs to %s, and would be read as its sidecar; give the output "
-                        "another name",
-                        path.text, owner);
+        return cli_fail("'%s' belongs to %s, and would be read as its sidecar; " ADVICE, path.text,
+                        owner);
     return cli_staging_retire(output->staging, path.text);
 }
 

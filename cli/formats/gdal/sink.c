@@ -1,5 +1,6 @@
 #include "formats/gdal/sink.h"
 
+#include "formats/gdal/container.h"
 #include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/tiff.h"
@@ -50,6 +51,9 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
     *sink = &gdal->base;
     gdal->base = (cli_sink){.format = &cli_gdal_format, .plan = *plan, .staging = staging};
     gdal->driver = driver;
+    /* Other formats would hold the gaps as 0, with a mask that few programs read, or none. */
+    if (plan->source->raster.is_mask_of_gaps && !cli_gdal_is_driver(driver, "GTiff"))
+        gdal->base.plan.has_mask = false;
     return create_canvas(gdal);
 }
 
@@ -193,6 +197,7 @@ static clplace_status verify_copy(gdal_sink *gdal)
         CLP_TRY(cli_gdal_check(GDALChecksumImage(band, 0, 0, GDALGetRasterXSize(gdal->copy),
                                                  GDALGetRasterYSize(gdal->copy)) >= 0));
     }
+    CLP_TRY(cli_gdal_check_class_names(plan, gdal->base.staging->destination, gdal->copy));
     warn_of_losses(gdal);
     return cli_gdal_close(&gdal->copy);
 }

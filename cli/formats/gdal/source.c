@@ -2,8 +2,11 @@
 
 #include "base/text.h"
 #include "base/type.h"
+#include "formats/gdal/ascii_grid.h"
+#include "formats/gdal/decimal_marks.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/inspect.h"
+#include "formats/gdal/vrt_background.h"
 #include "message.h"
 
 #include <inttypes.h>
@@ -26,11 +29,12 @@ clplace_status cli_gdal_source_new(const char *path, cli_source **source)
     return CLPLACE_OK;
 }
 
-/* GDAL reads a gap as 0 unless the band has a nodata. Floats get NaN instead, and integers a mask.
- */
-static void mark_gaps(const cli_vrt *vrt, cli_raster *raster)
+/* GDAL reads a gap as 0 unless there is a nodata. Floats get NaN instead, and integers a mask. */
+static void mark_gaps(cli_gdal_source *source)
 {
-    raster->has_gaps = cli_vrt_has_gaps(vrt);
+    const cli_vrt *vrt = &source->vrt;
+    cli_raster *raster = &source->base.raster;
+    raster->has_gaps = cli_vrt_has_gaps(vrt) || source->vrt_copy;
     if (!raster->has_gaps)
         return;
     const bool has_masks = cli_raster_has_masks(raster);
@@ -39,9 +43,11 @@ static void mark_gaps(const cli_vrt *vrt, cli_raster *raster)
             continue;
         if (clp_type_is_float(raster->type))
             band->nodata = cli_number_from_real(NAN);
-        else if (raster->mask == CLI_MASK_NONE)
-            raster->mask = cli_vrt_bands_agree(vrt) ? CLI_MASK_SHARED : CLI_MASK_PER_BAND;
+        else
+            raster->is_mask_of_gaps = true;
     }
+    if (raster->is_mask_of_gaps)
+        raster->mask = cli_vrt_bands_agree(vrt) ? CLI_MASK_SHARED : CLI_MASK_PER_BAND;
 }
 
 clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
@@ -53,13 +59,21 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
     CLP_TRY(cli_gdal_inspect(source->dataset, &source->base.raster));
+    if (cli_gdal_is_driver(GDALGetDatasetDriver(source->dataset), "GRASSASCIIGrid"))
+        CLP_TRY(cli_marks_check_file(name));
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
-    mark_gaps(&source->vrt, &source->base.raster);
+    if (source->vrt.has_irregular_gaps)
+        CLP_TRY(cli_vrt_open_copy(source->dataset, &source->vrt_copy));
+    source->base.raster.is_float16 |=
+        source->vrt.is_float16 && source->base.raster.type == CLPLACE_FLOAT32;
+    mark_gaps(source);
     return cli_gdal_check_leniently(true);
 }
 
 clplace_status cli_gdal_open(const char *path, cli_source **source)
 {
+    if (STARTS_WITH(path, "/vsi") && cli_is_ascii_grid(path))
+        return cli_ascii_grid_open(path, source);
     CLP_TRY(cli_gdal_source_new(path, source));
     return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
 }
@@ -134,20 +148,48 @@ static clplace_status find_gaps(const cli_source *source, int band, const cli_bo
     *gaps = NULL;
     if (!source->raster.has_gaps)
         return CLPLACE_OK;
-    const cli_vrt_band *layout = &((const cli_gdal_source *)source)->vrt.bands[band];
+    const cli_gdal_source *gdal = (const cli_gdal_source *)source;
+    const cli_vrt_band *layout = &gdal->vrt.bands[band];
     const cli_rectangle area = cli_box_rectangle(box);
-    if (!layout->has_gaps || cli_tiles_cover(layout->tiles, layout->count, area))
+    const bool lacks_tiles =
+        layout->has_gaps && !cli_tiles_cover(layout->tiles, layout->count, area);
+    if (!lacks_tiles && !gdal->vrt_copy)
         return CLPLACE_OK;
-    *gaps = malloc(cli_rectangle_cells(area) + 1);
-    if (!*gaps)
+    uint8_t *found = calloc(cli_rectangle_cells(area) + 1, 1);
+    if (!found)
         return clp_fail_host_memory();
-    cli_tiles_mark_gaps(layout->tiles, layout->count, area, *gaps);
+    if (lacks_tiles)
+        cli_tiles_mark_gaps(layout->tiles, layout->count, area, found);
+    const clplace_status status = gdal->vrt_copy
+                                      ? cli_vrt_mark_background(gdal->dataset, gdal->vrt_copy, band,
+                                                                cli_window_of(box, 2), found)
+                                      : CLPLACE_OK;
+    if (status == CLPLACE_OK)
+        *gaps = found;
+    else
+        free(found);
+    return status;
+}
+
+/* Checks each of a VRT's text tiles once, when its cells are first needed. */
+static clplace_status check_text_tiles(const cli_vrt *vrt, int band, const cli_box *box)
+{
+    for (size_t i = 0; json_object_size(vrt->text_paths) > 0 && i < vrt->bands[band].count; i++) {
+        const cli_tile *tile = &vrt->bands[band].tiles[i];
+        if (!cli_rectangles_meet(tile->area, cli_box_rectangle(box)) ||
+            !json_object_get(vrt->text_paths, tile->path))
+            continue;
+        if (cli_marks_check_file(tile->path) != CLPLACE_OK)
+            return cli_fail("its tile '%s': %s", tile->path, clplace_error_message());
+        (void)json_object_del(vrt->text_paths, tile->path);
+    }
     return CLPLACE_OK;
 }
 
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells)
 {
+    CLP_TRY(check_text_tiles(&((cli_gdal_source *)source)->vrt, band, box));
     CLP_TRY(
         read_pages(source, box, (page_read){.band = band, .type = type, .run = read_cells}, cells));
     uint8_t *gaps = NULL;
@@ -220,6 +262,7 @@ void cli_gdal_close_source(cli_source *source)
 {
     cli_gdal_source *gdal = (cli_gdal_source *)source;
     cli_gdal_discard(&gdal->page);
+    cli_gdal_discard(&gdal->vrt_copy);
     cli_gdal_discard(&gdal->dataset);
     cli_vrt_clear(&gdal->vrt);
     if (*gdal->memory_folder)

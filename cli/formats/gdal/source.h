@@ -10,6 +10,7 @@ typedef struct cli_gdal_source {
     GDALDatasetH page;    /* the later page that was last asked for, or NULL */
     int64_t page_index;
     cli_vrt vrt;
+    GDALDatasetH vrt_copy;  /* or NULL; see vrt_background.h */
     char memory_folder[64]; /* under /vsimem, removed on closing; empty if there is none */
 } cli_gdal_source;
 

@@ -32,13 +32,28 @@ clplace_status cli_tiff_record_replace(const char *path, const json_t *record)
     return status;
 }
 
+static bool has_last_cell(GDALRasterBandH band)
+{
+    double cell;
+    return GDALRasterIO(band, GF_Read, GDALGetRasterBandXSize(band) - 1,
+                        GDALGetRasterBandYSize(band) - 1, 1, 1, &cell, 1, 1, GDT_Float64, 0,
+                        0) == CE_None;
+}
+
 /* The metadata comes first, so it survives a copy that was broken off. */
 static bool has_its_end(GDALDatasetH tiff)
 {
-    GDALRasterBandH band = GDALGetRasterBand(tiff, GDALGetRasterCount(tiff));
-    double cell;
-    return GDALRasterIO(band, GF_Read, GDALGetRasterXSize(tiff) - 1, GDALGetRasterYSize(tiff) - 1,
-                        1, 1, &cell, 1, 1, GDT_Float64, 0, 0) == CE_None;
+    CPLErrorReset(); /* a page or a mask that cannot be found is an error, but fails no call */
+    char **pages = GDALGetMetadata(tiff, "SUBDATASETS");
+    if (CPLGetLastErrorType() == CE_Failure)
+        return false;
+    const int count = CSLCount(pages); /* a name and a description for each */
+    GDALDatasetH last = count >= 2 ? open_tiff(CPLParseNameValue(pages[count - 2], NULL), 0) : tiff;
+    GDALRasterBandH band = last ? GDALGetRasterBand(last, GDALGetRasterCount(last)) : NULL;
+    const bool is_whole = band && has_last_cell(band) && has_last_cell(GDALGetMaskBand(band));
+    if (last != tiff)
+        cli_gdal_discard(&last);
+    return is_whole;
 }
 
 json_t *cli_tiff_record_load(const char *path, bool *is_cut_off)

@@ -1,19 +1,16 @@
 #include "formats/gdal/vrt.h"
 
 #include "base/text.h"
+#include "formats/gdal/inspect.h"
 
-#include <cpl_minixml.h>
 #include <math.h>
 #include <stdlib.h>
 
 /* GDAL counts a cell as covered if a source reaches this far into it. */
 #define SLIVER 1e-3
 
-/* A VRT that is being read, within those that name it. */
 typedef struct reader {
-    const struct reader *outer;
-    const char *name;
-    char folder[PATH_MAX];
+    cli_vrt_nesting nesting;
     cli_vrt *vrt;
 } reader;
 
@@ -28,7 +25,7 @@ typedef struct source {
     window from, to;
 } source;
 
-static clplace_status read_vrt(GDALDatasetH dataset, const reader *outer, cli_vrt *vrt);
+static clplace_status read_vrt(GDALDatasetH dataset, const cli_vrt_nesting *outer, cli_vrt *vrt);
 
 static double number_at(const CPLXMLNode *node, const char *key, double otherwise)
 {
@@ -74,22 +71,53 @@ static clplace_status add_tile(cli_vrt_band *band, const source *origin, cli_rec
 }
 
 /* GDAL refuses a VRT that names itself once its cells are read. */
-static bool is_open_already(const reader *self, const char *name)
+GDALDatasetH cli_vrt_open_source(const cli_vrt_nesting *nesting, const char *name)
 {
     enum {
         MAX_NESTING = 32
     };
     int depth = 0;
-    while (self && !cli_is_same_file(self->name, name) && depth++ < MAX_NESTING)
-        self = self->outer;
-    return self != NULL;
+    while (nesting && !cli_is_same_file(nesting->name, name) && depth++ < MAX_NESTING)
+        nesting = nesting->outer;
+    return nesting ? NULL : GDALOpenEx(name, GDAL_OF_RASTER, NULL, NULL, NULL);
+}
+
+bool cli_may_be_vrt(const char *name)
+{
+    static const char *const extensions[] = {"vrt", "xml", ""};
+    return clp_text_find(cli_path_extension(name), extensions, CLP_COUNT(extensions)) >= 0;
+}
+
+bool cli_vrt_has_nodata(CPLXMLNode *band)
+{
+    return CPLGetXMLNode(band, "NoDataValue") &&
+           !CPLTestBool(CPLGetXMLValue(band, "HideNoDataValue", "0"));
+}
+
+static const char *folder_of(const cli_vrt_nesting *nesting, CPLXMLNode *node, const char *key)
+{
+    const CPLXMLNode *name = CPLGetXMLNode(node, key);
+    return name && CPLTestBool(CPLGetXMLValue(name, "relativeToVRT", "0")) ? nesting->folder : "";
+}
+
+void cli_vrt_source_name(const cli_vrt_nesting *nesting, CPLXMLNode *node, const char *key,
+                         char name[PATH_MAX])
+{
+    *name = '\0';
+    clp_text_append(
+        name, PATH_MAX, "%s",
+        CPLProjectRelativeFilename(folder_of(nesting, node, key), CPLGetXMLValue(node, key, "")));
 }
 
 static clplace_status add_raster(const reader *self, cli_vrt_band *band, const source *origin,
                                  GDALDatasetH raster, int number)
 {
     cli_vrt nested;
-    clplace_status status = read_vrt(raster, self, &nested);
+    clplace_status status = read_vrt(raster, &self->nesting, &nested);
+    self->vrt->has_irregular_gaps |= nested.has_irregular_gaps;
+    if (number >= 1 && number <= GDALGetRasterCount(raster))
+        self->vrt->is_float16 |=
+            nested.is_float16 || cli_gdal_is_float16(GDALGetRasterBand(raster, number));
     if (status == CLPLACE_OK && number >= 1 && number <= nested.band_count &&
         nested.bands[number - 1].has_gaps) {
         const cli_vrt_band *inner = &nested.bands[number - 1];
@@ -103,34 +131,33 @@ static clplace_status add_raster(const reader *self, cli_vrt_band *band, const s
     return status;
 }
 
-static clplace_status find_path(const reader *self, CPLXMLNode *node, source *origin)
+static clplace_status find_path(const reader *self, CPLXMLNode *node, const char *key,
+                                source *origin)
 {
-    const char *name = CPLGetXMLValue(node, "SourceFilename", "");
-    const bool is_relative = CPLTestBool(CPLGetXMLValue(node, "SourceFilename.relativeToVRT", "0"));
-    const char *folder = is_relative ? self->folder : "";
-    clp_text_append(origin->name, sizeof origin->name, "%s",
-                    CPLProjectRelativeFilename(folder, name));
+    cli_vrt_source_name(&self->nesting, node, key, origin->name);
     char path[PATH_MAX];
-    cli_path_find_holder(path, folder, name);
+    cli_path_find_holder(path, folder_of(&self->nesting, node, key), CPLGetXMLValue(node, key, ""));
     const bool is_unlisted =
         *path && !cli_is_same_file(path, origin->name) && !STARTS_WITH(origin->name, "/vsi");
     json_t *paths = self->vrt->paths;
     if (json_object_set_new_nocheck(paths, path, json_boolean(is_unlisted)) != 0)
         return clp_fail_host_memory();
+    if (clp_text_matches(cli_path_extension(path), "asc") &&
+        json_object_set_new_nocheck(self->vrt->text_paths, path, json_null()) != 0)
+        return clp_fail_host_memory();
     origin->path = json_object_iter_key(json_object_iter_at(paths, path));
     return CLPLACE_OK;
 }
 
-/* A tile is opened only if the VRT does not tell what it covers. One that cannot be is no gap. */
+/* A later tile is opened only if the VRT does not tell its extent. One that cannot be is no gap. */
 static clplace_status add_source(const reader *self, cli_vrt_band *band, CPLXMLNode *node)
 {
     source origin = {.from = window_at(node, "SrcRect"), .to = window_at(node, "DstRect")};
-    CLP_TRY(find_path(self, node, &origin));
-    const bool must_open =
-        clp_text_matches(cli_path_extension(origin.name), "vrt") || !CPLGetXMLNode(node, "DstRect");
-    GDALDatasetH raster = must_open && !is_open_already(self, origin.name)
-                              ? GDALOpenEx(origin.name, GDAL_OF_RASTER, NULL, NULL, NULL)
-                              : NULL;
+    CLP_TRY(find_path(self, node, "SourceFilename", &origin));
+    const bool is_first = band == self->vrt->bands && band->count == 0;
+    const bool must_open = cli_may_be_vrt(origin.name) || !CPLGetXMLNode(node, "DstRect") ||
+                           (is_first && cli_is_regular_file(origin.name));
+    GDALDatasetH raster = must_open ? cli_vrt_open_source(&self->nesting, origin.name) : NULL;
     if (!raster) {
         const int64_t rows = to_index(number_at(node, "SourceProperties.RasterYSize", INT_MAX));
         const int64_t columns = to_index(number_at(node, "SourceProperties.RasterXSize", INT_MAX));
@@ -150,14 +177,21 @@ static bool is_source(const CPLXMLNode *node)
 
 static clplace_status read_bands(const reader *self, CPLXMLNode *root, cli_rectangle whole)
 {
+    CPLXMLNode *warp = CPLGetXMLNode(root, "GDALWarpOptions");
+    self->vrt->has_irregular_gaps = warp != NULL;
+    if (warp)
+        return find_path(self, warp, "SourceDataset", &(source){.path = NULL});
     cli_vrt_band *band = self->vrt->bands;
     const cli_vrt_band *end = band + self->vrt->band_count;
     for (CPLXMLNode *node = root->psChild; node && band < end; node = node->psNext) {
         if (node->eType != CXT_Element || !EQUAL(node->pszValue, "VRTRasterBand"))
             continue;
+        const bool has_nodata = cli_vrt_has_nodata(node);
         for (CPLXMLNode *child = node->psChild; child; child = child->psNext) {
-            if (is_source(child))
-                CLP_TRY(add_source(self, band, child));
+            if (!is_source(child))
+                continue;
+            CLP_TRY(add_source(self, band, child));
+            self->vrt->has_irregular_gaps |= !has_nodata && CPLGetXMLNode(child, "NODATA");
         }
         cli_tiles_sort(band->tiles, band->count);
         band->has_gaps = band->count > 0 && !cli_tiles_cover(band->tiles, band->count, whole);
@@ -166,27 +200,37 @@ static clplace_status read_bands(const reader *self, CPLXMLNode *root, cli_recta
     return CLPLACE_OK;
 }
 
-static clplace_status read_vrt(GDALDatasetH dataset, const reader *outer, cli_vrt *vrt)
+clplace_status cli_vrt_parse(GDALDatasetH dataset, const cli_vrt_nesting *outer,
+                             cli_vrt_nesting *nesting, CPLXMLNode **root)
 {
-    *vrt = (cli_vrt){0};
+    *root = NULL;
+    *nesting = (cli_vrt_nesting){outer, GDALGetDescription(dataset), ""};
     if (!cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "VRT"))
         return CLPLACE_OK;
-    vrt->bands = calloc((size_t)GDALGetRasterCount(dataset) + 1, sizeof *vrt->bands);
-    vrt->paths = json_object();
-    if (!vrt->bands || !vrt->paths)
-        return clp_fail_host_memory();
-    vrt->band_count = GDALGetRasterCount(dataset);
-
-    reader self = {outer, GDALGetDescription(dataset), .vrt = vrt};
     char real[PATH_MAX]; /* GDAL follows a link to the VRT before it looks for the tiles */
-    clp_text_append(self.folder, sizeof self.folder, "%s",
-                    CPLGetPath(realpath(self.name, real) ? real : self.name));
+    clp_text_append(nesting->folder, sizeof nesting->folder, "%s",
+                    CPLGetPath(realpath(nesting->name, real) ? real : nesting->name));
     char **text = GDALGetMetadata(dataset, "xml:VRT");
-    CPLXMLNode *root = text && text[0] ? CPLParseXMLString(text[0]) : NULL;
+    *root = text && text[0] ? CPLParseXMLString(text[0]) : NULL;
+    return *root ? CLPLACE_OK : cli_gdal_check(false);
+}
+
+static clplace_status read_vrt(GDALDatasetH dataset, const cli_vrt_nesting *outer, cli_vrt *vrt)
+{
+    *vrt = (cli_vrt){0};
+    reader self = {.vrt = vrt};
+    CPLXMLNode *root;
+    CLP_TRY(cli_vrt_parse(dataset, outer, &self.nesting, &root));
     if (!root)
-        return cli_gdal_check(false);
+        return CLPLACE_OK;
+    vrt->bands = calloc((size_t)GDALGetRasterCount(dataset) + 1, sizeof *vrt->bands);
+    vrt->band_count = vrt->bands ? GDALGetRasterCount(dataset) : 0;
+    vrt->paths = json_object();
+    vrt->text_paths = json_object();
     const cli_rectangle whole = {0, 0, GDALGetRasterYSize(dataset), GDALGetRasterXSize(dataset)};
-    const clplace_status status = read_bands(&self, root, whole);
+    const clplace_status status = vrt->bands && vrt->paths && vrt->text_paths
+                                      ? read_bands(&self, root, whole)
+                                      : clp_fail_host_memory();
     CPLDestroyXMLNode(root);
     return status;
 }
@@ -205,6 +249,7 @@ void cli_vrt_clear(cli_vrt *vrt)
         free(vrt->bands[i].tiles);
     free(vrt->bands);
     json_decref(vrt->paths);
+    json_decref(vrt->text_paths);
     *vrt = (cli_vrt){0};
 }
 

@@ -8,6 +8,8 @@
 #include "formats/coverage.h"
 #include "formats/gdal/support.h"
 
+#include <cpl_minixml.h>
+
 /*
  * A tile's path is that of the local file that holds it, or empty if there is none. A nested VRT
  * with gaps stands as several tiles with its own path.
@@ -23,6 +25,9 @@ typedef struct cli_vrt {
     cli_vrt_band *bands;
     /* Its keys are the tiles' paths. The value is true where GDAL's list of files lacks one. */
     json_t *paths;
+    json_t *text_paths; /* its keys are those of them that end in .asc, until they are checked */
+    bool has_irregular_gaps; /* it may have some; see vrt_background.h */
+    bool is_float16;         /* its first tile is, which a VRT does not record */
 } cli_vrt;
 
 /* After a failure too, `vrt` is released with cli_vrt_clear(). */
@@ -32,5 +37,29 @@ void cli_vrt_clear(cli_vrt *vrt);
 /* Whether some band has gaps, and whether all bands then have the same tiles. */
 bool cli_vrt_has_gaps(const cli_vrt *vrt);
 bool cli_vrt_bands_agree(const cli_vrt *vrt);
+
+/* A VRT that is being read, within those that name it. */
+typedef struct cli_vrt_nesting {
+    const struct cli_vrt_nesting *outer;
+    const char *name;
+    char folder[PATH_MAX]; /* in which its relative names start */
+} cli_vrt_nesting;
+
+/* Gives the XML, to CPLDestroyXMLNode(), or NULL for a dataset that is no VRT. */
+clplace_status cli_vrt_parse(GDALDatasetH dataset, const cli_vrt_nesting *outer,
+                             cli_vrt_nesting *nesting, CPLXMLNode **root);
+
+/* The name by which to open the raster that the element `key` of `node` names. */
+void cli_vrt_source_name(const cli_vrt_nesting *nesting, CPLXMLNode *node, const char *key,
+                         char name[PATH_MAX]);
+
+/* Judged by the name, so that a mosaic's tiles need not be opened. */
+bool cli_may_be_vrt(const char *name);
+
+/* Whether the element of a band declares a nodata, and does not hide it. */
+bool cli_vrt_has_nodata(CPLXMLNode *band);
+
+/* NULL if it cannot be opened, or is one of the VRTs around it. */
+GDALDatasetH cli_vrt_open_source(const cli_vrt_nesting *nesting, const char *name);
 
 #endif

@@ -1,0 +1,29 @@
+/*
+ * Whether the commas and points of a text grid are decimal marks. GDAL takes every comma for one,
+ * and so reads a height of 1,250 m as 1.25. A mark that may separate thousands is refused.
+ */
+#ifndef CLI_FORMATS_GDAL_DECIMAL_MARKS_H
+#define CLI_FORMATS_GDAL_DECIMAL_MARKS_H
+
+#include "formats/gdal/words.h"
+
+#include <clplace/status.h>
+
+/* What the numbers so far have shown. It starts as zeros. */
+typedef struct cli_marks {
+    char header, cells;                  /* the marks; 0 until one has been seen */
+    bool is_header_sure, are_cells_sure; /* somewhere the mark cannot separate thousands */
+    bool has_whole_cells;                /* from 1 to 999, without a mark */
+} cli_marks;
+
+/* These two take the current word, which is a number. */
+clplace_status cli_marks_add_header(cli_marks *marks, const cli_words *words);
+clplace_status cli_marks_add_cell(cli_marks *marks, const cli_words *words);
+
+/* Checks what only the whole file shows, such as 998 beside 1,002. */
+clplace_status cli_marks_finish(const cli_marks *marks);
+
+/* All of the above, for an Esri or GRASS grid that GDAL parses itself. */
+clplace_status cli_marks_check_file(const char *path);
+
+#endif
