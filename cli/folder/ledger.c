@@ -93,10 +93,9 @@ static clplace_status judge(entry *self, const json_t *record, const char **reas
     bool is_same = false;
     CLP_TRY(compare_context(self, json_object_get(record, "context"), &is_same));
     if (!is_same)
-        *reason =
-            has_context(self)
-                ? CLI_CONTEXT_HAS_CHANGED
-                : "it was made with neighbours that this run lacks, so a new one would have seams";
+        *reason = has_context(self)
+                      ? CLI_CONTEXT_HAS_CHANGED
+                      : "it was made with neighbours or a --context that this run lacks";
     return CLPLACE_OK;
 }
 

@@ -100,7 +100,8 @@ START_TEST(a_float16_band_holds_its_nodata_as_well_as_it_can)
         ck_assert_int_eq(raster_holes(output, 1)[5], halves[_i].is_hole);
         GDALClose(output);
     }
-    build_vrt("", "in.tif", "in.vrt");
+    translate("-a_ullr 0 21 34 0 -co NBITS=16", "in.tif", "tile.tif");
+    build_vrt("", "tile.tif", "in.vrt");
     run_silently(COPY "in.vrt out.tif");
     GDALDatasetH output = raster_open("out.tif");
     ck_assert_int_eq(raster_holes(output, 1)[5], halves[_i].is_hole);

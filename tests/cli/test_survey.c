@@ -171,7 +171,7 @@ START_TEST(a_lost_neighbour_makes_no_seam_unnoticed)
     write_text("b.asc", test_format("%s5 6\n7 8\n", header));
     run_folder(MAXIMUM "--output-dir out a.asc b.asc", "out/a.asc out/b.asc||");
     assert_contains(run_folder(MAXIMUM "--output-dir out a.asc", "||a.asc").err,
-                    "made with neighbours that this run lacks");
+                    "neighbours or a --context that this run lacks");
     write_text("b.asc", test_format("%s5 6\n", header));
     run_folder(MAXIMUM "--update --output-dir out a.asc b.asc", "||a.asc b.asc");
 }

@@ -34,13 +34,13 @@ clplace_status cli_marks_add_header(cli_marks *marks, const cli_words *words)
     return CLPLACE_OK;
 }
 
-/* Programs that write a fixed number of decimals leave them off only 0 and the nodata. */
 clplace_status cli_marks_add_cell(cli_marks *marks, const cli_words *words)
 {
     const char *word = words->word;
     const char *mark = strpbrk(word, ".,");
     if (!mark) {
-        marks->has_whole_cells |= *word >= '1' && *word <= '9' && strspn(word, DIGITS) <= 3;
+        const size_t digits = strspn(word, DIGITS);
+        marks->has_whole_cells |= digits == 2 || digits == 3;
         return CLPLACE_OK;
     }
     if (marks->cells && *mark != marks->cells)

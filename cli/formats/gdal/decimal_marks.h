@@ -13,7 +13,7 @@
 typedef struct cli_marks {
     char header, cells;                  /* the marks; 0 until one has been seen */
     bool is_header_sure, are_cells_sure; /* somewhere the mark cannot separate thousands */
-    bool has_whole_cells;                /* from 1 to 999, without a mark */
+    bool has_whole_cells; /* from 10 to 999, as heights just below 1,000 are written */
 } cli_marks;
 
 /* These two take the current word, which is a number. */
