@@ -103,6 +103,7 @@ if gdal.found()
     'formats/gdal/ground.c',
     'formats/gdal/inspect.c',
     'formats/gdal/members.c',
+    'formats/gdal/sidecar_users.c',
     'formats/gdal/sidecars.c',
     'formats/gdal/sink.c',
     'formats/gdal/source.c',

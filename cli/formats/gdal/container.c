@@ -1,7 +1,7 @@
 #include "formats/gdal/container.h"
 
 #include "base/text.h"
-#include "formats/gdal/sidecars.h"
+#include "formats/gdal/sidecar_users.h"
 #include "formats/gdal/source.h"
 #include "message.h"
 
@@ -139,7 +139,7 @@ static clplace_status check_parts(const char *path)
     CLP_TRY(check_layers(path));
     char user[PATH_MAX] = "";
     if (!is_raster)
-        CLP_TRY(cli_gdal_find_user(path, user));
+        CLP_TRY(cli_sidecar_find_user(path, NULL, user));
     return *user ? cli_fail("it is a part of '%s'; write to another file", user) : CLPLACE_OK;
 }
 

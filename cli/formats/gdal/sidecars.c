@@ -1,16 +1,14 @@
 #include "formats/gdal/sidecars.h"
 
 #include "base/text.h"
-#include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/ground.h"
+#include "formats/gdal/sidecar_users.h"
 #include "formats/gdal/support.h"
 #include "formats/identity.h"
 #include "message.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define ADVICE "give the output another name"
@@ -19,144 +17,21 @@
 static const char *const own_suffixes[] = {".aux.xml", ".aux",     ".ovr",        ".ovr.aux.xml",
                                            ".msk",     ".msk.ovr", ".msk.aux.xml"};
 
-/* Rasters of any format take these extensions. */
-static const char *const shared_extensions[] = {"prj", "wld", "aux", "rrd",
-                                                "stx", "clr", "tab", "rpb"};
-
-typedef struct path_text {
-    char text[PATH_MAX + 16];
-} path_text;
-
-static path_text with_extension(const char *path, const char *extension)
-{
-    path_text result = {""};
-    clp_text_append(result.text, sizeof result.text, "%.*s.%s", (int)cli_path_stem_length(path),
-                    path, extension);
-    return result;
-}
-
-/* The world file of a .tif is .tfw, or in the long form .tifw. */
-static path_text world_file_of(const char *path, bool is_long)
-{
-    const char *extension = cli_path_extension(path);
-    char theirs[NAME_MAX + 2] = "";
-    if (is_long || !*extension)
-        clp_text_append(theirs, sizeof theirs, "%sw", extension);
-    else
-        clp_text_append(theirs, sizeof theirs, "%c%cw", *extension, strchr(extension, '\0')[-1]);
-    return with_extension(path, theirs);
-}
-
-/* A header makes GDAL open any file of its stem as raw cells, notes and sidecars too. */
-static bool is_too_short_for_its_header(GDALDatasetH raster, const char *path)
-{
-    GDALDriverH driver = GDALGetDatasetDriver(raster);
-    const char *compression = GDALGetMetadataItem(raster, "file_compression", "ENVI");
-    struct stat facts;
-    if (!(cli_gdal_is_driver(driver, "ENVI") || cli_gdal_is_driver(driver, "EHdr")) ||
-        (compression && CPLAtof(compression) != 0) || stat(path, &facts) != 0)
-        return false;
-    GDALRasterBandH band = GDALGetRasterBand(raster, 1);
-    const char *packed = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
-    const double bits =
-        packed ? CPLAtof(packed) : GDALGetDataTypeSizeBits(GDALGetRasterDataType(band));
-    return (double)facts.st_size * CHAR_BIT < bits * GDALGetRasterXSize(raster) *
-                                                  GDALGetRasterYSize(raster) *
-                                                  GDALGetRasterCount(raster);
-}
-
-static bool lists(GDALDatasetH dataset, const char *path)
-{
-    char **files = GDALGetFileList(dataset);
-    bool is_listed = false;
-    for (char **file = files; file && *file; file++)
-        is_listed = is_listed || cli_is_same_file(*file, path);
-    CSLDestroy(files);
-    return is_listed;
-}
-
-static bool is_projection(const char *path)
-{
-    return clp_text_matches(cli_path_extension(path), "prj");
-}
-
-static bool reads_projection(const char *path)
-{
-    return clp_text_matches(cli_path_extension(path), "shp") || cli_is_ascii_grid(path);
-}
-
-/* GDAL lists no world file that it does not need, but other programs read it. */
-static bool uses(const char *path, const char *sidecar)
-{
-    if (!cli_is_regular_file(path))
-        return false;
-    if (is_projection(sidecar) && reads_projection(path))
-        return true;
-    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_VECTOR, NULL, NULL, NULL);
-    const bool is_user =
-        dataset && !is_too_short_for_its_header(dataset, path) &&
-        (lists(dataset, sidecar) || strcasecmp(world_file_of(path, false).text, sidecar) == 0 ||
-         strcasecmp(world_file_of(path, true).text, sidecar) == 0);
-    cli_gdal_discard(&dataset);
-    return is_user;
-}
-
-/* Only a file with the sidecar's stem can use it: dem.bil or dem for dem.hdr. */
-static bool may_use(const char *name, const char *sidecar)
-{
-    static const char *const no_datasets[] = {"hdr", "xml", "ovr", "msk",
-                                              "npy", "dbf", "shx", "vrt"};
-    const char *extension = cli_path_extension(name);
-    const size_t stem = cli_path_stem_length(sidecar);
-    return strncmp(name, sidecar, stem) == 0 && (!name[stem] || name[stem] == '.') &&
-           strcmp(name, sidecar) != 0 &&
-           clp_text_find(extension, no_datasets, CLP_COUNT(no_datasets)) < 0 &&
-           clp_text_find(extension, shared_extensions, CLP_COUNT(shared_extensions)) < 0;
-}
-
 /* An output with the sidecars that it replaces. */
 typedef struct replacement {
     cli_staging *staging;
     cli_protection *inputs;
-    json_t *staged; /* the names of its new sidecars */
+    json_t *staged;   /* the names of its new sidecars */
+    json_t *replaced; /* those, its own name, and that of its world file */
 } replacement;
 
-static bool is_replaced(const replacement *output, const char *name)
-{
-    return output &&
-           (strcmp(name, output->staging->name) == 0 || json_object_get(output->staged, name) ||
-            strcmp(name, world_file_of(output->staging->name, false).text) == 0);
-}
-
-/* `output` may be NULL. */
-static clplace_status find_user(const replacement *output, const char *sidecar, char user[PATH_MAX])
-{
-    CLP_TRY(cli_path_beside(user, sidecar, "."));
-    DIR *folder = opendir(user);
-    if (!folder)
-        return cli_fail("cannot tell who else uses '%s': %s", sidecar, strerror(errno));
-    bool is_found = false;
-    for (const struct dirent *entry; !is_found && (entry = readdir(folder));)
-        is_found =
-            may_use(entry->d_name, cli_path_name(sidecar)) && !is_replaced(output, entry->d_name) &&
-            cli_path_beside(user, sidecar, entry->d_name) == CLPLACE_OK && uses(user, sidecar);
-    (void)closedir(folder);
-    if (!is_found)
-        *user = '\0';
-    return CLPLACE_OK;
-}
-
-clplace_status cli_gdal_find_user(const char *sidecar, char user[PATH_MAX])
-{
-    return find_user(NULL, sidecar, user);
-}
-
 /* Gives "the input", "the context" or "'dem.shp'"; empty if only the output can be using it. */
-static clplace_status find_owner(const replacement *output, const char *sidecar, path_text *owner)
+static clplace_status find_owner(const replacement *output, const char *sidecar,
+                                 cli_path_text *owner)
 {
     const char *input;
     char user[PATH_MAX];
-    *owner = (path_text){""};
+    *owner = (cli_path_text){""};
     CLP_TRY(cli_protection_find(output->inputs, sidecar, &input));
     if (input) {
         clp_text_append(owner->text, sizeof owner->text, "%s", input);
@@ -167,7 +42,7 @@ static clplace_status find_owner(const replacement *output, const char *sidecar,
     const char *name = cli_path_name(sidecar);
     if (strncmp(name, output->staging->name, length) == 0 && name[length] == '.')
         return CLPLACE_OK;
-    CLP_TRY(find_user(output, sidecar, user));
+    CLP_TRY(cli_sidecar_find_user(sidecar, output->replaced, user));
     if (*user)
         clp_text_append(owner->text, sizeof owner->text, "'%s'", user);
     return CLPLACE_OK;
@@ -181,7 +56,7 @@ static bool has_same_bytes(const char *a, const char *b)
            strcmp(first.hex, second.hex) == 0;
 }
 
-static clplace_status fail_owned(const char *sidecar, const path_text *owner)
+static clplace_status fail_owned(const char *sidecar, const cli_path_text *owner)
 {
     return cli_fail("its sidecar '%s' belongs to %s; " ADVICE, sidecar, owner->text);
 }
@@ -191,10 +66,10 @@ static clplace_status check_rival(const replacement *output, const char *staged,
 {
     if (!cli_is_regular_file(other) || has_same_bytes(staged, other))
         return CLPLACE_OK;
-    path_text owner;
+    cli_path_text owner;
     CLP_TRY(find_owner(output, other, &owner));
     if (*owner.text)
-        return is_projection(other) && cli_gdal_are_same_prj(staged, other)
+        return cli_is_prj(other) && cli_gdal_are_same_prj(staged, other)
                    ? CLPLACE_OK
                    : fail_owned(other, &owner);
     if (!output->staging->may_overwrite)
@@ -209,12 +84,12 @@ static clplace_status check_rivals(const replacement *output, const char *staged
         MOST_LISTED = 1000
     };
     const char *name = cli_path_name(final);
-    path_text path = with_extension(final, cli_path_extension(final));
+    cli_path_text path = cli_with_extension(final, cli_path_extension(final));
     for (char *letter = path.text + cli_path_stem_length(final); *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     if (!cli_is_same_file(path.text, final))
         CLP_TRY(check_rival(output, staged, path.text));
-    path = (path_text){""};
+    path = (cli_path_text){""};
     clp_text_append(path.text, sizeof path.text, "%s.hdr", output->staging->destination);
     if (clp_text_matches(cli_path_extension(name), "hdr") && strcmp(path.text, final) != 0)
         CLP_TRY(check_rival(output, staged, path.text));
@@ -236,11 +111,11 @@ static clplace_status check_rivals(const replacement *output, const char *staged
 static clplace_status check_unclaimed(const replacement *output, const char *final)
 {
     static const char *const extensions[] = {"shp", "asc", "txt", "grd"};
-    for (size_t i = 0; is_projection(final) && i < CLP_COUNT(extensions); i++) {
-        const path_text other = with_extension(final, extensions[i]);
-        if (!is_replaced(output, cli_path_name(other.text)) &&
-            access(with_extension(final, "PRJ").text, F_OK) != 0 &&
-            cli_is_regular_file(other.text) && reads_projection(other.text))
+    for (size_t i = 0; cli_is_prj(final) && i < CLP_COUNT(extensions); i++) {
+        const cli_path_text other = cli_with_extension(final, extensions[i]);
+        if (!json_object_get(output->replaced, cli_path_name(other.text)) &&
+            access(cli_with_extension(final, "PRJ").text, F_OK) != 0 &&
+            cli_is_regular_file(other.text) && cli_reads_prj(other.text))
             return cli_fail("its sidecar '%s' would be read as that of '%s'; " ADVICE, final,
                             other.text);
     }
@@ -260,12 +135,12 @@ static clplace_status check_new_sidecar(const replacement *output, const char *n
         return check_unclaimed(output, final);
     if (json_object_get(output->staging->retired, name))
         return CLPLACE_OK;
-    path_text owner = {""};
+    cli_path_text owner = {""};
     if (!has_same_bytes(staged, final)) {
         CLP_TRY(find_owner(output, final, &owner));
         if (!*owner.text)
             return CLPLACE_OK;
-        if (!is_projection(final) || !cli_gdal_are_same_prj(staged, final))
+        if (!cli_is_prj(final) || !cli_gdal_are_same_prj(staged, final))
             return fail_owned(final, &owner);
     }
     return unlink(staged) == 0 ? CLPLACE_OK : cli_fail_errno();
@@ -280,7 +155,7 @@ static bool is_needed(const replacement *output, const char *path)
 /* Whatever uses such a file, GDAL would read it as a part of the output. */
 static clplace_status retire_own(const replacement *output, const char *suffix)
 {
-    path_text path = {""};
+    cli_path_text path = {""};
     char staged[PATH_MAX];
     const char *owner;
     clp_text_append(path.text, sizeof path.text, "%s%s", output->staging->destination, suffix);
@@ -296,7 +171,7 @@ static clplace_status retire_own(const replacement *output, const char *suffix)
 
 static clplace_status retire_unless_shared(const replacement *output, const char *path)
 {
-    path_text owner;
+    cli_path_text owner;
     if (access(path, F_OK) != 0 || is_needed(output, path))
         return CLPLACE_OK;
     CLP_TRY(find_owner(output, path, &owner));
@@ -313,23 +188,36 @@ static clplace_status settle(const replacement *output)
         CLP_TRY(retire_own(output, own_suffixes[i]));
     if (!output->staging->is_replacing)
         return CLPLACE_OK;
-    for (size_t i = 0; i < CLP_COUNT(shared_extensions); i++) {
-        const path_text path = with_extension(destination, shared_extensions[i]);
-        if (access(path.text, F_OK) == 0 && uses(destination, path.text))
+    for (size_t i = 0; i < CLP_COUNT(cli_shared_extensions); i++) {
+        const cli_path_text path = cli_with_extension(destination, cli_shared_extensions[i]);
+        if (access(path.text, F_OK) == 0 && cli_uses_sidecar(destination, path.text))
             CLP_TRY(retire_unless_shared(output, path.text));
     }
-    CLP_TRY(retire_unless_shared(output, world_file_of(destination, false).text));
-    return retire_unless_shared(output, world_file_of(destination, true).text);
+    CLP_TRY(retire_unless_shared(output, cli_world_file_of(destination, false).text));
+    return retire_unless_shared(output, cli_world_file_of(destination, true).text);
+}
+
+static clplace_status list_names(replacement *output)
+{
+    const char *name = output->staging->name;
+    CLP_TRY(cli_staging_sidecars(output->staging, &output->staged));
+    output->replaced = json_copy(output->staged);
+    if (json_object_set_new_nocheck(output->replaced, name, json_null()) != 0 ||
+        json_object_set_new_nocheck(output->replaced, cli_world_file_of(name, false).text,
+                                    json_null()) != 0)
+        return clp_fail_host_memory();
+    return CLPLACE_OK;
 }
 
 clplace_status cli_gdal_settle_sidecars(cli_staging *staging, cli_protection *inputs)
 {
-    replacement output = {staging, inputs, NULL};
-    clplace_status status = cli_staging_sidecars(staging, &output.staged);
+    replacement output = {.staging = staging, .inputs = inputs};
+    clplace_status status = list_names(&output);
     CPLPushErrorHandler(CPLQuietErrorHandler); /* most files around it are no rasters */
     if (status == CLPLACE_OK)
         status = settle(&output);
     CPLPopErrorHandler();
     json_decref(output.staged);
+    json_decref(output.replaced);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Whose the sidecars around an output are. dem.prj may serve dem.shp as well as dem.asc. */
+/* Which sidecars around an output are replaced, removed, shared or left alone. */
 #ifndef CLI_FORMATS_GDAL_SIDECARS_H
 #define CLI_FORMATS_GDAL_SIDECARS_H
 
@@ -10,8 +10,5 @@
  * would change such a file.
  */
 clplace_status cli_gdal_settle_sidecars(cli_staging *staging, cli_protection *inputs);
-
-/* Gives the path of a dataset that uses `sidecar`; empty if there is none. */
-clplace_status cli_gdal_find_user(const char *sidecar, char user[PATH_MAX]);
 
 #endif
