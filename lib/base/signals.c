@@ -5,17 +5,26 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/auxv.h>
 
 enum {
     STANDARD_SIGNALS = 32
 };
 
 static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+/* A module that defines one of these is a driver, or a compiler that drivers use. */
+static const char *const drivers_symbols[] = {
+    "clGetExtensionFunctionAddress", /* every driver */
+    "clInitLayer",                   /* every layer */
+    "LLVMContextCreate",             /* LLVM, under PoCL and Mesa */
+    "CheckCompileOptions",           /* Intel's Clang */
+    "amd_comgr_get_version",         /* AMD's Clang */
+};
 
 static void (*_Atomic current_listener)(void);
 
@@ -25,6 +34,15 @@ static int listeners;
 static struct sigaction expected[STANDARD_SIGNALS]; /* what a guard puts back */
 static struct sigaction wrapped[STANDARD_SIGNALS];  /* what the listener stands in front of */
 static bool was_displaced[STANDARD_SIGNALS];
+
+/* While a thread blocks the interruptions, a receiver takes them in its place. */
+static _Thread_local struct {
+    int depth;
+    bool has_receiver;
+    pthread_t receiver;
+    sem_t is_over;
+    sigset_t old_mask;
+} blocking;
 
 static void on_interruption(int number, siginfo_t *facts, void *context)
 {
@@ -47,30 +65,29 @@ static bool is_listening(const struct sigaction *action)
     return action->sa_sigaction == on_interruption;
 }
 
-/* Where the program or shared library that holds the address is loaded; NULL if none does. */
-static const void *module_of(uintptr_t address)
+/* dlsym() also searches what the module depends on, as an application does on the ICD loader. */
+static bool defines(const Dl_info *module, void *handle, const char *name)
 {
-    Dl_info found;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): C has no cast from a function to void * */
-    return dladdr((const void *)address, &found) ? found.dli_fbase : NULL;
+    const void *symbol = dlsym(handle, name);
+    Dl_info owner;
+    return symbol && dladdr(symbol, &owner) && owner.dli_fbase == module->dli_fbase;
 }
 
-/*
- * Another thread of the application may change a handler while a driver works. The change is taken
- * for the application's if its code lies in the program, or in a library that had a handler before.
- */
-static bool is_the_applications(const struct sigaction *action)
+/* Another thread of the application may change a handler while a driver works. */
+static bool is_a_drivers(const struct sigaction *action)
 {
-    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN)
-        return true;
-    const void *module = module_of((uintptr_t)action->sa_handler);
-    bool is_known = !module || module == module_of(getauxval(AT_PHDR));
-    for (int number = 1; number < STANDARD_SIGNALS && !is_known; number++) {
-        const struct sigaction *own =
-            is_listening(&expected[number]) ? &wrapped[number] : &expected[number];
-        is_known = module == module_of((uintptr_t)own->sa_handler);
-    }
-    return is_known;
+    Dl_info module;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): C has no cast from a function to void * */
+    if (!dladdr((const void *)(uintptr_t)action->sa_handler, &module))
+        return false;
+    void *handle = dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (!handle)
+        return false;
+    bool is_found = false;
+    for (size_t i = 0; i < CLP_COUNT(drivers_symbols) && !is_found; i++)
+        is_found = defines(&module, handle, drivers_symbols[i]);
+    (void)dlclose(handle);
+    return is_found;
 }
 
 /* Setting an action that ignores a signal drops a pending one, so this sets only what changed. */
@@ -80,11 +97,11 @@ static void undo_drivers_changes(void)
         struct sigaction now;
         if (sigaction(number, NULL, &now) != 0 || now.sa_handler == expected[number].sa_handler)
             continue;
-        if (is_the_applications(&now)) {
+        if (is_a_drivers(&now)) {
+            (void)sigaction(number, &expected[number], NULL);
+        } else {
             was_displaced[number] |= is_listening(&expected[number]);
             expected[number] = now;
-        } else {
-            (void)sigaction(number, &expected[number], NULL);
         }
     }
 }
@@ -94,6 +111,8 @@ void clp_signals_guard_begin(void)
     pthread_mutex_lock(&lock);
     for (int number = 1; number < STANDARD_SIGNALS && guards == 0; number++)
         (void)sigaction(number, NULL, &expected[number]);
+    if (guards > 0)
+        undo_drivers_changes(); /* which also notes the application's */
     guards++;
     pthread_mutex_unlock(&lock);
 }
@@ -144,4 +163,40 @@ void clp_signals_listen_end(void)
     for (size_t i = 0; i < CLP_COUNT(interruptions) && listeners == 0; i++)
         unwrap(interruptions[i]);
     pthread_mutex_unlock(&lock);
+}
+
+static void *receive(void *is_over)
+{
+    while (sem_wait(is_over) != 0 && errno == EINTR)
+        continue;
+    return NULL;
+}
+
+void clp_signals_block_begin(void)
+{
+    if (blocking.depth++ > 0)
+        return;
+    /* The receiver inherits the present mask. Without one, nothing could end a driver that hangs.
+     */
+    (void)sem_init(&blocking.is_over, 0, 0);
+    blocking.has_receiver =
+        pthread_create(&blocking.receiver, NULL, receive, &blocking.is_over) == 0;
+    sigset_t blocked;
+    (void)sigemptyset(&blocked);
+    for (size_t i = 0; i < CLP_COUNT(interruptions) && blocking.has_receiver; i++)
+        (void)sigaddset(&blocked, interruptions[i]);
+    (void)pthread_sigmask(SIG_BLOCK, &blocked, &blocking.old_mask);
+}
+
+void clp_signals_block_end(void)
+{
+    if (--blocking.depth > 0)
+        return;
+    /* The caller must not go on while a handler that ends the process is cleaning up. */
+    if (blocking.has_receiver) {
+        (void)sem_post(&blocking.is_over);
+        (void)pthread_join(blocking.receiver, NULL);
+    }
+    (void)sem_destroy(&blocking.is_over);
+    (void)pthread_sigmask(SIG_SETMASK, &blocking.old_mask, NULL);
 }

@@ -41,7 +41,9 @@ clplace_status clp_device_open(clp_device *device)
     clplace_status status = CLPLACE_OK;
     if (!device->context) {
         clp_signals_guard_begin();
+        clp_signals_block_begin();
         status = create_context(device);
+        clp_signals_block_end();
         clp_signals_guard_end();
     }
     pthread_mutex_unlock(&device->opening);

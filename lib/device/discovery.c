@@ -171,7 +171,9 @@ clplace_status clp_discover(const clp_settings *settings, clp_device_list *list)
     list->pocl_problem = clp_pocl_cache_choose(settings);
     pthread_mutex_lock(&starting_drivers);
     clp_signals_guard_begin();
+    clp_signals_block_begin();
     const clplace_status status = list_platforms(list, &settings->logger);
+    clp_signals_block_end();
     clp_signals_guard_end();
     pthread_mutex_unlock(&starting_drivers);
 

@@ -301,10 +301,8 @@ clplace_status clp_health_allows(clp_health *health, const clp_digest *program)
     return found ? CLPLACE_ERROR_BUILD : CLPLACE_OK;
 }
 
-clp_marker clp_health_enter_driver(clp_health *health, const clp_digest *program,
-                                   const char *kernel)
+static clp_marker hold_marker(clp_health *health, const clp_digest *program, const char *kernel)
 {
-    clp_signals_guard_begin();
     if (!stores_faults(health))
         return (clp_marker){.handle = -1};
     pthread_mutex_lock(&health->lock);
@@ -313,9 +311,20 @@ clp_marker clp_health_enter_driver(clp_health *health, const clp_digest *program
     return clp_marker_hold(health->folder, program, kernel, earlier);
 }
 
+clp_marker clp_health_enter_driver(clp_health *health, const clp_digest *program,
+                                   const char *kernel)
+{
+    clp_signals_guard_begin();
+    const clp_marker marker = hold_marker(health, program, kernel);
+    /* Any earlier, a handler on another thread could miss the marker that is being written. */
+    clp_signals_block_begin();
+    return marker;
+}
+
 void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
                              const clp_digest *program, bool ran)
 {
+    clp_signals_block_end();
     clp_marker_let_go(health->folder, marker);
     clp_signals_guard_end();
     pthread_mutex_lock(&health->lock);

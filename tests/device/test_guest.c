@@ -106,11 +106,55 @@ START_TEST(a_handler_that_is_set_while_a_driver_works_stays)
     while (rig_calls("build 0") == 0)
         clp_clock_sleep(0.001);
     ck_assert(signal(SIGUSR1, catch_signal) != SIG_ERR && signal(SIGINT, catch_signal) != SIG_ERR);
+    ck_assert(signal(SIGTERM, _exit) != SIG_ERR); /* one in a library, as an interpreter's is */
     void *outcome = NULL;
     ck_assert_int_eq(pthread_join(thread, &outcome), 0);
     ck_assert_ptr_nonnull(outcome);
     ck_assert(raise(SIGUSR1) == 0 && raise(SIGINT) == 0);
     ck_assert_int_eq(signals_caught, 2);
+    ck_assert(signal(SIGTERM, SIG_DFL) == _exit);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t facts = {0};
+    ck_assert_int_eq(waitid(P_PID, (id_t)child, &facts, WEXITED | WNOHANG | WNOWAIT), 0);
+    return facts.si_pid == child;
+}
+
+/* PoCL links on its own threads for a launch, and on the caller's for a binary. */
+START_TEST(a_terminals_interrupt_spares_the_drivers_linker)
+{
+    rig_devices("type=cpu");
+    setenv("POCL_CACHE_DIR", test_path("pocl"), 1);
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 1); /* so that those are two links */
+    const struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESTART};
+    ck_assert_int_eq(sigaction(SIGINT, &action, NULL), 0);
+    const rig_process process = rig_start(&(rig_job){.device = "cpu"});
+    ck_assert_int_eq(setpgid(process.id, process.id), 0);
+    while (rig_calls("build 0") == 0 && !has_ended(process.id))
+        clp_clock_sleep(0.002);
+    while (!has_ended(process.id)) {
+        ck_assert_int_eq(killpg(process.id, SIGINT), 0);
+        clp_clock_sleep(0.002);
+    }
+    assert_ran(rig_finish(process), "cpu", false);
+}
+END_TEST
+
+START_TEST(the_callers_signal_mask_stays)
+{
+    sigset_t before;
+    sigset_t after;
+    ck_assert(sigemptyset(&before) == 0 && sigaddset(&before, SIGHUP) == 0);
+    ck_assert_int_eq(pthread_sigmask(SIG_SETMASK, &before, NULL), 0);
+    clplace_runtime *runtime = rig_open(NULL);
+    ck_assert(works(runtime));
+    ck_assert_int_eq(pthread_sigmask(SIG_SETMASK, NULL, &after), 0);
+    for (int number = 1; number < 32; number++)
+        ck_assert_int_eq(sigismember(&after, number), number == SIGHUP);
     clplace_runtime_release(runtime);
 }
 END_TEST
@@ -142,5 +186,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, forking_is_safe_until_first_use_and_an_error_after_it);
     add_table_test(tests, the_applications_signal_handlers_survive_first_use, replacing_drivers);
     tcase_add_test(tests, a_handler_that_is_set_while_a_driver_works_stays);
+    tcase_add_test(tests, a_terminals_interrupt_spares_the_drivers_linker);
+    tcase_add_test(tests, the_callers_signal_mask_stays);
     tcase_add_test(tests, a_decimal_comma_changes_neither_results_nor_cache_keys);
 }
