@@ -84,6 +84,49 @@ START_TEST(a_long_call_runs_in_pieces_that_can_be_cancelled)
 }
 END_TEST
 
+static clplace_array *wrap_floats(float *cells, int64_t height, int64_t width)
+{
+    clplace_array *array = NULL;
+    const int64_t shape[] = {height, width};
+    assert_ok(clplace_array_wrap(cells, CLPLACE_FLOAT32, 2, shape, NULL, &array));
+    return array;
+}
+
+/* Returns the number of launches. The array is one band, since it is lower than the window. */
+static int correlate_widely(clplace_runtime *runtime, float *from, float *to)
+{
+    clplace_array *input = wrap_floats(from, 208, 208);
+    clplace_array *output = wrap_floats(to, 208, 208);
+    clplace_array *weights = wrap_floats(from, 401, 401);
+    clplace_step step = clplace_step_default(CLPLACE_OP_CORRELATE);
+    step.weights = weights;
+    const int earlier = rig_calls("launch 0");
+    assert_ok(clplace_filter(runtime, &step, 1, input, output, NULL, NULL));
+    clplace_array_release(input);
+    clplace_array_release(output);
+    clplace_array_release(weights);
+    return rig_calls("launch 0") - earlier;
+}
+
+START_TEST(a_large_window_is_cut_into_narrow_strips_with_the_same_result)
+{
+    rig_devices("type=cpu units=1");
+    clplace_runtime *runtime = rig_open(NULL);
+    float *input = make_cells();
+    for (int i = 0; i < CELLS; i++)
+        input[i] = 1 / (input[i] + 3); /* so that the order of a sum shows */
+    float *whole = make_cells();
+    float *pieces = make_cells();
+    (void)correlate_widely(runtime, input, whole); /* the first call also tests the device */
+    ck_assert_int_eq(correlate_widely(runtime, input, whole), 1);
+
+    clplace_cancel_when(&flag);
+    ck_assert_int_ge(correlate_widely(runtime, input, pieces), 4);
+    assert_same_bytes(whole, pieces, CELLS * sizeof *whole);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 START_TEST(a_cancelled_warm_up_changes_no_record)
 {
     rig_devices("type=gpu delay=100000");
@@ -106,5 +149,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_long_call_runs_in_pieces_that_can_be_cancelled, MEDIAN,
                         CLBLAST_PRODUCT + clp_has_clblast);
+    tcase_add_test(tests, a_large_window_is_cut_into_narrow_strips_with_the_same_result);
     tcase_add_test(tests, a_cancelled_warm_up_changes_no_record);
 }

@@ -1,5 +1,6 @@
 #include "ops/filter/layout.h"
 
+#include "base/cancel.h"
 #include "cl/arguments.h"
 
 enum {
@@ -95,6 +96,18 @@ static double halo_work(const clp_layout *layout, const clp_layout_request *requ
     return (double)layout->strip * (double)(request->cost.input * (request->window_height - 1));
 }
 
+static double unit_work(const clp_layout *layout, const clp_layout_request *request)
+{
+    return halo_work(layout, request) + (double)layout->band * row_work(layout, request);
+}
+
+/* What one compute unit may do in a launch. */
+static double most_unit_work(const clp_engine *engine, const clp_layout_request *request)
+{
+    return clp_engine_launch_work(engine, request->vector) /
+           (double)engine->device->limits.compute_units;
+}
+
 /*
  * How many outputs a unit may make along the axis of `window` under the driver's loop limit, if an
  * item has `cells` cells for each. The kernel's guard reports an estimate that was too low.
@@ -128,13 +141,30 @@ static void choose_band(clp_layout *layout, const clp_engine *engine,
                                   clp_min(compute_units / columns, request->height / halo_rows));
     layout->band = clp_min(clp_divide_up(request->height, clp_max(bands, 1)), TALLEST_BAND);
 
-    const double most_rows = clp_engine_launch_work(engine, request->vector) /
-                             (double)compute_units / row_work(layout, request);
+    const double most_rows = most_unit_work(engine, request) / row_work(layout, request);
     if ((double)layout->band > most_rows)
         layout->band = clp_min(clp_max((int64_t)most_rows, halo_rows), layout->band);
     const int64_t cells = clp_divide_up(layout->strip, engine->schedule.group_size);
     layout->band =
         within_loop_limit(layout, engine, request, request->window_height, cells, layout->band);
+}
+
+/*
+ * A large window's halo can make even the lowest band too long to wait for. A narrower strip
+ * changes no result, as long as the band stays, and the scratch, which decides how a step is cut
+ * into passes.
+ */
+static void narrow_for_cancelling(clp_layout *layout, const clp_engine *engine,
+                                  const clp_layout_request *request)
+{
+    const double share = most_unit_work(engine, request) / unit_work(layout, request);
+    /* A band that was free to shrink is within twice the limit, with its halo. */
+    if (!clp_cancel_flag() || share >= 0.5)
+        return;
+    const int64_t step = request->strip_step;
+    const int64_t widest = clp_max((int64_t)(share * (double)layout->strip) / step, 1) * step;
+    const int64_t strips = clp_divide_up(request->width, widest);
+    layout->strip = clp_round_up(clp_divide_up(request->width, strips), step);
 }
 
 static clp_layout_request transposed(const clp_layout_request *request)
@@ -169,9 +199,8 @@ static int64_t units_per_launch(const clp_layout *layout, const clp_engine *engi
         units = clp_min(units, limits->compute_units * engine->schedule.groups_per_unit);
         units = clp_min(units, room / (layout->scratch_cells * request->cell_bytes));
     }
-    const double unit_work =
-        halo_work(layout, request) + (double)layout->band * row_work(layout, request);
-    return clp_max(clp_min(units, clp_engine_launch_units(engine, request->vector, unit_work)), 1);
+    const double work = unit_work(layout, request);
+    return clp_max(clp_min(units, clp_engine_launch_units(engine, request->vector, work)), 1);
 }
 
 clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request *request)
@@ -184,6 +213,7 @@ clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request 
     else
         choose_strip(&layout, engine, &marching);
     choose_band(&layout, engine, &marching);
+    narrow_for_cancelling(&layout, engine, &marching);
     layout.units = columns_of(&layout, &marching) * clp_divide_up(marching.height, layout.band);
     layout.units_per_launch = units_per_launch(&layout, engine, &marching);
     if (along_x) {
