@@ -10,7 +10,6 @@ import functools
 import inspect
 import os
 import queue
-import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -33,17 +32,23 @@ _SECONDS_AT_EXIT = 20.0
 class _Thread(threading.Thread):
     """Makes the main thread's calls, one at a time, until one of them is cancelled."""
 
+    are_green = False  # known once one has started
+
     def __init__(self) -> None:
         super().__init__(name="clplace", daemon=True)
         self._is_cancelled = c_int(0)
         self._calls: queue.SimpleQueue[Callable[[], Any] | None] = queue.SimpleQueue()
         self._outcomes: queue.SimpleQueue[tuple[Any, BaseException | None]] = queue.SimpleQueue()
+        self._callers_id = threading.get_native_id()
         self.has_ended = threading.Event()
 
+    def is_green(self) -> bool:
+        return self.native_id == self._callers_id
+
     def run(self) -> None:
-        # A terminal signals the linker that PoCL starts as well, and PoCL aborts if that dies.
-        # The linker inherits this mask, through the driver's threads.
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+        # gevent's threads take turns on the caller's, where they would all share the flag.
+        if self.is_green():
+            return
         lib.clplace_cancel_when(byref(self._is_cancelled))
         while self._serve():
             pass
@@ -98,12 +103,15 @@ def _take_thread() -> _Thread | None:
         return None
     if _idle:
         return _idle.pop()
+    if _Thread.are_green:
+        return None
     thread = _Thread()
     try:
         thread.start()
     except RuntimeError:  # there are too many threads, or the interpreter is ending
         return None
-    return thread
+    _Thread.are_green = thread.is_green()
+    return None if _Thread.are_green else thread
 
 
 def _stop(thread: _Thread, writes_callers_array: bool) -> None:

@@ -82,6 +82,20 @@ def test_an_interrupted_first_trial_leaves_the_gpu_untested(
     assert lines == ["interrupted", "interrupted", "untested"]
 
 
+def test_under_gevent_calls_are_direct_and_block_no_signal(run_script: RunScript) -> None:
+    assert run_script("""
+        from gevent import monkey
+        monkey.patch_all()
+        import gevent, signal
+        from clplace import _interrupt
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+        def work():
+            return ndimage.minimum_filter(flat, 3).max()
+        print(work(), gevent.spawn(work).get(), work())
+        print(signal.pthread_sigmask(signal.SIG_BLOCK, []) == before, _interrupt._idle)
+    """) == ["5.0 5.0 5.0", "True []"]
+
+
 def test_arrays_are_freed_as_soon_as_the_caller_drops_them(run_script: RunScript) -> None:
     assert run_script("""
         import gc, weakref
