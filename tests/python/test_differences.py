@@ -73,6 +73,20 @@ def test_edges_are_right_where_a_difference_overflows(name: str, dtype: str, pow
     assert_allclose(result[fits], expected[fits], atol=1e-4)
 
 
+@pytest.mark.parametrize("shape", [(40, 41), (9, 10, 17)])
+@pytest.mark.parametrize("sigma", [0.4, 0.6])
+@pytest.mark.parametrize(("dtype", "power"), [("f4", 127), ("f8", 1023)])
+def test_a_laplacian_is_right_where_its_terms_overflow(
+    shape: tuple[int, ...], sigma: float, dtype: str, power: int
+) -> None:
+    source = np.random.default_rng(1).uniform(-1.9, 1.9, shape).astype(dtype)
+    expected = scipy.ndimage.gaussian_laplace(source.astype("f8"), sigma)
+    result = np.ldexp(ndimage.gaussian_laplace(np.ldexp(source, power), sigma), -power)
+    fits = abs(expected) < 1.99
+    assert fits.sum() > 50
+    assert_allclose(result[fits], expected[fits], atol=1e-4)
+
+
 def test_a_gaussian_derivative_pads_the_input_once() -> None:
     source = heights((9, 9), "float64")
     padded = scipy.ndimage.gaussian_filter(np.pad(source, 4, constant_values=50), 1, (1, 0))

@@ -1,5 +1,6 @@
 """Derivatives, composed of the library's filters. All of them propagate missing cells."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -11,7 +12,7 @@ from .._errors import choose
 from .._runtime import Selector
 from ._arguments import gaussian_step, per_axis, read_axes, read_axis, weights_step
 from ._dispatch import read_input, run, run_chains
-from ._job import NAN_POLICIES, Chain, Op, Total
+from ._job import NAN_POLICIES, Chain, Op, Step, Total
 from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
 
 
@@ -67,6 +68,31 @@ def _gaussian_terms(
         orders = [order if other == axis else 0 for other in range(ndim)]
         terms.append([gaussian_step(range(ndim), sigma, orders, term_mode, cval, truncate, radius)])
     return terms
+
+
+def _second_derivative_gain(step: Step) -> float:
+    """A bound on the sum of a term's absolute weights."""
+    axis = step.order.index(2)
+    sigma = step.sigma[axis]
+    if sigma == 0:
+        return 1.0
+    if sigma >= 2:
+        return 2 / sigma / sigma
+    reach = min(step.radius[axis], 16)  # further weights are too small to count
+    squares = (np.arange(-reach, reach + 1) / sigma) ** 2
+    return float(np.average(abs(squares - 1), weights=np.exp(-squares / 2))) / sigma**2
+
+
+def _headroom(terms: Sequence[Chain]) -> float:
+    """A power of two by which the terms' sum can exceed the input before the last one is added."""
+    gains = [_second_derivative_gain(step) for (step,) in terms]
+    most = max(sum(gains[:-1]), gains[-1]) if len(gains) > 1 else 0
+    # Beyond the limit a term is only its middle weight, so nothing cancels it.
+    return 2.0 ** min(math.ceil(math.log2(most)), 16) if most > 1 else 1.0
+
+
+def _multiplication(factor: float) -> Step:
+    return weights_step(Op.CORRELATE, [0], [factor], "nearest", 0, 0)
 
 
 @public
@@ -139,7 +165,12 @@ def gaussian_laplace(
     given = dict(zip(found, per_axis("sigma", sigma, len(found)), strict=True))
     sigmas = [given.get(axis, 0) for axis in range(source.ndim)]
     terms = _gaussian_terms(source.ndim, found, sigmas, 2, mode, cval, truncate, radius)
-    return run_chains(source, terms, Total.SUM, output, device, nan_policy)
+    room = _headroom(terms) if source.dtype.kind == "f" else 1
+    if room == 1:
+        return run_chains(source, terms, Total.SUM, output, device, nan_policy)
+    # A narrow Gaussian's terms could overflow where they cancel, so they are held at a smaller size.
+    terms = [[_multiplication(1 / room), step._replace(cval=step.cval / room)] for (step,) in terms]
+    return run_chains(source, terms, Total.SUM, output, device, nan_policy, _multiplication(room))
 
 
 @public

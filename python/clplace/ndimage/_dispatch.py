@@ -71,12 +71,13 @@ def run_chains(
     output: Output,
     device: Selector,
     nan_policy: NanPolicy,
+    last: Step = COPY,
 ) -> Any:
     policy = choose("nan_policy", nan_policy, NAN_POLICIES)
     # With no axis to filter, scipy copies.
     if not chains or not chains[0][0].axes:
         chains, total = [[COPY]], None
-    job = Job(chains, total, _runtime.effective(device), policy)
+    job = Job(chains, total, _runtime.effective(device), policy, last)
     target = _read_output(output, source)
     if isinstance(source, np.ndarray | DeviceArray):
         return _eager.run(job, source, target)

@@ -12,7 +12,7 @@ from .._errors import check
 from .._handle import TYPE_CODES, Handle, stored_type, wrap
 from .._interrupt import interruptible
 from .._native import lib, to_c_text
-from ._job import COPY, Chain, Job, Total
+from ._job import Chain, Job, Total
 
 
 class Cells(NamedTuple):
@@ -109,4 +109,4 @@ def _filter_total(job: Job, read: Cells, written: Cells) -> None:
             _elementwise.apply(combine, total, term, out=total, device=job.device)
     if job.total is Total.MAGNITUDE and len(job.chains) == 1:
         _elementwise.apply(np.absolute, total, out=total, device=job.device)
-    _filter(job, [COPY], Cells(total), written)
+    _filter(job, [job.last], Cells(total), written)

@@ -118,6 +118,7 @@ class Job(NamedTuple):
     total: Total | None  # None for a single chain
     device: Selector
     nan_policy: int
+    last: Step = COPY  # makes the output from a total, cell by cell
 
     def halo(self, axis: int) -> int:
         return max(sum(step.reach(axis) for step in chain) for chain in self.chains)
