@@ -84,7 +84,7 @@ static clplace_status supply(void *user, size_t index, cli_writer *writer)
 
 static clplace_status keep_tie(const cli_checkpoint *model, clp_adapter *adapter)
 {
-    if (!clp_adapter_changes_embedding_or_head(adapter))
+    if (!clp_adapter_may_change_tie(adapter))
         return CLPLACE_OK;
     bool is_held_twice = false;
     size_t first;

@@ -14,7 +14,8 @@ typedef struct clp_tie_facts {
     bool is_held_twice;   /* the two weights of clp_find_embedding_and_head() are the same */
 } clp_tie_facts;
 
-bool clp_adapter_changes_embedding_or_head(const clp_adapter *adapter);
+/* If not, there is no need to gather the facts. */
+bool clp_adapter_may_change_tie(const clp_adapter *adapter);
 
 /* Returns whether the model holds both. */
 bool clp_find_embedding_and_head(json_t *names, size_t *embedding, size_t *head);

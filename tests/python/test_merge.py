@@ -157,6 +157,7 @@ ON_EMBED = {"model.embed_tokens.lora_embedding_A": A, "model.embed_tokens.lora_e
 ON_HEAD = {"lm_head.lora_A.weight": B.T.copy(), "lm_head.lora_B.weight": A.T.copy()}
 BASES = {"model.embed_tokens.base_layer.weight": OLD, "lm_head.base_layer.weight": OLD}
 TIED, ENSURED = {"tie_word_embeddings": True}, {"ensure_weight_tying": True}
+CAUSAL, FEATURES = {"task_type": "CAUSAL_LM"}, {"task_type": "FEATURE_EXTRACTION"}
 
 
 def check_tied_merge(
@@ -214,7 +215,12 @@ def test_a_tied_model_takes_only_what_changes_both_alike(
         (None, None, {"task_type": "CAUSAL_LM"}, True),
         (None, None, {"auto_mapping": {"base_model_class": "GPT2LMHeadModel"}}, True),
         (OLD, {}, {}, True),
-        (None, None, {}, False),
+        (None, None, {}, True),
+        (None, None, FEATURES, False),
+        (None, TIED | {"architectures": ["LlamaForCausalLM"]}, FEATURES, True),
+        (None, {"architectures": ["GemmaForCausalLM"]}, FEATURES, True),
+        (None, TIED | {"architectures": ["BertForMaskedLM"]}, FEATURES, False),
+        (None, TIED | {"architectures": ["BertModel"]}, {}, False),
         (None, TIED, {"task_type": "SEQ_CLS"}, False),
         (None, TIED, {"auto_mapping": {"base_model_class": "XLMRobertaModel"}}, False),
         (NEW, {}, {}, False),
@@ -228,6 +234,57 @@ def test_a_tie_is_known_from_the_config_the_weights_or_the_task(
     model = {EMBED: OLD} | ({} if head is None else {HEAD: head})
     expected = "tie_word_embeddings" if is_tied else model | {EMBED: MERGED}
     check_tied_merge(tmp_path, model, config, ON_EMBED, keys, expected)
+
+
+def on_embedding(module: str) -> Tensors:
+    return {f"{module}.lora_embedding_A": A, f"{module}.lora_embedding_B": B}
+
+
+@pytest.mark.parametrize("config", [TIED, {}, None])
+@pytest.mark.parametrize("adapter", [ON_HEAD, {HEAD: NEW}])
+def test_a_model_that_stores_only_its_head_is_tied(
+    tmp_path: Path, config: Any, adapter: Tensors
+) -> None:
+    check_tied_merge(tmp_path, {HEAD: OLD}, config, adapter, CAUSAL, "the embedding too")
+
+
+ODD, ODD_HEAD, SIZED = "net.w.weight", "net.out.weight", TIED | {"vocab_size": 6}
+ON_ODD_HEAD = {key.replace("lm_head", "net.out"): value for key, value in ON_HEAD.items()}
+
+
+@pytest.mark.parametrize(
+    ("names", "config", "adapter", "expected"),
+    [
+        ([ODD], TIED, on_embedding("net.w"), "the head too"),
+        ([ODD], {}, on_embedding("net.w"), "the head too"),
+        ([ODD], None, on_embedding("net.w"), "the head too"),
+        ([ODD], SIZED, {ODD: NEW}, "the head too"),
+        (["net.embedding.weight"], TIED, {"net.embedding.weight": NEW}, "the head too"),
+        ([ODD, HEAD], TIED, ON_HEAD, "the embedding too"),
+        ([EMBED, ODD_HEAD], SIZED, ON_ODD_HEAD, "the embedding too"),
+        ([ODD, HEAD], SIZED, {ODD: NEW, HEAD: NEW}, {ODD: NEW, HEAD: NEW}),
+        ([ODD, ODD_HEAD], SIZED, {ODD: NEW, ODD_HEAD: NEW}, {ODD: NEW, ODD_HEAD: NEW}),
+        ([ODD, HEAD], {"tie_word_embeddings": False}, ON_HEAD, {HEAD: MERGED}),
+        (["net.embedding.weight", HEAD], None, ON_HEAD, {HEAD: MERGED}),
+        ([EMBED, "wpe.weight"], SIZED, on_embedding("wpe"), {"wpe.weight": MERGED}),
+        ([EMBED, "h.0.weight"], SIZED, {"h.0.weight": NEW}, {"h.0.weight": NEW}),
+    ],
+)
+def test_a_tie_holds_whatever_the_weights_are_called(
+    tmp_path: Path, names: list[str], config: Any, adapter: Tensors, expected: Tensors | str
+) -> None:
+    model = dict.fromkeys(names, OLD)
+    result = expected if isinstance(expected, str) else model | expected
+    check_tied_merge(tmp_path, model, config, adapter, CAUSAL, result)
+
+
+@pytest.mark.parametrize("module", ["model.embed_tokens", "embeddings.word_embeddings", "items"])
+def test_with_no_config_and_no_task_only_a_decoders_embedding_is_unclear(
+    tmp_path: Path, module: str
+) -> None:
+    name = f"{module}.weight"
+    expected = "set task_type" if name == EMBED else {name: MERGED}
+    check_tied_merge(tmp_path, {name: OLD}, None, on_embedding(module), {}, expected)
 
 
 def test_ensure_weight_tying_does_not_reach_gpt2_as_in_peft(tmp_path: Path) -> None:
