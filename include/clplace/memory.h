@@ -59,6 +59,12 @@ CLPLACE_API clplace_status clplace_array_download(const clplace_array *source,
 CLPLACE_API clplace_status clplace_array_move(clplace_array *array, const char *device);
 
 /*
+ * For an application that repeats failed work on "cpu" by itself. From then on, arrays on that
+ * device may meet any others of the runtime, as after one of the library's own fallbacks.
+ */
+CLPLACE_API clplace_status clplace_runtime_note_fallback(clplace_runtime *runtime);
+
+/*
  * The selector of the device where an array lives now, such as "gpu:0", or NULL for a host array.
  * The string lasts as long as the array.
  */

@@ -84,7 +84,8 @@ clplace_status clp_check_one_device(const clp_call *call, const clp_named_array 
         const clp_device *device = next->array->view.storage->home.device;
         if (next->array->runtime->engines != call->engines)
             return clp_fail_argument("the %s belongs to another runtime than the call", next->role);
-        if (clp_pool_has_taken_fallback(next->array->view.storage->home.pool))
+        if (clp_pool_has_taken_fallback(next->array->view.storage->home.pool) ||
+            (next->array->runtime->has_fallen_back && device == call->machine->cpu))
             continue;
         first = first ? first : next;
         const clp_device *home = first->array->view.storage->home.device;

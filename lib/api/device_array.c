@@ -126,6 +126,13 @@ clplace_status clplace_array_move(clplace_array *array, const char *device)
     return place(&(housing){.storage = storage}, array->runtime, device);
 }
 
+clplace_status clplace_runtime_note_fallback(clplace_runtime *runtime)
+{
+    CLP_TRY(clp_runtime_check(runtime));
+    runtime->has_fallen_back = true;
+    return CLPLACE_OK;
+}
+
 const char *clplace_array_device(const clplace_array *array)
 {
     return array->view.storage ? array->view.storage->home.device->selector : NULL;

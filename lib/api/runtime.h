@@ -10,7 +10,8 @@ struct clplace_runtime {
     clp_settings settings;
     clp_machine *machine;
     clp_engines *engines;
-    atomic_int references; /* the application's, and one per device array */
+    atomic_int references;       /* the application's, and one per device array */
+    atomic_bool has_fallen_back; /* the application has, to the CPU */
 };
 
 /* For entry points that need the devices: checks the handle, and discovers them on first use. */

@@ -205,6 +205,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "device_state_name": (c_char_p, c_int),
     "device_resolve": (c_int, _P, c_char_p, c_int, _P, c_size_t),
     "gpu_is_active": (c_int, _P, _P),
+    "runtime_note_fallback": (c_int, _P),
     "gpu_disable": (c_int, _P, c_char_p),
     "status_line": (c_int, _P, _P, c_size_t),
     "calibrate": (c_int, _P, _P),

@@ -63,6 +63,8 @@ class Runtime:
             for selector in self.settings.disabled:
                 check(lib.clplace_gpu_disable(self.pointer, to_c_text(selector)))
             self._is_started = True
+        if is_on_cpu():
+            check(lib.clplace_runtime_note_fallback(self.pointer))
         return self
 
 

@@ -160,6 +160,25 @@ def test_the_second_run_brings_device_arrays_to_the_cpu(run_script: RunScript) -
     assert run_script(script, "type=gpu")[-1] == "gpu:0 cpu 10.0 True"
 
 
+@pytest.mark.parametrize(
+    "work", ["ndimage.minimum_filter(given, 3)", "clplace.to_device(flat)", "given * 1"]
+)
+def test_the_second_runs_arrays_meet_those_that_stayed(run_script: RunScript, work: str) -> None:
+    script = f"""
+        def work():
+            if clplace.is_gpu_active():
+                raise clplace.DeviceError("transient")
+            return {work}
+        given = clplace.to_device(flat)
+        try:
+            given + clplace.to_device(flat, "cpu")
+        except ValueError:
+            result = clplace.call_with_fallback(work)
+        print(result.device, (given + result).get().max(), (result + given).get().max())
+    """
+    assert run_script(script, "type=gpu")[-1] == "cpu 10.0 10.0"
+
+
 @pytest.mark.parametrize(("error", "runs"), [(clplace.DeviceError, 2), (RuntimeError, 1)])
 def test_only_a_device_error_is_retried_and_only_once(error: type[Exception], runs: int) -> None:
     seen = []
