@@ -58,6 +58,9 @@ enum {
 typedef struct clp_health clp_health;
 typedef struct clp_pinned clp_pinned;
 
+#define CLP_STALL_REASON \
+    "it refuses every launch: either its arrays fill it, or its queue has died and it is lost"
+
 typedef struct clp_device {
     int index; /* its place in the machine's list */
     cl_device_id id;
@@ -78,6 +81,10 @@ typedef struct clp_device {
 
     clp_health *health;
     atomic_bool is_in_doubt; /* a command has failed, and may have killed its queue */
+    /* The most that arrays have held at a launch that the driver accepted. */
+    _Atomic int64_t proven_bytes;
+    /* While it is not 0, nothing is launched: arrays held this much when even a probe failed. */
+    _Atomic int64_t stalled_bytes;
     pthread_mutex_t opening;
     atomic_bool is_open; /* once it is, the rest may be read without that lock */
     double opening_seconds;

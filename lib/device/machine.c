@@ -202,6 +202,8 @@ void clp_machine_diagnose(const clp_machine *machine, const clp_device *device,
                           clp_diagnosis *diagnosis)
 {
     clp_health_diagnose(device->health, diagnosis);
+    if (device->stalled_bytes && diagnosis->state != CLPLACE_STATE_FAILED)
+        *diagnosis = (clp_diagnosis){.state = CLPLACE_STATE_DEGRADED, .reason = CLP_STALL_REASON};
     char reason[CLP_MESSAGE_SIZE] = "";
     if (clp_device_is_unfit(device))
         clp_text_append(reason, sizeof reason, "%s", device->unfit_reason);

@@ -21,6 +21,7 @@ struct clp_pool {
     pthread_cond_t room_freed;
     clplace_pool_statistics counts;
     int64_t reserved_bytes;
+    bool is_paused;
     clp_buffer idle[MOST_IDLE]; /* oldest first */
     int idle_count;
     atomic_bool has_taken_fallback;
@@ -115,6 +116,11 @@ int64_t clp_pool_room(clp_pool *pool)
     return bytes;
 }
 
+int64_t clp_pool_array_bytes(clp_pool *pool)
+{
+    return clp_pool_limit(pool) - clp_pool_room(pool);
+}
+
 int64_t clp_pool_rounded(const clp_pool *pool, int64_t bytes)
 {
     if (bytes <= EXACT_BYTES)
@@ -136,7 +142,7 @@ static clplace_status refuse(const clp_pool *pool, int64_t bytes, const char *ho
 
 static clplace_status wait_for_room(clp_pool *pool, int64_t bytes)
 {
-    while (bytes <= room(pool) && pool->reserved_bytes + bytes > room(pool))
+    while (bytes <= room(pool) && (pool->is_paused || pool->reserved_bytes + bytes > room(pool)))
         pthread_cond_wait(&pool->room_freed, &pool->lock);
     return bytes <= room(pool) ? CLPLACE_OK
                                : refuse(pool, bytes, "arrays", pool->counts.array_bytes);
@@ -156,6 +162,26 @@ void clp_pool_unreserve(clp_pool *pool, int64_t bytes)
 {
     pthread_mutex_lock(&pool->lock);
     pool->reserved_bytes -= bytes;
+    pthread_cond_broadcast(&pool->room_freed);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void clp_pool_pause(clp_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    while (pool->is_paused)
+        pthread_cond_wait(&pool->room_freed, &pool->lock);
+    pool->is_paused = true;
+    while (pool->reserved_bytes > 0)
+        pthread_cond_wait(&pool->room_freed, &pool->lock);
+    trim(pool, 0);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void clp_pool_resume(clp_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->is_paused = false;
     pthread_cond_broadcast(&pool->room_freed);
     pthread_mutex_unlock(&pool->lock);
 }

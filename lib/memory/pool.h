@@ -32,6 +32,7 @@ int64_t clp_pool_limit(const clp_pool *pool);
 
 /* What arrays leave of the limit. */
 int64_t clp_pool_room(clp_pool *pool);
+int64_t clp_pool_array_bytes(clp_pool *pool);
 
 /* What a buffer of `bytes` counts for: sizes are rounded up so that near ones share buffers. */
 int64_t clp_pool_rounded(const clp_pool *pool, int64_t bytes);
@@ -42,6 +43,13 @@ int64_t clp_pool_rounded(const clp_pool *pool, int64_t bytes);
  */
 clplace_status clp_pool_reserve(clp_pool *pool, int64_t bytes);
 void clp_pool_unreserve(clp_pool *pool, int64_t bytes);
+
+/*
+ * Waits until the pool holds only arrays, and lets no thread take more until it is resumed. The
+ * caller must hold no reservation.
+ */
+void clp_pool_pause(clp_pool *pool);
+void clp_pool_resume(clp_pool *pool);
 
 /* Scratch with undefined contents. Its last use is finished, unless `may_be_busy`. */
 clplace_status clp_pool_take(clp_pool *pool, int64_t bytes, bool may_be_busy, clp_buffer *buffer);

@@ -181,6 +181,14 @@ clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter)
     return CLPLACE_OK;
 }
 
+/* The code 0 keeps this failure from casting new doubt on the device. */
+static clplace_status refuse_if_stalled(const clp_device *device)
+{
+    if (!device->stalled_bytes)
+        return CLPLACE_OK;
+    return clp_fail(CLPLACE_ERROR_DEVICE_MEMORY, CLPLACE_LAYER_OPENCL, 0, CLP_STALL_REASON);
+}
+
 static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *spec,
                                     const clp_argument *arguments, size_t argument_count,
                                     int64_t group_count)
@@ -204,7 +212,11 @@ static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *sp
                          .was_accepted = &batch->has_launched};
     while (launch.group_size > clp_program_max_group_size(program) && launch.group_size > 1)
         launch.group_size /= 2;
+    clp_device *device = batch->engine->device;
+    const int64_t held = clp_pool_array_bytes(batch->engine->pool);
+    CLP_TRY(refuse_if_stalled(device));
     CLP_TRY(clp_program_launch(program, &launch, batch->costs, &next.event));
+    device->proven_bytes = clp_max(device->proven_bytes, held);
     return close_slot(batch, &next, CL_SUCCESS, spec->kernel);
 }
 
@@ -283,6 +295,7 @@ clplace_status clp_batch_queue(clp_batch *batch, cl_command_queue *queue)
     if (is_on_callers_queue(batch))
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_ARGUMENT, 0,
                         "this back end could block on the application's queue");
+    CLP_TRY(refuse_if_stalled(batch->engine->device));
     CLP_TRY(await_turn(batch));
     CLP_TRY(clp_pocl_cache_repair_all(batch->engine->device)); /* that library builds from source */
     slot next;

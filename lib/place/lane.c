@@ -36,6 +36,8 @@ static bool make_room(clp_lane *lane, const clp_region *tile, int64_t failed_byt
 {
     clp_post *post = &lane->posts[lane->last_post];
     clp_room *room = &post->room;
+    if (room->engine->device->stalled_bytes)
+        return false;
     clp_pool_empty(room->engine->pool);
     if (post->retries++ == 0)
         return true;

@@ -159,35 +159,58 @@ clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs)
     return status;
 }
 
-/* The run needs less than a kilobyte, so a driver that refuses it is not short of memory. */
+/*
+ * The run needs less than a kilobyte, so a driver that refuses it is not short of memory, unless
+ * arrays hold more than they did at any launch. The device then stalls until they hold less.
+ */
 static bool is_lost(const clp_engine *engine)
 {
     clp_device *device = engine->device;
     const char *mistake = NULL;
     int loop_limit = 0;
-    clp_pool_empty(engine->pool);
+    const int64_t held = clp_pool_array_bytes(engine->pool);
     const clplace_status status = examine(engine, &mistake, &loop_limit);
     const bool has_passed = status == CLPLACE_OK && !mistake;
+    const bool may_be_fatal = clp_cl_may_be_fatal(status);
+    const bool may_be_full = status == CLPLACE_ERROR_DEVICE_MEMORY && device->kind != CLP_CPU &&
+                             held > device->proven_bytes;
+    device->stalled_bytes = may_be_fatal && may_be_full ? held : 0;
     if (!has_passed)
         device->is_in_doubt = true;
     else if (device->kind == CLP_CPU)
         clp_health_pass(device->health, loop_limit); /* it is tried again after a loss */
     if (mistake)
         clp_error_set(CLPLACE_LAYER_OPENCL, 0, "%s", mistake);
-    return mistake || status == CLPLACE_ERROR_DEVICE_LOST || clp_cl_may_be_fatal(status);
+    return mistake || status == CLPLACE_ERROR_DEVICE_LOST || (may_be_fatal && !may_be_full);
+}
+
+static bool needs_probe(const clp_engine *engine)
+{
+    const clp_device *device = engine->device;
+    const int64_t stalled_bytes = device->stalled_bytes;
+    return device->is_in_doubt && device->is_open && clp_health_is_usable(device->health) &&
+           (!stalled_bytes || clp_pool_array_bytes(engine->pool) < stalled_bytes);
+}
+
+static clplace_status settle_doubt(const clp_engine *engine)
+{
+    engine->device->is_in_doubt = false;
+    if (!is_lost(engine))
+        return CLPLACE_OK;
+    clp_error_prefix("the device is lost: after a failure, it fails the known-answer run too");
+    clp_device_note_failure(engine->device, CLPLACE_ERROR_DEVICE_LOST);
+    return CLPLACE_ERROR_DEVICE_LOST;
 }
 
 clplace_status clp_probe_if_in_doubt(const clp_engine *engine)
 {
-    clp_device *device = engine->device;
-    if (!device->is_in_doubt || !device->is_open || !clp_health_is_usable(device->health))
+    if (!needs_probe(engine))
         return CLPLACE_OK;
-    device->is_in_doubt = false;
-    if (!is_lost(engine))
-        return CLPLACE_OK;
-    clp_error_prefix("the device is lost: after a failure, it fails the known-answer run too");
-    clp_device_note_failure(device, CLPLACE_ERROR_DEVICE_LOST);
-    return CLPLACE_ERROR_DEVICE_LOST;
+    /* Other threads' tiles could fill the device, and one of those threads may probe first. */
+    clp_pool_pause(engine->pool);
+    const clplace_status status = needs_probe(engine) ? settle_doubt(engine) : CLPLACE_OK;
+    clp_pool_resume(engine->pool);
+    return status;
 }
 
 clplace_status clp_probe_after(const clp_engine *engine, clplace_status status)

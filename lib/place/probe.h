@@ -7,7 +7,10 @@
 /* Notes the outcome in the device's health. Its build is timed, but not counted as a program. */
 clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs);
 
-/* Repeats the run on a device that is in doubt, and marks the device as lost if that fails. */
+/*
+ * Repeats the run on a device that is in doubt, once its other tiles have ended. If that fails, the
+ * device is marked as lost, or as stalled if its arrays may fill it.
+ */
 clplace_status clp_probe_if_in_doubt(const clp_engine *engine);
 
 /* Gives the status of work on this engine, or CLPLACE_ERROR_DEVICE_LOST if its queue has died. */
