@@ -1,6 +1,6 @@
 /*
  * The compiled programs that processes share through a runtime's cache folder. These calls make no
- * OpenCL call, and are safe while other threads and processes use the folder.
+ * OpenCL call, and other threads and processes may use that folder meanwhile.
  */
 #ifndef CLPLACE_CACHE_H
 #define CLPLACE_CACHE_H
@@ -35,8 +35,9 @@ CLPLACE_API clplace_status clplace_cache_describe(clplace_runtime *runtime,
                                                   clplace_cache_info *info);
 
 /*
- * Removes the compiled programs, and the damaged files in PoCL's own cache. The devices' health
- * records and all other files stay.
+ * Removes the compiled programs, and all programs in PoCL's own cache, which mends any damage
+ * there. The devices' health records and all other files stay. PoCL builds its programs again, but
+ * a job that it is building or loading one for at that moment can fail or abort, in any process.
  */
 CLPLACE_API clplace_status clplace_cache_clear(clplace_runtime *runtime);
 

@@ -34,5 +34,5 @@ clplace_status clplace_cache_clear(clplace_runtime *runtime)
     if (!runtime)
         return clp_fail_argument("the runtime is NULL");
     CLP_TRY(clp_cache_clear(runtime->settings.cache_dir));
-    return clp_pocl_cache_repair_folders(&runtime->settings);
+    return clp_pocl_cache_clear(&runtime->settings);
 }

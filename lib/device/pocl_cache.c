@@ -18,6 +18,7 @@ enum {
     BYTES_TO_START = 16 << 20,
     BYTES_TO_BUILD = 4 << 20,
     FILES_TO_BUILD = 64,
+    LONGEST_PATH = 768, /* PoCL aborts if this and its own names exceed 1023 characters */
     PRIVATE_FOLDERS = 4
 };
 
@@ -94,6 +95,8 @@ static bool is_full(const char *path, uint64_t bytes)
 /* Writes a file and maps it as code, as PoCL will. Gives NULL, or what is wrong with the folder. */
 static const char *find_fault(const folder *place)
 {
+    if (strlen(place->path) > LONGEST_PATH)
+        return "has too long a path";
     const folder existing = nearest_existing(*place);
     char name[64] = ".clplace-";
     clp_unique_word(name + strlen(name), sizeof name - strlen(name));
@@ -106,6 +109,8 @@ static const char *find_fault(const folder *place)
     clp_file_let_go(existing.path, name, file);
     if (code == MAP_FAILED)
         return "does not allow code to run";
+    if (clp_pocl_files_are_closed(place->path))
+        return "holds another user's folders";
     return is_full(existing.path, BYTES_TO_START) ? "is full" : NULL;
 }
 
@@ -127,7 +132,7 @@ static void choose(const clp_settings *settings, char *problem, size_t size)
         const folder other = private_folder(settings, i);
         if (!move_to(&other))
             continue;
-        clp_log(&settings->logger, CLPLACE_LOG_INFO, "%s %s, so PoCL keeps its cache in %s",
+        clp_log(&settings->logger, CLPLACE_LOG_INFO, "%.300s %s, so PoCL keeps its cache in %s",
                 usual.path, fault, other.path);
         return;
     }
@@ -178,15 +183,15 @@ clplace_status clp_pocl_cache_repair_program(const clp_device *device, const uns
     return device->platform.is_pocl ? clp_pocl_files_repair(place.path, binary, size) : CLPLACE_OK;
 }
 
-clplace_status clp_pocl_cache_repair_folders(const clp_settings *settings)
+clplace_status clp_pocl_cache_clear(const clp_settings *settings)
 {
     for (int i = 0; i < PRIVATE_FOLDERS; i++) {
         const folder place = private_folder(settings, i);
         if (is_private(&place))
-            CLP_TRY(clp_pocl_files_repair(place.path, NULL, 0));
+            CLP_TRY(clp_pocl_files_clear(place.path));
     }
     /* A folder that PoCL is not given does no harm, and may be read-only. */
     const folder usual = current_folder();
     const bool is_writable = access(usual.path, W_OK) == 0;
-    return is_writable ? clp_pocl_files_repair(usual.path, NULL, 0) : CLPLACE_OK;
+    return is_writable ? clp_pocl_files_clear(usual.path) : CLPLACE_OK;
 }

@@ -26,7 +26,7 @@ clplace_status clp_pocl_cache_repair_all(const clp_device *device);
 clplace_status clp_pocl_cache_repair_program(const clp_device *device, const unsigned char *binary,
                                              size_t size);
 
-/* Removes the damaged files from each folder that PoCL may be given. Calls no driver. */
-clplace_status clp_pocl_cache_repair_folders(const clp_settings *settings);
+/* Removes the programs from each folder that PoCL may be given. Calls no driver. */
+clplace_status clp_pocl_cache_clear(const clp_settings *settings);
 
 #endif

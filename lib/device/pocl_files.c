@@ -2,21 +2,26 @@
 
 #include "base/text.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
 #include <link.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* A program's folder is a hash in the letters A to P, with a slash for its third character. */
 #define HASH_LETTERS "ABCDEFGHIJKLMNOP"
+#define ASIDE ".closed-"
 
 enum {
     HASH_LENGTH = 40,
     HASH_PREFIX_LENGTH = 2,
+    PROGRAM_LEVEL = 2,        /* of a program's folder, below the cache folder */
     BINARY_HEADER_BYTES = 256 /* the hash lies within these */
 };
 
@@ -52,10 +57,18 @@ static bool is_whole_library(int file)
     return pread(file, &last, sizeof last, offset) == sizeof last && last.sh_type != SHT_NULL;
 }
 
-static bool is_bitcode(int file)
+/* After its magic, LLVM's bitcode is a row of blocks, whose second word counts their other words.
+ */
+static bool is_whole_bitcode(int file)
 {
-    char magic[2];
-    return pread(file, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "BC", 2) == 0;
+    char magic[4];
+    if (pread(file, magic, sizeof magic, 0) != sizeof magic || memcmp(magic, "BC", 2) != 0)
+        return false;
+    uint32_t header[2];
+    off_t end = sizeof magic;
+    while (pread(file, header, sizeof header, end) == sizeof header)
+        end += (off_t)(sizeof header + le32toh(header[1]) * sizeof *header);
+    return end > (off_t)sizeof magic && end == lseek(file, 0, SEEK_END);
 }
 
 static bool is_damaged(const FTSENT *entry)
@@ -67,7 +80,7 @@ static bool is_damaged(const FTSENT *entry)
     const int file = open(entry->fts_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     if (file < 0)
         return false;
-    const bool is_sound = is_library ? is_whole_library(file) : is_bitcode(file);
+    const bool is_sound = is_library ? is_whole_library(file) : is_whole_bitcode(file);
     (void)close(file);
     return !is_sound;
 }
@@ -80,25 +93,83 @@ static bool is_foreign(const FTSENT *entry, int level)
            (entry->fts_namelen != length || !is_hash_part(entry->fts_name, length));
 }
 
-/* `level` is that of `root` below the cache folder. What cannot be read is passed over. */
-static clplace_status repair_tree(char *root, int level)
+static FTS *open_tree(const char *root)
 {
-    FTS *tree = fts_open((char *[]){root, NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    return fts_open((char *[]){(char *)root, NULL},
+                    FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+}
+
+/* The next entry that is PoCL's. `level` is that of the tree's root below the cache folder. */
+static FTSENT *read_tree(FTS *tree, int level)
+{
+    FTSENT *entry = fts_read(tree);
+    for (; entry && is_foreign(entry, level + entry->fts_level); entry = fts_read(tree))
+        (void)fts_set(tree, entry, FTS_SKIP);
+    return entry;
+}
+
+static bool is_closed_folder(const FTSENT *entry)
+{
+    return entry->fts_info == FTS_D && access(entry->fts_path, R_OK | W_OK | X_OK) != 0 &&
+           errno == EACCES;
+}
+
+bool clp_pocl_files_are_closed(const char *cache)
+{
+    FTS *tree = open_tree(cache);
+    if (!tree)
+        return false;
+    FTSENT *entry = read_tree(tree, 0);
+    for (; entry && !is_closed_folder(entry); entry = read_tree(tree, 0)) {
+        if (entry->fts_level == PROGRAM_LEVEL)
+            (void)fts_set(tree, entry, FTS_SKIP);
+    }
+    const bool is_closed = entry != NULL;
+    (void)fts_close(tree);
+    return is_closed;
+}
+
+/* Another user's folder cannot be removed from ours, but PoCL makes a new one if it is renamed. */
+static void set_aside(const FTSENT *entry)
+{
+    if (strstr(entry->fts_name, ASIDE))
+        return;
+    char *name = clp_text_format("%s" ASIDE "%ju", entry->fts_path, (uintmax_t)entry->fts_ino);
+    if (name)
+        (void)rename(entry->fts_path, name);
+    free(name);
+}
+
+/* Removes the damaged files, or all. What cannot be read is passed over. */
+static clplace_status sweep(const char *root, int level, bool removes_all)
+{
+    FTS *tree = open_tree(root);
     if (!tree)
         return errno == ENOMEM ? clp_fail_host_memory() : CLPLACE_OK;
     clplace_status status = CLPLACE_OK;
-    for (FTSENT *entry = fts_read(tree); entry && status == CLPLACE_OK; entry = fts_read(tree)) {
-        if (is_foreign(entry, level + entry->fts_level))
+    for (FTSENT *entry; status == CLPLACE_OK && (entry = read_tree(tree, level));) {
+        const int depth = level + entry->fts_level;
+        const bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_NSOK;
+        if (is_closed_folder(entry)) {
+            if (depth > PROGRAM_LEVEL)
+                set_aside(entry);
             (void)fts_set(tree, entry, FTS_SKIP);
-        else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_NSOK) && is_damaged(entry) &&
-                 unlink(entry->fts_path) != 0 && errno != ENOENT)
+        } else if (removes_all && entry->fts_info == FTS_DP && depth >= PROGRAM_LEVEL) {
+            (void)rmdir(entry->fts_path); /* another process may have begun to fill it again */
+        } else if (is_file && depth > PROGRAM_LEVEL && (removes_all || is_damaged(entry)) &&
+                   unlink(entry->fts_path) != 0 && errno != ENOENT) {
             status = clp_fail(CLPLACE_ERROR_SYSTEM, CLPLACE_LAYER_HOST, errno,
-                              "cannot remove the damaged file %s from PoCL's cache: %s",
-                              entry->fts_path, strerror(errno));
+                              "cannot remove %s from PoCL's cache: %s", entry->fts_path,
+                              strerror(errno));
+        }
     }
     (void)fts_close(tree);
     return status;
+}
+
+clplace_status clp_pocl_files_clear(const char *cache)
+{
+    return sweep(cache, 0, true);
 }
 
 clplace_status clp_pocl_files_repair(const char *cache, const unsigned char *binary, size_t size)
@@ -108,7 +179,7 @@ clplace_status clp_pocl_files_repair(const char *cache, const unsigned char *bin
     char *root = is_one ? clp_text_format("%s/%s", cache, hash) : strdup(cache);
     if (!root)
         return clp_fail_host_memory();
-    const clplace_status status = repair_tree(root, is_one ? 2 : 0);
+    const clplace_status status = sweep(root, is_one ? PROGRAM_LEVEL : 0, false);
     free(root);
     return status;
 }

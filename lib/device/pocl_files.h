@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /*
@@ -14,5 +15,14 @@
  * Sound files stay, because another process may be about to load them.
  */
 clplace_status clp_pocl_files_repair(const char *cache, const unsigned char *binary, size_t size);
+
+/* Removes the folders of all programs, since not all damage shows. Other files stay. */
+clplace_status clp_pocl_files_clear(const char *cache);
+
+/*
+ * Whether this user may not write to the folder of some program, as after a run as root. This is
+ * asked at each start, so the folders inside a program's are left to clp_pocl_files_repair().
+ */
+bool clp_pocl_files_are_closed(const char *cache);
 
 #endif

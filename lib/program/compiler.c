@@ -71,17 +71,24 @@ static void quote_log(const char *log, char *quote, size_t size)
     clp_text_copy_printable(quote, length < size ? length + 1 : size, start);
 }
 
+static const char *advise(const clp_device *device, const char *log)
+{
+    if (!device->platform.is_pocl)
+        return "";
+    if (strstr(log, "unknown target CPU"))
+        return "; this PoCL is too old for this processor, which its LLVM does not know: install a "
+               "newer PoCL, such as conda-forge's, or another OpenCL driver for the CPU";
+    return device->kind == CLP_CPU ? "; PoCL also fails so when it cannot write to its cache "
+                                     "folder, and POCL_CACHE_DIR moves that"
+                                   : "";
+}
+
 static void explain(const clp_device *device, const clp_program_spec *spec, const char *log)
 {
     char quote[300];
-    quote_log(log ? log : "", quote, sizeof quote);
-    const bool is_too_old = device->platform.is_pocl && log && strstr(log, "unknown target CPU");
+    quote_log(log, quote, sizeof quote);
     clp_error_set(clplace_error_layer(), clplace_error_code(), "program %s: %s%s%s%s", spec->kernel,
-                  clplace_error_message(), quote[0] ? ": " : "", quote,
-                  is_too_old ? "; this PoCL is too old for this processor, which its LLVM does not "
-                               "know: install a newer PoCL, such as conda-forge's, or another "
-                               "OpenCL driver for the CPU"
-                             : "");
+                  clplace_error_message(), quote[0] ? ": " : "", quote, advise(device, log));
 }
 
 clplace_status clp_compile_source(const clp_device *device, const clp_program_spec *spec,
@@ -99,7 +106,7 @@ clplace_status clp_compile_source(const clp_device *device, const clp_program_sp
         return CLPLACE_OK;
     *log = fetch_log(device, compiled->program);
     clp_compiled_release(compiled);
-    explain(device, spec, *log);
+    explain(device, spec, *log ? *log : "");
     /* A compiler that runs out of resources is not helped by smaller tiles. */
     return status == CLPLACE_ERROR_DEVICE_LOST || status == CLPLACE_ERROR_HOST_MEMORY
                ? status

@@ -60,8 +60,16 @@ START_TEST(a_pocl_that_does_not_know_the_processor_says_what_to_do)
 }
 END_TEST
 
+START_TEST(any_other_failed_build_on_pocl_names_its_cache)
+{
+    rig_devices("type=cpu build=fail");
+    assert_contains(RIG_PROCESS(0).message, "POCL_CACHE_DIR");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, any_other_failed_build_on_pocl_names_its_cache);
     add_table_test(tests, a_device_before_opencl_1_2_is_excluded, old_versions);
     tcase_add_test(tests, an_old_gpu_has_no_turn_among_workers_and_no_warm_up);
     tcase_add_test(tests, of_two_listings_of_a_card_the_newer_one_counts);

@@ -3,12 +3,14 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/capability.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void use_own_folders(void)
@@ -122,7 +124,10 @@ static void cut_files(const char *pattern, off_t size)
 static const struct {
     const char *files;
     off_t size;
-} damages[] = {{"pocl/*/*/*/*/*.so", 0}, {"pocl/*/*/*/*/*.so", 1000}, {"pocl/*/*/program.bc", 0}};
+} damages[] = {{"pocl/*/*/*/*/*.so", 0},
+               {"pocl/*/*/*/*/*.so", 1000},
+               {"pocl/*/*/program.bc", 0},
+               {"pocl/*/*/program.bc", 2000}};
 
 START_TEST(damaged_files_are_made_again)
 {
@@ -138,15 +143,92 @@ START_TEST(damaged_files_are_made_again)
 }
 END_TEST
 
-START_TEST(clearing_removes_the_damaged_files_and_no_others)
+START_TEST(sound_files_stay)
 {
     assert_ran(RIG_PROCESS(0), "cpu", false);
-    cut_files("pocl/*/*/probe/*/*.so", 0);
-    test_write_file(test_path("pocl/mine.so"), "", 0);
+    const char *path = first_match(test_path("pocl/*/*/program.bc"));
+    ck_assert_int_eq(link(path, test_path("kept")), 0);
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+    struct stat facts;
+    ck_assert(stat(path, &facts) == 0 && facts.st_nlink == 2);
+}
+END_TEST
+
+static void zero_code(const char *pattern)
+{
+    static const char zeros[4096];
+    glob_t found = {0};
+    ck_assert_int_eq(glob(test_path(pattern), 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const int file = open(found.gl_pathv[i], O_WRONLY | O_CLOEXEC);
+        ck_assert_int_eq(pwrite(file, zeros, sizeof zeros, sizeof zeros), sizeof zeros);
+        ck_assert_int_eq(close(file), 0);
+    }
+    globfree(&found);
+}
+
+static const char *const not_programs[] = {"pocl/mine.so", "pocl/AB/mine.so", "pocl/my/a/b.so"};
+
+START_TEST(clearing_mends_any_damage_and_removes_only_programs)
+{
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+    zero_code("pocl/*/*/*/*/*.so");
+    ck_assert_int_eq(TEST_RUN("mkdir", "-p", test_path("pocl/AB"), test_path("pocl/my/a")).status,
+                     0);
+    for (size_t i = 0; i < CLP_COUNT(not_programs); i++)
+        test_write_file(test_path(not_programs[i]), "", 0);
     ck_assert_int_eq(RIG_CLI("cache", "clear").status, 0);
-    ck_assert_ptr_null(first_match(test_path("pocl/*/*/probe/*/*.so")));
-    ck_assert_ptr_nonnull(first_match(test_path("pocl/*/*/*/*/*.so")));
-    ck_assert(test_file_exists(test_path("pocl/mine.so")));
+    ck_assert_ptr_null(first_match(test_path("pocl/*/[A-P][A-P]*")));
+    for (size_t i = 0; i < CLP_COUNT(not_programs); i++)
+        ck_assert(test_file_exists(test_path(not_programs[i])));
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+}
+END_TEST
+
+START_TEST(an_open_runtime_goes_on_after_clearing)
+{
+    clplace_runtime *runtime = rig_open(NULL);
+    assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", false);
+    assert_ok(clplace_cache_clear(runtime));
+    ck_assert_ptr_null(first_match(test_path("pocl/*/*")));
+    assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", false);
+    assert_ran(rig_run(runtime, &(rig_job){.uses_disk_minimum = true}), "cpu", false);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+/* Without its capabilities, root is bound by a folder's mode as other users are. */
+static void drop_capabilities(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    ck_assert_int_eq(syscall(SYS_capset, &header, none), 0);
+}
+
+static const struct {
+    const char *folder;
+    bool moves;
+} closed[] = {{"pocl/[A-P][A-P]", true}, {"pocl/*/*", true}, {"pocl/*/*/*/*", false}};
+
+START_TEST(another_users_folders_are_avoided)
+{
+    assert_ran(RIG_PROCESS(0), "cpu", false);
+    drop_capabilities();
+    ck_assert_int_eq(chmod(first_match(test_path(closed[_i].folder)), 0), 0);
+    const rig_result result = RIG_PROCESS(0);
+    ck_assert_int_eq(TEST_RUN("chmod", "-R", "u+rwx", test_path("pocl")).status, 0);
+    assert_ran(result, "cpu", false);
+    ck_assert_int_eq(first_match(test_path("clplace-pocl-*")) != NULL, closed[_i].moves);
+}
+END_TEST
+
+START_TEST(a_path_that_is_too_long_for_pocl_is_replaced)
+{
+    const char *path = test_path("pocl");
+    while (strlen(path) < 970)
+        path = test_format("%s/folder", path);
+    setenv("POCL_CACHE_DIR", path, 1);
+    assert_runs_in_the_private_folder();
 }
 END_TEST
 
@@ -158,5 +240,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_disk_that_fills_later_is_an_error_until_there_is_room);
     add_table_test(tests, with_no_usable_folder_anywhere_the_error_names_the_remedy, unwritable);
     add_table_test(tests, damaged_files_are_made_again, damages);
-    tcase_add_test(tests, clearing_removes_the_damaged_files_and_no_others);
+    tcase_add_test(tests, sound_files_stay);
+    tcase_add_test(tests, clearing_mends_any_damage_and_removes_only_programs);
+    tcase_add_test(tests, an_open_runtime_goes_on_after_clearing);
+    add_table_test(tests, another_users_folders_are_avoided, closed);
+    tcase_add_test(tests, a_path_that_is_too_long_for_pocl_is_replaced);
 }

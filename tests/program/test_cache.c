@@ -151,6 +151,12 @@ START_TEST(a_full_disk_costs_only_time)
 }
 END_TEST
 
+/* Clearing empties PoCL's cache too, which the tests that run beside this one share. */
+static void leave_the_shared_pocl_cache(void)
+{
+    setenv("POCL_CACHE_DIR", test_path("pocl"), 1);
+}
+
 /* Not even root can write to these. NULL: there is no home at all. */
 static const char *const unusable_folders[] = {"/proc/self", "/dev/null/cache", NULL};
 
@@ -167,6 +173,7 @@ START_TEST(without_a_usable_folder_a_runtime_still_remembers)
     const int builds = rig_calls("build 0") + rig_calls("build 1");
     assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", true);
     ck_assert_int_eq(rig_calls("build 0") + rig_calls("build 1"), builds);
+    leave_the_shared_pocl_cache();
     assert_ok(clplace_cache_clear(runtime));
     clplace_runtime_release(runtime);
 }
@@ -210,6 +217,7 @@ START_TEST(clearing_removes_the_programs_and_nothing_else)
     ck_assert_str_eq(rig_field(info, NULL, "folder"), test_path("cache"));
     ck_assert_str_ne(rig_field(info, NULL, "bytes"), "0");
 
+    leave_the_shared_pocl_cache();
     assert_contains(RIG_CLI("cache", "clear").out, "programs  0\n");
     ck_assert(test_file_exists(users_file));
     ck_assert_str_eq(rig_listed("gpu:0", "state"), "failed");
