@@ -1,6 +1,6 @@
 /*
  * The compiled programs that processes share through a runtime's cache folder. These calls make no
- * OpenCL call, and other threads and processes may use that folder meanwhile.
+ * OpenCL call, and are safe while other threads and processes use the folder.
  */
 #ifndef CLPLACE_CACHE_H
 #define CLPLACE_CACHE_H
@@ -36,8 +36,8 @@ CLPLACE_API clplace_status clplace_cache_describe(clplace_runtime *runtime,
 
 /*
  * Removes the compiled programs, and all programs in PoCL's own cache, which mends any damage
- * there. The devices' health records and all other files stay. PoCL builds its programs again, but
- * a job that it is building or loading one for at that moment can fail or abort, in any process.
+ * there. While a process uses that cache through this library, it loses only the files that are
+ * empty or cut short. The devices' health records and all other files stay.
  */
 CLPLACE_API clplace_status clplace_cache_clear(clplace_runtime *runtime);
 

@@ -176,8 +176,7 @@ void clp_signals_block_begin(void)
 {
     if (blocking.depth++ > 0)
         return;
-    /* The receiver inherits the present mask. Without one, nothing could end a driver that hangs.
-     */
+    /* The receiver inherits the present mask. Without it, nothing could end a hung driver. */
     (void)sem_init(&blocking.is_over, 0, 0);
     blocking.has_receiver =
         pthread_create(&blocking.receiver, NULL, receive, &blocking.is_over) == 0;

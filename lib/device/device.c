@@ -4,6 +4,7 @@
 #include "base/signals.h"
 #include "device/health.h"
 #include "device/pinned.h"
+#include "device/pocl_cache.h"
 
 /* The device has a context, which is closed again after a failure. */
 static clplace_status create_queues(clp_device *device)
@@ -40,6 +41,7 @@ clplace_status clp_device_open(clp_device *device)
     pthread_mutex_lock(&device->opening);
     clplace_status status = CLPLACE_OK;
     if (!device->context) {
+        clp_pocl_cache_mark_in_use(device);
         clp_signals_guard_begin();
         clp_signals_block_begin();
         status = create_context(device);

@@ -6,9 +6,11 @@
 #include "device/pocl_files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -155,6 +157,27 @@ const char *clp_pocl_cache_choose(const clp_settings *settings)
     return problem[0] ? problem : NULL;
 }
 
+static int open_folder(const folder *place)
+{
+    return open(place->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* The descriptor is never closed, since PoCL may load a kernel until the process ends. */
+static void lock_for_good(void)
+{
+    const folder place = current_folder();
+    const int descriptor = open_folder(&place);
+    while (descriptor >= 0 && flock(descriptor, LOCK_SH) != 0 && errno == EINTR)
+        continue;
+}
+
+void clp_pocl_cache_mark_in_use(const clp_device *device)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (device->platform.is_pocl)
+        (void)pthread_once(&once, lock_for_good);
+}
+
 clplace_status clp_pocl_cache_check_room(const clp_device *device)
 {
     const folder place = current_folder();
@@ -183,15 +206,28 @@ clplace_status clp_pocl_cache_repair_program(const clp_device *device, const uns
     return device->platform.is_pocl ? clp_pocl_files_repair(place.path, binary, size) : CLPLACE_OK;
 }
 
+/* PoCL aborts if a program vanishes under it, so a folder in use loses only what is damaged. */
+static clplace_status clear_folder(const folder *place)
+{
+    const int descriptor = open_folder(place);
+    if (descriptor < 0)
+        return CLPLACE_OK;
+    const bool is_unused = flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    const clplace_status status =
+        is_unused ? clp_pocl_files_clear(place->path) : clp_pocl_files_repair(place->path, NULL, 0);
+    (void)close(descriptor);
+    return status;
+}
+
 clplace_status clp_pocl_cache_clear(const clp_settings *settings)
 {
     for (int i = 0; i < PRIVATE_FOLDERS; i++) {
         const folder place = private_folder(settings, i);
         if (is_private(&place))
-            CLP_TRY(clp_pocl_files_clear(place.path));
+            CLP_TRY(clear_folder(&place));
     }
     /* A folder that PoCL is not given does no harm, and may be read-only. */
     const folder usual = current_folder();
     const bool is_writable = access(usual.path, W_OK) == 0;
-    return is_writable ? clp_pocl_files_clear(usual.path) : CLPLACE_OK;
+    return is_writable ? clear_folder(&usual) : CLPLACE_OK;
 }

@@ -14,7 +14,10 @@
  */
 const char *clp_pocl_cache_choose(const clp_settings *settings);
 
-/* The next three accept any device, and act only on PoCL's. */
+/* The next four accept any device, and act only on PoCL's. */
+
+/* From now on, no process clears the folder's sound programs. */
+void clp_pocl_cache_mark_in_use(const clp_device *device);
 
 /* Fails if the disk has filled up, so that a build would end the process. */
 clplace_status clp_pocl_cache_check_room(const clp_device *device);
@@ -26,7 +29,10 @@ clplace_status clp_pocl_cache_repair_all(const clp_device *device);
 clplace_status clp_pocl_cache_repair_program(const clp_device *device, const unsigned char *binary,
                                              size_t size);
 
-/* Removes the programs from each folder that PoCL may be given. Calls no driver. */
+/*
+ * Removes the programs from each folder that PoCL may be given, or only the damaged files if the
+ * folder is in use. Calls no driver.
+ */
 clplace_status clp_pocl_cache_clear(const clp_settings *settings);
 
 #endif

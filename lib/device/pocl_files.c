@@ -57,8 +57,7 @@ static bool is_whole_library(int file)
     return pread(file, &last, sizeof last, offset) == sizeof last && last.sh_type != SHT_NULL;
 }
 
-/* After its magic, LLVM's bitcode is a row of blocks, whose second word counts their other words.
- */
+/* After its magic, LLVM's bitcode is a row of blocks, each with its length in its second word. */
 static bool is_whole_bitcode(int file)
 {
     char magic[4];

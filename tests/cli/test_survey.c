@@ -40,14 +40,14 @@ static void assert_windows_of(const char *expected, const char *names)
     char **list = CSLTokenizeString(names);
     for (char **name = list; *name; name++) {
         const char *output = test_format("out/%s", *name);
-        GDALDatasetH tile = raster_open(output);
+        GDALDatasetH made = raster_open(output);
         double at[6];
-        assert_gdal(GDALGetGeoTransform(tile, at));
+        assert_gdal(GDALGetGeoTransform(made, at));
         translate(test_format("-projwin %f %f %f %f", at[0], at[3],
-                              at[0] + at[1] * GDALGetRasterXSize(tile),
-                              at[3] + at[5] * GDALGetRasterYSize(tile)),
+                              at[0] + at[1] * GDALGetRasterXSize(made),
+                              at[3] + at[5] * GDALGetRasterYSize(made)),
                   expected, "window.tif");
-        GDALClose(tile);
+        GDALClose(made);
         assert_same_raster(output, "window.tif");
     }
     CSLDestroy(list);

@@ -185,13 +185,15 @@ START_TEST(clearing_mends_any_damage_and_removes_only_programs)
 }
 END_TEST
 
-START_TEST(an_open_runtime_goes_on_after_clearing)
+START_TEST(clearing_a_folder_in_use_removes_only_the_damaged_files)
 {
     clplace_runtime *runtime = rig_open(NULL);
     assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", false);
+    cut_files("pocl/*/*/program.bc", 0);
     assert_ok(clplace_cache_clear(runtime));
-    ck_assert_ptr_null(first_match(test_path("pocl/*/*")));
-    assert_ran(rig_run(runtime, &(rig_job){0}), "cpu", false);
+    ck_assert_int_eq(RIG_CLI("cache", "clear").status, 0);
+    ck_assert_ptr_null(first_match(test_path("pocl/*/*/program.bc")));
+    ck_assert_ptr_nonnull(first_match(test_path("pocl/*/*/*/*/*.so")));
     assert_ran(rig_run(runtime, &(rig_job){.uses_disk_minimum = true}), "cpu", false);
     clplace_runtime_release(runtime);
 }
@@ -242,7 +244,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, damaged_files_are_made_again, damages);
     tcase_add_test(tests, sound_files_stay);
     tcase_add_test(tests, clearing_mends_any_damage_and_removes_only_programs);
-    tcase_add_test(tests, an_open_runtime_goes_on_after_clearing);
+    tcase_add_test(tests, clearing_a_folder_in_use_removes_only_the_damaged_files);
     add_table_test(tests, another_users_folders_are_avoided, closed);
     tcase_add_test(tests, a_path_that_is_too_long_for_pocl_is_replaced);
 }

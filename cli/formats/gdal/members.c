@@ -111,6 +111,7 @@ static ssize_t read_member(void *file, char *bytes, size_t size)
 }
 
 /* Only rewinding is needed. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): fopencookie's signature. */
 static int seek_member(void *file, off64_t *offset, int whence)
 {
     return whence == SEEK_SET ? VSIFSeekL(file, (vsi_l_offset)*offset, SEEK_SET) : -1;
