@@ -81,8 +81,10 @@ INLINE whole to_integer(cell value, int type, bool *was_raised)
 
 INLINE bool is_clipped(cell value, int type)
 {
+    /* A call of fabs() would keep the loop scalar where built-ins are linked late. */
     if (type == CLP_FLOAT32)
-        return (fabs((float)value) > FLT_MAX) & (fabs(value) <= CELL_MAX);
+        return (((float)value > FLT_MAX) & (value <= CELL_MAX)) |
+               (((float)value < -FLT_MAX) & (value >= -CELL_MAX));
     return type != CLP_FLOAT64 && ROUNDS_BEYOND(value, lowest(type), highest(type));
 }
 
