@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <unistd.h>
 
 enum {
     STANDARD_SIGNALS = 32
@@ -167,8 +168,7 @@ void clp_signals_listen_end(void)
 
 static void *receive(void *is_over)
 {
-    while (sem_wait(is_over) != 0 && errno == EINTR)
-        continue;
+    (void)TEMP_FAILURE_RETRY(sem_wait(is_over));
     return NULL;
 }
 

@@ -167,8 +167,8 @@ static void lock_for_good(void)
 {
     const folder place = current_folder();
     const int descriptor = open_folder(&place);
-    while (descriptor >= 0 && flock(descriptor, LOCK_SH) != 0 && errno == EINTR)
-        continue;
+    if (descriptor >= 0)
+        (void)TEMP_FAILURE_RETRY(flock(descriptor, LOCK_SH));
 }
 
 void clp_pocl_cache_mark_in_use(const clp_device *device)

@@ -168,7 +168,7 @@ def gaussian_laplace(
     room = _headroom(terms) if source.dtype.kind == "f" else 1
     if room == 1:
         return run_chains(source, terms, Total.SUM, output, device, nan_policy)
-    # A narrow Gaussian's terms could overflow where they cancel, so they are held at a smaller size.
+    # A narrow Gaussian's terms could overflow where they cancel, so they are scaled down.
     terms = [[_multiplication(1 / room), step._replace(cval=step.cval / room)] for (step,) in terms]
     return run_chains(source, terms, Total.SUM, output, device, nan_policy, _multiplication(room))
 
