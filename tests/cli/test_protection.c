@@ -164,6 +164,18 @@ START_TEST(a_geopackage_is_replaced_only_if_it_holds_one_raster)
 }
 END_TEST
 
+/* GeoPackage lists pictures and grids of heights as different kinds of table. */
+START_TEST(a_replaced_geopackage_keeps_the_name_of_its_table)
+{
+    translate(_i ? "-co RASTER_TABLE=survey -ot Byte -a_nodata none" : "-co RASTER_TABLE=survey",
+              "in.tif", "site.gpkg");
+    run_silently(OVERWRITE "site.gpkg site.gpkg");
+    GDALClose(raster_open("GPKG:site.gpkg:survey"));
+    run_silently(OVERWRITE "in.tif site.gpkg");
+    GDALClose(raster_open("GPKG:site.gpkg:survey"));
+}
+END_TEST
+
 /* A time series if `rank` is 1, and a single number if it is 0. */
 static void add_variable(const char *path, size_t rank)
 {
@@ -232,6 +244,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_file_that_is_read_is_replaced);
     tcase_add_test(tests, no_output_replaces_a_tile_of_another_input);
     tcase_add_test(tests, a_geopackage_is_replaced_only_if_it_holds_one_raster);
+    tcase_add_loop_test(tests, a_replaced_geopackage_keeps_the_name_of_its_table, 0, 2);
     tcase_add_loop_test(tests, a_netcdf_file_keeps_its_other_variables, 0, 2);
     tcase_add_test(tests, a_table_of_class_names_is_not_lost_in_place);
     tcase_add_test(tests, a_projection_file_in_other_words_is_shared);

@@ -194,6 +194,27 @@ static bool holds_table(const char *path, const char *table)
     return is_held;
 }
 
+clplace_status cli_gdal_keep_table_name(const char *destination, char ***options)
+{
+    static const char *const drivers[] = {"GPKG", NULL};
+    static const char query[] = "SELECT table_name FROM gpkg_contents "
+                                "WHERE data_type IN ('tiles', '2d-gridded-coverage')";
+    CPLPushErrorHandler(CPLQuietErrorHandler); /* it may be absent, or damaged */
+    GDALDatasetH file = GDALOpenEx(destination, GDAL_OF_RASTER, drivers, NULL, NULL);
+    CPLPopErrorHandler();
+    if (!file)
+        return CLPLACE_OK;
+    OGRLayerH tables = GDALDatasetExecuteSQL(file, query, NULL, NULL);
+    OGRFeatureH table = tables ? OGR_L_GetNextFeature(tables) : NULL;
+    const clplace_status status = cli_gdal_check(table != NULL);
+    if (table && !CSLFetchNameValue(*options, "RASTER_TABLE"))
+        *options = CSLSetNameValue(*options, "RASTER_TABLE", OGR_F_GetFieldAsString(table, 0));
+    OGR_F_Destroy(table);
+    GDALDatasetReleaseResultSet(file, tables);
+    cli_gdal_discard(&file);
+    return status;
+}
+
 /* Some creation options make the output one part of the file. */
 static clplace_status check_options(const cli_sink_plan *plan, const char *destination)
 {

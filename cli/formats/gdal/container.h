@@ -12,4 +12,10 @@ clplace_status cli_gdal_check_replacement(const cli_sink_plan *plan, const char 
 clplace_status cli_gdal_check_class_names(const cli_sink_plan *plan, const char *destination,
                                           GDALDatasetH written);
 
+/*
+ * Adds to the creation `options` the name of the raster's table in the GeoPackage at `destination`,
+ * if there is one. GDAL would name the new table after the file, and break links to the old one.
+ */
+clplace_status cli_gdal_keep_table_name(const char *destination, char ***options);
+
 #endif

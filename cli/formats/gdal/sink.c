@@ -222,9 +222,15 @@ static clplace_status copy_whole(gdal_sink *gdal)
 {
     CLP_TRY(keep_rows_in_order(gdal));
     char **options = cli_gdal_options(&gdal->base.plan);
-    gdal->copy = GDALCreateCopy(gdal->driver, gdal->base.staging->path, gdal->canvas, TRUE, options,
-                                NULL, NULL);
+    const cli_staging *staging = gdal->base.staging;
+    const clplace_status status = cli_gdal_is_driver(gdal->driver, "GPKG")
+                                      ? cli_gdal_keep_table_name(staging->destination, &options)
+                                      : CLPLACE_OK;
+    if (status == CLPLACE_OK)
+        gdal->copy =
+            GDALCreateCopy(gdal->driver, staging->path, gdal->canvas, TRUE, options, NULL, NULL);
     CSLDestroy(options);
+    CLP_TRY(status);
     CLP_TRY(cli_gdal_check(gdal->copy != NULL));
     CLP_TRY(cli_gdal_close(&gdal->copy));
     return verify_copy(gdal);
