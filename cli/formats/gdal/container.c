@@ -199,6 +199,8 @@ clplace_status cli_gdal_keep_table_name(const char *destination, char ***options
     static const char *const drivers[] = {"GPKG", NULL};
     static const char query[] = "SELECT table_name FROM gpkg_contents "
                                 "WHERE data_type IN ('tiles', '2d-gridded-coverage')";
+    if (CSLFetchNameValue(*options, "RASTER_TABLE"))
+        return CLPLACE_OK;
     CPLPushErrorHandler(CPLQuietErrorHandler); /* it may be absent, or damaged */
     GDALDatasetH file = GDALOpenEx(destination, GDAL_OF_RASTER, drivers, NULL, NULL);
     CPLPopErrorHandler();
@@ -207,7 +209,7 @@ clplace_status cli_gdal_keep_table_name(const char *destination, char ***options
     OGRLayerH tables = GDALDatasetExecuteSQL(file, query, NULL, NULL);
     OGRFeatureH table = tables ? OGR_L_GetNextFeature(tables) : NULL;
     const clplace_status status = cli_gdal_check(table != NULL);
-    if (table && !CSLFetchNameValue(*options, "RASTER_TABLE"))
+    if (table)
         *options = CSLSetNameValue(*options, "RASTER_TABLE", OGR_F_GetFieldAsString(table, 0));
     OGR_F_Destroy(table);
     GDALDatasetReleaseResultSet(file, tables);
