@@ -1,13 +1,14 @@
 """Named arrays that move as one."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from ctypes import byref, c_char_p, c_size_t
 from typing import Any
 
 from . import _native, _runtime
 from ._entries import NativeBundle, as_entry, to_c_name
 from ._errors import check
+from ._interrupt import interruptible
 from ._native import from_c_text, lib, to_c_text
 from ._runtime import Selector
 
@@ -53,38 +54,31 @@ class Bundle(MutableMapping[str, Any]):
     def replicate(self, name: str, devices: Sequence[Selector]) -> None:
         """Gives an entry one replica on each device."""
         native = NativeBundle({name: self[name]}).start()
-        check(lib.clplace_bundle_replicate(native, to_c_name(name), *_selectors(devices)))
-        self._adopt(native)
+        self._change(lib.clplace_bundle_replicate, native, to_c_name(name), *_selectors(devices))
 
     def shard(self, name: str, devices: Sequence[Selector], axis: int = 0) -> None:
         """Cuts an entry as numpy.array_split does, and puts one shard on each device."""
         native = NativeBundle({name: self[name]}).start()
-        check(lib.clplace_bundle_shard(native, to_c_name(name), axis, *_selectors(devices)))
-        self._adopt(native)
+        self._change(lib.clplace_bundle_shard, native, to_c_name(name), axis, *_selectors(devices))
 
     def consolidate(self, device: Selector = None) -> str:
         """Makes every array whole on one device, and names that, since it may be a fallback."""
         native = NativeBundle(self._entries).start()
         report = _native.default(_native.Report)
         selector = to_c_text(_runtime.effective(device))
-        check(lib.clplace_bundle_consolidate(native, selector, byref(report)))
-        self._adopt(native)
+        self._change(lib.clplace_bundle_consolidate, native, selector, byref(report))
         return from_c_text(report.devices)
 
     def to_host(self) -> None:
         """Makes every array a whole NumPy array."""
-        native = NativeBundle(self._entries)
-        check(lib.clplace_bundle_to_host(native))
-        self._adopt(native)
+        self._change(lib.clplace_bundle_to_host, NativeBundle(self._entries))
 
     def attach(self, folder: str | os.PathLike[str]) -> None:
         """Merges the LoRA adapter in a PEFT folder into the weights, which stay where they are."""
         path = os.fsencode(folder)
         if b"\0" in path:
             raise ValueError(f"{folder!r} names no folder")
-        native = NativeBundle(self._entries).start()
-        check(lib.clplace_bundle_attach(native, path, None))
-        self._adopt(native)
+        self._change(lib.clplace_bundle_attach, NativeBundle(self._entries).start(), path, None)
 
     def verify(self, device: Selector = None) -> dict[str, tuple[str, ...]]:
         """The entries that are not all on `device`, which may be "host", and where they are."""
@@ -113,10 +107,17 @@ class Bundle(MutableMapping[str, Any]):
         check(lib.clplace_bundle_placement(NativeBundle(self._entries), callback, None))
         return sizes
 
-    def _adopt(self, native: NativeBundle) -> None:
+    def _change(self, function: Callable[..., Any], native: NativeBundle, *arguments: Any) -> None:
+        """Only the caller's thread takes the new arrays, so none arrives after a Ctrl-C."""
+        _call(function, native, *arguments)
         self._entries.update(native.take_arrays())
         # Only now have the old arrays been released, and their buffers become idle.
         check(lib.clplace_pool_empty(native.runtime.pointer, None))
+
+
+@interruptible()
+def _call(function: Callable[..., Any], *arguments: Any) -> None:
+    check(function(*arguments))
 
 
 def _selectors(devices: Sequence[Selector]) -> tuple[Any, int]:

@@ -56,6 +56,31 @@ def test_a_long_call_stops_and_the_next_one_works(run_script: RunScript, call: s
     assert lines == ["interrupted", "True 1", "5.0 False"]
 
 
+@pytest.mark.parametrize("call", ["consolidate('gpu')", "attach(adapter)"])
+def test_an_interrupted_bundle_stops_and_keeps_its_arrays(
+    run_script: RunScript, tmp_path: Path, call: str
+) -> None:
+    """Each of the 100 entries needs at least one slow upload."""
+    script = f"""
+        import json, pathlib
+        from safetensors.numpy import save_file
+        weights = {{f"h.{{i}}.weight": flat.copy() for i in range(100)}}
+        adapter = pathlib.Path({str(tmp_path)!r})
+        config = {{"peft_type": "LORA", "r": 48, "lora_alpha": 48}}
+        (adapter / "adapter_config.json").write_text(json.dumps(config))
+        keys = [f"base_model.model.h.{{i}}.lora_{{x}}.weight" for i in range(100) for x in "AB"]
+        save_file(dict.fromkeys(keys, flat), adapter / "adapter_model.safetensors")
+        bundle = clplace.Bundle(weights)
+        clplace.matmul(flat, flat, device="gpu")
+        before = count("write")
+        interrupt(lambda: bundle.{call}, at="write")
+        _interrupt._await_cancelled()
+        print(count("write") - before < 50, all(bundle[name] is weights[name] for name in weights))
+    """
+    lines = run_script(interrupted(script), "type=gpu latency=50000")
+    assert lines == ["interrupted", "True True"]
+
+
 def test_a_build_that_never_ends_is_left_behind(run_script: RunScript, tmp_path: Path) -> None:
     script = """
         interrupt(lambda: ndimage.median_filter(flat, 3), at="build")

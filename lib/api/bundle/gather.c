@@ -1,6 +1,7 @@
 #include "api/bundle/gather.h"
 
 #include "api/call.h"
+#include "base/cancel.h"
 
 #include <clplace/memory.h>
 
@@ -136,6 +137,7 @@ static clplace_status pick_replica(clp_gathering *work, const clp_entry *entry,
 
 clplace_status clp_gather(clp_gathering *work, const clp_entry *entry, clplace_array **array)
 {
+    CLP_TRY(clp_cancel_check());
     const clplace_entry *facts = &entry->facts;
     const shards given = {entry->parts, facts->part_count, facts->axis};
     return clp_about_entry(entry->name, facts->kind == CLPLACE_ENTRY_REPLICATED
