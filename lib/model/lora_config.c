@@ -133,6 +133,9 @@ static clplace_status read_root(clp_lora_config *config)
     CLP_TRY(read_flag(config->root, "use_rslora", &config->use_rslora));
     CLP_TRY(read_flag(config->root, "fan_in_fan_out", &config->fan_in_fan_out));
     CLP_TRY(read_flag(config->root, "ensure_weight_tying", &config->ensure_weight_tying));
+    const char *version = clp_json_string(json_object_get(config->root, "peft_version"));
+    const bool is_0_18 = version && strncmp(version, "0.18.", strlen("0.18.")) == 0;
+    config->ties_factors = config->ensure_weight_tying && !is_0_18;
     const json_t *mapping = json_object_get(config->root, "auto_mapping");
     const char *task = clp_json_string(json_object_get(config->root, "task_type"));
     config->trained_kind =

@@ -21,6 +21,7 @@ typedef struct clp_lora_config {
     bool use_rslora;
     bool fan_in_fan_out;
     bool ensure_weight_tying;
+    bool ties_factors;        /* PEFT 0.18 applies that key to saved modules only */
     const char *trained_kind; /* the task's type, else the class of the model, else NULL */
 } clp_lora_config;
 

@@ -233,8 +233,9 @@ static clplace_status compare_pair(const clp_adapter *adapter, pair found, bool 
     *changes_alike = false;
     if (!found.embedding || found.has_more)
         return CLPLACE_OK;
-    const bool head_follows =
-        adapter->config.ensure_weight_tying && is_among(found.embedding->name, tied_by_peft);
+    const clp_lora_config *config = &adapter->config;
+    const bool is_ensured = found.embedding->a ? config->ties_factors : config->ensure_weight_tying;
+    const bool head_follows = is_ensured && is_among(found.embedding->name, tied_by_peft);
     *changes_alike = head_follows || (found.head && !found.embedding->a);
     return *changes_alike && found.head
                ? compare_parts(&adapter->file, found.embedding, found.head, changes_alike)
