@@ -53,8 +53,7 @@ libm = cc.find_library('m', required: false)
 subdir('include')
 subdir('cl')
 subdir('lib')
-subdir('tests/reference')
-subdir('tests/harness')
+subdir('check')
 subdir('cli')
 
 # A terrain to try the program on, at the top of the build folder.

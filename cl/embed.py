@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 INCLUDE = re.compile(r'#include "(.+)"')
+ROOT = Path(__file__).resolve().parents[1]
 BYTES_PER_LINE = 24
 
 
@@ -22,7 +23,7 @@ def expand(path: Path, seen: set[Path]) -> str:
         if not match:
             lines.append(line)
             continue
-        included = path.parent / match[1]
+        included = ROOT / match[1]
         if included not in seen:
             lines.append(expand(included, seen))
         lines.append(f'#line {number + 1} "{path.name}"')

@@ -1,6 +1,6 @@
 #include "manual.h"
 
-#include "commands/filter_steps.h"
+#include "raster/steps.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -18,6 +18,7 @@ if not check.found()
   subdir_done()
 endif
 
+test_includes = include_directories('.')
 support_dep = declare_dependency(
   link_with: static_library(
     'support',
@@ -27,9 +28,11 @@ support_dep = declare_dependency(
     'support/memory.c',
     'support/process.c',
     'support/streams.c',
-    dependencies: [check, harness_dep],
+    include_directories: test_includes,
+    dependencies: [check, trials_dep],
   ),
-  dependencies: [check, harness_dep],
+  include_directories: test_includes,
+  dependencies: [check, trials_dep],
 )
 
 # Compiled kernels are kept in the build folder and shared by all tests. To share them between

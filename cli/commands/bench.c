@@ -6,9 +6,9 @@
 #include "message.h"
 
 #include "base/clock.h"
-#include "harness/random.h"
+#include "check/reference/reference.h"
+#include "check/trials/random.h"
 #include "ops/filter/table.h"
-#include "reference/reference.h"
 
 #include <inttypes.h>
 #include <stdio.h>

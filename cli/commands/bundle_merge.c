@@ -1,15 +1,15 @@
 /* clplace bundle merge. Tensors pass in bands of rows, so memory does not grow with the model. */
-#include "api/bundle/merge.h"
 #include "base/region.h"
+#include "bundle/match.h"
+#include "bundle/merge.h"
+#include "bundle/tie.h"
 #include "commands/bundle.h"
-#include "commands/filter_report.h"
-#include "diversion.h"
 #include "formats/checkpoint_writer.h"
 #include "json.h"
 #include "message.h"
-#include "model/match.h"
-#include "model/tie.h"
 #include "progress.h"
+#include "raster/report.h"
+#include "redirect.h"
 
 #include <stdlib.h>
 
@@ -153,8 +153,8 @@ static clplace_status print_json(const job *work, json_t *written)
 static clplace_status write_model(job *work, cli_writer *writer, const cli_common *common)
 {
     work->bar = cli_progress_start(common->quiet);
-    const cli_diversion diversion = cli_diversion_begin();
-    const clplace_status status = cli_diversion_end(diversion, cli_writer_run(writer));
+    const cli_redirect diversion = cli_redirect_begin();
+    const clplace_status status = cli_redirect_end(diversion, cli_writer_run(writer));
     cli_progress_end(&work->bar);
     CLP_TRY(status);
     if (common->verbose)

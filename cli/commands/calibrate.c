@@ -1,8 +1,8 @@
 /* clplace calibrate: measures the devices, and prints each fit as it is made. */
 #include "commands/commands.h"
-#include "diversion.h"
 #include "json.h"
-#include "place/cost/stored.h"
+#include "plan/cost_store.h"
+#include "redirect.h"
 #include "units.h"
 
 #include <stdio.h>
@@ -55,9 +55,9 @@ static clplace_status run(cli_call *call)
     listing list = {.fits = call->common.json ? json_array() : NULL};
     wanted.fitted = call->common.json ? collect_fit : print_fit;
     wanted.fitted_user = &list;
-    const cli_diversion diversion =
-        call->common.json ? cli_diversion_begin() : (cli_diversion){.kept = -1};
-    clplace_status status = cli_diversion_end(diversion, clplace_calibrate(runtime, &wanted));
+    const cli_redirect diversion =
+        call->common.json ? cli_redirect_begin() : (cli_redirect){.kept = -1};
+    clplace_status status = cli_redirect_end(diversion, clplace_calibrate(runtime, &wanted));
     clplace_runtime_release(runtime);
     if (status == CLPLACE_OK && call->common.json)
         status = cli_json_print(list.lacks_memory ? NULL : json_pack("{s:O}", "fits", list.fits));

@@ -1,8 +1,8 @@
 #include "commands/candidates.h"
 
 #include "base/text.h"
-#include "commands/filter_report.h"
 #include "json.h"
+#include "raster/report.h"
 #include "units.h"
 
 #include <math.h>

@@ -6,7 +6,7 @@
 #include "message.h"
 
 #include "base/text.h"
-#include "harness/exercise.h"
+#include "check/trials/workload.h"
 
 #include <stdio.h>
 
@@ -17,13 +17,13 @@ enum {
 
 typedef struct check_round {
     const char *family;
-    exercise_fn *exercise; /* NULL: the name is that of a family of trials */
+    workload_fn *exercise; /* NULL: the name is that of a family of trials */
     int count, quick_count;
 } check_round;
 
 static const check_round rounds[] = {
-    {"filters", exercise_filter, 48, 12},
-    {"gaussians", exercise_long_gaussian, 6, 2},
+    {"filters", workload_filter, 48, 12},
+    {"gaussians", workload_long_gaussian, 6, 2},
     {"tiny", NULL, 40, 20},
     {"shapes", NULL, 300, 0},
     {"large", NULL, 4, 0},
@@ -32,12 +32,12 @@ static const check_round rounds[] = {
     {"long", NULL, 8, 0},
     {"wide", NULL, 3, 0},
     {"chains", NULL, 60, 0},
-    {"matmul", exercise_native_matmul, 40, 10},
-    {"clblast", exercise_clblast_matmul, 10, 0},
-    {"arithmetic", exercise_arithmetic, 600, 50},
-    {"halves", exercise_halves, 10, 6},
-    {"views", exercise_view, 30, 10},
-    {"random", exercise_random, 16, 4},
+    {"matmul", workload_native_matmul, 40, 10},
+    {"clblast", workload_clblast_matmul, 10, 0},
+    {"arithmetic", workload_arithmetic, 600, 50},
+    {"halves", workload_halves, 10, 6},
+    {"views", workload_view, 30, 10},
+    {"random", workload_random, 16, 4},
 };
 
 typedef struct tally {

@@ -1,16 +1,16 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "commands/commands.h"
-#include "commands/filter_file.h"
-#include "commands/filter_report.h"
+#include "folder/assignment.h"
 #include "folder/channel.h"
 #include "folder/folder.h"
-#include "folder/spread.h"
 #include "folder/worker.h"
 #include "help.h"
 #include "json.h"
 #include "message.h"
 #include "progress.h"
+#include "raster/file.h"
+#include "raster/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -261,7 +261,7 @@ static clplace_status parse_and_run(cli_call *call, command_line *line, cli_cand
         return cli_worker_serve(&call->common, &line->request, line->names, line->name_count);
     if (!line->output_dir)
         return filter_one(&call->common, line);
-    const cli_crew_settings crew = {&call->common, arguments, .jobs = line->jobs};
+    const cli_pool_settings crew = {&call->common, arguments, .jobs = line->jobs};
     return cli_filter_folder(&crew, &line->request, line->output_dir, line->names,
                              line->name_count);
 }

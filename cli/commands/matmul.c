@@ -1,11 +1,11 @@
 /* clplace matmul: the product of two NPY files. */
 #include "base/text.h"
 #include "commands/commands.h"
-#include "commands/filter_report.h"
-#include "diversion.h"
 #include "formats/npy.h"
 #include "json.h"
 #include "message.h"
+#include "raster/report.h"
+#include "redirect.h"
 
 #include <clplace/matmul.h>
 
@@ -132,10 +132,10 @@ static clplace_status read_factor(const matrix *factor)
 static clplace_status multiply(job *work)
 {
     const matrix *matrices = work->matrices;
-    const cli_diversion diversion = cli_diversion_begin();
-    return cli_diversion_end(diversion,
-                             clplace_matmul(work->runtime, 1, matrices[A].array, matrices[B].array,
-                                            0, matrices[C].array, &work->options, &work->report));
+    const cli_redirect diversion = cli_redirect_begin();
+    return cli_redirect_end(diversion,
+                            clplace_matmul(work->runtime, 1, matrices[A].array, matrices[B].array,
+                                           0, matrices[C].array, &work->options, &work->report));
 }
 
 static clplace_status plan_product(const job *work, cli_candidates *table)

@@ -2,8 +2,8 @@
 
 #include "json.h"
 
-#include "api/runtime.h"
 #include "device/selection.h"
+#include "exec/runtime.h"
 
 #include <stdio.h>
 

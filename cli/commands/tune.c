@@ -2,7 +2,7 @@
 #include "commands/commands.h"
 #include "json.h"
 #include "message.h"
-#include "tune/duel.h"
+#include "tune/ab_test.h"
 #include "tune/search.h"
 #include "tune/session.h"
 
@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "device/profile.h"
 #include "device/selection.h"
-#include "place/cost/stored.h"
+#include "plan/cost_store.h"
 #include "program/tuning.h"
 
 #include <math.h>

@@ -2,9 +2,9 @@
 
 #include "api/warm.h"
 #include "base/child.h"
+#include "compute/trial.h"
 #include "device/discovery.h"
 #include "device_listing.h"
-#include "place/trial.h"
 
 typedef struct warmed_devices {
     int indices[CLP_MAX_DEVICES];

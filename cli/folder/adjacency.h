@@ -2,7 +2,7 @@
 #ifndef CLI_FOLDER_ADJACENCY_H
 #define CLI_FOLDER_ADJACENCY_H
 
-#include "formats/neighbours.h"
+#include "raster/neighbours.h"
 
 typedef struct cli_survey_member {
     size_t input;  /* its index among the inputs */

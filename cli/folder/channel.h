@@ -29,13 +29,13 @@ typedef struct cli_order {
     size_t neighbour_count; /* each follows as a cli_neighbour */
 } cli_order;
 
-typedef struct cli_news {
+typedef struct cli_reply {
     cli_outcome outcome; /* CLI_PENDING in all news of an order but the last */
     double fraction;
     clplace_status status;
     char error[CLP_MESSAGE_SIZE];
     clplace_report report;
-} cli_news;
+} cli_reply;
 
 /* Both are false once the other side is gone. */
 bool cli_channel_send(int channel, const void *packet, size_t size);

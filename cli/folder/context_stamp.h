@@ -3,7 +3,7 @@
 #ifndef CLI_FOLDER_CONTEXT_STAMP_H
 #define CLI_FOLDER_CONTEXT_STAMP_H
 
-#include "commands/filter_input.h"
+#include "raster/input.h"
 
 /*
  * The input has a context. `known` is an object that keeps each raster's stamp from one call to the

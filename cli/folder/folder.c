@@ -1,11 +1,11 @@
 #include "folder/folder.h"
 
 #include "base/text.h"
-#include "commands/filter_report.h"
+#include "folder/assignment.h"
 #include "folder/interrupt.h"
-#include "folder/spread.h"
 #include "json.h"
 #include "message.h"
+#include "raster/report.h"
 
 static size_t count_of(const cli_folder_plan *plan, cli_outcome outcome)
 {
@@ -60,12 +60,12 @@ static json_t *result_json(const cli_folder_plan *plan, const clplace_report *to
     return NULL;
 }
 
-static clplace_status run(const cli_crew_settings *settings, const cli_filter_request *request,
+static clplace_status run(const cli_pool_settings *settings, const cli_filter_request *request,
                           cli_folder_plan *plan)
 {
     CLP_TRY(cli_interrupt_watch());
     clplace_report total = cli_report_empty();
-    const clplace_status status = cli_crew_run(settings, plan, &total);
+    const clplace_status status = cli_pool_run(settings, plan, &total);
     if (settings->jobs > 1 && strchr(total.devices, ','))
         total.split = CLPLACE_SPLIT_DATA;
     const tally counts = tally_of(plan);
@@ -102,7 +102,7 @@ static clplace_status check_shared(const cli_common *common, const cli_filter_re
     return status;
 }
 
-static clplace_status plan_and_run(const cli_crew_settings *settings, const cli_folder_job *job,
+static clplace_status plan_and_run(const cli_pool_settings *settings, const cli_folder_job *job,
                                    const char *folder, cli_folder_plan *plan)
 {
     const cli_common *common = settings->common;
@@ -114,15 +114,15 @@ static clplace_status plan_and_run(const cli_crew_settings *settings, const cli_
         cli_message("note: %zu inputs lie side by side, so each takes the cells around it from its "
                     "neighbours; --context none filters each alone",
                     settings->survey->count);
-    cli_spread spread;
-    cli_spread_choose(job, &spread);
-    cli_crew_settings crew = *settings;
+    cli_assignment spread;
+    cli_assignment_choose(job, &spread);
+    cli_pool_settings crew = *settings;
     crew.spread = &spread;
     crew.jobs = spread.count ? spread.count : crew.jobs;
     return run(&crew, job->request, plan);
 }
 
-clplace_status cli_filter_folder(const cli_crew_settings *settings,
+clplace_status cli_filter_folder(const cli_pool_settings *settings,
                                  const cli_filter_request *request, const char *folder,
                                  const char *const *inputs, size_t count)
 {
@@ -133,7 +133,7 @@ clplace_status cli_filter_folder(const cli_crew_settings *settings,
     const cli_folder_job job = {settings->common, request, settings->jobs, inputs, count};
     cli_survey survey = {0};
     cli_folder_plan plan = {0};
-    cli_crew_settings crew = *settings;
+    cli_pool_settings crew = *settings;
     crew.survey = &survey;
     clplace_status status = CLPLACE_OK;
     if (count > 1 && !request->context && !request->is_alone)

@@ -3,7 +3,7 @@
 #ifndef CLI_FOLDER_PARAMETERS_H
 #define CLI_FOLDER_PARAMETERS_H
 
-#include "commands/filter_plan.h"
+#include "raster/request.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLI_FOLDER_PLAN_H
 #define CLI_FOLDER_PLAN_H
 
-#include "commands/filter_plan.h"
+#include "raster/request.h"
 
 typedef enum cli_outcome {
     CLI_PENDING,

@@ -13,7 +13,7 @@
 typedef struct cli_process {
     pid_t id; /* 0: there is none */
     int channel;
-    cli_news news; /* the latest */
+    cli_reply news; /* the latest */
 } cli_process;
 
 /* `arguments` are those after "filter", and end with NULL. */

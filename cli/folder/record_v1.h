@@ -6,8 +6,8 @@
 #ifndef CLI_FOLDER_RECORD_V1_H
 #define CLI_FOLDER_RECORD_V1_H
 
-#include "commands/filter_input.h"
 #include "formats/identity.h"
+#include "raster/input.h"
 
 /* Reasons that hold for records of any version. */
 #define CLI_INPUT_HAS_CHANGED "it was made from another input, or the input has changed"

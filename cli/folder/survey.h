@@ -3,7 +3,7 @@
 #define CLI_FOLDER_SURVEY_H
 
 #include "folder/adjacency.h"
-#include "formats/halo.h"
+#include "raster/halo.h"
 
 /* All zero means that every input is filtered alone. */
 typedef struct cli_survey {

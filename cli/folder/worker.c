@@ -1,11 +1,11 @@
 #include "folder/worker.h"
 
 #include "base/text.h"
-#include "commands/filter_file.h"
-#include "commands/filter_report.h"
 #include "folder/channel.h"
-#include "folder/ledger.h"
+#include "folder/provenance.h"
 #include "message.h"
+#include "raster/file.h"
+#include "raster/report.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -19,20 +19,20 @@ typedef struct worker {
     const char *const *inputs;
     size_t input_count;
     cli_mosaic mosaic;
-    cli_ledger ledger;
+    cli_provenance ledger;
     clplace_runtime *own;    /* NULL until it is needed, like the next */
     clplace_runtime *on_cpu; /* for a file that has killed a worker */
-    cli_news news;           /* of the current file */
+    cli_reply news;          /* of the current file */
 } worker;
 
-static bool send_news(const cli_news *news)
+static bool send_news(const cli_reply *news)
 {
     return cli_channel_send(CLI_WORKER_CHANNEL, news, sizeof *news);
 }
 
 static int tell_progress(void *user, double fraction)
 {
-    cli_news *news = user;
+    cli_reply *news = user;
     news->fraction = fraction;
     return !send_news(news);
 }
@@ -62,15 +62,15 @@ static clplace_status write_output(worker *self, const cli_order *order, cli_fil
 
 static void obey(worker *self, const cli_order *order, const cli_neighbours *neighbours)
 {
-    cli_news *news = &self->news;
-    *news = (cli_news){.report = cli_report_empty()};
+    cli_reply *news = &self->news;
+    *news = (cli_reply){.report = cli_report_empty()};
     cli_messages_clear_line(order->has_bar);
 
     cli_filter_input input = {.path = self->inputs[order->input],
                               .mosaic = self->request->context ? &self->mosaic : NULL,
                               .neighbours = order->place.type ? neighbours : NULL};
     cli_decision decision;
-    news->status = cli_ledger_consult(&self->ledger, &input, order->output, &decision);
+    news->status = cli_provenance_consult(&self->ledger, &input, order->output, &decision);
     if (decision.record)
         news->status = write_output(self, order, &input, &decision);
     if (news->status == CLPLACE_OK) {
@@ -135,12 +135,12 @@ clplace_status cli_worker_serve(const cli_common *common, const cli_filter_reque
 {
     CLP_TRY(attach());
     worker self = {common, request, inputs, count, .mosaic.files.path = request->context};
-    const clplace_status status = cli_ledger_open(&self.ledger, request);
+    const clplace_status status = cli_provenance_open(&self.ledger, request);
     for (bool goes_on = status == CLPLACE_OK; goes_on;)
         goes_on = serve_order(&self);
     cli_mosaic_close(&self.mosaic);
     clplace_runtime_release(self.own);
     clplace_runtime_release(self.on_cpu);
-    cli_ledger_clear(&self.ledger);
+    cli_provenance_clear(&self.ledger);
     return status;
 }

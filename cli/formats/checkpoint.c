@@ -1,9 +1,9 @@
 #include "formats/checkpoint.h"
 
 #include "base/text.h"
+#include "bundle/json_text.h"
+#include "bundle/names.h"
 #include "message.h"
-#include "model/json_text.h"
-#include "model/names.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_FORMATS_CHECKPOINT_H
 #define CLI_FORMATS_CHECKPOINT_H
 
-#include "model/safetensors.h"
+#include "bundle/safetensors.h"
 
 #define CLI_SAFETENSORS_ENDING ".safetensors"
 #define CLI_INDEX_ENDING ".index.json"

@@ -1,9 +1,9 @@
 #include "formats/checkpoint_overwrite.h"
 
 #include "base/text.h"
+#include "bundle/json_text.h"
 #include "formats/staging.h"
 #include "message.h"
-#include "model/json_text.h"
 
 #include <dirent.h>
 #include <stdint.h>

@@ -1,10 +1,10 @@
 #include "formats/checkpoint_writer.h"
 
 #include "base/text.h"
+#include "bundle/json_text.h"
 #include "formats/checkpoint_overwrite.h"
 #include "json.h"
 #include "message.h"
-#include "model/json_text.h"
 
 #include <stdlib.h>
 

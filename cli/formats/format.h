@@ -5,9 +5,9 @@
 #ifndef CLI_FORMATS_FORMAT_H
 #define CLI_FORMATS_FORMAT_H
 
-#include "formats/coverage.h"
 #include "formats/nodata.h"
 #include "formats/staging.h"
+#include "raster/coverage.h"
 
 typedef struct cli_box {
     int64_t start[CLPLACE_MAX_RANK];

@@ -3,7 +3,7 @@
 #define CLI_FORMATS_IDENTITY_H
 
 #include "base/digest.h"
-#include "formats/coverage.h"
+#include "raster/coverage.h"
 
 #include <clplace/status.h>
 

@@ -6,7 +6,7 @@
 #include "message.h"
 #include "program/tuning.h"
 #include "progress.h"
-#include "tune/duel.h"
+#include "tune/ab_test.h"
 #include "tune/search.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
 #ifndef CLI_TUNE_SESSION_H
 #define CLI_TUNE_SESSION_H
 
-#include "api/runtime.h"
 #include "common.h"
+#include "exec/runtime.h"
 
 #include <jansson.h>
 

@@ -1,9 +1,9 @@
 #include "program/cache.h"
 
-#include "api/runtime.h"
 #include "base/sized.h"
 #include "base/text.h"
 #include "device/pocl_cache.h"
+#include "exec/runtime.h"
 
 #include <clplace/cache.h>
 

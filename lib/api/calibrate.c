@@ -1,7 +1,7 @@
-#include "api/call.h"
 #include "base/sized.h"
 #include "base/text.h"
-#include "place/calibration/calibration.h"
+#include "exec/entry.h"
+#include "measure/calibration.h"
 
 #include <math.h>
 

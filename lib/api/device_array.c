@@ -1,7 +1,7 @@
-#include "api/array.h"
-#include "api/call.h"
 #include "base/fork.h"
 #include "base/type.h"
+#include "exec/array.h"
+#include "exec/entry.h"
 
 #include <clplace/elementwise.h>
 #include <clplace/memory.h>

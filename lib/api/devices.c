@@ -1,8 +1,8 @@
-#include "api/runtime.h"
 #include "base/sized.h"
 #include "base/text.h"
 #include "device/describe.h"
 #include "device/spelling.h"
+#include "exec/runtime.h"
 
 #include <clplace/device.h>
 

@@ -1,6 +1,6 @@
 /* The arrays and events of clplace/opencl.h. */
-#include "api/array.h"
-#include "api/runtime.h"
+#include "exec/array.h"
+#include "exec/runtime.h"
 #include "memory/storage.h"
 
 #include <clplace/opencl.h>

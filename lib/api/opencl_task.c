@@ -1,8 +1,8 @@
 /* The callers' own programs and functions of clplace/opencl.h. */
-#include "api/call.h"
 #include "base/cancel.h"
 #include "device/health.h"
 #include "device/pocl_cache.h"
+#include "exec/entry.h"
 #include "program/compiler.h"
 
 #include <clplace/opencl.h>

@@ -3,9 +3,9 @@
 #include "base/fork.h"
 #include "base/sized.h"
 #include "base/text.h"
-#include "place/conveyor.h"
-#include "place/plan/planner.h"
-#include "place/residence.h"
+#include "plan/planner.h"
+#include "tile/residence.h"
+#include "tile/streamed.h"
 
 #include <math.h>
 #include <stdlib.h>

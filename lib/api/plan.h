@@ -1,7 +1,7 @@
 #ifndef CLP_API_PLAN_H
 #define CLP_API_PLAN_H
 
-#include "api/call.h"
+#include "exec/entry.h"
 
 #include <clplace/plan.h>
 

@@ -1,6 +1,6 @@
-#include "api/runtime.h"
 #include "base/sized.h"
 #include "device/selection.h"
+#include "exec/runtime.h"
 
 #include <clplace/memory.h>
 

@@ -1,4 +1,4 @@
-#include "api/runtime.h"
+#include "exec/runtime.h"
 
 #include "base/fork.h"
 #include "base/sized.h"
@@ -60,21 +60,6 @@ clplace_status clplace_opencl_adopt(cl_command_queue queue, const clplace_runtim
     return status;
 }
 
-void clp_runtime_retain(clplace_runtime *runtime)
-{
-    atomic_fetch_add(&runtime->references, 1);
-}
-
-void clp_runtime_let_go(clplace_runtime *runtime)
-{
-    if (atomic_fetch_sub(&runtime->references, 1) > 1)
-        return;
-    clp_engines_destroy(runtime->engines);
-    clp_machine_destroy(runtime->machine);
-    clp_settings_clear(&runtime->settings);
-    free(runtime);
-}
-
 void clplace_runtime_release(clplace_runtime *runtime)
 {
     /* In a forked child the drivers' objects are the parent's, and releasing them could hang. */
@@ -83,16 +68,5 @@ void clplace_runtime_release(clplace_runtime *runtime)
     runtime->settings.logger.callback = NULL;
     if (runtime->engines)
         clp_engines_empty_pools(runtime->engines);
-    clp_runtime_let_go(runtime);
-}
-
-clplace_status clp_runtime_check(const clplace_runtime *runtime)
-{
-    return runtime ? clp_refuse_if_forked() : clp_fail_argument("the runtime is NULL");
-}
-
-clplace_status clp_runtime_discover(clplace_runtime *runtime)
-{
-    return runtime ? clp_machine_discover(runtime->machine)
-                   : clp_fail_argument("the runtime is NULL");
+    clp_runtime_unref(runtime);
 }

@@ -1,8 +1,8 @@
 #include "memory/stream.h"
 
-#include "api/array.h"
 #include "base/error.h"
 #include "base/sized.h"
+#include "exec/array.h"
 
 #include <inttypes.h>
 

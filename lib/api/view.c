@@ -1,4 +1,4 @@
-#include "api/array.h"
+#include "exec/array.h"
 
 #include "base/error.h"
 

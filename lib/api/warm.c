@@ -1,11 +1,11 @@
 #include "api/warm.h"
 
-#include "api/runtime.h"
 #include "base/cancel.h"
 #include "base/sized.h"
 #include "base/text.h"
+#include "compute/trial.h"
 #include "device/selection.h"
-#include "place/trial.h"
+#include "exec/runtime.h"
 
 #include <clplace/device.h>
 #include <clplace/filter.h>

@@ -5,7 +5,7 @@
 
 static _Thread_local clp_logger diversion;
 
-void clp_log_divert(clplace_log_fn carrier, void *user)
+void clp_log_redirect(clplace_log_fn carrier, void *user)
 {
     diversion = (clp_logger){.callback = carrier, .user = user};
 }

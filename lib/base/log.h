@@ -19,6 +19,6 @@ void clp_log(const clp_logger *logger, clplace_log_level level, const char *form
  * The application's callback runs only on the thread that made the call, so a thread of ours sends
  * its messages to `carrier` instead. NULL ends that.
  */
-void clp_log_divert(clplace_log_fn carrier, void *user);
+void clp_log_redirect(clplace_log_fn carrier, void *user);
 
 #endif

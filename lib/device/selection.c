@@ -223,3 +223,11 @@ clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
         *devices |= clp_only(machine->cpu);
     return *devices ? CLPLACE_OK : clp_machine_fail_without_cpu(machine);
 }
+
+int clp_selection_find(const clp_selection *selection, const clp_device *device)
+{
+    int position = selection->count - 1;
+    while (position >= 0 && selection->devices[position] != device)
+        position--;
+    return position;
+}

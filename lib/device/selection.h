@@ -36,4 +36,7 @@ clplace_status clp_select(clp_machine *machine, const char *selector, clp_select
 clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
                                     clp_device_set *devices);
 
+/* The device's position in the selection, or -1. */
+int clp_selection_find(const clp_selection *selection, const clp_device *device);
+
 #endif

@@ -213,8 +213,8 @@ clplace_status clp_storage_follow(clp_storage *storage, cl_event event)
             clp_timeline_declare(timeline, &storage->history, false);
         return CLPLACE_OK;
     }
-    clp_ticket *ticket = NULL;
-    clplace_status status = clp_ticket_prepare(&ticket);
+    clp_submission *submission = NULL;
+    clplace_status status = clp_submission_prepare(&submission);
     cl_event waits[] = {event, clp_timeline_obstacle(timeline, &storage->history, CLP_READS)};
     cl_event marker = NULL;
     if (status == CLPLACE_OK)
@@ -223,11 +223,11 @@ clplace_status clp_storage_follow(clp_storage *storage, cl_event event)
                               "enqueueing a marker");
     clp_cl_replace_event(&waits[1], NULL);
     if (status != CLPLACE_OK) {
-        clp_ticket_release(ticket);
+        clp_submission_release(submission);
         return status;
     }
-    clp_ticket_add(ticket, marker, what);
-    clp_timeline_submit(timeline, ticket, &(clp_use){&storage->history, CLP_UPDATES}, 1);
+    clp_submission_add(submission, marker, what);
+    clp_timeline_submit(timeline, submission, &(clp_use){&storage->history, CLP_UPDATES}, 1);
     return CLPLACE_OK;
 }
 

@@ -9,12 +9,12 @@ enum {
 
 struct clp_timeline {
     clp_device *device;
-    pthread_mutex_t lock; /* also for every submitted ticket and every history */
-    clp_ticket *first;    /* the unsettled ones, each after its sources */
-    clp_ticket **end;
+    pthread_mutex_t lock;  /* also for every submitted submission and every history */
+    clp_submission *first; /* the unsettled ones, each after its sources */
+    clp_submission **end;
     int pending_count;
-    clp_verdict unreported;
-    clp_ticket half_written; /* the writer of what a failed call left behind */
+    clp_submission_result unreported;
+    clp_submission half_written; /* the writer of what a failed call left behind */
 };
 
 clplace_status clp_timeline_create(clp_device *device, clp_timeline **timeline)
@@ -24,54 +24,55 @@ clplace_status clp_timeline_create(clp_device *device, clp_timeline **timeline)
         return clp_fail_host_memory();
     made->device = device;
     made->end = &made->first;
-    made->half_written = (clp_ticket){
+    made->half_written = (clp_submission){
         .references = 1,
         .is_settled = true,
-        .verdict = {.status = CLPLACE_ERROR_DEVICE, .what = "what was to write it failed"}};
+        .result = {.status = CLPLACE_ERROR_DEVICE, .what = "what was to write it failed"}};
     pthread_mutex_init(&made->lock, NULL);
     return CLPLACE_OK;
 }
 
-static clp_ticket *unsettled_source(const clp_ticket *ticket)
+static clp_submission *unsettled_source(const clp_submission *submission)
 {
     for (int i = 0; i < CLP_MAX_SOURCES; i++) {
-        if (ticket->sources[i] && !ticket->sources[i]->is_settled)
-            return ticket->sources[i];
+        if (submission->sources[i] && !submission->sources[i]->is_settled)
+            return submission->sources[i];
     }
     return NULL;
 }
 
 /* A source's failure comes first, since it may be why this work failed too. */
-static void settle(clp_timeline *timeline, clp_ticket *ticket, cl_int waited)
+static void settle(clp_timeline *timeline, clp_submission *submission, cl_int waited)
 {
-    clp_verdict verdict = clp_ticket_judge(ticket, waited);
+    clp_submission_result result = clp_submission_judge(submission, waited);
     /* PoCL gives this status to whatever waited for an event that the application cancelled. */
-    if (timeline->device->is_adopted && verdict.code == CL_DEVICE_NOT_FOUND)
-        verdict.code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    if (!clp_verdict_is_failure(timeline->unreported))
-        timeline->unreported = verdict;
+    if (timeline->device->is_adopted && result.code == CL_DEVICE_NOT_FOUND)
+        result.code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (!clp_submission_result_is_failure(timeline->unreported))
+        timeline->unreported = result;
     for (int i = 0; i < CLP_MAX_SOURCES; i++) {
-        if (ticket->sources[i] && clp_verdict_is_failure(ticket->sources[i]->verdict))
-            verdict = ticket->sources[i]->verdict;
+        if (submission->sources[i] &&
+            clp_submission_result_is_failure(submission->sources[i]->result))
+            result = submission->sources[i]->result;
     }
-    clp_ticket_settle(ticket, verdict);
+    clp_submission_settle(submission, result);
 }
 
 /* Settles finished work: all of it, or only up to the first that is still pending. */
 static void sweep(clp_timeline *timeline, bool is_thorough)
 {
-    clp_ticket **link = &timeline->first;
+    clp_submission **link = &timeline->first;
     while (*link) {
-        clp_ticket *ticket = *link;
-        if (!ticket->is_settled && !unsettled_source(ticket) &&
-            !clp_cl_is_pending(clp_ticket_last_event(ticket)))
-            settle(timeline, ticket, CL_SUCCESS);
-        if (ticket->is_settled) {
-            *link = ticket->next;
+        clp_submission *submission = *link;
+        if (!submission->is_settled && !unsettled_source(submission) &&
+            !clp_cl_is_pending(clp_submission_last_event(submission)))
+            settle(timeline, submission, CL_SUCCESS);
+        if (submission->is_settled) {
+            *link = submission->next;
             timeline->pending_count--;
-            clp_ticket_release(ticket);
+            clp_submission_release(submission);
         } else if (is_thorough) {
-            link = &ticket->next;
+            link = &submission->next;
         } else {
             return;
         }
@@ -80,39 +81,40 @@ static void sweep(clp_timeline *timeline, bool is_thorough)
 }
 
 /* Lets go of the lock meanwhile. */
-static void wait_for_commands(clp_timeline *timeline, clp_ticket *ticket)
+static void wait_for_commands(clp_timeline *timeline, clp_submission *submission)
 {
     cl_event event = NULL;
-    clp_cl_replace_event(&event, clp_ticket_last_event(clp_ticket_retain(ticket)));
+    clp_cl_replace_event(&event, clp_submission_last_event(clp_submission_retain(submission)));
     pthread_mutex_unlock(&timeline->lock);
     const cl_int waited = clWaitForEvents(1, &event);
     clp_cl_release_event(event);
     pthread_mutex_lock(&timeline->lock);
     sweep(timeline, true);
-    if (!ticket->is_settled && (waited != CL_SUCCESS || !unsettled_source(ticket)))
-        settle(timeline, ticket, waited);
-    clp_ticket_release(ticket);
+    if (!submission->is_settled && (waited != CL_SUCCESS || !unsettled_source(submission)))
+        settle(timeline, submission, waited);
+    clp_submission_release(submission);
 }
 
-static clp_verdict await(clp_timeline *timeline, clp_ticket *ticket)
+static clp_submission_result await(clp_timeline *timeline, clp_submission *submission)
 {
-    clp_ticket_retain(ticket);
-    while (!ticket->is_settled) {
-        clp_ticket *next = ticket;
-        while (!clp_cl_is_pending(clp_ticket_last_event(next)) && unsettled_source(next))
+    clp_submission_retain(submission);
+    while (!submission->is_settled) {
+        clp_submission *next = submission;
+        while (!clp_cl_is_pending(clp_submission_last_event(next)) && unsettled_source(next))
             next = unsettled_source(next);
         wait_for_commands(timeline, next);
     }
-    const clp_verdict verdict = ticket->verdict;
-    clp_ticket_release(ticket);
+    const clp_submission_result result = submission->result;
+    clp_submission_release(submission);
     sweep(timeline, false);
-    return verdict;
+    return result;
 }
 
-static clplace_status report(const clp_timeline *timeline, clp_verdict verdict, const char *subject)
+static clplace_status report(const clp_timeline *timeline, clp_submission_result result,
+                             const char *subject)
 {
     clp_device *device = timeline->device;
-    const clplace_status status = clp_verdict_report(verdict);
+    const clplace_status status = clp_submission_result_report(result);
     clp_device_note_failure(device, status);
     if (status != CLPLACE_OK)
         clp_error_prefix("%s (%s): %s", device->selector, device->name, subject);
@@ -130,10 +132,10 @@ clplace_status clp_timeline_drain(clp_timeline *timeline)
 {
     pthread_mutex_lock(&timeline->lock);
     await_all(timeline);
-    const clp_verdict verdict = timeline->unreported;
-    timeline->unreported = (clp_verdict){0};
+    const clp_submission_result result = timeline->unreported;
+    timeline->unreported = (clp_submission_result){0};
     pthread_mutex_unlock(&timeline->lock);
-    return report(timeline, verdict, "queued work failed");
+    return report(timeline, result, "queued work failed");
 }
 
 void clp_timeline_destroy(clp_timeline *timeline)
@@ -144,16 +146,16 @@ void clp_timeline_destroy(clp_timeline *timeline)
     if (!timeline->device->is_adopted)
         await_all(timeline);
     pthread_mutex_unlock(&timeline->lock);
-    for (clp_ticket *ticket = timeline->first; ticket; ticket = ticket->next) {
+    for (clp_submission *submission = timeline->first; submission; submission = submission->next) {
         for (int i = 0; i < CLP_MAX_SOURCES; i++) {
-            clp_ticket_release(ticket->sources[i]);
-            ticket->sources[i] = NULL;
+            clp_submission_release(submission->sources[i]);
+            submission->sources[i] = NULL;
         }
     }
     while (timeline->first) {
-        clp_ticket *ticket = timeline->first;
-        timeline->first = ticket->next;
-        clp_ticket_abandon(ticket);
+        clp_submission *submission = timeline->first;
+        timeline->first = submission->next;
+        clp_submission_abandon(submission);
     }
     pthread_mutex_destroy(&timeline->lock);
     free(timeline);
@@ -165,7 +167,7 @@ cl_event clp_timeline_obstacle(clp_timeline *timeline, const clp_history *histor
     cl_event obstacle = NULL;
     pthread_mutex_lock(&timeline->lock);
     cl_event event =
-        access == CLP_READS ? clp_ticket_last_event(history->writer) : history->last_use;
+        access == CLP_READS ? clp_submission_last_event(history->writer) : history->last_use;
     if (clp_cl_is_pending(event))
         clp_cl_replace_event(&obstacle, event);
     pthread_mutex_unlock(&timeline->lock);
@@ -186,28 +188,28 @@ static void note_use(const clp_device *device, clp_history *history, cl_event ev
         clp_cl_release_event(joined);
 }
 
-static void set_writer(clp_history *history, clp_ticket *writer)
+static void set_writer(clp_history *history, clp_submission *writer)
 {
-    clp_ticket *earlier = history->writer;
-    history->writer = clp_ticket_retain(writer);
-    clp_ticket_release(earlier);
+    clp_submission *earlier = history->writer;
+    history->writer = clp_submission_retain(writer);
+    clp_submission_release(earlier);
 }
 
-void clp_timeline_submit(clp_timeline *timeline, clp_ticket *ticket, const clp_use *uses,
+void clp_timeline_submit(clp_timeline *timeline, clp_submission *submission, const clp_use *uses,
                          int use_count)
 {
     pthread_mutex_lock(&timeline->lock);
     for (int i = 0; i < use_count; i++) {
         if (uses[i].access != CLP_REPLACES)
-            ticket->sources[i] = clp_ticket_retain(uses[i].history->writer);
+            submission->sources[i] = clp_submission_retain(uses[i].history->writer);
     }
     for (int i = 0; i < use_count; i++) {
-        note_use(timeline->device, uses[i].history, clp_ticket_last_event(ticket));
+        note_use(timeline->device, uses[i].history, clp_submission_last_event(submission));
         if (uses[i].access != CLP_READS)
-            set_writer(uses[i].history, ticket);
+            set_writer(uses[i].history, submission);
     }
-    *timeline->end = ticket;
-    timeline->end = &ticket->next;
+    *timeline->end = submission;
+    timeline->end = &submission->next;
     timeline->pending_count++;
     /* A queue that cannot be flushed fails again when its work is waited for. */
     (void)clFlush(timeline->device->array_queue);
@@ -219,13 +221,13 @@ void clp_timeline_submit(clp_timeline *timeline, clp_ticket *ticket, const clp_u
 
 clplace_status clp_timeline_check(clp_timeline *timeline, const clp_history *history, bool waits)
 {
-    clp_verdict verdict = {0};
+    clp_submission_result result = {0};
     pthread_mutex_lock(&timeline->lock);
     sweep(timeline, false);
     if (history->writer)
-        verdict = waits ? await(timeline, history->writer) : history->writer->verdict;
+        result = waits ? await(timeline, history->writer) : history->writer->result;
     pthread_mutex_unlock(&timeline->lock);
-    return report(timeline, verdict, "the array is invalid");
+    return report(timeline, result, "the array is invalid");
 }
 
 void clp_timeline_declare(clp_timeline *timeline, clp_history *history, bool is_valid)

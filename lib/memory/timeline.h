@@ -6,14 +6,14 @@
 #define CLP_MEMORY_TIMELINE_H
 
 #include "device/device.h"
-#include "memory/ticket.h"
+#include "memory/submission.h"
 
 typedef struct clp_timeline clp_timeline;
 
 /* The past of one array's memory. It starts as zeros, and only these functions touch it. */
 typedef struct clp_history {
-    clp_ticket *writer; /* NULL: valid, and nothing to wait for */
-    cl_event last_use;  /* finishes after all the reads and writes so far */
+    clp_submission *writer; /* NULL: valid, and nothing to wait for */
+    cl_event last_use;      /* finishes after all the reads and writes so far */
 } clp_history;
 
 typedef enum clp_access {
@@ -36,8 +36,8 @@ void clp_timeline_destroy(clp_timeline *timeline);
 cl_event clp_timeline_obstacle(clp_timeline *timeline, const clp_history *history,
                                clp_access access);
 
-/* Takes over a ticket that has commands. Waits if the device is far behind, unless adopted. */
-void clp_timeline_submit(clp_timeline *timeline, clp_ticket *ticket, const clp_use *uses,
+/* Takes over a submission that has commands. Waits if the device is far behind, unless adopted. */
+void clp_timeline_submit(clp_timeline *timeline, clp_submission *submission, const clp_use *uses,
                          int use_count);
 
 /* Fails if the contents are invalid. Without `waits`, only if that is known already. */

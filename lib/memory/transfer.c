@@ -1,6 +1,6 @@
 #include "memory/transfer.h"
 
-#include "memory/shuttle.h"
+#include "memory/pinned_transfer.h"
 
 bool clp_is_run(const clp_view *view, const clp_region *region)
 {
@@ -70,7 +70,7 @@ clplace_status clp_write_buffer(const clp_device *device, cl_mem buffer, const c
 {
     const bool has_gaps = !clp_view_is_dense(stored);
     clplace_status status = CLPLACE_OK;
-    if (!has_gaps && clp_shuttle(device, buffer, stored->offset, host, true, &status))
+    if (!has_gaps && clp_pinned_transfer(device, buffer, stored->offset, host, true, &status))
         return status;
     if (!has_gaps && clp_view_is_dense(host)) {
         cl_event event = NULL;
@@ -91,7 +91,7 @@ clplace_status clp_read_buffer(const clp_device *device, cl_mem buffer, const cl
 {
     clplace_status status = CLPLACE_OK;
     if (clp_view_is_dense(stored) &&
-        clp_shuttle(device, buffer, stored->offset, host, false, &status))
+        clp_pinned_transfer(device, buffer, stored->offset, host, false, &status))
         return status;
     if (clp_view_is_dense(stored) && clp_view_is_dense(host)) {
         cl_event event = NULL;

@@ -47,7 +47,7 @@ static inline bool clp_schedule_is_for_cpu(const clp_schedule *schedule)
     return schedule->group_size == 1;
 }
 
-/* What a schedule comes to in cl/matmul.cl, in cells of one type. */
+/* What a schedule comes to in cl/matmul/matmul.cl, in cells of one type. */
 typedef struct clp_matmul_tiling {
     int vector;
     int across, down;      /* items */

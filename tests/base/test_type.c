@@ -1,5 +1,5 @@
 #include "base/type.h"
-#include "reference/element.h"
+#include "check/reference/element.h"
 #include "support/support.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* clplace bundle. tests/python/test_merge.py compares its results with NumPy's. */
+#include "bundle/json_text.h"
 #include "bundle/models.h"
 #include "cli/program.h"
 #include "formats/staging.h"
-#include "model/json_text.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* Which safetensors files are read, and what the others are refused for. */
 #include "bundle/models.h"
-#include "model/safetensors.h"
+#include "bundle/safetensors.h"
 
 #define TENSOR(name, dtype, shape, offsets) \
     "'" name "':{'dtype':'" dtype "','shape':[" shape "],'data_offsets':[" offsets "]}"

@@ -1,5 +1,5 @@
 /* The expected answers are those of Python's re.match(rf"(.*\.)?({pattern})$", name). */
-#include "model/pattern.h"
+#include "bundle/pattern.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef TESTS_CLI_ARRAYS_H
 #define TESTS_CLI_ARRAYS_H
 
+#include "check/reference/element.h"
+#include "check/reference/reference.h"
 #include "cli/program.h"
-#include "reference/element.h"
-#include "reference/reference.h"
 
 /* Before the type below, whose name its inline functions use for parameters. */
 #include <clplace/clplace.h>

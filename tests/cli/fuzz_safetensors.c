@@ -2,8 +2,8 @@
  * A libFuzzer target. The input is a header, whose tensors must tile the file's data if it is
  * accepted. Their names also serve as an adapter's patterns, which must end.
  */
-#include "model/header.h"
-#include "model/pattern.h"
+#include "bundle/header.h"
+#include "bundle/pattern.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Makes transfers and kernels take known times. */
-#include "cl/arguments.h"
-#include "cl/gemm_arguments.h"
+#include "cl/common/arguments.h"
+#include "cl/matmul/gemm_arguments.h"
 #include "machine.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "rig.h"
 
-#include "reference/reference.h"
+#include "check/reference/reference.h"
 
 #include <glob.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A display driver resets a GPU whose launch runs too long, so heavy work takes several. */
 #include "rig.h"
 
-#include "reference/reference.h"
+#include "check/reference/reference.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "model", "device", "program", "memory", "ops", "place", "api"]
+LAYERS = "base device program memory compute graph ops tile plan exec measure bundle api".split()
 ROOT = Path(__file__).resolve().parents[2]
 
 

@@ -1,7 +1,7 @@
 #include "matmul/product.h"
 
 #include "base/region.h"
-#include "harness/random.h"
+#include "check/trials/random.h"
 #include "ops/matmul/clblast.h"
 
 #include <float.h>

@@ -46,7 +46,7 @@ START_TEST(a_tile_stays_in_whole_registers)
     const clp_matmul_schedule shape = clp_schedule_choose(&limits, CLPLACE_SCHEDULE_CPU).matmul;
     const char *assembly = assemble(
         clp_source_matmul,
-        test_format("-DCELL_BITS=%d -DVECTOR=%d -DLONE_ITEM=1 -DROWS=%d -DUNROLL=%d -DDEPTH=%d "
+        test_format("-DCELL_BITS=%d -DVECTOR=%d -DCPU_SCHEDULE=1 -DROWS=%d -DUNROLL=%d -DDEPTH=%d "
                     "-DACROSS=1 -DDOWN=1 -DPACKED_ROWS=%d",
                     8 * cell_sizes[_i], shape.tile.vector_bytes / cell_sizes[_i], shape.tile.rows,
                     shape.tile.unroll, shape.depth, shape.packed_rows));
@@ -63,7 +63,7 @@ END_TEST
 START_TEST(conversions_use_whole_registers)
 {
     const char *options =
-        test_format("-DCELL_BITS=%d -DVECTOR=1 -DLONE_ITEM=1", 8 * cell_sizes[_i]);
+        test_format("-DCELL_BITS=%d -DVECTOR=1 -DCPU_SCHEDULE=1", 8 * cell_sizes[_i]);
     ck_assert_int_gt(count_lines(assemble(clp_source_decode, options), "decode", "cvt", "%zmm"), 0);
     ck_assert_int_gt(count_lines(assemble(clp_source_encode, options), "encode", "cvt", "%zmm"), 0);
 }

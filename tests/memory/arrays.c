@@ -1,7 +1,7 @@
 #include "memory/arrays.h"
 
+#include "check/reference/element.h"
 #include "memory/array.h"
-#include "reference/element.h"
 
 static clplace_array *kept[4096];
 static size_t kept_count;

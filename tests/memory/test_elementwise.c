@@ -1,6 +1,6 @@
+#include "check/reference/arithmetic.h"
+#include "check/reference/element.h"
 #include "memory/arrays.h"
-#include "reference/arithmetic.h"
-#include "reference/element.h"
 
 #include <math.h>
 

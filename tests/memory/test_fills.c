@@ -1,8 +1,8 @@
 /* Large fills. This program's own clEnqueueFillBuffer() only takes notes, so they need no memory.
  */
-#include "api/runtime.h"
+#include "compute/batch.h"
+#include "exec/runtime.h"
 #include "memory/arrays.h"
-#include "ops/batch.h"
 
 #define GIB ((int64_t)1 << 30)
 
@@ -30,7 +30,7 @@ static clplace_status fill(int64_t bytes, bool *has_written)
     clplace_runtime *runtime = NULL;
     assert_ok(clplace_runtime_open(NULL, &runtime));
     assert_ok(clp_runtime_discover(runtime));
-    clp_acquaintance known;
+    clp_device_outlook known;
     assert_ok(clp_engines_peek(runtime->engines, runtime->machine->cpu, &known));
     assert_ok(clp_device_open(known.engine->device));
     clp_batch batch = {.engine = known.engine, .costs = &(clp_build_costs){0}};

@@ -1,4 +1,4 @@
-run_trials = executable('run_trials', '../harness/run_trials.c', dependencies: harness_dep)
+run_trials = executable('run_trials', 'run_trials.c', dependencies: trials_dep)
 ops_env = test_env + {'CLPLACE_TEST_RUN_TRIALS': run_trials.full_path()}
 
 # These two start first and side by side: each compiles its own schedule's programs for all tests.

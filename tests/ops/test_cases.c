@@ -2,7 +2,7 @@
  * Small inputs of the kinds on which filter libraries have gone wrong, with values worked out
  * elsewhere. The library must agree with the reference, and the reference with these.
  */
-#include "reference/element.h"
+#include "check/reference/element.h"
 #include "support/filtering.h"
 
 #include <float.h>

@@ -1,4 +1,4 @@
-/* Arrays so large that a pass converts their elements by itself (cl/access.cl). */
+/* Arrays so large that a pass converts their elements by itself (cl/window/access.clh). */
 #include "support/filtering.h"
 
 enum {

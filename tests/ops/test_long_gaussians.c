@@ -1,4 +1,4 @@
-/* Gaussians long enough for cl/smooth.cl, which random trials seldom draw. */
+/* Gaussians long enough for cl/window/smooth.cl, which random trials seldom draw. */
 #include "support/filtering.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Rules of docs/filters.md that the error bound leaves open, or that random trials seldom meet. */
-#include "reference/element.h"
+#include "check/reference/element.h"
 #include "support/filtering.h"
 
 #include <float.h>

@@ -1,6 +1,6 @@
 /* Ranks and deviations where random trials seldom go: hard data, and windows of every size. */
-#include "harness/random.h"
-#include "reference/element.h"
+#include "check/reference/element.h"
+#include "check/trials/random.h"
 #include "support/filtering.h"
 
 #include <float.h>

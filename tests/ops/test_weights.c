@@ -1,5 +1,5 @@
 /* Weights that random trials seldom draw: none, extreme ones, very many, and ones that cancel. */
-#include "reference/element.h"
+#include "check/reference/element.h"
 #include "support/filtering.h"
 
 #include <float.h>

@@ -1,6 +1,6 @@
 /* Fitting cost lines to samples whose true line is known. */
-#include "harness/random.h"
-#include "place/cost/fit.h"
+#include "check/trials/random.h"
+#include "measure/fit.h"
 #include "support/support.h"
 
 #include <math.h>

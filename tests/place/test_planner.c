@@ -1,7 +1,7 @@
 /* What the planner makes of profiles whose numbers are given. Nothing here is timed. */
-#include "api/runtime.h"
-#include "place/cost/stored.h"
+#include "exec/runtime.h"
 #include "place/simulation.h"
+#include "plan/cost_store.h"
 
 #include <stdlib.h>
 
@@ -239,7 +239,7 @@ START_TEST(a_device_that_cannot_do_the_job_is_left_out)
 }
 END_TEST
 
-static clp_model model_from(const char *text)
+static clp_cost_model model_from(const char *text)
 {
     clplace_runtime *runtime = rig_open(NULL);
     const clp_device *device = device_at(runtime, 0);
@@ -247,8 +247,8 @@ static clp_model model_from(const char *text)
     char *path = clp_profile_path(device, &runtime->settings, CLP_COSTS_PART);
     test_write_file(path, text, strlen(text));
     free(path);
-    clp_model model;
-    clp_model_load(&model, device, &runtime->settings);
+    clp_cost_model model;
+    clp_cost_model_load(&model, device, &runtime->settings);
     clplace_runtime_release(runtime);
     return model;
 }
@@ -256,7 +256,8 @@ static clp_model model_from(const char *text)
 START_TEST(a_profile_of_format_1_opens_whole)
 {
     simulate("type=gpu");
-    const clp_model model = model_from(test_read_file(test_variable("CLPLACE_TEST_COSTS_1"), NULL));
+    const clp_cost_model model =
+        model_from(test_read_file(test_variable("CLPLACE_TEST_COSTS_1"), NULL));
     const clp_line *lines = model.lines;
     ck_assert(model.is_calibrated && !lines[CLP_FAR_UPLOAD].is_measured);
     ck_assert(lines[CLP_UPLOAD].start == 0.001 && lines[CLP_UPLOAD].per_byte == 1e-9);

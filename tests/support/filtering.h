@@ -2,7 +2,7 @@
 #ifndef SUPPORT_FILTERING_H
 #define SUPPORT_FILTERING_H
 
-#include "harness/trial.h"
+#include "check/trials/trial.h"
 #include "support/support.h"
 
 #include <math.h>

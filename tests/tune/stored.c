@@ -1,9 +1,9 @@
 #include "tune/stored.h"
 
-#include "api/runtime.h"
 #include "base/files.h"
 #include "device/profile.h"
 #include "device/selection.h"
+#include "exec/runtime.h"
 #include "program/tuning.h"
 #include "support/support.h"
 

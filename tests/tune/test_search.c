@@ -1,8 +1,8 @@
 /* The order of candidates, and telling a gain from noise. No device is needed. */
-#include "harness/random.h"
+#include "check/trials/random.h"
 #include "support/support.h"
+#include "tune/scores.h"
 #include "tune/search.h"
-#include "tune/tally.h"
 #include "tune/workloads.h"
 
 #include <math.h>
@@ -41,7 +41,7 @@ START_TEST(every_section_has_workloads_that_fit_a_tally)
         int count = 0;
         for (size_t w = 0; w < cli_workload_count; w++)
             count += strcmp(cli_workloads[w].section, clp_tunables[i].section) == 0;
-        ck_assert_msg(count > 0 && 2 * count <= CLI_TALLY_JOBS, "%s", clp_tunables[i].section);
+        ck_assert_msg(count > 0 && 2 * count <= CLI_SCORES_JOBS, "%s", clp_tunables[i].section);
     }
 }
 END_TEST
@@ -96,13 +96,13 @@ static int wins(const double speedups[3], double noise)
     random_source random = {1};
     int count = 0;
     for (int duel = 0; duel < 1000; duel++) {
-        cli_tally tally = {.job_count = 3, .scored_count = 2};
-        for (; cli_tally_is_open(&tally); tally.rounds++) {
+        cli_scores tally = {.job_count = 3, .scored_count = 2};
+        for (; cli_scores_is_open(&tally); tally.rounds++) {
             for (int job = 0; job < 3; job++)
                 tally.speedups[tally.rounds][job] =
                     speedups[job] * exp(noise * (random_fraction(&random) - 0.5));
         }
-        count += cli_tally_is_won(&tally);
+        count += cli_scores_is_won(&tally);
     }
     return count;
 }
@@ -121,11 +121,11 @@ END_TEST
 
 START_TEST(a_loser_is_dropped_early_with_its_median)
 {
-    cli_tally tally = {1, 1, .rounds = 2, .speedups = {{0.9}, {0.1}, {0.5}}};
-    ck_assert(cli_tally_is_open(&tally));
+    cli_scores tally = {1, 1, .rounds = 2, .speedups = {{0.9}, {0.1}, {0.5}}};
+    ck_assert(cli_scores_is_open(&tally));
     tally.rounds++;
-    ck_assert(!cli_tally_is_open(&tally));
-    ck_assert_double_eq_tol(cli_tally_speedup(&tally), 0.5, 1e-12);
+    ck_assert(!cli_scores_is_open(&tally));
+    ck_assert_double_eq_tol(cli_scores_speedup(&tally), 0.5, 1e-12);
 }
 END_TEST
 

@@ -1,7 +1,7 @@
 /* Each kernel in shapes that this machine would not choose: other vector widths, and tunings. */
-#include "api/runtime.h"
+#include "check/trials/random.h"
+#include "exec/runtime.h"
 #include "faults/rig.h"
-#include "harness/random.h"
 #include "matmul/product.h"
 #include "program/tunable.h"
 #include "program/tuning.h"

@@ -1,5 +1,5 @@
 /* Stored tunings: those of every release open whole, and no other reaches a kernel. */
-#include "api/runtime.h"
+#include "exec/runtime.h"
 #include "faults/rig.h"
 #include "program/tunable.h"
 #include "program/tuning.h"

@@ -5,8 +5,8 @@
 #ifndef CLI_FORMATS_GDAL_VRT_H
 #define CLI_FORMATS_GDAL_VRT_H
 
-#include "formats/coverage.h"
 #include "formats/gdal/support.h"
+#include "raster/coverage.h"
 
 #include <cpl_minixml.h>
 

@@ -12,7 +12,8 @@ typedef struct clp_arithmetic {
     clplace_type number;    /* what it computes in: float32, float64, or int64 for exact integers */
 } clp_arithmetic;
 
-/* `op` is from cl/element_jobs.h. If it has one operand, the second is the integer 0. */
+/* `op` is from cl/elementwise/element_jobs.h. If it has one operand, the second is the integer 0.
+ */
 void clp_arithmetic_prepare(clp_arithmetic *arithmetic, int op, const clplace_value operands[2],
                             const clp_view *output);
 

@@ -1,8 +1,8 @@
-/* The host's side of cl/transpose.cl. */
+/* The host's side of cl/elementwise/transpose.cl. */
 #ifndef CLP_OPS_ELEMENTWISE_TRANSPOSE_H
 #define CLP_OPS_ELEMENTWISE_TRANSPOSE_H
 
-#include "cl/element_jobs.h"
+#include "cl/elementwise/element_jobs.h"
 
 #include <stdbool.h>
 

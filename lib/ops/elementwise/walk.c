@@ -67,7 +67,7 @@ clplace_status clp_elementwise_launch(clp_batch *batch, const char *kernel, cons
                                       size_t argument_count, int64_t element_count)
 {
     char options[64];
-    (void)snprintf(options, sizeof options, "-DLONE_ITEM=%d %s",
+    (void)snprintf(options, sizeof options, "-DCPU_SCHEDULE=%d %s",
                    batch->engine->schedule.group_size == 1, define);
     const clp_program_spec spec = {.kernel = kernel, .source = source, .options = options};
     return clp_batch_launch(batch, &spec, arguments, argument_count,
@@ -99,7 +99,7 @@ clplace_status clp_copy_strided(clp_batch *batch, cl_mem target, const clp_view 
                                       CLP_BUFFER_ARGUMENT(target)};
     if (transposes) {
         const clp_program_spec spec = {
-            .kernel = "transpose", .source = clp_source_transpose, .options = "-DLONE_ITEM=0"};
+            .kernel = "transpose", .source = clp_source_transpose, .options = "-DCPU_SCHEDULE=0"};
         return clp_batch_launch(batch, &spec, arguments, CLP_COUNT(arguments), tiles.corners.count);
     }
     return clp_elementwise_launch(batch, "strided", clp_source_strided, "", arguments,

@@ -2,8 +2,8 @@
 #ifndef CLP_OPS_ELEMENTWISE_WALK_H
 #define CLP_OPS_ELEMENTWISE_WALK_H
 
-#include "cl/element_jobs.h"
-#include "ops/operation.h"
+#include "cl/elementwise/element_jobs.h"
+#include "compute/operation.h"
 
 /*
  * Starts an operation whose buffers hold just their tile. Its last operand is the output, and takes

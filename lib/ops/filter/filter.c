@@ -2,7 +2,7 @@
 
 #include "base/type.h"
 #include "memory/array.h"
-#include "ops/filter/route.h"
+#include "ops/window/route.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,8 +46,8 @@ static clp_region region_of(const clp_operation *operation, int operand, const c
 {
     const clp_filter *filter = (const clp_filter *)operation;
     clp_region region = input_region(filter, tile);
-    if (operand >= CLP_CARRIED_IN) {
-        region.count[tile->rank - 1] *= filter->leg_cells / (int64_t)sizeof(int32_t);
+    if (operand >= CLP_INTERMEDIATE_IN) {
+        region.count[tile->rank - 1] *= filter->segment_cells / (int64_t)sizeof(int32_t);
         return region;
     }
     for (int axis = 0; axis < tile->rank && operand >= OUTPUT; axis++) {
@@ -92,7 +92,7 @@ static clplace_status choose_cells(const clp_filter *filter, const clp_device_li
     else
         *type = CLP_CELL_DOUBLE;
     if (*type != CLP_CELL_DOUBLE || limits->has_doubles)
-        *type = filter->leg_cells ? filter->leg_cells : *type;
+        *type = filter->segment_cells ? filter->segment_cells : *type;
     if (*type == CLP_CELL_DOUBLE && !limits->has_doubles)
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_OPENCL, 0,
                         "this filter from %s to %s needs doubles, which the device lacks",
@@ -158,9 +158,9 @@ static clplace_status enqueue(const clp_operation *operation, const clp_region *
         CLP_TRY(clp_planes_take(&planes, &original));
         CLP_TRY(clp_decode(&planes, &filter->input, buffers[INPUT], buffers[INPUT_MASK], original));
     }
-    cl_mem source = filter->first_stage > 0 ? buffers[CLP_CARRIED_IN] : original;
+    cl_mem source = filter->first_stage > 0 ? buffers[CLP_INTERMEDIATE_IN] : original;
     if (filter->end_stage < filter->stage_count)
-        return enqueue_stages(filter, &planes, region.count, source, buffers[CLP_CARRIED_OUT]);
+        return enqueue_stages(filter, &planes, region.count, source, buffers[CLP_INTERMEDIATE_OUT]);
     if (clp_encoding_is_plain(&filter->output, planes.type) && !filter->subtracts)
         return enqueue_stages(filter, &planes, region.count, source, buffers[OUTPUT]);
 
@@ -172,8 +172,8 @@ static clplace_status enqueue(const clp_operation *operation, const clp_region *
 }
 
 /* Cells are handed on as they are, in 32-bit words, so a chain is still rounded only once. */
-static clplace_status make_leg(const clp_operation *operation, const clp_engine *head, int first,
-                               int end, clp_operation **leg)
+static clplace_status make_segment(const clp_operation *operation, const clp_engine *head,
+                                   int first, int end, clp_operation **segment)
 {
     const clp_filter *whole = (const clp_filter *)operation;
     clp_cell_type cells;
@@ -184,18 +184,18 @@ static clplace_status make_leg(const clp_operation *operation, const clp_engine 
     *part = *whole;
     part->first_stage = (size_t)first;
     part->end_stage = (size_t)end;
-    part->leg_cells = cells;
+    part->segment_cells = cells;
     clp_operand *operands = part->operation.operands;
     const bool is_last = end == operation->stage_count;
     if (first > 0)
-        operands[CLP_CARRIED_IN].view.type = CLPLACE_INT32;
+        operands[CLP_INTERMEDIATE_IN].view.type = CLPLACE_INT32;
     if (first > 0 && !(is_last && whole->subtracts))
         operands[INPUT] = operands[INPUT_MASK] = (clp_operand){0};
     if (!is_last) {
-        operands[CLP_CARRIED_OUT] = (clp_operand){{.type = CLPLACE_INT32}, .is_written = true};
+        operands[CLP_INTERMEDIATE_OUT] = (clp_operand){{.type = CLPLACE_INT32}, .is_written = true};
         operands[OUTPUT] = operands[OUTPUT_MASK] = (clp_operand){0};
     }
-    *leg = &part->operation;
+    *segment = &part->operation;
     return CLPLACE_OK;
 }
 
@@ -253,7 +253,7 @@ static clplace_status add_stage(clp_filter *filter, const clp_stage_request *req
             filter->operation.roles[axis] = CLP_AXIS_HALO;
         filter->wraps[axis] |= window->mode == CLPLACE_MODE_WRAP;
     }
-    filter->is_exact &= stage->fold != CLP_FOLD_SUM && stage->fold != CLP_FOLD_SPREAD;
+    filter->is_exact &= stage->fold != CLP_FOLD_SUM && stage->fold != CLP_FOLD_MOMENTS;
     filter->needs_double |= stage->needs_double;
     return CLPLACE_OK;
 }
@@ -303,7 +303,7 @@ clplace_status clp_filter_prepare(clp_filter *filter, const clplace_step *steps,
         .operation = {.name = "filter",
                       .region = region_of,
                       .enqueue = enqueue,
-                      .make_leg = make_leg,
+                      .make_segment = make_segment,
                       .is_planned = true},
         .stages = calloc(step_count, CLP_MAX_STAGES_PER_STEP * sizeof *filter->stages),
         .input = clp_encoding_of(input->view.type, options->input_nodata, options->input_mask),

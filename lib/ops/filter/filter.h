@@ -2,16 +2,16 @@
 #ifndef CLP_OPS_FILTER_FILTER_H
 #define CLP_OPS_FILTER_FILTER_H
 
-#include "ops/filter/convert.h"
-#include "ops/filter/stage.h"
-#include "ops/operation.h"
+#include "compute/convert.h"
+#include "compute/operation.h"
+#include "ops/window/stage.h"
 
 typedef struct clp_filter {
     clp_operation operation;
     clp_stage *stages;
     size_t stage_count;
-    size_t first_stage, end_stage; /* those that run: all, unless this is a leg */
-    clp_cell_type leg_cells;       /* what the legs of a chain hand on; else 0 */
+    size_t first_stage, end_stage; /* those that run: all, unless this is a segment */
+    clp_cell_type segment_cells;   /* what the segments of a chain hand on; else 0 */
     clp_encoding input, output;
     bool subtracts;
     bool is_exact; /* no stage does arithmetic */

@@ -3,8 +3,8 @@
 #define CLP_OPS_MATMUL_BACKEND_H
 
 #include "base/region.h"
-#include "cl/gemm_arguments.h"
-#include "ops/batch.h"
+#include "cl/matmul/gemm_arguments.h"
+#include "compute/batch.h"
 
 /* target = alpha a b + beta addend. Rows and columns are at least 1. */
 typedef struct clp_products {

@@ -77,9 +77,9 @@ void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_sta
 }
 
 /* CLBlast's cache keeps every context alive, and can only be cleared for the whole process. */
-void clp_clblast_leave(clp_engine *engine)
+static void release_clblast(void)
 {
-    if (engine->uses_clblast && atomic_fetch_sub(&engines_in_use, 1) == 1)
+    if (atomic_fetch_sub(&engines_in_use, 1) == 1)
         (void)CLBlastClearCache(); /* if it fails, a context lasts longer: nothing else */
 }
 
@@ -141,7 +141,7 @@ static clplace_status enqueue_call(const gemm *call, cl_mem workspace, clp_batch
     if (engine->clblast_routines & routine)
         return call_routine(call, workspace, batch, &event);
 
-    if (!atomic_exchange(&engine->uses_clblast, true))
+    if (!atomic_exchange(&engine->release_library, release_clblast))
         engines_in_use++;
     const clp_digest key = health_key(call->type);
     const clp_marker marker = clp_health_enter_driver(engine->device->health, &key, "CLBlast");
@@ -258,7 +258,7 @@ static clplace_status make_plan(const clp_products *products, clp_batch *batch, 
                              cuts->columns < job->columns || cuts->terms < job->depth;
     size_t bytes = 0;
     CLP_TRY(find_workspace_bytes(&largest, has_offsets, batch, &bytes));
-    if (!clp_batch_is_rehearsal(batch))
+    if (!clp_batch_is_dry_run(batch))
         CLP_TRY(check_size(products, bytes));
     if (bytes > 0)
         return clp_batch_scratch(batch, (int64_t)bytes, &cuts->workspace);
@@ -312,7 +312,7 @@ static clplace_status enqueue_calls(const clp_products *products, const plan *cu
 }
 
 /*
- * Replaces a buffer that lies unaligned in the caller's memory with scratch. A rehearsal need not
+ * Replaces a buffer that lies unaligned in the caller's memory with scratch. A dry run need not
  * count that, since a tile's need includes its host operands whether they are copied or not.
  */
 static clplace_status align(clp_batch *batch, bool keeps_contents, cl_mem *buffer)
@@ -346,13 +346,13 @@ static clplace_status enqueue_aligned(const clp_products *products, const plan *
     return clp_batch_copy(batch, products->target, 0, aligned.target, 0, result_bytes(products));
 }
 
-static void tally(const clp_products *products, clp_batch *batch)
+static void work_count(const clp_products *products, clp_batch *batch)
 {
     clp_work work = clp_products_work(products);
     work.starts = 1;
     clp_batch_note(batch, CLP_FAMILY_CLBLAST, (int64_t)clplace_type_size(products->type), work);
     const unsigned routines = routine_bit(products->type, 1) | routine_bit(products->type, 2);
-    batch->tally->clblast_to_build = !(batch->engine->clblast_routines & routines);
+    batch->work_count->clblast_to_build = !(batch->engine->clblast_routines & routines);
 }
 
 clplace_status clp_clblast_allows(const clp_engine *engine, clplace_type type)
@@ -369,7 +369,7 @@ clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batc
                         "the driver has a loop limit, which CLBlast would pass unnoticed");
     CLP_TRY(clp_clblast_allows(batch->engine, products->type));
     CLP_TRY(make_plan(products, batch, &cuts));
-    if (batch->tally)
-        tally(products, batch);
-    return clp_batch_is_rehearsal(batch) ? CLPLACE_OK : enqueue_aligned(products, &cuts, batch);
+    if (batch->work_count)
+        work_count(products, batch);
+    return clp_batch_is_dry_run(batch) ? CLPLACE_OK : enqueue_aligned(products, &cuts, batch);
 }

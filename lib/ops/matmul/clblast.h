@@ -17,7 +17,4 @@ clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batc
 /* Enters a tile's failure, which the current error describes, in the device's health record. */
 void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_status status);
 
-/* For an engine that is being destroyed. */
-void clp_clblast_leave(clp_engine *engine);
-
 #endif

@@ -135,7 +135,7 @@ static clplace_status enqueue(const clp_operation *operation, const clp_region *
                                    .target = buffers[TARGET]};
     const bool is_clblast = takes_clblast(matmul, batch->engine);
     CLP_TRY((is_clblast ? clp_clblast_enqueue : clp_native_enqueue)(&products, batch));
-    if (!clp_batch_is_rehearsal(batch))
+    if (!clp_batch_is_dry_run(batch))
         request->course->last_backend = backend_name(is_clblast);
     return CLPLACE_OK;
 }

@@ -2,9 +2,9 @@
 #ifndef CLP_OPS_MATMUL_MATMUL_H
 #define CLP_OPS_MATMUL_MATMUL_H
 
+#include "compute/operation.h"
 #include "device/discovery.h"
 #include "ops/matmul/shape.h"
-#include "ops/operation.h"
 
 /* What changes while a product runs. */
 typedef struct clp_matmul_course {

@@ -89,7 +89,7 @@ static void plan_matmul(plan *work, const clp_engine *engine)
     work->kernel = "matmul";
     work->source = clp_source_matmul;
     (void)snprintf(work->options, sizeof work->options,
-                   "-DCELL_BITS=%d -DVECTOR=%d -DLONE_ITEM=%d -DROWS=%d -DUNROLL=%d -DDEPTH=%d "
+                   "-DCELL_BITS=%d -DVECTOR=%d -DCPU_SCHEDULE=%d -DROWS=%d -DUNROLL=%d -DDEPTH=%d "
                    "-DACROSS=%d -DDOWN=%d -DPACKED_ROWS=%d",
                    8 * (int)work->cell_bytes, tiling.vector, is_lone, shape->tile.rows,
                    shape->tile.unroll, shape->depth, tiling.across, tiling.down,
@@ -133,8 +133,9 @@ static void plan_matvec(plan *work, const clp_engine *engine)
         clp_max(job->strip, (int64_t)(group_size + CLP_MATVEC_PADDING) * CLP_MATVEC_ROWS);
     work->kernel = "matvec";
     work->source = clp_source_matvec;
-    (void)snprintf(work->options, sizeof work->options, "-DCELL_BITS=%d -DVECTOR=%d -DLONE_ITEM=%d",
-                   8 * (int)work->cell_bytes, vector, group_size == 1);
+    (void)snprintf(work->options, sizeof work->options,
+                   "-DCELL_BITS=%d -DVECTOR=%d -DCPU_SCHEDULE=%d", 8 * (int)work->cell_bytes,
+                   vector, group_size == 1);
 }
 
 static clplace_status launch(const plan *work, const clp_products *part, int64_t units,
@@ -191,7 +192,7 @@ static clplace_status launch_all(const plan *work, clp_batch *batch)
 
 clplace_status clp_native_enqueue(const clp_products *products, clp_batch *batch)
 {
-    if (clp_batch_is_rehearsal(batch) && !batch->tally && !batch->engine->loop_limit)
+    if (clp_batch_is_dry_run(batch) && !batch->work_count && !batch->engine->loop_limit)
         return CLPLACE_OK;
     plan work = {.products = *products, .cell_bytes = (int64_t)clplace_type_size(products->type)};
     const bool is_vector = products->layout.rows == 1 || products->layout.columns == 1;

@@ -28,8 +28,3 @@ void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_sta
     (void)type;
     (void)status;
 }
-
-void clp_clblast_leave(clp_engine *engine)
-{
-    (void)engine;
-}

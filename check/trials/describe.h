@@ -1,0 +1,9 @@
+#ifndef CHECK_TRIALS_DESCRIBE_H
+#define CHECK_TRIALS_DESCRIBE_H
+
+#include "check/trials/trial.h"
+
+/* Appends all that a trial passes, on one line, to a text of TRIAL_TEXT_SIZE bytes. */
+void trial_describe(const trial *attempt, char *text);
+
+#endif

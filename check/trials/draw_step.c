@@ -1,0 +1,308 @@
+#include "check/trials/draw.h"
+
+#include "check/reference/element.h"
+#include "check/reference/window.h"
+
+#include <math.h>
+
+/* A Gaussian costs the device its length in every cell. */
+#define MOST_GAUSSIAN_TAPS INT64_C(400000000)
+
+/* The array's cells times the window's, where the device or the reference pays for each. */
+#define MOST_TAPS_FOR_STAGES INT64_C(3000000)
+#define MOST_TAPS_FOR_RANKS INT64_C(20000000)
+#define MOST_TAPS_FOR_SUMS INT64_C(100000000)
+
+/* The window's extent along each filtered axis. */
+typedef struct extents {
+    int count;
+    int64_t lengths[CLPLACE_MAX_RANK];
+} extents;
+
+static extents draw_axes(const drawing *from, clplace_step *step)
+{
+    const int rank = from->drawn->job.rank;
+    int axes[CLPLACE_MAX_RANK] = {0, 1, 2, 3, 4, 5, 6, 7};
+    extents window = {.count = rank};
+    if (random_chance(from->random, 0.25)) {
+        random_order(from->random, axes, rank);
+        window.count = (int)random_between(from->random, 1, rank);
+        step->axes.count = window.count;
+    }
+    for (int i = 0; i < window.count; i++) {
+        const trial_range range =
+            axes[i] == from->main_axis ? from->family->window : from->family->other_window;
+        window.lengths[i] = range.high > 50 ? random_scale(from->random, range.low, range.high)
+                                            : random_between(from->random, range.low, range.high);
+        if (step->axes.count)
+            step->axes.values[i] = axes[i] - (random_chance(from->random, 0.3) ? rank : 0);
+    }
+    return window;
+}
+
+/* Sometimes makes every extent the smallest of them. Returns how many values to pass. */
+static int draw_value_count(random_source *random, extents *window, int64_t shortest_allowed)
+{
+    int64_t shortest = window->lengths[0];
+    for (int i = 1; i < window->count; i++)
+        shortest = window->lengths[i] < shortest ? window->lengths[i] : shortest;
+    if (shortest < shortest_allowed || !random_chance(random, 0.35))
+        return window->count;
+    for (int i = 0; i < window->count; i++)
+        window->lengths[i] = shortest;
+    return 1;
+}
+
+static void draw_gaussian(const drawing *from, clplace_step *step, extents *window)
+{
+    const ref_job *job = &from->drawn->job;
+    const int64_t longest = MOST_GAUSSIAN_TAPS / ref_cell_count(job->rank, job->shape);
+    step->sigma.count = draw_value_count(from->random, window, from->family->window.low);
+    if (random_chance(from->random, 0.25))
+        step->radius.count = step->sigma.count;
+    else if (random_chance(from->random, 0.3))
+        step->truncate = 1 + 5 * random_fraction(from->random);
+
+    /* Less than half a cell, so that the radius comes out as drawn. */
+    const double jitter = 0.9 * (random_fraction(from->random) - 0.5);
+    const double sigmas =
+        step->radius.count ? 0.5 + 5 * random_fraction(from->random) : step->truncate;
+    for (int i = 0; i < window->count; i++) {
+        const int64_t radius = (window->lengths[i] < longest ? window->lengths[i] : longest) / 2;
+        window->lengths[i] = 2 * radius + 1;
+        if (i < step->sigma.count)
+            step->sigma.values[i] = fmax(0, ((double)radius + jitter) / sigmas);
+        if (i < step->radius.count)
+            step->radius.values[i] = radius;
+    }
+}
+
+/* A derivative can amplify only with a sigma below 1 or a high order. */
+static void draw_orders(const drawing *from, clplace_step *step, const extents *window,
+                        bool may_amplify)
+{
+    static const int64_t orders[] = {0, 0, 1, 1, 1, 2, 2, 3, 4, 7};
+    step->order.count =
+        step->sigma.count == 1 && random_chance(from->random, 0.4) ? 1 : window->count;
+    for (int i = 0; i < step->order.count; i++) {
+        const int64_t order = RANDOM_PICK(from->random, orders);
+        const double sigma = step->sigma.values[step->sigma.count == 1 ? 0 : i];
+        step->order.values[i] = may_amplify || (sigma > 1.1 && order <= 2) ? order : 0;
+    }
+}
+
+/* The most cells that the window's box may have; INT64_MAX if it has no limit. */
+static int64_t most_window_cells(const drawing *from, clplace_op op, bool is_box)
+{
+    const int64_t most = from->family->most_footprint_cells;
+    if (op == CLPLACE_OP_UNIFORM || op == CLPLACE_OP_MINIMUM || op == CLPLACE_OP_MAXIMUM)
+        return is_box ? INT64_MAX : most;
+    const ref_job *job = &from->drawn->job;
+    const int64_t taps = ref_stage_count(op) > 1               ? MOST_TAPS_FOR_STAGES
+                         : ref_stage_kind(op, 0) == REF_RANKED ? MOST_TAPS_FOR_RANKS
+                                                               : MOST_TAPS_FOR_SUMS;
+    const int64_t affordable = 1 + taps / ref_cell_count(job->rank, job->shape);
+    return affordable < most ? affordable : most;
+}
+
+static void shrink(random_source *random, extents *window, int64_t most_cells)
+{
+    while (ref_cell_count(window->count, window->lengths) > most_cells) {
+        int64_t *length = &window->lengths[random_between(random, 0, window->count - 1)];
+        *length = (*length + 1) / 2;
+    }
+}
+
+static void draw_box(const drawing *from, clplace_step *step, extents *window)
+{
+    shrink(from->random, window, most_window_cells(from, step->op, true));
+    step->size.count = draw_value_count(from->random, window, from->family->window.low);
+    for (int i = 0; i < step->size.count; i++)
+        step->size.values[i] = window->lengths[i];
+}
+
+static void draw_ball(const drawing *from, clplace_step *step, extents *window)
+{
+    const double widest =
+        pow((double)most_window_cells(from, step->op, false), 1.0 / window->count);
+    const int64_t radius = (int64_t)fmin((double)window->lengths[0], widest - 1) / 2;
+    *(random_chance(from->random, 0.6) ? &step->disk : &step->diamond) = radius;
+    for (int i = 0; i < window->count; i++)
+        window->lengths[i] = 2 * radius + 1;
+}
+
+static bool is_in_annulus(const extents *window, int64_t cell)
+{
+    double squares = 0;
+    for (int i = 0; i < window->count; i++) {
+        const int64_t length = window->lengths[i];
+        const int64_t stride = ref_cell_count(window->count - i - 1, window->lengths + i + 1);
+        squares += pow((2 * (double)(cell / stride % length) + 1) / (double)length - 1, 2);
+    }
+    return squares > 0.3 && squares <= 1;
+}
+
+/* An annulus, or runs of cells: from salt and pepper to long chords. */
+static void draw_cells(random_source *random, const extents *window, uint8_t *cells, int64_t count)
+{
+    static const double chances_to_switch[] = {0.5, 0.5, 0.15, 0.02, 0.002};
+    const double chance_to_switch = RANDOM_PICK(random, chances_to_switch);
+    const bool is_annulus = random_chance(random, 0.25);
+    bool is_set = random_chance(random, 0.5);
+    bool has_any = false;
+    for (int64_t cell = 0; cell < count; cell++) {
+        is_set ^= random_chance(random, chance_to_switch);
+        cells[cell] = is_annulus ? is_in_annulus(window, cell) : is_set;
+        has_any |= cells[cell];
+    }
+    if (!has_any)
+        cells[random_between(random, 0, count - 1)] = 1;
+}
+
+/* Memory for the cells of a footprint or of weights, whose shape this fixes. */
+static void *draw_shape(const drawing *from, size_t index, extents *window, clplace_type type)
+{
+    ref_job *job = &from->drawn->job;
+    shrink(from->random, window, most_window_cells(from, job->steps[index].op, false));
+    for (int i = 0; i < window->count; i++)
+        job->footprints[index].shape[i] = window->lengths[i];
+    return draw_alloc(from, ref_cell_count(window->count, window->lengths), type);
+}
+
+static bool draw_footprint(const drawing *from, size_t index, extents *window)
+{
+    uint8_t *cells = draw_shape(from, index, window, CLPLACE_UINT8);
+    if (!cells)
+        return false;
+    draw_cells(from->random, window, cells, ref_cell_count(window->count, window->lengths));
+    from->drawn->job.footprints[index].cells = cells;
+    return true;
+}
+
+/* Of one sign or both, alike or far apart in size, and with zeros. Returns their magnitude. */
+static double draw_weight_values(random_source *random, double *weights, int64_t count)
+{
+    static const double zero_chances[] = {0, 0, 0, 0, 0, 0.1, 0.1, 0.4, 0.4, 0.9};
+    static const double decades[] = {0, 1, 1, 1, 6, 50};
+    const double zero_chance = RANDOM_PICK(random, zero_chances);
+    const double spread = RANDOM_PICK(random, decades);
+    const double negative_chance = random_chance(random, 0.5) ? 0 : random_fraction(random);
+    double magnitude = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const double size = pow(10, -spread * random_fraction(random));
+        if (!random_chance(random, zero_chance))
+            weights[i] = random_chance(random, negative_chance) ? -size : size;
+        magnitude += fabs(weights[i]);
+    }
+    return magnitude;
+}
+
+static bool draw_weights(const drawing *from, size_t index, extents *window, bool may_amplify)
+{
+    static const double gains[] = {1,    1,    1,     1,    1,     8,     8,     300,
+                                   1e-4, 1e15, 1e-15, 1e30, 1e-45, 1e250, 1e-250};
+    double *weights = draw_shape(from, index, window, CLPLACE_FLOAT64);
+    if (!weights)
+        return false;
+    const int64_t count = ref_cell_count(window->count, window->lengths);
+    const double magnitude = draw_weight_values(from->random, weights, count);
+    const double gain = may_amplify ? RANDOM_PICK(from->random, gains) : 0.9;
+    for (int64_t i = 0; i < count && magnitude > 0; i++)
+        weights[i] = weights[i] / magnitude * gain;
+    from->drawn->job.footprints[index].weights = weights;
+    return true;
+}
+
+static bool draw_rank(const drawing *from, size_t index)
+{
+    ref_job *job = &from->drawn->job;
+    clplace_step *step = &job->steps[index];
+    if (step->op == CLPLACE_OP_PERCENTILE) {
+        const double choices[] = {0,
+                                  100,
+                                  100 * random_fraction(from->random),
+                                  -100 * random_fraction(from->random),
+                                  5 * (double)random_between(from->random, 1, 19),
+                                  10 * (double)random_between(from->random, 1, 9)};
+        step->percentile = RANDOM_PICK(from->random, choices);
+    }
+    if (step->op != CLPLACE_OP_RANK)
+        return true;
+    ref_window window;
+    const bool has_window = ref_window_init(&window, step, &job->footprints[index], job->rank);
+    if (has_window)
+        step->rank = random_between(from->random, 0, window.passes[0].tap_count - 1);
+    ref_window_clear(&window);
+    return has_window;
+}
+
+/* Only a filter that computes may take a value that the input's type lacks. */
+static double draw_cval(const drawing *from, const clplace_step *step)
+{
+    const double choices[] = {0, NAN, (double)random_between(from->random, -800, 800) / 4, 7};
+    const double cval = RANDOM_PICK(from->random, choices);
+    const ref_kind kind = ref_stage_kind(step->op, 0);
+    const bool picks = kind != REF_SUM && kind != REF_DEVIATION;
+    const clplace_type type = from->drawn->job.input_type;
+    if ((!picks || ref_type_is_float(type)) && random_chance(from->random, 0.05))
+        return -INFINITY;
+    return picks ? (double)ref_round(type, cval) : cval;
+}
+
+static void draw_border(const drawing *from, clplace_step *step, const extents *window)
+{
+    if (random_chance(from->random, 0.85))
+        step->mode.count = random_chance(from->random, 0.5) ? 1 : window->count;
+    for (int i = 0; i < step->mode.count; i++)
+        step->mode.values[i] = random_between(from->random, 0, CLPLACE_MODE_CONSTANT);
+    step->cval = draw_cval(from, step);
+
+    if (random_chance(from->random, 0.4))
+        step->origin.count = window->count;
+    for (int i = 0; i < step->origin.count; i++) {
+        const int64_t lowest = -(window->lengths[i] / 2);
+        const int64_t highest = (window->lengths[i] - 1) / 2;
+        const int64_t choices[] = {lowest, highest, random_between(from->random, lowest, highest)};
+        step->origin.values[i] = RANDOM_PICK(from->random, choices);
+    }
+}
+
+static bool draw_window(const drawing *from, size_t index, extents *window)
+{
+    ref_job *job = &from->drawn->job;
+    clplace_step *step = &job->steps[index];
+    /* Whether a result between steps overflows depends on the type that the device works in. */
+    const bool may_amplify = index + 1 == job->step_count && !job->residual;
+    if (step->op == CLPLACE_OP_CORRELATE || step->op == CLPLACE_OP_CONVOLVE)
+        return draw_weights(from, index, window, may_amplify);
+    if (step->op == CLPLACE_OP_GAUSSIAN) {
+        draw_gaussian(from, step, window);
+        if (random_chance(from->random, 0.35))
+            draw_orders(from, step, window, may_amplify);
+    } else if (random_chance(from->random, 0.5)) {
+        draw_box(from, step, window);
+    } else if (random_chance(from->random, 0.35)) {
+        draw_ball(from, step, window);
+    } else {
+        return draw_footprint(from, index, window);
+    }
+    return true;
+}
+
+bool draw_step(const drawing *from, size_t index)
+{
+    /* Those with more paths through the kernels come up more often. */
+    static const clplace_op ops[] = {
+        CLPLACE_OP_GAUSSIAN, CLPLACE_OP_GAUSSIAN,   CLPLACE_OP_GAUSSIAN,  CLPLACE_OP_GAUSSIAN,
+        CLPLACE_OP_UNIFORM,  CLPLACE_OP_UNIFORM,    CLPLACE_OP_UNIFORM,   CLPLACE_OP_MINIMUM,
+        CLPLACE_OP_MINIMUM,  CLPLACE_OP_MAXIMUM,    CLPLACE_OP_MAXIMUM,   CLPLACE_OP_MEDIAN,
+        CLPLACE_OP_RANK,     CLPLACE_OP_PERCENTILE, CLPLACE_OP_STD,       CLPLACE_OP_STD,
+        CLPLACE_OP_OPENING,  CLPLACE_OP_CLOSING,    CLPLACE_OP_CORRELATE, CLPLACE_OP_CONVOLVE};
+    clplace_step *step = &from->drawn->job.steps[index];
+    *step = clplace_step_default(RANDOM_PICK(from->random, ops));
+    extents window = draw_axes(from, step);
+    if (!draw_window(from, index, &window))
+        return false;
+    draw_border(from, step, &window);
+    return draw_rank(from, index);
+}

@@ -1,0 +1,150 @@
+/*
+ * A matrix times a vector. Each cell of the matrix is used once, so packing would only add traffic:
+ * the matrix is read where it lies, in the order in which it is stored, CLP_MATVEC_ROWS rows side
+ * by side. The host passes the vector as A's one row and the matrix as B.
+ */
+#include "cl/matmul/gemm.clh"
+
+#define RUNS CLP_MATVEC_ROWS
+
+INLINE cell sum_of(cells vector)
+{
+    cell lanes[VECTOR], sum = 0;
+    STORE(vector, lanes);
+    FOR_UNROLLED (i, VECTOR, 1)
+        sum += lanes[i];
+    return sum;
+}
+
+/* Scratch has a row for each line, with a cell for each item. The padding staggers their banks. */
+#define PITCH (CPU_SCHEDULE ? 1 : ITEMS + CLP_MATVEC_PADDING)
+#define PARTIAL_SUMS max(ITEMS / RUNS, 1)
+
+INLINE cell add_up(__local const cell *row, int first, int end, int step)
+{
+    cell total = row[first];
+    for (int i = first + step; i < end; i += step)
+        total += row[i];
+    return total;
+}
+
+/* Leaves each line's total in the first PARTIAL_SUMS cells of its row. */
+INLINE void gather_sums(__local cell *scratch)
+{
+#if !CPU_SCHEDULE
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int share = ITEM; share < RUNS * PARTIAL_SUMS; share += ITEMS) {
+        __local cell *row = scratch + share % RUNS * PITCH;
+        row[share / RUNS] = add_up(row, share / RUNS, ITEMS, PARTIAL_SUMS);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
+/* An item's part of RUNS dot products. Lines past the last repeat it. */
+INLINE void dot_lines(__local cell *totals, const unit *work, int first)
+{
+    __global const cell *lines[RUNS];
+    cells sums[RUNS];
+    FOR_UNROLLED (i, RUNS, 1) {
+        lines[i] = work->b.first + min(first + i, work->b.count - 1) * work->b.step;
+        sums[i] = 0;
+    }
+    const long whole = work->depth / VECTOR * VECTOR;
+    for (long k = ITEM * VECTOR; k < whole; k += ITEMS * VECTOR) {
+        FOR_UNROLLED (i, RUNS, 1)
+            sums[i] += LOAD(work->a.first + k) * LOAD(lines[i] + k);
+    }
+    FOR_UNROLLED (i, RUNS, 1) {
+        cell total = sum_of(sums[i]);
+        for (long k = whole + ITEM; k < work->depth; k += ITEMS)
+            total += work->a.first[k] * lines[i][k];
+        totals[i * PITCH] = total;
+    }
+}
+
+/* The matrix is stored along the sum. */
+INLINE void take_dots(const unit *work, __local cell *scratch)
+{
+    for (int first = 0; first < work->b.count; first += RUNS) {
+        dot_lines(scratch + ITEM, work, first);
+        gather_sums(scratch);
+        for (int i = ITEM; i < min(work->b.count - first, RUNS); i += ITEMS)
+            write_cell(work->c, first + i, add_up(scratch + i * PITCH, 0, PARTIAL_SUMS, 1));
+#if !CPU_SCHEDULE
+        barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    }
+}
+
+#if CPU_SCHEDULE
+
+/* Adds `count` rows, a constant, to the sums. */
+INLINE void add_rows(__local cell *sums, const unit *work, long first, int count)
+{
+    __global const cell *rows = work->b.first + first * work->b.depth_step;
+    cell weights[RUNS];
+    FOR_UNROLLED (i, count, 1)
+        weights[i] = work->a.first[first + i];
+    const int whole = work->b.count / VECTOR * VECTOR;
+    for (int x = 0; x < whole; x += VECTOR) {
+        cells sum = 0;
+        FOR_UNROLLED (i, count, 1)
+            sum += weights[i] * LOAD(rows + i * work->b.depth_step + x);
+        *(__local cells *)(sums + x) += sum;
+    }
+    for (int x = whole; x < work->b.count; x++) {
+        FOR_UNROLLED (i, count, 1)
+            sums[x] += weights[i] * rows[i * work->b.depth_step + x];
+    }
+}
+
+/* The matrix is stored across the sum. */
+INLINE void sum_rows(const unit *work, __local cell *sums)
+{
+    for (int x = 0; x < work->b.count; x++)
+        sums[x] = 0;
+    long k = 0;
+    for (; k + RUNS <= work->depth; k += RUNS)
+        add_rows(sums, work, k, RUNS);
+    for (; k < work->depth; k++)
+        add_rows(sums, work, k, 1);
+    for (int x = 0; x < work->b.count; x++)
+        write_cell(work->c, x, sums[x]);
+}
+
+#else
+
+/* The matrix is stored across the sum. Rows of items share out the terms, to fill more groups. */
+INLINE void sum_rows(const unit *work, __local cell *sums)
+{
+    const int across = min(ITEMS, (int)CLP_MATVEC_COLUMNS), down = ITEMS / across;
+    for (int left = 0; left < work->b.count; left += across) {
+        const int x = left + ITEM % across;
+        const long depth = x < work->b.count ? work->depth : 0;
+        cell sum = 0;
+#pragma unroll 4
+        for (long k = ITEM / across; k < depth; k += down)
+            sum += work->a.first[k] * work->b.first[k * work->b.depth_step + x];
+        sums[ITEM] = sum;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (ITEM < across && x < work->b.count) {
+            for (int row = 1; row < down; row++)
+                sum += sums[row * across + ITEM];
+            write_cell(work->c, x, sum);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+#endif
+
+__kernel void matvec(GEMM_PARAMETERS GUARD_PARAMETERS)
+{
+    const unit work = FIND_UNIT();
+    if (work.b.depth_step == 1)
+        take_dots(&work, (__local cell *)scratch);
+    else
+        sum_rows(&work, (__local cell *)scratch);
+    GUARD_LOOPS();
+}

@@ -1,0 +1,221 @@
+#include "folder/assignment.h"
+
+#include "base/text.h"
+#include "device/selection.h"
+#include "exec/runtime.h"
+#include "message.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    SAMPLED_FILES = 16 /* that a run plans, to choose for all */
+};
+
+/* Workers also share the reading and writing, which no forecast counts, so they get the ties. */
+#define WORKERS_ALLOWANCE 1.1
+
+static void add_device(cli_assignment *spread, const char *selector)
+{
+    for (int i = 0; i < spread->count; i++) {
+        if (strcmp(spread->devices[i], selector) == 0)
+            return;
+    }
+    (void)snprintf(spread->devices[spread->count++], CLI_SELECTOR_SIZE, "%s", selector);
+}
+
+/* The healthy GPUs that a call could choose among, and whether the selector names them as a set. */
+static clplace_status find_gpus(clplace_runtime *runtime, size_t most, cli_assignment *gpus,
+                                bool *is_set)
+{
+    clp_selection selection;
+    CLP_TRY(clp_select(runtime->machine, NULL, &selection));
+    *is_set = selection.chosen & (selection.chosen - 1);
+    const clp_device_list *list = &runtime->machine->list;
+    for (const clp_device *device = list->devices; device < list->devices + list->count; device++) {
+        if ((selection.eligible & clp_only(device)) && clp_device_is_gpu(device) &&
+            (size_t)gpus->count < most)
+            add_device(gpus, device->selector);
+    }
+    return CLPLACE_OK;
+}
+
+/* The devices that the workers of --jobs take. */
+static clplace_status find_workers_devices(const cli_folder_job *job, cli_assignment *devices)
+{
+    cli_common common = *job->common;
+    const int64_t count = clp_min(clp_min(job->jobs, CLP_MAX_DEVICES), (int64_t)job->count);
+    for (int64_t i = 0; i < count; i++) {
+        common.worker = (int)((clp_max(job->common->worker, 0) + i) % INT_MAX);
+        clplace_runtime *runtime = NULL;
+        clp_selection selection;
+        CLP_TRY(cli_runtime_open(&common, &runtime));
+        const clplace_status status = clp_select(runtime->machine, NULL, &selection);
+        if (status == CLPLACE_OK)
+            add_device(devices, selection.devices[0]->selector);
+        clplace_runtime_release(runtime);
+        CLP_TRY(status);
+    }
+    return CLPLACE_OK;
+}
+
+/* The plans of the files so far: as the command line has them, and dealt to the workers. */
+typedef struct dealing {
+    clplace_runtime *runtime;
+    cli_mosaic mosaic;
+    cli_assignment workers;
+    cli_candidates *table;
+    clplace_candidate loads[CLP_MAX_DEVICES]; /* is_chosen counts the files */
+    double chosen_seconds;                    /* without the workers */
+    int files;
+} dealing;
+
+/* The device that is free first; without times, each in turn. */
+static int next_worker(const dealing *work)
+{
+    int next = 0;
+    for (int i = 1; i < work->workers.count; i++) {
+        const clplace_candidate *load = &work->loads[i];
+        const clplace_candidate *least = &work->loads[next];
+        if (isnan(load->seconds + least->seconds) ? load->is_chosen < least->is_chosen
+                                                  : load->seconds < least->seconds)
+            next = i;
+    }
+    return next;
+}
+
+/* Adds the file's candidates to `table`, unless that is NULL, and the chosen one to `chosen`. */
+static clplace_status plan_file(clplace_runtime *runtime, const cli_filter_request *request,
+                                const cli_filter_task *file, cli_candidates *table,
+                                clplace_candidate *chosen)
+{
+    cli_candidates rows = {0};
+    cli_filter_task task = *file;
+    task.candidates = &rows;
+    clplace_status status = cli_filter_file(runtime, request, &task, NULL);
+    for (int i = 0; i < rows.count && status == CLPLACE_OK; i++) {
+        if (rows.rows[i].is_chosen)
+            cli_candidate_add(chosen, &rows.rows[i]);
+        if (table)
+            status = cli_candidates_add(table, &rows.rows[i]);
+    }
+    free(rows.rows);
+    return status;
+}
+
+static clplace_status deal_input(dealing *work, const cli_folder_job *job, cli_filter_input *input)
+{
+    cli_filter_request request = *job->request;
+    if (request.split == CLPLACE_SPLIT_DATA && (job->jobs || work->workers.count > 1))
+        request.split = CLPLACE_SPLIT_NONE;
+    cli_filter_task task = {.input = input, .device = job->jobs ? work->workers.devices[0] : NULL};
+    clplace_candidate chosen = {0};
+    CLP_TRY(plan_file(work->runtime, &request, &task, work->table, &chosen));
+    work->chosen_seconds += chosen.seconds;
+    work->files++;
+    if (work->workers.count < 2)
+        return CLPLACE_OK;
+    const int next = next_worker(work);
+    const int earlier_files = work->loads[next].is_chosen;
+    request.split = CLPLACE_SPLIT_NONE;
+    task.device = work->workers.devices[next];
+    CLP_TRY(plan_file(work->runtime, &request, &task, NULL, &work->loads[next]));
+    work->loads[next].is_chosen = earlier_files + 1;
+    return CLPLACE_OK;
+}
+
+static clplace_status deal_file(dealing *work, const cli_folder_job *job, const char *path)
+{
+    work->mosaic.files.path = job->request->context;
+    cli_filter_input input = {.path = path, .mosaic = job->request->context ? &work->mosaic : NULL};
+    const clplace_status status = deal_input(work, job, &input);
+    cli_filter_input_close(&input);
+    return status;
+}
+
+/* The times are those of the worker that finishes last. */
+static clplace_candidate workers_row(const dealing *work)
+{
+    clplace_candidate row = work->loads[0];
+    int64_t tiles = 0;
+    for (int i = 0; i < work->workers.count; i++) {
+        if (work->loads[i].seconds > row.seconds || isnan(work->loads[i].seconds))
+            row = work->loads[i];
+        tiles += work->loads[i].tiles;
+    }
+    row.split = CLPLACE_SPLIT_DATA;
+    row.tiles = tiles;
+    row.device_count = work->workers.count;
+    for (int i = 0; i < work->workers.count; i++) {
+        clp_text_append(row.devices, sizeof row.devices, "%s%s", i ? "," : "",
+                        work->workers.devices[i]);
+        row.shares[i] = (double)work->loads[i].is_chosen / work->files;
+    }
+    return row;
+}
+
+/* Leaves a count of 0 unless the files should go to one worker for each GPU. */
+static void choose(clplace_runtime *runtime, const cli_folder_job *job, cli_assignment *spread)
+{
+    dealing work = {.runtime = runtime};
+    bool is_set = false;
+    spread->count = 0;
+    if (find_gpus(runtime, job->count, &work.workers, &is_set) != CLPLACE_OK ||
+        work.workers.count < 2)
+        return;
+    const size_t step = (job->count - 1) / SAMPLED_FILES + 1;
+    const bool is_asked = job->request->split == CLPLACE_SPLIT_DATA;
+    for (size_t i = 0; i < job->count && !is_asked && !isnan(work.chosen_seconds); i += step)
+        (void)deal_file(&work, job, job->inputs[i]);
+    cli_mosaic_close(&work.mosaic);
+    cli_warnings_drop();
+    const double ratio = work.files ? workers_row(&work).seconds / work.chosen_seconds : NAN;
+    if (is_asked || (isnan(ratio) ? is_set : ratio <= WORKERS_ALLOWANCE))
+        *spread = work.workers;
+}
+
+void cli_assignment_choose(const cli_folder_job *job, cli_assignment *spread)
+{
+    const clplace_split split = job->request->split;
+    cli_common quiet = *job->common;
+    quiet.quiet = true;
+    quiet.verbose = false;
+    clplace_runtime *runtime = NULL;
+    spread->count = 0;
+    if (job->jobs || job->count < 2 ||
+        (split != CLPLACE_SPLIT_AUTO && split != CLPLACE_SPLIT_DATA) ||
+        cli_runtime_open(&quiet, &runtime) != CLPLACE_OK)
+        return;
+    choose(runtime, job, spread);
+    clplace_runtime_release(runtime);
+}
+
+static clplace_status deal_all(dealing *work, const cli_folder_job *job)
+{
+    cli_assignment spread;
+    bool is_set = false;
+    cli_assignment_choose(job, &spread);
+    CLP_TRY(job->jobs ? find_workers_devices(job, &work->workers)
+                      : find_gpus(work->runtime, job->count, &work->workers, &is_set));
+    for (size_t i = 0; i < job->count; i++)
+        CLP_TRY(deal_file(work, job, job->inputs[i]));
+    for (int i = 0; i < work->table->count && work->workers.count > 1; i++) {
+        clplace_candidate *row = &work->table->rows[i];
+        if (row->split != CLPLACE_SPLIT_DATA)
+            continue;
+        *row = workers_row(work);
+        row->is_chosen = job->jobs || spread.count ? INT_MAX : 0;
+    }
+    return CLPLACE_OK;
+}
+
+clplace_status cli_plan_folder(const cli_folder_job *job, cli_candidates *table)
+{
+    dealing work = {.table = table};
+    CLP_TRY(cli_runtime_open(job->common, &work.runtime));
+    const clplace_status status = deal_all(&work, job);
+    cli_mosaic_close(&work.mosaic);
+    clplace_runtime_release(work.runtime);
+    return status;
+}

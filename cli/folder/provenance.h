@@ -1,0 +1,28 @@
+/* Makes the records of a run's outputs, and judges those that earlier runs have left. */
+#ifndef CLI_FOLDER_PROVENANCE_H
+#define CLI_FOLDER_PROVENANCE_H
+
+#include "formats/identity.h"
+#include "raster/input.h"
+
+typedef struct cli_provenance {
+    const cli_filter_request *request;
+    json_t *parameters;
+    json_t *stamps;          /* see cli_context_stamp() */
+    cli_identity context_v1; /* see cli_record_v1_judge() */
+} cli_provenance;
+
+/* After a failure too, `ledger` is released with cli_provenance_clear(). */
+clplace_status cli_provenance_open(cli_provenance *ledger, const cli_filter_request *request);
+void cli_provenance_clear(cli_provenance *ledger);
+
+typedef struct cli_decision {
+    char *record; /* to write the output with, and to free(); NULL if that is finished already */
+    bool may_overwrite;
+} cli_decision;
+
+/* Opens the input if it has to. Fails if a file is in the way that may not be replaced. */
+clplace_status cli_provenance_consult(cli_provenance *ledger, cli_filter_input *input,
+                                      const char *output, cli_decision *decision);
+
+#endif

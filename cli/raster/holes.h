@@ -1,0 +1,30 @@
+/*
+ * An output's mask and alpha bands, which are not filtered. They mark the cells that are missing in
+ * every band of the result, and so are written last.
+ */
+#ifndef CLI_RASTER_HOLES_H
+#define CLI_RASTER_HOLES_H
+
+#include "formats/stored_array.h"
+
+#include <clplace/filter.h>
+
+typedef struct cli_holes {
+    cli_sink *sink;
+    bool is_marked;         /* the output's mask or alpha follows the holes */
+    bool needs_results;     /* they may differ from the input's */
+    cli_stored_array valid; /* then: nonzero where some band has had a result */
+    bool blames_input;      /* for the last failure */
+} cli_holes;
+
+/* After a failure too, `holes` is released with cli_holes_close(), which accepts zeros. */
+clplace_status cli_holes_open(cli_holes *holes, cli_sink *sink, clplace_nan_policy policy);
+void cli_holes_close(cli_holes *holes);
+
+/* Takes in a box of one band's output mask. */
+clplace_status cli_holes_add(cli_holes *holes, const cli_box *box, const uint8_t *mask);
+
+/* Writes the alpha bands and the mask, if there are any. */
+clplace_status cli_holes_write(cli_holes *holes);
+
+#endif

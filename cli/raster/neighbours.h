@@ -1,0 +1,41 @@
+/* The tiles of a survey that lie within one tile's halo, read as one raster. */
+#ifndef CLI_RASTER_NEIGHBOURS_H
+#define CLI_RASTER_NEIGHBOURS_H
+
+#include "formats/format.h"
+
+/* Where a tile lies in its survey, which is the smallest rectangle that holds all of its tiles. */
+typedef struct cli_survey_place {
+    int64_t shape[2]; /* of the survey; zeros if the tile is filtered alone */
+    cli_rectangle area;
+    clplace_type type; /* that the tiles are read in */
+} cli_survey_place;
+
+typedef struct cli_neighbours {
+    cli_survey_place place;
+    size_t count;
+    cli_tile *tiles; /* sorted; where they overlap, the last that has a value gives it */
+} cli_neighbours;
+
+/* Opens the tiles as they are needed, and keeps only so many open. */
+typedef struct cli_neighbour_reader {
+    const cli_neighbours *neighbours;
+    cli_number nodata; /* if set, replaces that of every tile */
+    cli_source **sources;
+    size_t open_count, next_to_close;
+} cli_neighbour_reader;
+
+/* After a failure too, `reader` is released with cli_neighbours_close(), which accepts zeros. */
+clplace_status cli_neighbours_open(cli_neighbour_reader *reader, const cli_neighbours *neighbours,
+                                   cli_number nodata);
+void cli_neighbours_close(cli_neighbour_reader *reader);
+
+/* The source is valid until the next call with this reader. */
+clplace_status cli_neighbours_source(cli_neighbour_reader *reader, size_t index,
+                                     cli_source **source);
+
+/* Reads a band, counted without alpha bands. `holes` gets 1 at gaps and missing cells, else 0. */
+clplace_status cli_neighbours_read(cli_neighbour_reader *reader, int data_band, cli_rectangle area,
+                                   void *cells, uint8_t *holes);
+
+#endif

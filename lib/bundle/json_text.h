@@ -1,0 +1,23 @@
+/* The JSON in a model's files. Messages give the reason, not the path. */
+#ifndef CLP_BUNDLE_JSON_TEXT_H
+#define CLP_BUNDLE_JSON_TEXT_H
+
+#include <clplace/status.h>
+
+#include <jansson.h>
+
+enum {
+    CLP_MAX_JSON_BYTES = 100000000, /* as for a header in the safetensors package */
+    CLP_MAX_JSON_VALUES = 4000000   /* room for some 400,000 tensors in a file */
+};
+
+/* An object, to release, in which no key is repeated. */
+clplace_status clp_json_parse(const char *text, size_t length, json_t **object);
+
+/* The same from a file, which may start with a byte order mark. */
+clplace_status clp_json_read(const char *path, json_t **object);
+
+/* NULL unless it is a string without a zero byte. */
+const char *clp_json_string(const json_t *value);
+
+#endif

@@ -1,0 +1,202 @@
+#include "bundle/lora_config.h"
+
+#include "base/text.h"
+#include "bundle/json_text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* PEFT's, for both r and lora_alpha. */
+#define DEFAULT_NUMBER 8
+
+static const struct {
+    const char *key;
+    const char *what;
+} variants[] = {
+    {"use_dora", "DoRA"},
+    {"use_qalora", "QALoRA"},
+    {"use_bdlora", "block-diagonal LoRA"},
+    {"alora_invocation_tokens", "activated LoRA"},
+    {"arrow_config", "Arrow"},
+    {"kasa_config", "KaSA"},
+    {"monteclora_config", "MonteCLoRA"},
+    {"lora_bias", "a bias on B"},
+    {"layer_replication", "layer replication"},
+    {"target_parameters", "LoRA on parameters"},
+    {"trainable_token_indices", "training single tokens"},
+};
+
+/* Others, such as PiSSA, OLoRA and LoftQ, train against weights that they have changed first. */
+static const char *const harmless_starts[] = {"gaussian", "eva", "orthogonal", "mica", "nora"};
+
+static bool is_set(const json_t *value)
+{
+    if (json_is_array(value) || json_is_object(value))
+        return json_array_size(value) + json_object_size(value) > 0;
+    return value && !json_is_null(value) && !json_is_false(value);
+}
+
+static clplace_status check_key(const char *key, const json_t *value)
+{
+    if (!is_set(value))
+        return CLPLACE_OK;
+    for (size_t i = 0; i < CLP_COUNT(variants); i++) {
+        if (strcmp(key, variants[i].key) == 0)
+            return clp_fail_argument("%s is set, and %s is not supported", key, variants[i].what);
+    }
+    /* PEFT turns most of its variants on in this way, so this catches later ones. */
+    if (strncmp(key, "use_", strlen("use_")) == 0 && strcmp(key, "use_rslora") != 0)
+        return clp_fail_argument("%s is set, which is not supported", key);
+    return CLPLACE_OK;
+}
+
+static clplace_status check_variant(json_t *root)
+{
+    const char *type = json_string_value(json_object_get(root, "peft_type"));
+    if (!type || !clp_text_matches(type, "lora"))
+        return clp_fail_argument("peft_type is %s, and only LORA is supported",
+                                 type ? type : "not given");
+    const char *start = json_string_value(json_object_get(root, "init_lora_weights"));
+    if (start && clp_text_find(start, harmless_starts, CLP_COUNT(harmless_starts)) < 0)
+        return clp_fail_argument("init_lora_weights is '%s', which is not supported since it may "
+                                 "change the base weights; have PEFT convert it to plain LoRA",
+                                 start);
+    const char *key;
+    const json_t *value;
+    json_object_foreach (root, key, value)
+        CLP_TRY(check_key(key, value));
+    return CLPLACE_OK;
+}
+
+static clplace_status read_flag(const json_t *root, const char *key, bool *flag)
+{
+    const json_t *value = json_object_get(root, key);
+    *flag = json_is_true(value);
+    if (value && !json_is_null(value) && !json_is_boolean(value))
+        return clp_fail_argument("%s must be true or false, without quotes", key);
+    return CLPLACE_OK;
+}
+
+static clplace_status check_number(const json_t *value, bool is_rank)
+{
+    const double number = json_number_value(value);
+    if (!json_is_number(value))
+        return clp_fail_argument("it must be a number, without quotes");
+    if (is_rank && (number < 1 || number > INT32_MAX || number != floor(number)))
+        return clp_fail_argument("it must be a whole number from 1 to %d", INT32_MAX);
+    return fabs(number) < 0x1p127 ? CLPLACE_OK : clp_fail_argument("it is too large for float32");
+}
+
+static clplace_status about_pattern(const clp_lora_setting *setting, const char *pattern,
+                                    clplace_status status)
+{
+    if (status != CLPLACE_OK)
+        clp_error_prefix("%s '%.200s'", setting->patterns_key, pattern);
+    return status;
+}
+
+static clplace_status read_exceptions(clp_lora_setting *setting, json_t *exceptions, bool is_rank)
+{
+    if (!is_set(exceptions))
+        return CLPLACE_OK;
+    if (!json_is_object(exceptions))
+        return clp_fail_argument("%s is not an object", setting->patterns_key);
+    setting->patterns = (clp_pattern **)calloc(json_object_size(exceptions), sizeof(clp_pattern *));
+    if (!setting->patterns)
+        return clp_fail_host_memory();
+    setting->exceptions = exceptions;
+    clp_pattern **next = setting->patterns;
+    const char *text;
+    const json_t *value;
+    json_object_foreach (exceptions, text, value) {
+        CLP_TRY(about_pattern(setting, text, check_number(value, is_rank)));
+        CLP_TRY(about_pattern(setting, text, clp_pattern_compile(text, next++)));
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status read_setting(clp_lora_setting *setting, const json_t *root, bool is_rank)
+{
+    const char *key = is_rank ? "r" : "lora_alpha";
+    const json_t *usual = json_object_get(root, key);
+    if (usual && check_number(usual, is_rank) != CLPLACE_OK)
+        return clp_fail_argument("%s: %s", key, clplace_error_message());
+    setting->usual = usual ? json_number_value(usual) : DEFAULT_NUMBER;
+    setting->patterns_key = is_rank ? "rank_pattern" : "alpha_pattern";
+    return read_exceptions(setting, json_object_get(root, setting->patterns_key), is_rank);
+}
+
+static clplace_status read_root(clp_lora_config *config)
+{
+    CLP_TRY(check_variant(config->root));
+    CLP_TRY(read_flag(config->root, "use_rslora", &config->use_rslora));
+    CLP_TRY(read_flag(config->root, "fan_in_fan_out", &config->fan_in_fan_out));
+    CLP_TRY(read_flag(config->root, "ensure_weight_tying", &config->ensure_weight_tying));
+    const char *version = clp_json_string(json_object_get(config->root, "peft_version"));
+    const bool is_0_18 = version && strncmp(version, "0.18.", strlen("0.18.")) == 0;
+    config->ties_factors = config->ensure_weight_tying && !is_0_18;
+    const json_t *mapping = json_object_get(config->root, "auto_mapping");
+    const char *task = clp_json_string(json_object_get(config->root, "task_type"));
+    config->trained_kind =
+        task ? task : clp_json_string(json_object_get(mapping, "base_model_class"));
+    CLP_TRY(read_setting(&config->rank, config->root, true));
+    return read_setting(&config->alpha, config->root, false);
+}
+
+clplace_status clp_lora_config_read(clp_lora_config *config, const char *path)
+{
+    *config = (clp_lora_config){0};
+    clplace_status status = clp_json_read(path, &config->root);
+    if (status == CLPLACE_OK)
+        status = read_root(config);
+    if (status != CLPLACE_OK)
+        clp_error_prefix("cannot %s '%s'", config->root ? "use" : "read", path);
+    return status;
+}
+
+static void clear_setting(const clp_lora_setting *setting)
+{
+    for (size_t i = 0; i < json_object_size(setting->exceptions); i++)
+        free(setting->patterns[i]);
+    free((void *)setting->patterns);
+}
+
+void clp_lora_config_clear(clp_lora_config *config)
+{
+    clear_setting(&config->rank);
+    clear_setting(&config->alpha);
+    json_decref(config->root);
+    *config = (clp_lora_config){0};
+}
+
+/* As in PEFT, the first pattern that matches wins. Failing that, one that spells the name does. */
+static clplace_status look_up(const clp_lora_setting *setting, const char *module, double *number)
+{
+    const json_t *chosen = json_object_get(setting->exceptions, module);
+    clp_pattern *const *next = setting->patterns;
+    const char *text;
+    const json_t *value;
+    json_object_foreach (setting->exceptions, text, value) {
+        bool matches = false;
+        CLP_TRY(about_pattern(setting, text, clp_pattern_match(*next++, module, &matches)));
+        if (matches) {
+            chosen = value;
+            break;
+        }
+    }
+    *number = chosen ? json_number_value(chosen) : setting->usual;
+    return CLPLACE_OK;
+}
+
+clplace_status clp_lora_config_apply(const clp_lora_config *config, const char *module,
+                                     int64_t *rank, double *scale)
+{
+    double r = 0;
+    double alpha = 0;
+    CLP_TRY(look_up(&config->rank, module, &r));
+    CLP_TRY(look_up(&config->alpha, module, &alpha));
+    *rank = (int64_t)r;
+    *scale = alpha / (config->use_rslora ? sqrt(r) : r);
+    return CLPLACE_OK;
+}

@@ -1,0 +1,118 @@
+/*
+ * The commands and scratch memory of one tile on one engine. The commands run one after another.
+ * A batch may be left queued, so an operation never waits for them.
+ *
+ * A batch can also be a dry run, which enqueues and allocates nothing and only adds up the memory
+ * asked for. So an operation's need comes from the very code that runs it.
+ */
+#ifndef CLP_COMPUTE_BATCH_H
+#define CLP_COMPUTE_BATCH_H
+
+#include "compute/engine.h"
+#include "compute/work.h"
+
+#define CLP_ARGUMENT(variable) ((clp_argument){sizeof(variable), &(variable)})
+#define CLP_BUFFER_ARGUMENT(buffer) ((clp_argument){sizeof(cl_mem), &(buffer)})
+
+typedef struct clp_memory_need {
+    int64_t total_bytes;
+    int64_t largest_buffer_bytes;
+} clp_memory_need;
+
+typedef struct clp_batch {
+    clp_engine *engine;
+    clp_build_costs *costs;     /* NULL in a dry run */
+    clp_work_count *work_count; /* NULL, or in a dry run where work is added up */
+    bool uses_arrays;           /* device arrays, so it goes on the device's array queue */
+    clp_memory_need need;
+    double operations; /* that have been noted so far */
+    bool has_launched; /* a kernel was queued, and so may have run */
+
+    clp_submission *submission;
+    cl_event last_event; /* once the submission has been submitted */
+    clp_buffer *buffers;
+    size_t buffer_count, buffer_capacity;
+    bool has_flags;
+    cl_mem flags; /* see cl/common/flags.h */
+    const char *error_message;
+    bool has_counter;
+    cl_mem counter;     /* of clipped cells: see cl/common/kept.clh */
+    cl_uint counted[2]; /* its words, once the batch has finished */
+} clp_batch;
+
+static inline bool clp_batch_is_dry_run(const clp_batch *batch)
+{
+    return !batch->costs;
+}
+
+/* Counts memory that the batch uses but does not own. */
+void clp_batch_count(clp_batch *batch, int64_t bytes);
+
+/* Tells the cost model what the next launches do, on cells of `cell_bytes`. */
+void clp_batch_note(clp_batch *batch, clp_family family, int64_t cell_bytes, clp_work work);
+
+/* A buffer with undefined contents, until the batch is released. NULL in a dry run. */
+clplace_status clp_batch_scratch(clp_batch *batch, int64_t bytes, cl_mem *buffer);
+
+/* The same with no work left on it, so that a transfer may write it at once. */
+clplace_status clp_batch_upload_buffer(clp_batch *batch, int64_t bytes, cl_mem *buffer);
+
+/* A buffer that kernels only read, holding `contents`, which come from malloc and are freed. */
+clplace_status clp_batch_table(clp_batch *batch, void *contents, int64_t bytes, cl_mem *buffer);
+
+/* The batch's flags. If a kernel sets CLP_FLAG_ERROR, it fails with this static argument error. */
+clplace_status clp_batch_error_flag(clp_batch *batch, const char *message, cl_mem *flag);
+
+/* The batch's counter of clipped cells, which starts at 0. Not for a batch that is left queued. */
+clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter);
+
+/*
+ * Launches groups of the schedule's size, or of the largest power of two that the kernel takes.
+ * The kernel ends with GUARD_LOOPS() of cl/common/item.clh, whose arguments are added here.
+ */
+clplace_status clp_batch_launch(clp_batch *batch, const clp_program_spec *spec,
+                                const clp_argument *arguments, size_t argument_count,
+                                int64_t group_count);
+
+/* Repeats a pattern of 1, 2, 4 or 8 bytes over the start of a buffer. */
+clplace_status clp_batch_fill(clp_batch *batch, cl_mem buffer, const void *pattern,
+                              size_t pattern_size, int64_t bytes);
+
+clplace_status clp_batch_copy(clp_batch *batch, cl_mem target, int64_t target_offset, cl_mem source,
+                              int64_t source_offset, int64_t bytes);
+
+/* Reads the start of a buffer. `target` must last until the batch has finished. */
+clplace_status clp_batch_read(clp_batch *batch, cl_mem buffer, void *target, int64_t bytes);
+
+/*
+ * For a library that enqueues by itself: a queue on which its work will follow the batch's. Such a
+ * library may block, so an application's queue is refused as unsupported. Each use of the queue is
+ * followed by clp_batch_track(), which takes over the last event; `what` is a static string.
+ */
+clplace_status clp_batch_queue(clp_batch *batch, cl_command_queue *queue);
+clplace_status clp_batch_track(clp_batch *batch, cl_event event, const char *what);
+
+/* The rest is for the executor. */
+
+/* Makes later commands wait for what stands in the way of this use. */
+clplace_status clp_batch_follow(clp_batch *batch, clp_use use);
+
+/* Ends the operation's commands. */
+clplace_status clp_batch_seal(clp_batch *batch);
+
+/* Waits for every command, and fails if one did. */
+clplace_status clp_batch_finish(clp_batch *batch);
+
+/* What the counter holds after clp_batch_finish(); 0 if there is none. */
+static inline int64_t clp_batch_clipped_cells(const clp_batch *batch)
+{
+    return (int64_t)((uint64_t)batch->counted[1] << 32 | batch->counted[0]);
+}
+
+/* Leaves the commands to the timeline. `has_failed` if the batch was cut short. */
+void clp_batch_submit(clp_batch *batch, const clp_use *uses, int use_count, bool has_failed);
+
+/* Waits for commands that were not submitted, since they may use the caller's memory. */
+void clp_batch_release(clp_batch *batch);
+
+#endif

@@ -1,0 +1,48 @@
+/* The types that filters compute in: see cl/common/cell.clh. */
+#ifndef CLP_COMPUTE_CELLS_H
+#define CLP_COMPUTE_CELLS_H
+
+#include "compute/batch.h"
+
+/* The value is a cell's size in bytes. */
+typedef enum clp_cell_type {
+    CLP_CELL_FLOAT = 4,
+    CLP_CELL_DOUBLE = 8,
+    CLP_CELL_INTEGER = 16
+} clp_cell_type;
+
+typedef union clp_cell {
+    cl_float as_float;
+    cl_double as_double;
+    cl_long halves[2];
+} clp_cell;
+
+enum {
+    CLP_OPTIONS_SIZE = 384,
+    /* A plane this large has left the cache before anything reads it. */
+    CLP_UNCACHED_BYTES = 16 << 20
+};
+
+/* For an integer cell, `value` is one that a 64-bit integer type holds. */
+clp_cell clp_cell_from(clp_cell_type type, double value);
+
+/* Stores a weight as cell `index` of a table. */
+void clp_cell_set_weight(void *table, int64_t index, clp_cell_type type, double weight);
+
+/* The build options that cl/common/cell.clh needs. */
+void clp_cell_options(char options[CLP_OPTIONS_SIZE], clp_cell_type type, int vector,
+                      const clp_schedule *schedule);
+
+/* Buffers of one size for a tile's intermediate results. Those given back are used again. */
+typedef struct clp_planes {
+    clp_batch *batch;
+    clp_cell_type type;
+    int64_t cell_count;
+    cl_mem idle[8];
+    size_t idle_count;
+} clp_planes;
+
+clplace_status clp_planes_take(clp_planes *planes, cl_mem *plane);
+void clp_planes_give(clp_planes *planes, cl_mem plane);
+
+#endif

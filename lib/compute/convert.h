@@ -1,0 +1,55 @@
+/* Between a caller's elements and cells, on the device. */
+#ifndef CLP_COMPUTE_CONVERT_H
+#define CLP_COMPUTE_CONVERT_H
+
+#include "cl/common/arguments.h"
+#include "compute/cells.h"
+
+#include <clplace/array.h>
+
+/* How an array stores values and marks the missing ones. */
+typedef struct clp_encoding {
+    clplace_type type;
+    bool has_nodata;
+    int64_t nodata; /* an integer's value, or a float's bits */
+    bool has_mask;
+} clp_encoding;
+
+/* `nodata` points at a value of the type, or is NULL. */
+clp_encoding clp_encoding_of(clplace_type type, const void *nodata, bool has_mask);
+
+/* Whether such elements are cells already. */
+bool clp_encoding_is_plain(const clp_encoding *encoding, clp_cell_type type);
+
+/* The cells of a tile that the caller receives. Only those can fail a call, or be counted. */
+typedef struct clp_kept_cells {
+    clp_kept_box box;
+    bool counts_clipped;
+} clp_kept_cells;
+
+/* A pass can convert by itself, at the price of a program for each pair of types:
+ * cl/window/access.clh. */
+typedef struct clp_inline_conversion {
+    clp_encoding source, target;
+    clp_kept_cells kept;
+} clp_inline_conversion;
+
+/* Whether that is possible for these planes, and saves enough to be worth a program. */
+bool clp_conversion_pays_inline(const clp_planes *planes, const clp_inline_conversion *conversion);
+
+/* Appends the build options. `conversion` may be NULL. */
+void clp_conversion_options(char options[CLP_OPTIONS_SIZE],
+                            const clp_inline_conversion *conversion);
+
+/* The bits of the nodata value as a float; of NaN if there is none. */
+int64_t clp_encoding_float_nodata(const clp_encoding *encoding);
+
+clplace_status clp_decode(clp_planes *planes, const clp_encoding *encoding, cl_mem elements,
+                          cl_mem mask, cl_mem target);
+
+/* Writes `source`, or if `subtracts`, `original` minus it. */
+clplace_status clp_encode(clp_planes *planes, const clp_encoding *encoding,
+                          const clp_kept_cells *kept, cl_mem source, cl_mem original,
+                          bool subtracts, cl_mem elements, cl_mem mask);
+
+#endif

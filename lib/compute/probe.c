@@ -1,0 +1,228 @@
+#include "compute/probe.h"
+
+#include "base/clock.h"
+#include "cl/common/flags.h"
+#include "device/health.h"
+#include "program/sources.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    ITEMS = 32,
+    LARGEST_GROUP = 16,
+    ROUNDS = 66000,
+    LEAST_LOOP_LIMIT = 4096 /* below which no filter would fit */
+};
+
+/* As in cl/common/probe.cl: the loop's result, the guard's flag, then each work-item's sum. */
+typedef struct answers {
+    cl_uint loop;
+    cl_int flags;
+    cl_uint sums[ITEMS];
+} answers;
+
+typedef struct questions {
+    float cells[ITEMS][4];
+} questions;
+
+/* Small integers, so that every order of operations gives the same bits. */
+static questions make_questions(void)
+{
+    questions made;
+    for (int item = 0; item < ITEMS; item++) {
+        for (int k = 0; k < 4; k++)
+            made.cells[item][k] = (float)(1 + item * (k + 3));
+        made.cells[item][item % 2] = NAN;
+    }
+    return made;
+}
+
+/* After how many rounds the loop has this result; 0 if it never has. */
+static int rounds_run(cl_uint result)
+{
+    int found = 0;
+    cl_uint state = 1;
+    for (int round = 0; round < ROUNDS; round++) {
+        state = (state ^ (state >> 15)) + (cl_uint)round;
+        found = state == result ? round + 1 : found;
+    }
+    return found;
+}
+
+static bool has_right_sums(const questions *asked, size_t group_size, const answers *given)
+{
+    cl_uint right[ITEMS];
+    for (size_t item = 0; item < ITEMS; item++) {
+        const float *cells = asked->cells[item ^ (group_size - 1)];
+        const float sum = (isnan(cells[0]) ? 2 * cells[1] : cells[0]) + cells[2] * cells[3] / 2;
+        memcpy(&right[item], &sum, sizeof sum);
+    }
+    return memcmp(given->sums, right, sizeof right) == 0;
+}
+
+static clplace_status finish(cl_event event, const char *what)
+{
+    const clplace_status status = clp_cl_wait(event, what);
+    clp_cl_release_event(event);
+    return status;
+}
+
+static clplace_status run(const clp_device *device, clp_program *program, size_t group_size,
+                          const cl_mem buffers[2], answers *given)
+{
+    const cl_uint rounds = ROUNDS;
+    const cl_int guard_rounds = CLP_GUARD_ROUNDS;
+    const clp_argument arguments[] = {{sizeof(cl_mem), (const void *)&buffers[0]},
+                                      {sizeof(cl_mem), (const void *)&buffers[1]},
+                                      {group_size * sizeof(float), NULL},
+                                      {sizeof rounds, &rounds},
+                                      {sizeof guard_rounds, &guard_rounds}};
+    const clp_launch launch = {arguments, CLP_COUNT(arguments), group_size,
+                               .group_count = ITEMS / group_size};
+    clp_build_costs uncounted = {0};
+    cl_event event = NULL;
+    CLP_TRY(clp_program_launch(program, &launch, &uncounted, &event));
+    CLP_TRY(finish(event, "running a kernel"));
+    CLP_TRY(clp_cl_check(clEnqueueReadBuffer(device->transfer_queue, buffers[1], CL_TRUE, 0,
+                                             sizeof *given, given, 0, NULL, &event),
+                         "reading a buffer"));
+    return finish(event, "reading a buffer");
+}
+
+/* The answers are uploaded too, so that a kernel that never runs leaves zeros. */
+static clplace_status ask(const clp_device *device, clp_program *program, size_t group_size,
+                          questions *asked, answers *given)
+{
+    *given = (answers){0};
+    cl_int code = CL_SUCCESS;
+    cl_mem buffers[2] = {NULL, NULL};
+    buffers[0] = clCreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof *asked, asked, &code);
+    if (code == CL_SUCCESS)
+        buffers[1] =
+            clCreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof *given, given, &code);
+    clplace_status status = clp_cl_check(code, "creating a buffer");
+    if (status == CLPLACE_OK)
+        status = run(device, program, group_size, buffers, given);
+    for (size_t i = 0; i < CLP_COUNT(buffers); i++)
+        clp_cl_release_buffer(buffers[i]);
+    return status;
+}
+
+/*
+ * Sets *mistake if the device ran the kernel and got it wrong. A loop that was cut short is no
+ * mistake if the guard saw it, since the guard would then see it in any kernel.
+ */
+static clplace_status examine(const clp_engine *engine, const char **mistake, int *loop_limit)
+{
+    const clp_program_spec spec = {.kernel = "probe", .source = clp_source_probe, .options = ""};
+    clp_build_costs uncounted = {0};
+    clp_program *program = NULL;
+    CLP_TRY(clp_programs_get(engine->programs, &spec, &uncounted, &program));
+    size_t group_size = LARGEST_GROUP;
+    while (group_size > 1 && group_size > clp_program_max_group_size(program))
+        group_size /= 2;
+
+    questions asked = make_questions();
+    answers given;
+    CLP_TRY(ask(engine->device, program, group_size, &asked, &given));
+    const int rounds = rounds_run(given.loop);
+    *loop_limit = rounds < ROUNDS ? rounds : 0;
+    if (!has_right_sums(&asked, group_size, &given))
+        *mistake = "it returns wrong numbers in the known-answer run";
+    else if (rounds < LEAST_LOOP_LIMIT || given.flags != (*loop_limit ? CLP_LOOPS_WERE_CUT : 0))
+        *mistake = "it returns wrong numbers from a long loop in the known-answer run";
+    return CLPLACE_OK;
+}
+
+clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs)
+{
+    clp_health *health = engine->device->health;
+    const char *mistake = NULL;
+    int loop_limit = 0;
+    const double start = clp_clock_seconds();
+    const clplace_status status = examine(engine, &mistake, &loop_limit);
+    costs->seconds += clp_clock_seconds() - start;
+
+    if (mistake) {
+        clp_health_fail(health, CLP_UNTIL_RETRIED, mistake, NULL);
+        return clp_fail(CLPLACE_ERROR_DEVICE, CLPLACE_LAYER_OPENCL, 0, "%s", mistake);
+    }
+    if (status == CLPLACE_OK)
+        clp_health_pass(health, loop_limit);
+    else if (status == CLPLACE_ERROR_BUILD)
+        clp_health_fail(health, CLP_FOR_A_DAY, clplace_error_message(), NULL);
+    else if (status != CLPLACE_ERROR_DEVICE_MEMORY && status != CLPLACE_ERROR_HOST_MEMORY &&
+             status != CLPLACE_ERROR_CANCELLED)
+        clp_health_fail(health, CLP_FOR_THIS_RUNTIME, clplace_error_message(), NULL);
+    return status;
+}
+
+/*
+ * The run needs less than a kilobyte, so a driver that refuses it is not short of memory, unless
+ * arrays hold more than they did at any launch. The device then stalls until they hold less.
+ */
+static bool is_lost(const clp_engine *engine)
+{
+    clp_device *device = engine->device;
+    const char *mistake = NULL;
+    int loop_limit = 0;
+    const int64_t held = clp_pool_array_bytes(engine->pool);
+    const clplace_status status = examine(engine, &mistake, &loop_limit);
+    const bool has_passed = status == CLPLACE_OK && !mistake;
+    const bool may_be_fatal = clp_cl_may_be_fatal(status);
+    const bool may_be_full = status == CLPLACE_ERROR_DEVICE_MEMORY && device->kind != CLP_CPU &&
+                             held > device->proven_bytes;
+    device->stalled_bytes = may_be_fatal && may_be_full ? held : 0;
+    if (!has_passed)
+        device->is_in_doubt = true;
+    else if (device->kind == CLP_CPU)
+        clp_health_pass(device->health, loop_limit); /* it is tried again after a loss */
+    if (mistake)
+        clp_error_set(CLPLACE_LAYER_OPENCL, 0, "%s", mistake);
+    return mistake || status == CLPLACE_ERROR_DEVICE_LOST || (may_be_fatal && !may_be_full);
+}
+
+static bool needs_probe(const clp_engine *engine)
+{
+    const clp_device *device = engine->device;
+    const int64_t stalled_bytes = device->stalled_bytes;
+    return device->is_in_doubt && device->is_open && clp_health_is_usable(device->health) &&
+           (!stalled_bytes || clp_pool_array_bytes(engine->pool) < stalled_bytes);
+}
+
+static clplace_status settle_doubt(const clp_engine *engine)
+{
+    engine->device->is_in_doubt = false;
+    if (!is_lost(engine))
+        return CLPLACE_OK;
+    clp_error_prefix("the device is lost: after a failure, it fails the known-answer run too");
+    clp_device_note_failure(engine->device, CLPLACE_ERROR_DEVICE_LOST);
+    return CLPLACE_ERROR_DEVICE_LOST;
+}
+
+clplace_status clp_probe_if_in_doubt(const clp_engine *engine)
+{
+    if (!needs_probe(engine))
+        return CLPLACE_OK;
+    /* Other threads' tiles could fill the device, and one of those threads may probe first. */
+    clp_pool_pause(engine->pool);
+    const clplace_status status = needs_probe(engine) ? settle_doubt(engine) : CLPLACE_OK;
+    clp_pool_resume(engine->pool);
+    return status;
+}
+
+clplace_status clp_probe_after(const clp_engine *engine, clplace_status status)
+{
+    if (!clp_cl_may_be_fatal(status))
+        return status;
+    const clplace_layer layer = clplace_error_layer();
+    const int code = clplace_error_code();
+    char message[CLP_MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "%s", clplace_error_message());
+    clp_device_note_failure(engine->device, status);
+    if (clp_probe_if_in_doubt(engine) == CLPLACE_OK && clp_health_is_usable(engine->device->health))
+        return clp_fail(status, layer, code, "%s", message);
+    return clp_fail(CLPLACE_ERROR_DEVICE_LOST, layer, code, "the device is lost: %s", message);
+}

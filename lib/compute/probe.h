@@ -1,0 +1,19 @@
+/* The known-answer run, which catches a device that works but returns wrong numbers. */
+#ifndef CLP_COMPUTE_PROBE_H
+#define CLP_COMPUTE_PROBE_H
+
+#include "compute/engine.h"
+
+/* Notes the outcome in the device's health. Its build is timed, but not counted as a program. */
+clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs);
+
+/*
+ * Repeats the run on a device that is in doubt, once its other tiles have ended. If that fails, the
+ * device is marked as lost, or as stalled if its arrays may fill it.
+ */
+clplace_status clp_probe_if_in_doubt(const clp_engine *engine);
+
+/* Gives the status of work on this engine, or CLPLACE_ERROR_DEVICE_LOST if its queue has died. */
+clplace_status clp_probe_after(const clp_engine *engine, clplace_status status);
+
+#endif

@@ -1,0 +1,115 @@
+#include "exec/fallback.h"
+
+#include "base/cancel.h"
+#include "base/fork.h"
+#include "base/text.h"
+
+#include <string.h>
+
+const char *clplace_split_name(clplace_split split)
+{
+    static const char *const names[] = {
+        [CLPLACE_SPLIT_AUTO] = "auto",     [CLPLACE_SPLIT_NONE] = "none",
+        [CLPLACE_SPLIT_DATA] = "data",     [CLPLACE_SPLIT_HALO] = "halo",
+        [CLPLACE_SPLIT_TENSOR] = "tensor", [CLPLACE_SPLIT_PIPELINE] = "pipeline",
+        [CLPLACE_SPLIT_ROUTED] = "routed"};
+    return (unsigned)split < CLP_COUNT(names) ? names[split] : NULL;
+}
+
+void clp_report_fallback(clplace_report *report, const char *reason)
+{
+    clp_text_append(report->fallback_reason, sizeof report->fallback_reason, "%s%s",
+                    report->fell_back ? "; " : "", reason);
+    report->fell_back = 1;
+}
+
+void clp_report_device(clplace_report *report, const clp_device *device)
+{
+    clp_text_append(report->devices, sizeof report->devices, "%s%s", report->devices[0] ? "," : "",
+                    device->selector);
+}
+
+void clp_warn_of_fallback(const clp_call *call, const char *devices)
+{
+    if (call->report->fell_back)
+        clp_log(&call->settings->logger, CLPLACE_LOG_WARNING, "fell back to %s: %s", devices,
+                call->report->fallback_reason);
+}
+
+bool clp_is_cancelled(const clp_call *call, int64_t finished, int64_t total)
+{
+    const bool is_unwanted =
+        call->progress && call->progress(call->progress_user, (double)finished / (double)total);
+    return (is_unwanted || clp_cancel_is_requested()) && finished < total;
+}
+
+static clplace_status try_device(clp_task *task, const clp_call *call, clp_device *device)
+{
+    clplace_report *report = call->report;
+    const int64_t earlier_tiles = report->tiles;
+    clp_engine *engine = NULL;
+    clplace_status status = clp_engines_get(call->engines, device, &task->costs, &engine);
+    if (status == CLPLACE_OK)
+        status = task->attempt(task, engine);
+    if (status == CLPLACE_OK || report->tiles > earlier_tiles)
+        clp_report_device(report, device);
+    task->is_spent |= task->is_stranded;
+    return clp_is_device_failure(status) && !task->is_stranded ? clp_device_blame(device, status)
+                                                               : status;
+}
+
+/* Goes on from the device at `next`, for as long as `status` leaves hope. */
+static clplace_status fall_back(clp_task *task, const clp_call *call,
+                                const clp_selection *selection, int next, clplace_status status)
+{
+    for (; next < selection->count && clp_is_device_failure(status) && !task->is_spent; next++) {
+        clp_report_fallback(call->report, clplace_error_message());
+        status = try_device(task, call, selection->devices[next]);
+    }
+    return status;
+}
+
+static clplace_status place_among(clp_task *task, const clp_call *call,
+                                  const clp_selection *selection)
+{
+    task->on_disk = selection->on_disk;
+    if (selection->shortfall[0])
+        clp_report_fallback(call->report, selection->shortfall);
+    return fall_back(task, call, selection, 1, try_device(task, call, selection->devices[0]));
+}
+
+static clplace_status place_anywhere(clp_task *task, const clp_call *call)
+{
+    if (task->selection)
+        return place_among(task, call, task->selection);
+    clp_selection selection;
+    CLP_TRY(clp_select(call->machine, call->selector, &selection));
+    return place_among(task, call, &selection);
+}
+
+static clplace_status place_at_home(clp_task *task, const clp_call *call)
+{
+    CLP_TRY(clp_refuse_if_forked());
+    CLP_TRY(clp_check_selector(call, task->home));
+    const clplace_status status = try_device(task, call, task->home);
+    if (!clp_is_device_failure(status) || call->settings->no_fallback ||
+        task->home == call->machine->cpu || task->home->is_adopted)
+        return status;
+    clp_selection selection;
+    CLP_TRY(clp_select(call->machine, call->selector, &selection));
+    return fall_back(task, call, &selection, clp_selection_find(&selection, task->home) + 1,
+                     status);
+}
+
+clplace_status clp_place_task(clp_task *task, const clp_call *call)
+{
+    clplace_report *report = call->report;
+    const clplace_status status =
+        task->home ? place_at_home(task, call) : place_anywhere(task, call);
+    report->programs_built += task->costs.programs_built;
+    report->build_seconds += task->costs.seconds;
+    const char *comma = strrchr(report->devices, ',');
+    if (status == CLPLACE_OK)
+        clp_warn_of_fallback(call, comma ? comma + 1 : report->devices);
+    return status;
+}

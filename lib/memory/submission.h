@@ -1,0 +1,75 @@
+/*
+ * The commands of one piece of work, and then their result. A driver may report a failure only in
+ * the event of the command that failed, so every event is kept until it has been looked at.
+ * Not thread-safe: a submission belongs to its batch, and then to its timeline.
+ */
+#ifndef CLP_MEMORY_SUBMISSION_H
+#define CLP_MEMORY_SUBMISSION_H
+
+#include "device/opencl.h"
+
+#include <stdbool.h>
+
+enum {
+    CLP_MAX_SOURCES = 4
+};
+
+/* All zeros is success. */
+typedef struct clp_submission_result {
+    clplace_status status; /* the error, if there is no code */
+    cl_int code;
+    const char *what; /* static: the command that gave the code, else the whole message */
+} clp_submission_result;
+
+typedef struct clp_command {
+    cl_event event;
+    const char *what;
+} clp_command;
+
+typedef struct clp_submission {
+    int references;
+    struct clp_submission *next; /* in the timeline */
+    struct clp_submission
+        *sources[CLP_MAX_SOURCES]; /* the work whose results this one depends on */
+
+    clp_command *commands; /* each starts after the one before */
+    size_t command_count, command_capacity;
+    bool reads_flags;          /* the last command writes `raised` */
+    cl_int raised;             /* by kernels: see cl/common/flags.h */
+    const char *error_message; /* the argument error that they may raise */
+
+    bool is_settled; /* the result stands, and commands and sources have been let go */
+    clp_submission_result result;
+} clp_submission;
+
+/* Makes the submission on first need, with room for another command. */
+clplace_status clp_submission_prepare(clp_submission **submission);
+
+/* Takes over the event. Only after clp_submission_prepare(). */
+void clp_submission_add(clp_submission *submission, cl_event event, const char *what);
+
+/* NULL if there is no submission or no command. */
+cl_event clp_submission_last_event(const clp_submission *submission);
+
+/* The result on its own commands, once the last has finished. `waited` came from the wait. */
+clp_submission_result clp_submission_judge(const clp_submission *submission, cl_int waited);
+
+void clp_submission_settle(clp_submission *submission, clp_submission_result result);
+
+/* Both accept NULL. */
+clp_submission *clp_submission_retain(clp_submission *submission);
+void clp_submission_release(clp_submission *submission);
+
+/* Lets go of work that may never run. A submission that is yet to be written to is freed after
+ * that. */
+void clp_submission_abandon(clp_submission *submission);
+
+static inline bool clp_submission_result_is_failure(clp_submission_result result)
+{
+    return result.what != NULL;
+}
+
+/* Makes it the calling thread's error. */
+clplace_status clp_submission_result_report(clp_submission_result result);
+
+#endif

@@ -1,0 +1,290 @@
+/* The host's side of cl/window/box.cl and cl/window/footprint.cl: the tables from which they fold
+ * chords. */
+#include "base/text.h"
+#include "cl/common/arguments.h"
+#include "ops/window/kernel.h"
+#include "program/sources.h"
+
+#include <string.h>
+
+enum {
+    LINE_COST = CLP_LEVEL_RADIX, /* of filling the line or a level */
+    LINK_COST = 1,               /* of a row of a footprint, beside its places */
+    CHAIN_COST = 3,
+    LONGEST_GROWTH = 64, /* additions in a row, so that their rounding stays small */
+    SPREAD_COST = 16,    /* of folding spreads, against folding sums */
+    SPREAD_PARTS = 4
+};
+
+/* With no table it only counts. */
+typedef struct writer {
+    const clp_kernel *kernel;
+    int64_t levels;
+    int64_t line_pitch;
+    int32_t *table;
+    int64_t length;
+    int64_t cost;
+} writer;
+
+static void set(writer *out, int64_t index, int64_t value)
+{
+    if (out->table)
+        out->table[index] = (int32_t)value;
+}
+
+/* Returns the value's index. */
+static int64_t append(writer *out, int64_t value)
+{
+    set(out, out->length, value);
+    return out->length++;
+}
+
+static bool may_overlap(const writer *out)
+{
+    const clp_fold fold = out->kernel->shape->fold;
+    return fold == CLP_FOLD_MINIMUM || fold == CLP_FOLD_MAXIMUM;
+}
+
+/* Appends the places that cover `length` cells from `start` on. */
+static void cover(writer *out, int64_t start, int64_t length)
+{
+    const int64_t end = start + length;
+    int level = 0;
+    int64_t span = 1;
+    for (; level + 1 < out->levels && span * CLP_LEVEL_RADIX <= length; level++)
+        span *= CLP_LEVEL_RADIX;
+    for (; start < end; start += span, out->cost++) {
+        if (may_overlap(out))
+            start = clp_min(start, end - span);
+        for (; start + span > end; level--)
+            span /= CLP_LEVEL_RADIX;
+        append(out, level * out->line_pitch + start);
+    }
+}
+
+/* Neighbours in the footprint's list. A link is a run within one row. */
+typedef struct chord_run {
+    const clp_chord *chords;
+    int64_t count;
+} chord_run;
+
+static void cover_weighted(writer *out, const clp_chord *chord)
+{
+    const clp_kernel *kernel = out->kernel;
+    for (int32_t i = 0; out->table && i < chord->length; i++)
+        clp_cell_set_weight(out->table, kernel->weights_offset + out->length + i, kernel->type,
+                            kernel->shape->footprint->weights[chord->first_cell + i]);
+    cover(out, chord->start, chord->length);
+}
+
+/* Where places may overlap, the end of a chord is cheaper as one span that reaches further in. */
+static int64_t widened(const writer *out, int64_t length, int64_t chord_length)
+{
+    int64_t span = 1;
+    for (int level = 1; level < out->levels && span < length; level++)
+        span *= CLP_LEVEL_RADIX;
+    return may_overlap(out) && length > 0 && span <= chord_length ? clp_max(span, length) : length;
+}
+
+/* Appends the places of what `outer` has beyond `inner`, or of all of it if that is NULL. */
+static void cover_rest(writer *out, const chord_run *outer, const chord_run *inner)
+{
+    for (int64_t i = 0; i < outer->count; i++) {
+        const clp_chord *chord = &outer->chords[i];
+        if (out->kernel->shape->footprint->weights) {
+            cover_weighted(out, chord);
+        } else if (!inner) {
+            cover(out, chord->start, chord->length);
+        } else {
+            const clp_chord *core = &inner->chords[i];
+            const int64_t end = chord->start + chord->length;
+            const int64_t right = widened(out, end - core->start - core->length, chord->length);
+            cover(out, chord->start, widened(out, core->start - chord->start, chord->length));
+            cover(out, end - right, right);
+        }
+    }
+}
+
+static int64_t count_places(const writer *out, const chord_run *outer, const chord_run *inner)
+{
+    writer counter = {.kernel = out->kernel, .levels = out->levels};
+    cover_rest(&counter, outer, inner);
+    return counter.length;
+}
+
+static bool contains(const chord_run *outer, const chord_run *inner)
+{
+    bool holds = outer->count == inner->count;
+    for (int64_t i = 0; holds && i < outer->count; i++) {
+        const clp_chord *big = &outer->chords[i];
+        const clp_chord *small = &inner->chords[i];
+        holds =
+            big->start <= small->start && big->start + big->length >= small->start + small->length;
+    }
+    return holds;
+}
+
+/* Takes a link off the start of `rest`, or off its end if `direction` is -1. */
+static chord_run take_link(const writer *out, chord_run *rest, int direction)
+{
+    const clp_chord *first = direction > 0 ? rest->chords : rest->chords + rest->count - 1;
+    int64_t count = 0;
+    for (int64_t places = 0; count < rest->count; count++) {
+        const chord_run next = {first + count * direction, 1};
+        places += count_places(out, &next, NULL);
+        if (count > 0 && (next.chords->row != first->row || places > LONGEST_GROWTH))
+            break;
+    }
+    rest->count -= count;
+    rest->chords += direction > 0 ? count : 0;
+    return (chord_run){direction > 0 ? first : first - count + 1, count};
+}
+
+/* Returns the number of additions that its result has then been through. */
+static int64_t append_link(writer *out, const chord_run *own, const chord_run *last, int64_t growth)
+{
+    const bool extends = last && !out->kernel->shape->footprint->weights && contains(own, last) &&
+                         growth < LONGEST_GROWTH &&
+                         count_places(out, own, last) < count_places(out, own, NULL);
+    const int64_t places = count_places(out, own, extends ? last : NULL);
+    append(out, extends);
+    append(out, places);
+    cover_rest(out, own, extends ? last : NULL);
+    out->cost += LINK_COST;
+    return places + (extends ? growth : 0);
+}
+
+/* A chain ends where the next link is not in the next row. */
+static void append_chains(writer *out, chord_run rest, int direction)
+{
+    chord_run last = {0};
+    for (int64_t header = 0, links = 0, growth = 0; rest.count > 0;) {
+        const chord_run own = take_link(out, &rest, direction);
+        const bool follows = last.chords && own.chords->row == last.chords->row + direction;
+        if (!follows) {
+            append(out, own.chords->row);
+            append(out, direction);
+            header = append(out, 0);
+            links = 0;
+            out->cost += CHAIN_COST;
+        }
+        growth = append_link(out, &own, follows ? &last : NULL, growth);
+        set(out, header, ++links);
+        last = own;
+    }
+}
+
+/* The first `count` chords from the top down, and the rest from the bottom up. */
+static void append_halves(writer *out, const chord_run *layer, int64_t count)
+{
+    append_chains(out, (chord_run){layer->chords, count}, 1);
+    append_chains(out, (chord_run){layer->chords + count, layer->count - count}, -1);
+}
+
+/* Chords can grow but not shrink, so it may pay to go from both ends toward the longest one. */
+static int64_t count_descending(const writer *out, const chord_run *layer)
+{
+    int64_t longest = 0;
+    for (int64_t i = 1; i < layer->count; i++) {
+        if (layer->chords[i].length >= layer->chords[longest].length)
+            longest = i;
+    }
+    writer whole = {.kernel = out->kernel, .levels = out->levels};
+    writer halves = whole;
+    append_halves(&whole, layer, layer->count);
+    append_halves(&halves, layer, longest + 1);
+    return halves.cost < whole.cost ? longest + 1 : layer->count;
+}
+
+static void append_layer(writer *out, const clp_chord *first, const clp_chord *end)
+{
+    const clp_pass_shape *shape = out->kernel->shape;
+    const int64_t header = append(out, 0);
+    if (out->table)
+        clp_layer_offsets(shape, first->layer, out->table + out->length);
+    out->length += shape->outer_rank;
+    const chord_run layer = {first, end - first};
+    append_halves(out, &layer, count_descending(out, &layer));
+    set(out, header, out->length - header - 1);
+}
+
+static void append_all(writer *out)
+{
+    const clp_footprint *footprint = out->kernel->shape->footprint;
+    const int64_t header = append(out, 0);
+    int64_t layers = 0;
+    if (footprint) {
+        for (int64_t first = 0, next = 0; first < footprint->chord_count; first = next, layers++) {
+            const clp_chord *chords = footprint->chords;
+            while (next < footprint->chord_count && chords[next].layer == chords[first].layer)
+                next++;
+            append_layer(out, chords + first, chords + next);
+        }
+        set(out, header, layers);
+    } else {
+        cover(out, 0, out->kernel->shape->x.size);
+        set(out, header, out->length - 1);
+    }
+    out->cost += clp_max(layers, 1) * out->levels * LINE_COST;
+}
+
+static void write_table(const clp_kernel *kernel, const clp_layout *layout, void *table)
+{
+    memset(table, 0, (size_t)kernel->table_bytes);
+    writer out = {kernel, kernel->scratch.lines, layout->line_pitch, .table = table};
+    append_all(&out);
+}
+
+/* Tries each number of levels up to a span of `longest`, and returns the cheapest count. */
+static writer count_cheapest(const clp_kernel *kernel, int64_t longest)
+{
+    writer best = {.kernel = kernel, .levels = 1};
+    append_all(&best);
+    int64_t levels = 2;
+    for (int64_t span = CLP_LEVEL_RADIX; span <= longest; span *= CLP_LEVEL_RADIX, levels++) {
+        writer counter = {.kernel = kernel, .levels = levels};
+        append_all(&counter);
+        if (counter.cost < best.cost)
+            best = counter;
+    }
+    return best;
+}
+
+static clp_family family_of(const clp_pass_shape *shape)
+{
+    if (shape->fold == CLP_FOLD_MOMENTS)
+        return CLP_FAMILY_MOMENTS;
+    if (shape->footprint)
+        return shape->footprint->weights ? CLP_FAMILY_WEIGHTS : CLP_FAMILY_FOOTPRINT;
+    return shape->fold == CLP_FOLD_SUM ? CLP_FAMILY_BOX_SUM : CLP_FAMILY_BOX_EXTREME;
+}
+
+void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
+{
+    const clp_pass_shape *shape = kernel->shape;
+    const clp_footprint *footprint = shape->footprint;
+    const bool is_weighted = footprint && footprint->weights;
+    const bool spreads = shape->fold == CLP_FOLD_MOMENTS;
+    kernel->name = footprint ? "footprint" : "box";
+    kernel->source = footprint ? clp_source_footprint : clp_source_box;
+    clp_text_append(kernel->defines, sizeof kernel->defines, "-DWEIGHTED=%d", is_weighted);
+    kernel->blocking = spreads     ? schedule->network
+                       : footprint ? schedule->footprint
+                                   : schedule->box;
+    kernel->long_sums = clp_is_long_sum(kernel, footprint ? footprint->chord_count : shape->y.size);
+
+    const writer counted = count_cheapest(kernel, is_weighted ? 1 : shape->x.size);
+    const int64_t copies = kernel->long_sums ? 2 : 1;
+    const int64_t slots = shape->y.size + clp_lines_at_once(kernel, schedule) - 1;
+    kernel->scratch =
+        (clp_scratch_need){.lines = counted.levels,
+                           .ring_rows = footprint ? slots * copies : shape->y.size + 1 + copies,
+                           .ring_may_stream = !footprint,
+                           .extra_parts = spreads ? SPREAD_PARTS - 1 : 0};
+    kernel->family = family_of(shape);
+    kernel->cost = (clp_cell_cost){counted.cost * (spreads ? SPREAD_COST : 1), 1};
+    kernel->weights_offset = clp_divide_up(counted.length * (int64_t)sizeof(int32_t), kernel->type);
+    kernel->table_bytes =
+        (kernel->weights_offset + (is_weighted ? counted.length : 0)) * kernel->type;
+    kernel->write_table = write_table;
+}

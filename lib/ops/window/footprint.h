@@ -1,0 +1,34 @@
+/* A window of any shape as chords: runs of cells along the last axis. */
+#ifndef CLP_OPS_WINDOW_FOOTPRINT_H
+#define CLP_OPS_WINDOW_FOOTPRINT_H
+
+#include "base/region.h"
+#include "ops/filter/step.h"
+
+typedef struct clp_chord {
+    int32_t layer; /* its index over the outer axes, in C order */
+    int32_t length;
+    int32_t start;
+    int32_t row;
+    int32_t first_cell; /* the index of its first weight */
+} clp_chord;
+
+typedef struct clp_footprint {
+    clp_chord *chords; /* sorted by layer, row and start */
+    double *weights;   /* one for each cell, none of them 0; NULL: each cell counts once */
+    int64_t chord_count;
+    int64_t cell_count;
+    int outer_rank; /* the axes before the last two, or before the last if each row is a layer */
+    bool is_box;    /* it has every cell of its box */
+} clp_footprint;
+
+/*
+ * Reads the step's box, disk, diamond, footprint or nonzero weights, with its axes in the order of
+ * `axes`, and `reversed` along each. Cleared with clp_footprint_clear(), after a failure too.
+ */
+clplace_status clp_footprint_read(clp_footprint *footprint, const clplace_step *step,
+                                  const clp_step_axis *axes, const clp_region *space,
+                                  bool reversed);
+void clp_footprint_clear(clp_footprint *footprint);
+
+#endif

@@ -1,0 +1,90 @@
+/* The marching kernels (cl/window/march.clh), each as what a pass needs to know of it. */
+#ifndef CLP_OPS_WINDOW_KERNEL_H
+#define CLP_OPS_WINDOW_KERNEL_H
+
+#include "compute/cells.h"
+#include "ops/window/footprint.h"
+#include "ops/window/layout.h"
+#include "ops/window/window.h"
+
+typedef enum clp_fold {
+    CLP_FOLD_SUM,
+    CLP_FOLD_MINIMUM,
+    CLP_FOLD_MAXIMUM,
+    CLP_FOLD_RANK,
+    CLP_FOLD_MOMENTS
+} clp_fold;
+
+/* Which cells a pass folds, and how. */
+typedef struct clp_pass_shape {
+    clp_fold fold;
+    clp_window x, y;
+    int64_t width, height, planes;
+
+    /* For a footprint: its windows and the array's extents along the axes that stack the planes. */
+    const clp_footprint *footprint;
+    int outer_rank;
+    const clp_window *outer;
+    const int64_t *outer_extents;
+
+    /* For a rank: the one wanted for each number of valid cells, or -1 for a missing result. */
+    const int32_t *ranks;
+} clp_pass_shape;
+
+typedef struct clp_kernel clp_kernel;
+
+/* A kernel fitted to a pass. */
+struct clp_kernel {
+    const clp_pass_shape *shape;
+    clp_cell_type type;
+
+    const char *name;
+    const char *source;
+    char defines[48]; /* build options of its own */
+    clp_blocking blocking;
+    bool long_sums;
+    clp_scratch_need scratch;
+    clp_cell_cost cost; /* should be in proportion to time, within the family */
+    clp_family family;
+
+    int64_t block, blocks_at_once; /* see cl/window/smooth.cl */
+    int64_t table_bytes;
+    int64_t weights_offset; /* in cells */
+    void (*write_table)(const clp_kernel *kernel, const clp_layout *layout, void *table);
+};
+
+/* Each completes a kernel whose shape and type are set. */
+void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule);
+void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule);
+void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule);
+
+/* This one is only for long Gaussians along one axis, and returns whether the pass is that. */
+bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule);
+
+/* The block length at which it is fastest for a window; 0 if plain correlation is faster. */
+int64_t clp_smooth_block(const clp_window *window, clp_cell_type type);
+
+/* Whether a plain sum of so many terms could use up more than half of the promised error. */
+static inline bool clp_is_long_sum(const clp_kernel *kernel, int64_t terms)
+{
+    return kernel->shape->fold == CLP_FOLD_SUM &&
+           terms > (kernel->type == CLP_CELL_FLOAT ? 128 : 4096);
+}
+
+/* The rows that a group loads together: see cl/window/march.clh. */
+static inline int clp_lines_at_once(const clp_kernel *kernel, const clp_schedule *schedule)
+{
+    const bool has_cell_per_item = schedule->group_size > 1 && !kernel->blocking.vector_bytes;
+    return has_cell_per_item || kernel->shape->footprint ? kernel->blocking.rows : 1;
+}
+
+/* A layer's offset along each outer axis. */
+static inline void clp_layer_offsets(const clp_pass_shape *shape, int64_t layer, int32_t *offsets)
+{
+    for (int axis = shape->outer_rank - 1; axis >= 0; axis--) {
+        offsets[axis] = (int32_t)(layer % shape->outer[axis].size - shape->outer[axis].before);
+        layer /= shape->outer[axis].size;
+    }
+}
+
+#endif

@@ -1,0 +1,205 @@
+#include "ops/window/pass.h"
+
+#include "base/text.h"
+#include "cl/common/arguments.h"
+
+#include <stdlib.h>
+
+_Static_assert((int)CLP_REFLECT == CLPLACE_MODE_REFLECT &&
+                   (int)CLP_CONSTANT == CLPLACE_MODE_CONSTANT,
+               "the kernels number modes as the API does");
+
+enum {
+    /* Writing past the cache pays only if most cache lines are written whole. */
+    UNCACHED_RUN_BYTES = 512,
+    /* A core's share of the last cache. A ring in there is cheaper than a second pass. */
+    STREAMED_RING_BYTES = 5 << 20,
+    /* Half of the constant memory that every device has. */
+    CONSTANT_TABLE_BYTES = 32 << 10
+};
+
+/* A pass fitted to a kernel and a device. */
+typedef struct fitted_pass {
+    clp_kernel kernel;
+    int vector;
+    clp_layout layout;
+} fitted_pass;
+
+static fitted_pass fit_pass(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    const clp_engine *engine = planes->batch->engine;
+    fitted_pass p = {.kernel = {.shape = shape, .type = planes->type}};
+    if (shape->fold == CLP_FOLD_RANK)
+        clp_fit_rank(&p.kernel, &engine->schedule);
+    else if (!shape->x.weights && !shape->y.weights)
+        clp_fit_chords(&p.kernel, &engine->schedule);
+    else if (!clp_fit_smooth(&p.kernel, &engine->schedule))
+        clp_fit_separable(&p.kernel, &engine->schedule);
+
+    const clp_blocking *blocking = &p.kernel.blocking;
+    p.vector = planes->type == CLP_CELL_INTEGER
+                   ? 1
+                   : (int)clp_max(blocking->vector_bytes / planes->type, 1);
+    const clp_layout_request request = {
+        .width = shape->width,
+        .height = shape->height,
+        .planes = shape->planes,
+        .window_width = shape->x.size,
+        .window_height = shape->y.size,
+        .cell_bytes = planes->type,
+        .vector = p.vector,
+        .lines_at_once = clp_lines_at_once(&p.kernel, &engine->schedule),
+        .strip_step = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size,
+        .scratch = p.kernel.scratch,
+        .cost = p.kernel.cost,
+    };
+    p.layout = clp_layout_choose(engine, &request);
+    return p;
+}
+
+bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    const fitted_pass p = fit_pass(planes, shape);
+    const clp_schedule *schedule = &planes->batch->engine->schedule;
+    const bool streams = clp_schedule_is_for_cpu(schedule) && p.kernel.scratch.ring_may_stream &&
+                         p.layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
+    return (!p.layout.spills || streams) && !p.layout.exceeds_loop_limit;
+}
+
+static clplace_status upload_table(clp_batch *batch, const fitted_pass *p, cl_mem *table)
+{
+    const int64_t bytes = p->kernel.table_bytes;
+    if (clp_batch_is_dry_run(batch))
+        return clp_batch_scratch(batch, bytes, table);
+    void *contents = malloc((size_t)bytes);
+    if (!contents)
+        return clp_fail_host_memory();
+    p->kernel.write_table(&p->kernel, &p->layout, contents);
+    return clp_batch_table(batch, contents, bytes, table);
+}
+
+static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, const fitted_pass *p)
+{
+    const clp_pass_shape *shape = p->kernel.shape;
+    clp_pass pass = {
+        .x = {shape->width, shape->x.size, shape->x.before, shape->x.mode},
+        .y = {shape->height, shape->y.size, shape->y.before, shape->y.mode},
+        .strip = p->layout.strip,
+        .band = p->layout.band,
+        .levels = p->kernel.scratch.lines,
+        .line_pitch = p->layout.line_pitch,
+        .ring_pitch = p->layout.ring_pitch,
+        .scratch_cells = p->layout.scratch_cells,
+        .take = data->take,
+        .is_maximum = shape->fold == CLP_FOLD_MAXIMUM,
+        .is_mean = data->is_mean,
+        .divides_target = data->divides_target,
+        .keeps_holes = data->keeps_holes,
+        .bypasses_cache = (!data->divides_target || data->dividend != data->target) &&
+                          p->layout.strip * planes->type >= UNCACHED_RUN_BYTES &&
+                          planes->cell_count * planes->type >= CLP_UNCACHED_BYTES,
+        .pivot = shape->x.has_pivot ? shape->x.pivot : shape->y.pivot,
+        .block = p->kernel.block,
+        .blocks_at_once = p->kernel.blocks_at_once,
+        .weights_offset = p->kernel.weights_offset,
+        .outer_rank = shape->outer_rank,
+    };
+    if (data->conversion) {
+        pass.source_nodata = clp_encoding_float_nodata(&data->conversion->source);
+        pass.target_nodata = clp_encoding_float_nodata(&data->conversion->target);
+    }
+    for (int axis = 0; axis < shape->outer_rank; axis++) {
+        pass.outer_extent[axis] = shape->outer_extents[axis];
+        pass.outer_mode[axis] = shape->outer[axis].mode;
+    }
+    return pass;
+}
+
+static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *planes,
+                          const fitted_pass *p)
+{
+    const clp_kernel *kernel = &p->kernel;
+    const clp_fold fold = kernel->shape->fold;
+    const char *terms = fold == CLP_FOLD_SUM       ? "SUMS"
+                        : fold == CLP_FOLD_MOMENTS ? "SPREADS"
+                                                   : "KEYS";
+    const clp_schedule *schedule = &planes->batch->engine->schedule;
+    clp_cell_options(options, planes->type, p->vector, schedule);
+    clp_text_append(options, CLP_OPTIONS_SIZE, " -DLINES=%d -DCONSTANT_TABLE=%d",
+                    clp_lines_at_once(kernel, schedule),
+                    schedule->group_size > 1 && kernel->table_bytes <= CONSTANT_TABLE_BYTES);
+    clp_text_append(options, CLP_OPTIONS_SIZE,
+                    " -DUNROLL=%d -DROWS=%d -DFOLD=%s -DLONG_SUMS=%d -DSPILLS=%d %s",
+                    kernel->blocking.unroll, kernel->blocking.rows, terms, kernel->long_sums,
+                    p->layout.spills, kernel->defines);
+}
+
+static clp_work work_of(const fitted_pass *p, const clp_pass_data *data)
+{
+    const clp_pass_shape *shape = p->kernel.shape;
+    const double row_cells = (double)shape->width * (double)shape->planes;
+    const int64_t halo_rows = clp_divide_up(shape->height, p->layout.band) * (shape->y.size - 1);
+    const double written = row_cells * (double)shape->height;
+    const double read = written + row_cells * (double)halo_rows;
+    const int trips = 2 + data->divides_target + data->keeps_holes;
+    const clp_inline_conversion *conversion = data->conversion;
+    const double saved = conversion ? (double)(2 * (size_t)p->kernel.type -
+                                               clplace_type_size(conversion->source.type) -
+                                               clplace_type_size(conversion->target.type))
+                                    : 0;
+    return (clp_work){.bytes = written * (trips * (double)p->kernel.type - saved),
+                      .operations = read * (double)p->kernel.cost.input +
+                                    written * (double)p->kernel.cost.output};
+}
+
+clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
+                                const clp_pass_data *data)
+{
+    const fitted_pass p = fit_pass(planes, shape);
+    const clp_layout *layout = &p.layout;
+    if (layout->exceeds_loop_limit)
+        return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_OPENCL, 0,
+                        "this window needs more rounds than the driver's loop limit of %d",
+                        planes->batch->engine->loop_limit);
+    const int64_t group_bytes = layout->scratch_cells * planes->type;
+    cl_mem table = NULL;
+    cl_mem spill = NULL;
+    clp_batch_note(planes->batch, p.kernel.family, planes->type, work_of(&p, data));
+    CLP_TRY(upload_table(planes->batch, &p, &table));
+    if (layout->spills)
+        CLP_TRY(clp_batch_scratch(planes->batch, group_bytes * layout->units_per_launch, &spill));
+    const clp_kept_cells kept = data->conversion ? data->conversion->kept : (clp_kept_cells){0};
+    cl_mem clipped = NULL;
+    if (kept.counts_clipped)
+        CLP_TRY(clp_batch_counter(planes->batch, &clipped));
+
+    char options[CLP_OPTIONS_SIZE];
+    write_options(options, planes, &p);
+    clp_conversion_options(options, data->conversion);
+    const clp_program_spec spec = {
+        .kernel = p.kernel.name, .source = p.kernel.source, .options = options};
+    clp_pass pass = describe(planes, data, &p);
+    const clp_cell border = clp_cell_from(planes->type, data->border);
+    const clp_cell scale = clp_cell_from(planes->type, data->scale);
+    const clp_cell divisor = clp_cell_from(planes->type, data->divisor);
+    const clp_argument arguments[] = {
+        CLP_ARGUMENT(pass),
+        {planes->type, &border},
+        {planes->type, &scale},
+        {planes->type, &divisor},
+        CLP_BUFFER_ARGUMENT(data->source),
+        CLP_BUFFER_ARGUMENT(data->target),
+        CLP_BUFFER_ARGUMENT(data->original),
+        CLP_BUFFER_ARGUMENT(data->dividend),
+        CLP_BUFFER_ARGUMENT(table),
+        layout->spills ? CLP_BUFFER_ARGUMENT(spill) : (clp_argument){(size_t)group_bytes, NULL},
+        CLP_ARGUMENT(kept.box), /* only a kernel that counts takes these two */
+        CLP_BUFFER_ARGUMENT(clipped),
+    };
+    const size_t count = CLP_COUNT(arguments) - (kept.counts_clipped ? 0 : 2);
+    for (; pass.first_unit < layout->units; pass.first_unit += layout->units_per_launch)
+        CLP_TRY(
+            clp_batch_launch(planes->batch, &spec, arguments, count,
+                             clp_min(layout->units_per_launch, layout->units - pass.first_unit)));
+    return CLPLACE_OK;
+}

@@ -1,0 +1,252 @@
+#include "ops/window/route.h"
+
+#include "cl/common/arguments.h"
+#include "ops/window/pass.h"
+
+#include <math.h>
+
+/* Differences of cells this much smaller, and sums of three such, cannot overflow. */
+#define SPREAD_SCALE 0.0625
+
+typedef struct route {
+    const clp_stage *stage;
+    clp_pass_shape passes[CLPLACE_MAX_RANK];
+    int count;
+} route;
+
+static clp_window window_along(const clp_stage *stage, int axis)
+{
+    if (axis < 0 || clp_window_is_identity(&stage->windows[axis]))
+        return (clp_window){.size = 1};
+    return stage->windows[axis];
+}
+
+/* The windows of the last two axes at once. */
+static clp_pass_shape plane_pass(const clp_stage *stage, const int64_t *shape)
+{
+    const int last = stage->rank - 1;
+    return (clp_pass_shape){.fold = stage->fold,
+                            .x = window_along(stage, last),
+                            .y = window_along(stage, last - 1),
+                            .width = shape[last],
+                            .height = last > 0 ? shape[last - 1] : 1,
+                            .planes = clp_product(shape, last - 1)};
+}
+
+/* The window of one axis. The axes on either side of it count as one each. */
+static clp_pass_shape axis_pass(const clp_stage *stage, const int64_t *shape, int axis)
+{
+    const int64_t outer = clp_product(shape, axis);
+    const int64_t inner = clp_product(shape + axis + 1, stage->rank - 1 - axis);
+    const clp_window window = window_along(stage, axis);
+    const clp_window none = window_along(stage, -1);
+    if (axis == stage->rank - 1)
+        return (clp_pass_shape){stage->fold,          window,          none,
+                                .width = shape[axis], .height = outer, .planes = 1};
+    return (clp_pass_shape){stage->fold,           none,           window, .width = inner,
+                            .height = shape[axis], .planes = outer};
+}
+
+static bool is_worth_fusing(const clp_planes *planes, const clp_pass_shape *pass)
+{
+    if (clp_window_is_identity(&pass->x) || clp_window_is_identity(&pass->y))
+        return false;
+    if (clp_smooth_block(&pass->x, planes->type) || clp_smooth_block(&pass->y, planes->type))
+        return false;
+    return pass->fold == CLP_FOLD_MOMENTS ||
+           (!pass->x.weights == !pass->y.weights && clp_pass_fits(planes, pass));
+}
+
+/* The axis whose window has a pivot, unless that is the last one; else -1. */
+static int early_axis(const clp_stage *stage)
+{
+    int axis = stage->rank - 2;
+    while (axis >= 0 && !stage->windows[axis].has_pivot)
+        axis--;
+    return axis;
+}
+
+/*
+ * The passes go from the last axis to the first, but a window with a pivot goes before all others.
+ * It removes the ground's height exactly, where any other would round it into the result.
+ */
+static void add_separable_passes(route *way, const clp_planes *planes, const int64_t *shape)
+{
+    const clp_stage *stage = way->stage;
+    const clp_pass_shape plane = plane_pass(stage, shape);
+    const int early = early_axis(stage);
+    const bool fuses = !plane.y.has_pivot && is_worth_fusing(planes, &plane);
+    if (early >= 0)
+        way->passes[way->count++] = axis_pass(stage, shape, early);
+    if (fuses)
+        way->passes[way->count++] = plane;
+    for (int axis = stage->rank - (fuses ? 3 : 1); axis >= 0; axis--) {
+        if (axis != early && !clp_window_is_identity(&stage->windows[axis]))
+            way->passes[way->count++] = axis_pass(stage, shape, axis);
+    }
+}
+
+static route choose_route(const clp_stage *stage, const clp_planes *planes, const int64_t *shape)
+{
+    route way = {.stage = stage, .passes = {plane_pass(stage, shape)}, .count = 1};
+    clp_pass_shape *first = &way.passes[0];
+    if (stage->has_footprint) {
+        first->footprint = &stage->footprint;
+        first->outer_rank = stage->footprint.outer_rank;
+        if (first->outer_rank == stage->rank - 1) {
+            first->y = window_along(stage, -1);
+            first->planes *= first->height;
+            first->height = 1;
+        }
+        first->outer = stage->windows;
+        first->outer_extents = shape;
+        first->ranks = stage->ranks;
+        return way;
+    }
+    way.count = 0;
+    add_separable_passes(&way, planes, shape);
+    way.count = (int)clp_max(way.count, 1);
+    return way;
+}
+
+/* What one or more passes multiply by. */
+typedef struct gain {
+    double sum;       /* of the weights */
+    double magnitude; /* the sum of their magnitudes */
+    double unit;      /* what the true weights are multiplied by; a mean's count is in it */
+    double infinite;  /* what becomes of infinities: NaN under both signs, 0 under no weight */
+} gain;
+
+static gain times(gain a, gain b)
+{
+    const double infinite = a.infinite == 0 || b.infinite == 0 ? 0 : a.infinite * b.infinite;
+    return (gain){a.sum * b.sum, a.magnitude * b.magnitude, a.unit * b.unit, infinite};
+}
+
+static gain gain_of_list(const double *weights, int64_t count)
+{
+    if (!weights && count > 0)
+        return (gain){(double)count, (double)count, (double)count, INFINITY};
+    long double sum = 0;
+    double magnitude = 0;
+    double infinite = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sum += weights[i];
+        magnitude += fabs(weights[i]);
+        infinite += weights[i] == 0 ? 0 : copysign(INFINITY, weights[i]);
+    }
+    return (gain){(double)sum, fmax(magnitude, 1), 1, infinite};
+}
+
+static gain gain_of(const clp_pass_shape *pass)
+{
+    if (pass->footprint)
+        return gain_of_list(pass->footprint->weights, pass->footprint->cell_count);
+    gain both = times(gain_of_list(pass->x.weights, pass->x.size),
+                      gain_of_list(pass->y.weights, pass->y.size));
+    if (pass->x.has_pivot || pass->y.has_pivot)
+        both.sum = 0;
+    return both;
+}
+
+/* What the constant border has become, for a pass that reads the sums of earlier ones. */
+static double later_border(double cval, int take, const gain *earlier)
+{
+    if ((take != CLP_TAKE_ALL && isnan(cval)) || earlier->infinite == 0)
+        return 0;
+    if (take == CLP_TAKE_VALIDITY)
+        return earlier->sum;
+    return cval * (isinf(cval) ? earlier->infinite : earlier->sum);
+}
+
+/*
+ * Sums are scaled only by powers of two until the last pass divides them, so a mean of integers is
+ * rounded once and its ties are true ties. Sums of valid cells are left to be divided by a second
+ * run, which sums their weights.
+ */
+static void scale_sums(const route *way, int index, const clp_pass_data *ends, gain *so_far,
+                       clp_pass_data *data)
+{
+    if (index > 0) {
+        data->take = CLP_TAKE_ALL;
+        data->border = later_border(ends->border, ends->take, so_far);
+    }
+    *so_far = times(*so_far, gain_of(&way->passes[index]));
+    data->scale = ldexp(1, -ilogb(so_far->magnitude) - 2);
+    *so_far = times(*so_far, (gain){data->scale, data->scale, data->scale, INFINITY});
+
+    const double unit = ldexp(so_far->unit, -way->stage->exponent);
+    if (index == way->count - 1 && ends->take != CLP_TAKE_VALID)
+        data->divisor = ends->divides_target ? unit / so_far->sum : unit;
+}
+
+/* Runs the passes from ends->source to ends->target. */
+static clplace_status follow(const route *way, clp_planes *planes, const clp_pass_data *ends)
+{
+    cl_mem source = ends->source;
+    gain so_far = {1, 1, 1, INFINITY};
+    for (int i = 0; i < way->count; i++) {
+        const bool is_last = i == way->count - 1;
+        clp_pass_data data = *ends;
+        data.source = source;
+        data.divides_target &= is_last;
+        data.keeps_holes &= is_last;
+        if (way->stage->fold == CLP_FOLD_SUM)
+            scale_sums(way, i, ends, &so_far, &data);
+        if (!is_last)
+            CLP_TRY(clp_planes_take(planes, &data.target));
+        CLP_TRY(clp_pass_enqueue(planes, &way->passes[i], &data));
+        if (i > 0)
+            clp_planes_give(planes, source);
+        source = data.target;
+    }
+    return CLPLACE_OK;
+}
+
+/* The first of two runs: the sums of the valid cells. They stay cells, whatever the target holds.
+ */
+static clplace_status sum_valid(const route *way, clp_planes *planes, clp_pass_data *ends)
+{
+    clp_pass_data first = *ends;
+    clp_inline_conversion reading;
+    if (ends->conversion) {
+        reading =
+            (clp_inline_conversion){ends->conversion->source, .target = {.type = CLPLACE_FLOAT32}};
+        first.conversion = &reading;
+        CLP_TRY(clp_planes_take(planes, &first.target));
+    }
+    ends->dividend = first.target;
+    return follow(way, planes, &first);
+}
+
+bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, const int64_t *shape)
+{
+    return choose_route(stage, planes, shape).count == 1;
+}
+
+clplace_status clp_route_enqueue(const clp_stage *stage, clp_planes *planes, const int64_t *shape,
+                                 bool may_miss, const clp_inline_conversion *conversion,
+                                 cl_mem source, cl_mem target)
+{
+    const route way = choose_route(stage, planes, shape);
+    const clplace_nan_policy policy = may_miss ? stage->policy : CLPLACE_NAN_PROPAGATE;
+    /* A rank always counts the valid cells, and its table says what follows. */
+    const bool takes_all = policy == CLPLACE_NAN_PROPAGATE && stage->fold != CLP_FOLD_RANK;
+    clp_pass_data ends = {.source = source,
+                          .target = target,
+                          .original = source,
+                          .dividend = source, /* any buffer, until there is a dividend */
+                          .conversion = conversion,
+                          .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
+                          .is_mean = stage->is_mean,
+                          .border = stage->cval,
+                          .scale = stage->fold == CLP_FOLD_MOMENTS ? SPREAD_SCALE : 1,
+                          .divisor = 1};
+    if (stage->fold == CLP_FOLD_SUM && !takes_all) {
+        CLP_TRY(sum_valid(&way, planes, &ends));
+        ends.take = CLP_TAKE_VALIDITY;
+        ends.divides_target = true;
+    }
+    ends.keeps_holes = policy == CLPLACE_NAN_OMIT;
+    return follow(&way, planes, &ends);
+}

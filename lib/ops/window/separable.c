@@ -1,0 +1,47 @@
+/* The host's side of cl/window/separable.cl. */
+#include "base/text.h"
+#include "ops/window/kernel.h"
+#include "program/sources.h"
+
+static void write_weights(const clp_kernel *kernel, const clp_layout *layout, void *table)
+{
+    (void)layout;
+    const clp_window *x = &kernel->shape->x;
+    const clp_window *y = &kernel->shape->y;
+    for (int64_t i = 0; i < x->size; i++)
+        clp_cell_set_weight(table, i, kernel->type, x->weights ? x->weights[i] : 1);
+    for (int64_t i = 0; i < y->size; i++)
+        clp_cell_set_weight(table, x->size + i, kernel->type, y->weights ? y->weights[i] : 1);
+}
+
+static bool has_zeros(const clp_window *window)
+{
+    for (int64_t i = 0; window->weights && i < window->size; i++) {
+        if (window->weights[i] == 0)
+            return true;
+    }
+    return false;
+}
+
+void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule)
+{
+    const clp_pass_shape *shape = kernel->shape;
+    kernel->name = "separable";
+    kernel->source = clp_source_separable;
+    clp_text_append(kernel->defines, sizeof kernel->defines, "-DHAS_ZEROS=%d",
+                    has_zeros(&shape->x) || has_zeros(&shape->y));
+    if (shape->x.has_pivot || shape->y.has_pivot)
+        clp_text_append(kernel->defines, sizeof kernel->defines, " -DPIVOT=%s_AXIS",
+                        shape->x.has_pivot ? "X" : "Y");
+    kernel->long_sums = clp_is_long_sum(kernel, clp_max(shape->x.size, shape->y.size));
+    kernel->blocking = kernel->long_sums ? schedule->long_separable : schedule->separable;
+    const int64_t ring_rows = shape->y.size + kernel->blocking.rows - 1;
+    kernel->scratch = (clp_scratch_need){
+        .lines = 1,
+        .ring_rows = clp_round_up(ring_rows, clp_lines_at_once(kernel, schedule)),
+        .has_odd_pitches = schedule->group_size > 1};
+    kernel->family = CLP_FAMILY_SEPARABLE;
+    kernel->cost = (clp_cell_cost){shape->x.size, shape->y.size};
+    kernel->table_bytes = (shape->x.size + shape->y.size) * kernel->type;
+    kernel->write_table = write_weights;
+}

@@ -1,0 +1,120 @@
+#include "plan/estimate.h"
+
+#include "device/health.h"
+#include "tile/run.h"
+#include "tile/streamed.h"
+#include "tile/tile.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    TRIAL_BUILDS = 6 /* of a device's first trial */
+};
+
+static int64_t distance_from_middle(const clp_region *space, const clp_region *tile)
+{
+    int64_t distance = 0;
+    for (int axis = 0; axis < tile->rank; axis++)
+        distance += llabs(tile->start[axis] + tile->count[axis] / 2 - space->count[axis] / 2);
+    return distance;
+}
+
+/* Of the tiles that a runner would cut the portion into, one whose halo no border clips. */
+static clplace_status find_typical_tile(const clp_budget *budget, clp_region *tile)
+{
+    for (;;) {
+        clp_fitting fitting;
+        CLP_TRY(clp_budget_fit(budget, tile, &fitting));
+        if (!fitting.is_cut)
+            return CLPLACE_OK;
+        const clp_region *space = &budget->job->space;
+        *tile = fitting.halves[distance_from_middle(space, &fitting.halves[1]) <
+                               distance_from_middle(space, &fitting.halves[0])];
+    }
+}
+
+/* A runner's order for the tile, with a token for each piece of memory that it would have. */
+static clp_tile_order mock_order(const clp_budget *budget, const clp_region *tile, bool fetches,
+                                 clp_work *kept)
+{
+    static max_align_t token;
+    clp_tile_order order = {.tile = tile};
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_operand *operand = &budget->part->operands[i];
+        if (i >= CLP_INTERMEDIATE_IN || clp_is_streamed(operand, budget->on_disk) ||
+            (fetches && operand->view.storage))
+            order.stand_ins[i] = &token;
+        if (clp_budget_keeps(budget, i, tile)) {
+            order.kept[i] = (cl_mem)&token;
+            kept->starts++;
+            kept->bytes += (double)clp_tile_operand_bytes(budget->part, i, tile);
+        }
+    }
+    return order;
+}
+
+/* A CPU's kernels are the first to touch the host memory that a streamed result goes through. */
+static double fresh_bytes(const clp_budget *budget, const clp_region *tile, double scratch_bytes,
+                          double tiles)
+{
+    const double idle = (double)clp_pool_statistics(budget->engine->pool).idle_bytes;
+    double bytes = fmax(scratch_bytes * budget->runners - idle, 0);
+    for (int i = 0; i < CLP_MAX_OPERANDS && budget->engine->device->limits.is_cpu; i++) {
+        const clp_operand *operand = &budget->part->operands[i];
+        if (operand->is_written && clp_is_streamed(operand, budget->on_disk))
+            bytes += fmin(tiles * budget->runners, 2) *
+                     (double)clp_tile_operand_bytes(budget->part, i, tile);
+    }
+    return bytes;
+}
+
+static double opening_seconds(const clp_device_outlook *known)
+{
+    const clp_device *device = known->engine->device;
+    if (device->is_open)
+        return 0;
+    const bool needs_trial = !device->limits.is_cpu && !clp_health_has_passed(device->health);
+    return known->model->lines[CLP_OPENING].start +
+           (needs_trial ? TRIAL_BUILDS * known->model->lines[CLP_BUILD].start : 0);
+}
+
+clplace_status clp_estimate_portion(const clp_candidate_device *candidate, const clp_budget *budget,
+                                    const clp_region *portion, bool fetches, clp_estimate *estimate)
+{
+    const clp_cost_model *model = candidate->known.model;
+    clp_region tile = *portion;
+    clp_work_count work_count = {0};
+    clp_memory_need need;
+    CLP_TRY(find_typical_tile(budget, &tile));
+    CLP_TRY(clp_tile_need(budget->part, budget->engine, &tile, &work_count, &need));
+    clp_work kept = {0};
+    const clp_tile_order order = mock_order(budget, &tile, fetches, &kept);
+    const clp_traffic traffic = clp_tile_traffic(budget->part, budget->engine, &order);
+
+    const double tiles = (double)clp_region_cells(portion) / (double)clp_region_cells(&tile);
+    const double scratch_bytes = (double)need.total_bytes - traffic.borrowed_bytes - kept.bytes;
+    const clp_work fresh = {.bytes = fresh_bytes(budget, &tile, scratch_bytes, tiles)};
+    bool is_measured = (traffic.up.starts + kept.starts == 0 || candidate->upload->is_measured) &&
+                       (traffic.down.starts == 0 || candidate->download->is_measured);
+    const double kernels = clp_cost_model_kernel_seconds(model, &work_count, &is_measured);
+    *estimate = (clp_estimate){
+        .each = {tiles * clp_line_seconds(candidate->upload, traffic.up), tiles * kernels,
+                 tiles * clp_line_seconds(candidate->download, traffic.down)},
+        .once = {clp_line_seconds(candidate->upload, kept),
+                 clp_line_seconds(&model->lines[CLP_FRESH_MEMORY], fresh)},
+        .setup =
+            opening_seconds(&candidate->known) + clp_cost_model_program_seconds(model, &work_count),
+        .tiles = tiles,
+        .is_measured = is_measured};
+    return CLPLACE_OK;
+}
+
+/*
+ * No single job of a long series may pay for a set-up, though the series would. So the time of the
+ * jobs that passed the device over is taken off, which at worst doubles what they cost.
+ */
+double clp_unpaid_setup(const clp_candidate_device *candidate, double setup)
+{
+    return fmax(setup - candidate->known.credit, 0);
+}

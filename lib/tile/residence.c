@@ -1,0 +1,189 @@
+#include "tile/residence.h"
+
+#include <stdlib.h>
+
+clp_device *clp_operation_home(const clp_operation *operation)
+{
+    clp_device *home = NULL;
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_storage *storage = operation->operands[i].view.storage;
+        if (storage && operation->operands[i].is_written)
+            return storage->home.device;
+        if (storage && !home)
+            home = storage->home.device;
+    }
+    return home;
+}
+
+bool clp_operation_is_queued(const clp_operation *operation)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (operation->operands[i].is_written && !operation->operands[i].view.storage)
+            return false;
+    }
+    return true;
+}
+
+/* NULL unless the operand is on a device and used in this way. */
+static clp_storage *storage_of(const clp_operation *operation, int operand, bool is_written)
+{
+    const clp_operand *found = &operation->operands[operand];
+    return found->is_written == is_written ? found->view.storage : NULL;
+}
+
+bool clp_operation_is_bound(const clp_operation *operation)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (storage_of(operation, i, true))
+            return true;
+    }
+    return false;
+}
+
+static bool reads(const clp_operation *operation, const clp_storage *storage)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_storage *input = storage_of(operation, i, false);
+        if (input && storage && input->root == storage->root)
+            return true;
+    }
+    return false;
+}
+
+bool clp_operation_is_in_place(const clp_operation *operation)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (reads(operation, storage_of(operation, i, true)))
+            return true;
+    }
+    return false;
+}
+
+bool clp_operation_replaces(const clp_operation *operation, int operand)
+{
+    const clp_view *view = &operation->operands[operand].view;
+    return clp_covers_storage(view) && !reads(operation, view->storage);
+}
+
+clplace_status clp_check_readable(const clp_operation *operation)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_storage *input = storage_of(operation, i, false);
+        if (input && input->is_write_only)
+            return clp_fail_argument("the %s would read a buffer that is CL_MEM_WRITE_ONLY",
+                                     operation->name);
+    }
+    return CLPLACE_OK;
+}
+
+clplace_status clp_await_inputs(const clp_operation *operation)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (storage_of(operation, i, false))
+            CLP_TRY(clp_storage_await(storage_of(operation, i, false)));
+    }
+    return CLPLACE_OK;
+}
+
+void clp_spoil_outputs(const clp_operation *operation)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        clp_storage *storage = storage_of(operation, i, true);
+        if (storage)
+            clp_timeline_declare(storage->home.timeline, &storage->history, false);
+    }
+}
+
+static clplace_status pull_to_host(clp_view *view, bool keeps_contents, void **copy,
+                                   bool *is_stranded)
+{
+    *copy = malloc((size_t)clp_view_bytes(view));
+    if (!*copy)
+        return clp_fail_host_memory();
+    const clp_view host = clp_view_dense(*copy, view->type, view->rank, view->shape);
+    const clplace_status status = keeps_contents ? clp_storage_fetch(view, &host) : CLPLACE_OK;
+    *is_stranded = status != CLPLACE_OK;
+    if (status == CLPLACE_OK) {
+        *view = host;
+    } else {
+        free(*copy);
+        *copy = NULL;
+    }
+    return status;
+}
+
+clplace_status clp_fetch_inputs(clp_operation *operation, const clp_device *except,
+                                clp_host_copies *copies, bool *is_stranded)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_storage *input = storage_of(operation, i, false);
+        if (input && input->home.device != except)
+            CLP_TRY(
+                pull_to_host(&operation->operands[i].view, true, &copies->copies[i], is_stranded));
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status replace_exported(clp_operation *operation, int operand, bool keeps_contents,
+                                       clp_host_copies *copies, bool *is_stranded)
+{
+    /* Work that writes to the host is not queued, so nothing else would notice an invalid input. */
+    const clplace_status validity = clp_await_inputs(operation);
+    *is_stranded = validity != CLPLACE_OK;
+    CLP_TRY(validity);
+    clp_view *view = &operation->operands[operand].view;
+    const clp_view exported = *view;
+    CLP_TRY(pull_to_host(view, keeps_contents, &copies->copies[operand], is_stranded));
+    copies->exported[operand] = exported;
+    return CLPLACE_OK;
+}
+
+static clplace_status move_output(const clp_view *view, const clp_engine *engine,
+                                  bool keeps_contents, bool *is_stranded)
+{
+    const bool keeps = keeps_contents || !clp_covers_storage(view);
+    CLP_TRY(clp_storage_move(view->storage, clp_engine_home(engine), keeps, is_stranded));
+    clp_pool_note_fallback(engine->pool);
+    if (!keeps)
+        clp_timeline_declare(engine->timeline, &view->storage->history, false);
+    return CLPLACE_OK;
+}
+
+clplace_status clp_relocate(clp_operation *operation, const clp_engine *engine, bool keeps_outputs,
+                            clp_host_copies *copies, bool *is_stranded)
+{
+    /* Inputs first: if one cannot be had, the outputs are left alone. */
+    CLP_TRY(clp_fetch_inputs(operation, engine->device, copies, is_stranded));
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_storage *output = storage_of(operation, i, true);
+        if (!output || output->home.device == engine->device)
+            continue;
+        CLP_TRY(
+            output->is_shared
+                ? replace_exported(operation, i, keeps_outputs, copies, is_stranded)
+                : move_output(&operation->operands[i].view, engine, keeps_outputs, is_stranded));
+    }
+    return CLPLACE_OK;
+}
+
+clplace_status clp_restore_exported(clp_operation *operation, const clp_host_copies *copies,
+                                    clplace_status status)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_view *exported = &copies->exported[i];
+        clp_view *view = &operation->operands[i].view;
+        if (!exported->storage)
+            continue;
+        if (status == CLPLACE_OK)
+            status =
+                clp_device_blame(exported->storage->home.device, clp_storage_write(exported, view));
+        *view = *exported;
+    }
+    return status;
+}
+
+void clp_host_copies_clear(clp_host_copies *copies)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++)
+        free(copies->copies[i]);
+}

@@ -1,0 +1,55 @@
+/* Where an operation's device arrays live, and what becomes of them when it runs elsewhere. */
+#ifndef CLP_TILE_RESIDENCE_H
+#define CLP_TILE_RESIDENCE_H
+
+#include "compute/operation.h"
+
+/* The device of the first device array that it writes, else of the first that it reads, or NULL. */
+clp_device *clp_operation_home(const clp_operation *operation);
+
+/* Whether all that it writes is on a device. */
+bool clp_operation_is_queued(const clp_operation *operation);
+
+/* Whether it writes any device array, and so runs where that lives. */
+bool clp_operation_is_bound(const clp_operation *operation);
+
+/* Whether it writes device memory that it also reads. */
+bool clp_operation_is_in_place(const clp_operation *operation);
+
+/* Whether a written operand is a whole device array whose old contents do not matter. */
+bool clp_operation_replaces(const clp_operation *operation, int operand);
+
+/* Refuses an input whose buffer is write-only. */
+clplace_status clp_check_readable(const clp_operation *operation);
+
+/* Waits for the device arrays that it reads, and fails if one is invalid. */
+clplace_status clp_await_inputs(const clp_operation *operation);
+
+/* Marks the device arrays that it writes as invalid. */
+void clp_spoil_outputs(const clp_operation *operation);
+
+/* The host copies that stand in for operands that are on another device. Starts as zeros. */
+typedef struct clp_host_copies {
+    void *copies[CLP_MAX_OPERANDS];
+    clp_view exported[CLP_MAX_OPERANDS]; /* the outputs that have such a copy */
+} clp_host_copies;
+
+/* Points the inputs that are on a device, other than `except`, at host copies. */
+clplace_status clp_fetch_inputs(clp_operation *operation, const clp_device *except,
+                                clp_host_copies *copies, bool *is_stranded);
+
+/*
+ * Moves the outputs to the engine's device, and points inputs that are elsewhere at host copies.
+ * An output whose buffer the application holds gets a host copy too, and does not move.
+ * Sets *is_stranded if it fails because an array cannot be had from the device that it is on.
+ */
+clplace_status clp_relocate(clp_operation *operation, const clp_engine *engine, bool keeps_outputs,
+                            clp_host_copies *copies, bool *is_stranded);
+
+/* Points such outputs at their buffers again, and fills those if `status` is success. */
+clplace_status clp_restore_exported(clp_operation *operation, const clp_host_copies *copies,
+                                    clplace_status status);
+
+void clp_host_copies_clear(clp_host_copies *copies);
+
+#endif

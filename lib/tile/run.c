@@ -1,0 +1,260 @@
+#include "tile/run.h"
+
+#include "memory/transfer.h"
+#include "ops/elementwise/walk.h"
+#include "tile/residence.h"
+
+_Static_assert((int)CLP_INTERMEDIATE_IN <= CLP_MAX_SOURCES,
+               "a ticket has a source per device array");
+
+/* How an operand's buffer came about. */
+typedef enum route {
+    ABSENT,
+    OWN_BUFFER,
+    DEVICE_COPY,
+    KEPT,
+    BORROWED,
+    HOST_COPY
+} route;
+
+typedef struct tile_run {
+    const clp_operation *operation;
+    const clp_tile_order *order;
+    const clp_region *tile;
+    clp_batch batch;
+    clp_operand operands[CLP_MAX_OPERANDS]; /* the operation's, or their stand-ins */
+    clp_region regions[CLP_MAX_OPERANDS];
+    clp_region kept[CLP_MAX_OPERANDS]; /* of one that is written */
+    route routes[CLP_MAX_OPERANDS];
+    cl_mem buffers[CLP_MAX_OPERANDS];
+    clp_use uses[CLP_MAX_OPERANDS];
+    int use_count;
+    bool has_written; /* to a device array, or may have */
+} tile_run;
+
+/* An output's halo holds wrong values, which must not reach the caller's memory. */
+static bool writes_halo(const clp_operand *operand, const clp_region *region,
+                        const clp_region *tile)
+{
+    return operand->is_written && clp_region_cells(region) != clp_region_cells(tile);
+}
+
+bool clp_tile_uses_own_buffer(const clp_operation *operation, int operand, const clp_region *tile)
+{
+    const clp_operand *used = &operation->operands[operand];
+    /* Kernels read back what they have written. */
+    if (!used->view.storage || used->view.storage->is_write_only)
+        return false;
+    const clp_region region = operation->region(operation, operand, tile);
+    return !writes_halo(used, &region, tile) && clp_is_run(&used->view, &region) &&
+           clp_view_part(&used->view, &region).offset == 0;
+}
+
+static clplace_status gather(tile_run *run, int index)
+{
+    const clp_view *view = &run->operands[index].view;
+    const clp_region *region = &run->regions[index];
+    const clp_view dense = clp_view_dense(NULL, view->type, region->rank, region->count);
+    for (int i = 0; i < clp_piece_count(region, view->shape); i++) {
+        const clp_piece piece = clp_piece_at(region, view->shape, i);
+        const clp_view to = clp_view_part(&dense, &piece.in_storage);
+        const clp_view from = clp_view_part(view, &piece.in_array);
+        CLP_TRY(clp_copy_strided(&run->batch, run->buffers[index], &to,
+                                 view->storage->buffer.memory, &from));
+    }
+    return CLPLACE_OK;
+}
+
+static route choose_route(const tile_run *run, int index)
+{
+    const clp_operand *operand = &run->operands[index];
+    const clp_region *region = &run->regions[index];
+    if (operand->view.storage)
+        return clp_tile_uses_own_buffer(run->operation, index, run->tile) ? OWN_BUFFER
+                                                                          : DEVICE_COPY;
+    if (run->order->kept[index])
+        return KEPT;
+    /* Queued work outlasts the call, and so may outlast the caller's memory. */
+    const bool borrows = !clp_operation_is_queued(run->operation) &&
+                         !writes_halo(operand, region, &run->kept[index]) &&
+                         clp_can_borrow(run->batch.engine->device, &operand->view, region);
+    return borrows ? BORROWED : HOST_COPY;
+}
+
+static clplace_status provide(tile_run *run, int index)
+{
+    const clp_operand *operand = &run->operands[index];
+    const clp_view *view = &operand->view;
+    const clp_device *device = run->batch.engine->device;
+    const clp_region *region = &run->regions[index];
+    const int64_t bytes = clp_region_cells(region) * (int64_t)clplace_type_size(view->type);
+    cl_mem *buffer = &run->buffers[index];
+    if (run->routes[index] == OWN_BUFFER || run->routes[index] == KEPT) {
+        *buffer = view->storage ? view->storage->buffer.memory : run->order->kept[index];
+        return CLPLACE_OK;
+    }
+    if (run->routes[index] == BORROWED)
+        return clp_borrow(device, view, region, operand->is_written, buffer);
+    if (run->routes[index] == HOST_COPY && !operand->is_written) {
+        CLP_TRY(clp_batch_upload_buffer(&run->batch, bytes, buffer));
+        return clp_upload(device, *buffer, view, region);
+    }
+    CLP_TRY(clp_batch_scratch(&run->batch, bytes, buffer));
+    return operand->is_written ? CLPLACE_OK : gather(run, index);
+}
+
+/* Enqueues what takes a written operand's tile home, if a command of the batch can do that. */
+static clplace_status send_home(tile_run *run, int index)
+{
+    const clp_view *view = &run->operands[index].view;
+    const clp_view part = clp_view_part(view, &run->kept[index]);
+    /* This copies nothing, but is what makes borrowed memory current. */
+    if (run->routes[index] == BORROWED)
+        return clp_batch_read(&run->batch, run->buffers[index], part.data, clp_view_bytes(&part));
+    if (run->routes[index] != DEVICE_COPY)
+        return CLPLACE_OK;
+    const clp_view held = clp_view_held(NULL, view->type, &run->regions[index], run->tile);
+    run->batch.has_launched = false;
+    const clplace_status status = clp_copy_strided(&run->batch, view->storage->buffer.memory, &part,
+                                                   run->buffers[index], &held);
+    run->has_written |= status == CLPLACE_OK || run->batch.has_launched;
+    return status;
+}
+
+/* Only a kernel on an array's own buffer changes the array. The others work in scratch. */
+static clplace_status compute(tile_run *run)
+{
+    const clp_operation *operation = run->operation;
+    run->batch.has_launched = false;
+    if (run->order->turn)
+        pthread_mutex_lock(run->order->turn);
+    const clplace_status status =
+        operation->enqueue(operation, run->tile, run->buffers, &run->batch);
+    if (run->order->turn)
+        pthread_mutex_unlock(run->order->turn);
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (operation->operands[i].is_written && run->routes[i] == OWN_BUFFER)
+            run->has_written |= status == CLPLACE_OK || run->batch.has_launched;
+    }
+    return status;
+}
+
+static clplace_status enqueue(tile_run *run)
+{
+    const clp_operation *operation = run->operation;
+    for (int i = 0; i < run->use_count; i++)
+        CLP_TRY(clp_batch_follow(&run->batch, run->uses[i]));
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (run->routes[i] != ABSENT)
+            CLP_TRY(provide(run, i));
+    }
+    CLP_TRY(compute(run));
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (operation->operands[i].is_written)
+            CLP_TRY(send_home(run, i));
+    }
+    return clp_batch_seal(&run->batch);
+}
+
+static clplace_status collect(tile_run *run)
+{
+    CLP_TRY(clp_batch_finish(&run->batch));
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_operand *operand = &run->operands[i];
+        if (!operand->is_written || run->routes[i] != HOST_COPY)
+            continue;
+        const clp_view held =
+            clp_view_held(NULL, operand->view.type, &run->regions[i], &run->kept[i]);
+        const clp_view part = clp_view_part(&operand->view, &run->kept[i]);
+        CLP_TRY(clp_read_buffer(run->batch.engine->device, run->buffers[i], &held, &part));
+    }
+    return CLPLACE_OK;
+}
+
+/* Memory that holds just an operand's region stands in for it as a whole array. */
+static void locate(tile_run *run, int index, void *stand_in)
+{
+    clp_view *view = &run->operands[index].view;
+    clp_region *region = &run->regions[index];
+    run->operands[index] = run->operation->operands[index];
+    *region = run->operation->region(run->operation, index, run->tile);
+    run->kept[index] = *run->tile;
+    if (stand_in) {
+        *view = clp_view_dense(stand_in, view->type, region->rank, region->count);
+        *region = run->kept[index] = clp_region_whole(view->rank, view->shape);
+    }
+}
+
+/* Returns whether the tile writes a device array. */
+static bool plan(tile_run *run)
+{
+    const clp_tile_order *order = run->order;
+    const clp_operation *operation = run->operation;
+    bool writes_array = false;
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_operand *operand = &operation->operands[i];
+        if (!operand->view.type)
+            continue;
+        locate(run, i, order->stand_ins[i]);
+        run->routes[i] = choose_route(run, i);
+        if (!run->operands[i].view.storage)
+            continue;
+        const clp_access access = !operand->is_written ? CLP_READS
+                                  : order->is_first && clp_operation_replaces(operation, i)
+                                      ? CLP_REPLACES
+                                      : CLP_UPDATES;
+        run->uses[run->use_count++] = (clp_use){&operand->view.storage->history, access};
+        writes_array |= operand->is_written;
+    }
+    run->batch.uses_arrays = run->use_count > 0;
+    return writes_array;
+}
+
+clplace_status clp_tile_run(const clp_operation *operation, clp_engine *engine,
+                            clp_tile_order *order, clp_build_costs *costs)
+{
+    tile_run run = {operation, order, order->tile, .batch = {.engine = engine, .costs = costs}};
+    const bool writes_array = plan(&run);
+    const bool is_queued = clp_operation_is_queued(operation);
+    CLP_TRY(clp_pool_reserve(engine->pool, order->bytes));
+    clplace_status status = enqueue(&run);
+    if (status == CLPLACE_OK && !is_queued)
+        status = collect(&run);
+    if (status == CLPLACE_OK)
+        order->clipped_cells += clp_batch_clipped_cells(&run.batch);
+    order->has_written = run.has_written;
+    for (int i = 0; i < run.use_count && status != CLPLACE_OK; i++) {
+        if (run.uses[i].access == CLP_REPLACES)
+            run.uses[i].access = CLP_UPDATES;
+    }
+    if (is_queued || (writes_array && status == CLPLACE_OK))
+        clp_batch_submit(&run.batch, run.uses, run.use_count, status != CLPLACE_OK);
+    clp_batch_release(&run.batch);
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (run.routes[i] == BORROWED && run.buffers[i])
+            clp_cl_release_buffer(run.buffers[i]);
+    }
+    clp_pool_unreserve(engine->pool, order->bytes);
+    return status;
+}
+
+clp_traffic clp_tile_traffic(const clp_operation *operation, clp_engine *engine,
+                             const clp_tile_order *order)
+{
+    tile_run run = {operation, order, order->tile, .batch = {.engine = engine}};
+    (void)plan(&run);
+    clp_traffic traffic = {0};
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_operand *operand = &run.operands[i];
+        const double size = (double)clplace_type_size(operand->view.type);
+        if (run.routes[i] == BORROWED)
+            traffic.borrowed_bytes += size * (double)clp_region_cells(&run.regions[i]);
+        if (run.routes[i] != HOST_COPY)
+            continue;
+        clp_work *way = operand->is_written ? &traffic.down : &traffic.up;
+        way->starts++;
+        way->bytes +=
+            size * (double)clp_region_cells(operand->is_written ? &run.kept[i] : &run.regions[i]);
+    }
+    return traffic;
+}

@@ -1,0 +1,111 @@
+#include "tile/stream_cut.h"
+
+#include "memory/stream.h"
+#include "tile/tile.h"
+
+#include <string.h>
+
+/* Larger tiles are no faster, and leave more of the first read and the last write exposed. */
+#define AMPLE_BYTES ((int64_t)64 << 20)
+
+/* Up to this size, memory is spent rather than much more work. */
+#define LAVISH_BYTES ((int64_t)256 << 20)
+#define MUCH_MORE_WORK 1.2
+
+/* A cut whose larger half needs more than this share of the tile's memory mostly adds halo. */
+#define EFFECTIVE_SHARE 0.8
+
+typedef struct cut {
+    clp_region halves[2];
+    bool is_effective;
+    bool keeps_blocks; /* of the output */
+    double work;       /* 0: there is no such cut */
+} cut;
+
+/* Cells computed, and cells decoded: all of a block, for any part of it. */
+static double work_of(const clp_operation *operation, const clp_region *tile)
+{
+    double cells = 0;
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_operand *operand = &operation->operands[i];
+        if (clp_tile_operand_bytes(operation, i, tile) == 0)
+            continue;
+        const clp_region region = operation->region(operation, i, tile);
+        if (operand->is_written || !operand->view.stream) {
+            cells += (double)clp_region_cells(&region);
+            continue;
+        }
+        for (int number = 0; number < clp_piece_count(&region, operand->view.shape); number++) {
+            const clp_piece piece = clp_piece_at(&region, operand->view.shape, number);
+            const clp_view part = clp_view_part(&operand->view, &piece.in_array);
+            cells += (double)clp_stream_block_cells(&part);
+        }
+    }
+    return cells;
+}
+
+/* How many indices go to the first half so that no block of the output is cut; 0 if none do. */
+static int64_t border_of(const clp_operation *operation, const clp_region *tile, int axis)
+{
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        const clp_operand *operand = &operation->operands[i];
+        if (operand->is_written && operand->view.stream) {
+            const clp_view part = clp_view_part(&operand->view, tile);
+            return clp_stream_middle_border(&part, axis);
+        }
+    }
+    return tile->count[axis] / 2;
+}
+
+static cut cut_across(const clp_operation *operation, const clp_region *tile, int axis)
+{
+    const int64_t border = border_of(operation, tile, axis);
+    cut made = {.keeps_blocks = border > 0};
+    clp_tile_cut(tile, axis, border > 0 ? border : tile->count[axis] / 2, made.halves);
+    const int64_t larger = clp_max(clp_tile_bytes(operation, &made.halves[0]),
+                                   clp_tile_bytes(operation, &made.halves[1]));
+    made.is_effective = (double)larger <= EFFECTIVE_SHARE * (double)clp_tile_bytes(operation, tile);
+    made.work = work_of(operation, &made.halves[0]) + work_of(operation, &made.halves[1]);
+    return made;
+}
+
+/* `later` runs across a later axis than `best`. */
+static bool is_better(const cut *later, const cut *best)
+{
+    if (later->is_effective != best->is_effective)
+        return later->is_effective;
+    if (later->keeps_blocks != best->keeps_blocks)
+        return later->keeps_blocks;
+    return later->work * CLP_STRIDED_PENALTY < best->work;
+}
+
+static cut best_cut(const clp_operation *operation, const clp_region *tile)
+{
+    cut best = {.work = 0};
+    for (int axis = 0; axis < tile->rank; axis++) {
+        if (!clp_tile_is_worth_cutting(operation, tile, axis))
+            continue;
+        const cut candidate = cut_across(operation, tile, axis);
+        if (best.work == 0 || is_better(&candidate, &best))
+            best = candidate;
+    }
+    return best;
+}
+
+bool clp_stream_halve(const clp_operation *operation, const clp_region *tile, clp_region halves[2])
+{
+    const cut best = best_cut(operation, tile);
+    memcpy(halves, best.halves, sizeof best.halves);
+    return best.work > 0;
+}
+
+bool clp_stream_trim(const clp_operation *operation, const clp_region *tile, clp_region halves[2])
+{
+    const int64_t bytes = clp_tile_bytes(operation, tile);
+    if (bytes <= AMPLE_BYTES)
+        return false;
+    const cut best = best_cut(operation, tile);
+    memcpy(halves, best.halves, sizeof best.halves);
+    return best.is_effective && best.keeps_blocks &&
+           (bytes > LAVISH_BYTES || best.work <= MUCH_MORE_WORK * work_of(operation, tile));
+}

@@ -1,0 +1,21 @@
+/* Which operands pass through host memory tile by tile: streams, and on "disk" all host arrays. */
+#ifndef CLP_TILE_STREAMED_H
+#define CLP_TILE_STREAMED_H
+
+#include "compute/operation.h"
+
+/* Host memory holds a tile this often: the device's, the one under way, and that one reordered. */
+enum {
+    CLP_STREAMED_COPIES = 3
+};
+
+/* Refuses streams that the operation cannot use, before any work. */
+clplace_status clp_check_streams(const clp_operation *operation);
+
+bool clp_is_streamed(const clp_operand *operand, bool on_disk);
+bool clp_operation_is_streamed(const clp_operation *operation, bool on_disk);
+
+/* What the streamed operands hold for a tile. */
+int64_t clp_streamed_bytes(const clp_operation *operation, bool on_disk, const clp_region *tile);
+
+#endif
