@@ -35,8 +35,7 @@ support_dep = declare_dependency(
   dependencies: [check, trials_dep],
 )
 
-# Compiled kernels are kept in the build folder and shared by all tests. To share them between
-# build folders, make `test-cache` a link.
+# All tests share compiled kernels. `./dev` makes this a link to a folder outside the checkout.
 test_cache = meson.project_build_root() / 'test-cache'
 test_env = {
   'POCL_CACHE_DIR': test_cache / 'pocl',

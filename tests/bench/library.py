@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rows import NODATA, Array, Call, Row
 
-TYPES = {"uint8": 2, "int16": 3, "float32": 9, "float64": 10}
+TYPES = {"uint8": 2, "int16": 3, "int32": 5, "int64": 7, "float32": 9, "float64": 10}
 OPERATIONS = {
     "gaussian": 1,
     "uniform": 2,
@@ -65,6 +65,11 @@ class Options(ctypes.Structure):
         ("output_mask", c_void_p),
         ("progress", c_void_p),
         ("progress_user", c_void_p),
+        ("output_start", Integers),
+        ("split", c_int),
+        ("reserved", c_int),
+        ("zero_sum_derivatives", c_int),
+        ("reserved_2", c_int),
     )
 
 
@@ -101,6 +106,10 @@ class Report(ctypes.Structure):
         ("seconds", c_double),
         ("build_seconds", c_double),
         ("predicted_seconds", c_double),
+        ("backend", c_char * 16),
+        ("split", c_int),
+        ("reserved", c_int),
+        ("clipped_cells", c_int64),
     )
 
 
@@ -138,9 +147,9 @@ class Library:
         report = Report(struct_size=ctypes.sizeof(Report))
 
         with ExitStack() as stack:
-            arrays = [stack.enter_context(self._wrap(array)) for array in (source, output)]
+            arrays = [stack.enter_context(self.wrap(array)) for array in (source, output)]
             if row.parameter == "weights":
-                step.weights = stack.enter_context(self._wrap(row.weights()))
+                step.weights = stack.enter_context(self.wrap(row.weights()))
             arguments = (byref(step), c_size_t(1), *arrays, byref(options))
             yield lambda: self._run(self._c.clplace_filter, arguments, report)
 
@@ -152,9 +161,25 @@ class Library:
         )
         report = Report(struct_size=ctypes.sizeof(Report))
         with ExitStack() as stack:
-            left, right, product = (stack.enter_context(self._wrap(array)) for array in (a, b, c))
+            left, right, product = (stack.enter_context(self.wrap(array)) for array in (a, b, c))
             arguments = (c_double(1), left, right, c_double(0), product, byref(options))
             yield lambda: self._run(self._c.clplace_matmul, arguments, report)
+
+    def init_step(self, step: Step) -> None:
+        self._c.clplace_step_init(byref(step), c_size_t(ctypes.sizeof(step)))
+
+    def filter(
+        self,
+        steps: "ctypes.Array[Step]",
+        source: Array,
+        output: Array,
+        options: Options,
+        report: Report,
+    ) -> None:
+        options.device = self._device
+        with self.wrap(source) as read, self.wrap(output) as written:
+            arguments = (steps, c_size_t(len(steps)), read, written, byref(options))
+            self._run(self._c.clplace_filter, arguments, report)
 
     def _run(
         self, function: Callable[..., int], arguments: Sequence[object], report: Report
@@ -167,7 +192,7 @@ class Library:
 
     def _step(self, row: Row) -> Step:
         step = Step()
-        self._c.clplace_step_init(byref(step), c_size_t(ctypes.sizeof(step)))
+        self.init_step(step)
         step.op = OPERATIONS[row.op]
         if row.parameter == "disk":
             step.disk = row.value
@@ -178,7 +203,7 @@ class Library:
         return step
 
     @contextmanager
-    def _wrap(self, array: Array) -> Iterator[c_void_p]:
+    def wrap(self, array: Array) -> Iterator[c_void_p]:
         handle = c_void_p()
         per_axis = c_int64 * array.ndim
         self._check(
