@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Write a C file that holds each OpenCL program as a string, with its includes expanded.
 
-Usage: embed.py OUTPUT.c PROGRAM.cl...
-NAME.cl becomes clp_source_NAME, which lib/program/sources.h declares.
+Usage: embed.py OUTPUT.c OUTPUT.h PROGRAM.cl...
+NAME.cl becomes clp_source_NAME, which the header declares.
 """
 
 import re
@@ -39,9 +39,13 @@ def definition(path: Path) -> str:
 
 
 def main() -> None:
-    output, *programs = map(Path, sys.argv[1:])
-    text = '#include "program/sources.h"\n' + "".join(map(definition, programs))
-    output.write_text(text, encoding="ascii")
+    source, header, *programs = map(Path, sys.argv[1:])
+    declarations = "".join(f"extern const char clp_source_{path.stem}[];\n" for path in programs)
+    # An unchanged header spares its users a rebuild after every edit of a kernel.
+    if not header.exists() or header.read_text(encoding="ascii") != declarations:
+        header.write_text(declarations, encoding="ascii")
+    text = f'#include "{header.name}"\n' + "".join(map(definition, programs))
+    source.write_text(text, encoding="ascii")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ kernel_includes = files(
 embedded_sources = custom_target(
   'embedded_sources',
   input: kernel_programs,
-  output: 'sources.c',
+  output: ['sources.c', 'sources.h'],
   depend_files: kernel_includes,
   command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'],
 )

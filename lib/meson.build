@@ -189,6 +189,7 @@ meson.override_dependency('clplace', clplace_dep)
 # The program and the tests also reach what the shared library hides.
 clplace_internal_dep = declare_dependency(
   link_with: libclplace.get_static_lib(),
+  sources: embedded_sources[1],
   include_directories: [public_includes, private_includes],
   dependencies: library_dependencies,
 )

@@ -3,7 +3,7 @@
 #include "base/region.h"
 #include "base/text.h"
 #include "base/type.h"
-#include "program/sources.h"
+#include "cl/sources.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "cl/common/flags.h"
+#include "cl/sources.h"
 #include "device/health.h"
-#include "program/sources.h"
 
 #include <math.h>
 #include <stdio.h>

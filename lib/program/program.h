@@ -12,7 +12,7 @@ typedef struct clp_program clp_program;
 /* A program has one kernel. */
 typedef struct clp_program_spec {
     const char *kernel;  /* the kernel function's name, also used in messages */
-    const char *source;  /* from program/sources.h; must outlive the programs */
+    const char *source;  /* from cl/sources.h; must outlive the programs */
     const char *options; /* "-D..." */
 } clp_program_spec;
 

@@ -1,6 +1,6 @@
 /* The machine code that Clang, which is PoCL's compiler too, makes for AVX-512. None of it runs. */
+#include "cl/sources.h"
 #include "program/schedule.h"
-#include "program/sources.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "ops/elementwise/arithmetic.h"
 
 #include "base/type.h"
+#include "cl/sources.h"
 #include "memory/array.h"
-#include "program/sources.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/type.h"
-#include "program/sources.h"
+#include "cl/sources.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "ops/elementwise/walk.h"
 
+#include "cl/sources.h"
 #include "ops/elementwise/transpose.h"
-#include "program/sources.h"
 
 #include <stdio.h>
 #include <string.h>

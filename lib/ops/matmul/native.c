@@ -1,7 +1,7 @@
 /* The project's own kernels: cutting products into units, and launching them. */
 #include "ops/matmul/backend.h"
 
-#include "program/sources.h"
+#include "cl/sources.h"
 
 #include <math.h>
 #include <stdio.h>

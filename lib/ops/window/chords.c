@@ -2,8 +2,8 @@
  * chords. */
 #include "base/text.h"
 #include "cl/common/arguments.h"
+#include "cl/sources.h"
 #include "ops/window/kernel.h"
-#include "program/sources.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The host's side of cl/window/rank.cl. */
 #include "base/text.h"
+#include "cl/sources.h"
 #include "ops/window/kernel.h"
-#include "program/sources.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The host's side of cl/window/separable.cl. */
 #include "base/text.h"
+#include "cl/sources.h"
 #include "ops/window/kernel.h"
-#include "program/sources.h"
 
 static void write_weights(const clp_kernel *kernel, const clp_layout *layout, void *table)
 {

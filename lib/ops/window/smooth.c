@@ -2,8 +2,8 @@
  * weights. */
 #include "base/text.h"
 #include "cl/common/arguments.h"
+#include "cl/sources.h"
 #include "ops/window/kernel.h"
-#include "program/sources.h"
 
 #include <math.h>
 
