@@ -74,7 +74,7 @@ command_sources = files(
   'folder/interrupt.c',
   'folder/provenance.c',
   'folder/parameters.c',
-  'folder/plan.c',
+  'folder/file_list.c',
   'folder/process.c',
   'folder/record_v1.c',
   'folder/assignment.c',

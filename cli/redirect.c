@@ -12,13 +12,13 @@ cli_redirect cli_redirect_begin(void)
     return (cli_redirect){kept, kept >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0};
 }
 
-clplace_status cli_redirect_end(cli_redirect diversion, clplace_status status)
+clplace_status cli_redirect_end(cli_redirect redirect, clplace_status status)
 {
     (void)fflush(stdout);
     clearerr(stdout);
-    if (diversion.is_diverted && dup2(diversion.kept, STDOUT_FILENO) < 0)
+    if (redirect.is_active && dup2(redirect.kept, STDOUT_FILENO) < 0)
         status = cli_fail_errno();
-    if (diversion.kept >= 0)
-        (void)close(diversion.kept);
+    if (redirect.kept >= 0)
+        (void)close(redirect.kept);
     return status;
 }

@@ -94,7 +94,10 @@ static clplace_status run(cli_call *call)
         cli_warnings_print();
     cli_checkpoint_close(&model);
     clplace_runtime_release(runtime);
-    /* The library takes a bad file for a wrong argument, but here it is no wrong usage. */
+    /*
+     * The library reports a bad file as a wrong argument, which must not give the exit status of
+     * wrong usage.
+     */
     return status == CLPLACE_ERROR_ARGUMENT ? CLPLACE_ERROR_SYSTEM : status;
 }
 

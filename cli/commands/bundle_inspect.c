@@ -40,7 +40,7 @@ static clplace_status print_json(const cli_checkpoint *model)
 static void print_text(const char *text, size_t width, size_t most)
 {
     size_t length = 0;
-    /* A cut waits for the end of a UTF-8 character. */
+    /* Long text is cut only at the end of a UTF-8 character. */
     for (; (length < most || (text[length] & 0xC0) == 0x80) && text[length]; length++)
         putchar((unsigned char)text[length] < ' ' ? ' ' : text[length]);
     printf("%s%*s", text[length] ? "..." : "", length < width ? (int)(width - length) : 0, "");

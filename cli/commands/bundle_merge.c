@@ -153,8 +153,8 @@ static clplace_status print_json(const job *work, json_t *written)
 static clplace_status write_model(job *work, cli_writer *writer, const cli_common *common)
 {
     work->bar = cli_progress_start(common->quiet);
-    const cli_redirect diversion = cli_redirect_begin();
-    const clplace_status status = cli_redirect_end(diversion, cli_writer_run(writer));
+    const cli_redirect redirect = cli_redirect_begin();
+    const clplace_status status = cli_redirect_end(redirect, cli_writer_run(writer));
     cli_progress_end(&work->bar);
     CLP_TRY(status);
     if (common->verbose)

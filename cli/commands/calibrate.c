@@ -55,9 +55,9 @@ static clplace_status run(cli_call *call)
     listing list = {.fits = call->common.json ? json_array() : NULL};
     wanted.fitted = call->common.json ? collect_fit : print_fit;
     wanted.fitted_user = &list;
-    const cli_redirect diversion =
+    const cli_redirect redirect =
         call->common.json ? cli_redirect_begin() : (cli_redirect){.kept = -1};
-    clplace_status status = cli_redirect_end(diversion, clplace_calibrate(runtime, &wanted));
+    clplace_status status = cli_redirect_end(redirect, clplace_calibrate(runtime, &wanted));
     clplace_runtime_release(runtime);
     if (status == CLPLACE_OK && call->common.json)
         status = cli_json_print(list.lacks_memory ? NULL : json_pack("{s:O}", "fits", list.fits));

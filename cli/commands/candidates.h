@@ -12,7 +12,10 @@ typedef struct cli_candidates {
     int count;
 } cli_candidates;
 
-/* The row keeps its devices and shares. Programs are built once for both. */
+/*
+ * Adds times and tiles. The row keeps its devices and shares, and counts set-up once, since
+ * programs are shared.
+ */
 void cli_candidate_add(clplace_candidate *row, const clplace_candidate *more);
 
 /* Releases the plan. */

@@ -57,7 +57,7 @@ static clplace_status print_json(const clplace_device_info *infos, int count)
     return cli_json_print(json_pack("{s:o}", "devices", list));
 }
 
-/* The titles for NULL. */
+/* A NULL `info` gives the row of column titles. */
 static row make_row(const clplace_device_info *info)
 {
     if (!info)

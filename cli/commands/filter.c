@@ -261,8 +261,8 @@ static clplace_status parse_and_run(cli_call *call, command_line *line, cli_cand
         return cli_worker_serve(&call->common, &line->request, line->names, line->name_count);
     if (!line->output_dir)
         return filter_one(&call->common, line);
-    const cli_pool_settings crew = {&call->common, arguments, .jobs = line->jobs};
-    return cli_filter_folder(&crew, &line->request, line->output_dir, line->names,
+    const cli_pool_settings settings = {&call->common, arguments, .jobs = line->jobs};
+    return cli_filter_folder(&settings, &line->request, line->output_dir, line->names,
                              line->name_count);
 }
 

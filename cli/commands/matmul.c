@@ -77,7 +77,9 @@ static clplace_status about_file(const job *work, int index, clplace_status stat
     return status;
 }
 
-/* No page is touched yet. Linux would grant too much, and kill the process when it came to use it.
+/*
+ * The total is checked before any page is touched, because Linux overcommits and would kill the
+ * process later.
  */
 static clplace_status allocate(matrix *held, double *total_bytes)
 {
@@ -132,8 +134,8 @@ static clplace_status read_factor(const matrix *factor)
 static clplace_status multiply(job *work)
 {
     const matrix *matrices = work->matrices;
-    const cli_redirect diversion = cli_redirect_begin();
-    return cli_redirect_end(diversion,
+    const cli_redirect redirect = cli_redirect_begin();
+    return cli_redirect_end(redirect,
                             clplace_matmul(work->runtime, 1, matrices[A].array, matrices[B].array,
                                            0, matrices[C].array, &work->options, &work->report));
 }

@@ -164,12 +164,12 @@ static clplace_status run_child(cli_call *call)
     const char *request = NULL;
     CLP_TRY(cli_parse(call, NULL, &request, 1));
     if (!request || !clp_child_attach())
-        return clp_fail_argument("'" CLI_DUEL_COMMAND "' is internal; use 'clplace tune'");
-    return cli_duel_serve(request);
+        return clp_fail_argument("'" CLI_AB_CHILD_COMMAND "' is internal; use 'clplace tune'");
+    return cli_ab_test_serve(request);
 }
 
 const cli_command cli_tune_child_command = {
-    .name = CLI_DUEL_COMMAND,
+    .name = CLI_AB_CHILD_COMMAND,
     .usage = "REQUEST",
     .run = run_child,
 };

@@ -23,7 +23,7 @@ typedef struct tile {
     struct tile *parent; /* NULL at the root */
     int64_t row, column; /* where it starts, in its parent's cells */
     size_t size;         /* of its tree */
-    /* At the root, for the whole survey. */
+    /* These fields describe the whole survey, and are valid only in the root. */
     cli_rectangle extent;
     const struct tile *widest;
 } tile;
@@ -92,7 +92,7 @@ static tile *root_of(tile *entry, int64_t *row, int64_t *column)
     return entry;
 }
 
-/* `b` starts at `start` in the cells of `a`. */
+/* Merges two trees, given that `b` starts at `start` in the cells of `a`. */
 static void join(tile *a, tile *b, cli_point start)
 {
     int64_t rows[2];
@@ -141,7 +141,10 @@ static double shared_length(span a, span b)
     return fmax(fmin(a.high, b.high) - fmax(a.low, b.low), 0);
 }
 
-/* Each reaches beyond the other, and they share less than half of the longer. */
+/*
+ * Two spans are staggered if each reaches beyond the other, and they share less than half of the
+ * longer.
+ */
 static bool are_staggered(span a, span b)
 {
     return (a.low - b.low) * (a.high - b.high) > 0 &&
@@ -149,8 +152,8 @@ static bool are_staggered(span a, span b)
 }
 
 /*
- * Each is its columns, and then its rows. The last tile in a row of overlapping ones may be so
- * narrow that most of it is overlap, and is still a neighbour.
+ * A tile is given as its span of columns and its span of rows. The last tile in a row of
+ * overlapping ones may be so narrow that most of it is overlap, and is still a neighbour.
  */
 static bool cover_each_other(const span a[2], const span b[2])
 {
@@ -174,7 +177,7 @@ static void remember(const tile *pair[2], const tile *a, const tile *b)
     pair[1] = a->input < b->input ? b : a;
 }
 
-/* Their bounds on the ground meet. */
+/* Decides how two tiles whose bounds on the ground meet are related. */
 static clplace_status relate(search *self, tile *a, tile *b)
 {
     const cli_grid *ours = &a->reference.grid;
@@ -284,7 +287,7 @@ static clplace_status find(search *self, cli_survey_member *members, size_t *mem
     CLP_TRY(relate_all(self));
     measure_surveys(self);
     CLP_TRY(list_members(self, members, member_count));
-    cli_warnings_drop(); /* the workers give those that are about one file */
+    cli_warnings_drop(); /* The workers repeat the warnings that are about one file. */
     if (self->misaligned[0])
         cli_warn("'%s' and '%s' touch, but differ in grid or coordinate system, so a seam may show "
                  "between them",

@@ -10,19 +10,22 @@
 #include <stdlib.h>
 
 enum {
-    SAMPLED_FILES = 16 /* that a run plans, to choose for all */
+    SAMPLED_FILES = 16 /* A run plans this many of its files to choose the split for all. */
 };
 
-/* Workers also share the reading and writing, which no forecast counts, so they get the ties. */
+/*
+ * Workers win a near tie, because they also share the reading and writing, which no forecast
+ * counts.
+ */
 #define WORKERS_ALLOWANCE 1.1
 
-static void add_device(cli_assignment *spread, const char *selector)
+static void add_device(cli_assignment *assignment, const char *selector)
 {
-    for (int i = 0; i < spread->count; i++) {
-        if (strcmp(spread->devices[i], selector) == 0)
+    for (int i = 0; i < assignment->count; i++) {
+        if (strcmp(assignment->devices[i], selector) == 0)
             return;
     }
-    (void)snprintf(spread->devices[spread->count++], CLI_SELECTOR_SIZE, "%s", selector);
+    (void)snprintf(assignment->devices[assignment->count++], CLI_SELECTOR_SIZE, "%s", selector);
 }
 
 /* The healthy GPUs that a call could choose among, and whether the selector names them as a set. */
@@ -60,19 +63,24 @@ static clplace_status find_workers_devices(const cli_folder_job *job, cli_assign
     return CLPLACE_OK;
 }
 
-/* The plans of the files so far: as the command line has them, and dealt to the workers. */
-typedef struct dealing {
+/*
+ * The forecasts for the files so far, both as the command line asks and with one worker for each
+ * GPU.
+ */
+typedef struct estimate {
     clplace_runtime *runtime;
     cli_mosaic mosaic;
     cli_assignment workers;
     cli_candidates *table;
     clplace_candidate loads[CLP_MAX_DEVICES]; /* is_chosen counts the files */
-    double chosen_seconds;                    /* without the workers */
+    double chosen_seconds;                    /* Each row's is_chosen counts that worker's files. */
     int files;
-} dealing;
+} estimate;
 
-/* The device that is free first; without times, each in turn. */
-static int next_worker(const dealing *work)
+/*
+ * The next file goes to the worker that is free first. Without forecasts, the workers take turns.
+ */
+static int next_worker(const estimate *work)
 {
     int next = 0;
     for (int i = 1; i < work->workers.count; i++) {
@@ -104,7 +112,8 @@ static clplace_status plan_file(clplace_runtime *runtime, const cli_filter_reque
     return status;
 }
 
-static clplace_status deal_input(dealing *work, const cli_folder_job *job, cli_filter_input *input)
+static clplace_status estimate_input(estimate *work, const cli_folder_job *job,
+                                     cli_filter_input *input)
 {
     cli_filter_request request = *job->request;
     if (request.split == CLPLACE_SPLIT_DATA && (job->jobs || work->workers.count > 1))
@@ -125,17 +134,17 @@ static clplace_status deal_input(dealing *work, const cli_folder_job *job, cli_f
     return CLPLACE_OK;
 }
 
-static clplace_status deal_file(dealing *work, const cli_folder_job *job, const char *path)
+static clplace_status estimate_file(estimate *work, const cli_folder_job *job, const char *path)
 {
     work->mosaic.files.path = job->request->context;
     cli_filter_input input = {.path = path, .mosaic = job->request->context ? &work->mosaic : NULL};
-    const clplace_status status = deal_input(work, job, &input);
+    const clplace_status status = estimate_input(work, job, &input);
     cli_filter_input_close(&input);
     return status;
 }
 
-/* The times are those of the worker that finishes last. */
-static clplace_candidate workers_row(const dealing *work)
+/* Sums up the workers as one candidate, whose times are those of the worker that finishes last. */
+static clplace_candidate workers_row(const estimate *work)
 {
     clplace_candidate row = work->loads[0];
     int64_t tiles = 0;
@@ -156,65 +165,65 @@ static clplace_candidate workers_row(const dealing *work)
 }
 
 /* Leaves a count of 0 unless the files should go to one worker for each GPU. */
-static void choose(clplace_runtime *runtime, const cli_folder_job *job, cli_assignment *spread)
+static void choose(clplace_runtime *runtime, const cli_folder_job *job, cli_assignment *assignment)
 {
-    dealing work = {.runtime = runtime};
+    estimate work = {.runtime = runtime};
     bool is_set = false;
-    spread->count = 0;
+    assignment->count = 0;
     if (find_gpus(runtime, job->count, &work.workers, &is_set) != CLPLACE_OK ||
         work.workers.count < 2)
         return;
     const size_t step = (job->count - 1) / SAMPLED_FILES + 1;
     const bool is_asked = job->request->split == CLPLACE_SPLIT_DATA;
     for (size_t i = 0; i < job->count && !is_asked && !isnan(work.chosen_seconds); i += step)
-        (void)deal_file(&work, job, job->inputs[i]);
+        (void)estimate_file(&work, job, job->inputs[i]);
     cli_mosaic_close(&work.mosaic);
     cli_warnings_drop();
     const double ratio = work.files ? workers_row(&work).seconds / work.chosen_seconds : NAN;
     if (is_asked || (isnan(ratio) ? is_set : ratio <= WORKERS_ALLOWANCE))
-        *spread = work.workers;
+        *assignment = work.workers;
 }
 
-void cli_assignment_choose(const cli_folder_job *job, cli_assignment *spread)
+void cli_assignment_choose(const cli_folder_job *job, cli_assignment *assignment)
 {
     const clplace_split split = job->request->split;
     cli_common quiet = *job->common;
     quiet.quiet = true;
     quiet.verbose = false;
     clplace_runtime *runtime = NULL;
-    spread->count = 0;
+    assignment->count = 0;
     if (job->jobs || job->count < 2 ||
         (split != CLPLACE_SPLIT_AUTO && split != CLPLACE_SPLIT_DATA) ||
         cli_runtime_open(&quiet, &runtime) != CLPLACE_OK)
         return;
-    choose(runtime, job, spread);
+    choose(runtime, job, assignment);
     clplace_runtime_release(runtime);
 }
 
-static clplace_status deal_all(dealing *work, const cli_folder_job *job)
+static clplace_status estimate_all(estimate *work, const cli_folder_job *job)
 {
-    cli_assignment spread;
+    cli_assignment assignment;
     bool is_set = false;
-    cli_assignment_choose(job, &spread);
+    cli_assignment_choose(job, &assignment);
     CLP_TRY(job->jobs ? find_workers_devices(job, &work->workers)
                       : find_gpus(work->runtime, job->count, &work->workers, &is_set));
     for (size_t i = 0; i < job->count; i++)
-        CLP_TRY(deal_file(work, job, job->inputs[i]));
+        CLP_TRY(estimate_file(work, job, job->inputs[i]));
     for (int i = 0; i < work->table->count && work->workers.count > 1; i++) {
         clplace_candidate *row = &work->table->rows[i];
         if (row->split != CLPLACE_SPLIT_DATA)
             continue;
         *row = workers_row(work);
-        row->is_chosen = job->jobs || spread.count ? INT_MAX : 0;
+        row->is_chosen = job->jobs || assignment.count ? INT_MAX : 0;
     }
     return CLPLACE_OK;
 }
 
 clplace_status cli_plan_folder(const cli_folder_job *job, cli_candidates *table)
 {
-    dealing work = {.table = table};
+    estimate work = {.table = table};
     CLP_TRY(cli_runtime_open(job->common, &work.runtime));
-    const clplace_status status = deal_all(&work, job);
+    const clplace_status status = estimate_all(&work, job);
     cli_mosaic_close(&work.mosaic);
     clplace_runtime_release(work.runtime);
     return status;

@@ -22,8 +22,8 @@ typedef struct cli_assignment {
     int count;
 } cli_assignment;
 
-/* Whatever goes wrong here is left for the workers to find, and to tell. */
-void cli_assignment_choose(const cli_folder_job *job, cli_assignment *spread);
+/* Errors are ignored here, because the workers will meet the same ones and report them. */
+void cli_assignment_choose(const cli_folder_job *job, cli_assignment *assignment);
 
 /* Adds up the plans of all files. With several GPUs, the `data` row is that of their workers. */
 clplace_status cli_plan_folder(const cli_folder_job *job, cli_candidates *table);

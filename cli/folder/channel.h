@@ -6,7 +6,7 @@
 #define CLI_FOLDER_CHANNEL_H
 
 #include "base/error.h"
-#include "folder/plan.h"
+#include "folder/file_list.h"
 #include "folder/survey.h"
 
 #include <clplace/report.h>
@@ -19,9 +19,9 @@ enum {
 };
 
 typedef struct cli_order {
-    int worker; /* for the runtime's options; the same in all orders to one process */
-    char device[CLI_SELECTOR_SIZE]; /* likewise; empty: the command line's */
-    bool on_cpu;                    /* this file only */
+    int worker; /* This and `device` are the same in all orders to one process. */
+    char device[CLI_SELECTOR_SIZE]; /* empty: the command line's */
+    bool on_cpu;                    /* applies to this file only */
     bool has_bar;                   /* messages have to clear the terminal's line */
     size_t input;                   /* its index among the command line's */
     char output[PATH_MAX];
@@ -30,14 +30,14 @@ typedef struct cli_order {
 } cli_order;
 
 typedef struct cli_reply {
-    cli_outcome outcome; /* CLI_PENDING in all news of an order but the last */
+    cli_file_outcome outcome; /* CLI_PENDING in a progress reply; the last reply has the result */
     double fraction;
     clplace_status status;
     char error[CLP_MESSAGE_SIZE];
     clplace_report report;
 } cli_reply;
 
-/* Both are false once the other side is gone. */
+/* Both return false once the other process has closed the channel. */
 bool cli_channel_send(int channel, const void *packet, size_t size);
 bool cli_channel_receive(int channel, void *packet, size_t size);
 

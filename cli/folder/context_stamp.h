@@ -1,4 +1,6 @@
-/* A digest of the files around a tile that needs no cell read. While it holds, so do their cells.
+/*
+ * A digest of the sizes and times of the files around a tile. If it is unchanged, their cells need
+ * not be read.
  */
 #ifndef CLI_FOLDER_CONTEXT_STAMP_H
 #define CLI_FOLDER_CONTEXT_STAMP_H

@@ -7,27 +7,27 @@
 #include "message.h"
 #include "raster/report.h"
 
-static size_t count_of(const cli_folder_plan *plan, cli_outcome outcome)
+static size_t count_of(const cli_file_list *list, cli_file_outcome outcome)
 {
     size_t count = 0;
-    for (size_t i = 0; i < plan->count; i++)
-        count += plan->files[i].outcome == outcome;
+    for (size_t i = 0; i < list->count; i++)
+        count += list->files[i].outcome == outcome;
     return count;
 }
 
-typedef struct tally {
+typedef struct summary {
     char text[128];
-} tally;
+} summary;
 
-static tally tally_of(const cli_folder_plan *plan)
+static summary summarise(const cli_file_list *list)
 {
-    tally result = {""};
+    summary result = {""};
     clp_text_append(result.text, sizeof result.text, "%zu written, %zu skipped, %zu failed",
-                    count_of(plan, CLI_WRITTEN), count_of(plan, CLI_SKIPPED),
-                    count_of(plan, CLI_FAILED));
-    if (count_of(plan, CLI_PENDING) > 0)
+                    count_of(list, CLI_WRITTEN), count_of(list, CLI_SKIPPED),
+                    count_of(list, CLI_FAILED));
+    if (count_of(list, CLI_PENDING) > 0)
         clp_text_append(result.text, sizeof result.text, ", %zu left undone",
-                        count_of(plan, CLI_PENDING));
+                        count_of(list, CLI_PENDING));
     return result;
 }
 
@@ -45,15 +45,15 @@ static bool add_file(json_t *object, const cli_folder_file *file)
 }
 
 /* NULL when memory is short. */
-static json_t *result_json(const cli_folder_plan *plan, const clplace_report *total)
+static json_t *result_json(const cli_file_list *list, const clplace_report *total)
 {
     static const char *const lists[] = {"written", "skipped", "failed", "errors"};
     json_t *object = cli_report_json(total);
     bool is_ok = true;
     for (size_t i = 0; i < CLP_COUNT(lists); i++)
         is_ok = is_ok && json_object_set_new(object, lists[i], json_array()) == 0;
-    for (size_t i = 0; i < plan->count; i++)
-        is_ok = is_ok && add_file(object, &plan->files[i]);
+    for (size_t i = 0; i < list->count; i++)
+        is_ok = is_ok && add_file(object, &list->files[i]);
     if (is_ok)
         return object;
     json_decref(object);
@@ -61,32 +61,36 @@ static json_t *result_json(const cli_folder_plan *plan, const clplace_report *to
 }
 
 static clplace_status run(const cli_pool_settings *settings, const cli_filter_request *request,
-                          cli_folder_plan *plan)
+                          cli_file_list *list)
 {
     CLP_TRY(cli_interrupt_watch());
     clplace_report total = cli_report_empty();
-    const clplace_status status = cli_pool_run(settings, plan, &total);
+    const clplace_status status = cli_pool_run(settings, list, &total);
     if (settings->jobs > 1 && strchr(total.devices, ','))
         total.split = CLPLACE_SPLIT_DATA;
-    const tally counts = tally_of(plan);
+    const summary counts = summarise(list);
     if (cli_is_interrupted()) {
         cli_message("interrupted: %s; the same command%s goes on from here", counts.text,
                     request->overwrite ? " with --update for --overwrite" : "");
         cli_interrupt_deliver();
     }
     if (settings->common->json)
-        CLP_TRY(cli_json_print(result_json(plan, &total)));
+        CLP_TRY(cli_json_print(result_json(list, &total)));
     if (status != CLPLACE_OK)
         return cli_fail("%s: %s", clplace_error_message(), counts.text);
-    if (count_of(plan, CLI_FAILED) > 0)
+    if (count_of(list, CLI_FAILED) > 0)
         return cli_fail("%s", counts.text);
-    /* Skipping is said, or a run that did nothing would look like one that did. */
-    if (settings->common->verbose || (count_of(plan, CLI_SKIPPED) > 0 && !settings->common->quiet))
+    /*
+     * Skipped files are mentioned, or a run that did nothing would look like one that did the work.
+     */
+    if (settings->common->verbose || (count_of(list, CLI_SKIPPED) > 0 && !settings->common->quiet))
         cli_message("%s", counts.text);
     return CLPLACE_OK;
 }
 
-/* Finds here, once, what would fail every file. Opening a runtime starts no driver. */
+/*
+ * An error that would fail every file is reported once, here. Opening a runtime starts no driver.
+ */
 static clplace_status check_shared(const cli_common *common, const cli_filter_request *request)
 {
     clplace_runtime *runtime = NULL;
@@ -102,24 +106,24 @@ static clplace_status check_shared(const cli_common *common, const cli_filter_re
     return status;
 }
 
-static clplace_status plan_and_run(const cli_pool_settings *settings, const cli_folder_job *job,
-                                   const char *folder, cli_folder_plan *plan)
+static clplace_status list_and_run(const cli_pool_settings *settings, const cli_folder_job *job,
+                                   const char *folder, cli_file_list *list)
 {
     const cli_common *common = settings->common;
-    CLP_TRY(cli_folder_plan_make(plan, job->request, folder, job->inputs, job->count));
-    cli_staging_recover(plan->files[0].output);
+    CLP_TRY(cli_file_list_make(list, job->request, folder, job->inputs, job->count));
+    cli_staging_recover(list->files[0].output);
     if (!common->quiet)
         cli_warnings_print();
     if (!common->quiet && settings->survey->count > 0)
         cli_message("note: %zu inputs lie side by side, so each takes the cells around it from its "
                     "neighbours; --context none filters each alone",
                     settings->survey->count);
-    cli_assignment spread;
-    cli_assignment_choose(job, &spread);
-    cli_pool_settings crew = *settings;
-    crew.spread = &spread;
-    crew.jobs = spread.count ? spread.count : crew.jobs;
-    return run(&crew, job->request, plan);
+    cli_assignment assignment;
+    cli_assignment_choose(job, &assignment);
+    cli_pool_settings pool_settings = *settings;
+    pool_settings.assignment = &assignment;
+    pool_settings.jobs = assignment.count ? assignment.count : pool_settings.jobs;
+    return run(&pool_settings, job->request, list);
 }
 
 clplace_status cli_filter_folder(const cli_pool_settings *settings,
@@ -129,18 +133,18 @@ clplace_status cli_filter_folder(const cli_pool_settings *settings,
     for (size_t i = 0; i < count; i++)
         cli_staging_recover(inputs[i]);
     CLP_TRY(check_shared(settings->common, request));
-    cli_warnings_drop(); /* the workers give them, with the file that they are about */
+    cli_warnings_drop(); /* The workers repeat these warnings, with the name of the file. */
     const cli_folder_job job = {settings->common, request, settings->jobs, inputs, count};
     cli_survey survey = {0};
-    cli_folder_plan plan = {0};
-    cli_pool_settings crew = *settings;
-    crew.survey = &survey;
+    cli_file_list list = {0};
+    cli_pool_settings pool_settings = *settings;
+    pool_settings.survey = &survey;
     clplace_status status = CLPLACE_OK;
     if (count > 1 && !request->context && !request->is_alone)
         status = cli_survey_find(&survey, inputs, count, cli_chain_halo(&request->chain));
     if (status == CLPLACE_OK)
-        status = plan_and_run(&crew, &job, folder, &plan);
-    cli_folder_plan_clear(&plan);
+        status = list_and_run(&pool_settings, &job, folder, &list);
+    cli_file_list_clear(&list);
     cli_survey_clear(&survey);
     return status;
 }

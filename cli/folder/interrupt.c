@@ -17,7 +17,7 @@ clplace_status cli_interrupt_watch(void)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     CLP_TRY(cli_catch_signals(endings, CLP_COUNT(endings), on_signal));
-    /* If this were ignored, nobody could learn how a worker ended. */
+    /* An inherited SIG_IGN would make waitpid() lose the workers' exit statuses. */
     return signal(SIGCHLD, SIG_DFL) == SIG_ERR ? cli_fail_errno() : CLPLACE_OK;
 }
 

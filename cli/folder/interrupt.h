@@ -1,4 +1,4 @@
-/* Puts off Ctrl-C and its kin until a folder run has ended its workers. */
+/* Defers SIGINT, SIGTERM and SIGHUP until a folder run has stopped its workers. */
 #ifndef CLI_FOLDER_INTERRUPT_H
 #define CLI_FOLDER_INTERRUPT_H
 

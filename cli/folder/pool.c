@@ -21,34 +21,34 @@ enum {
     DEVICE_FAILURES_TO_RETIRE = 3
 };
 
-/* The place of one worker, which outlasts its processes. */
-typedef struct seat {
+/* A slot runs one worker process at a time, and keeps its state when that process is replaced. */
+typedef struct slot {
     int worker;
     cli_process process;
     cli_folder_file *file; /* NULL while idle */
-    char death[96];        /* of the first process that had this file; empty if none has died */
+    char death[96];        /* how the first process on this file died; empty if none has */
     int device_failures;   /* in a row */
-} seat;
+} slot;
 
-typedef struct crew {
+typedef struct pool {
     const cli_pool_settings *settings;
-    cli_folder_plan *plan;
+    cli_file_list *list;
     clplace_report *total;
-    seat *seats;
-    int seat_count;
+    slot *slots;
+    int slot_count;
     size_t handed_out;
-    size_t settled;
+    size_t finished;
     cli_progress bar;
     double weight_written;
-    double weight_left; /* of the files that are not settled */
-} crew;
+    double weight_left; /* of the files that are not finished */
+} pool;
 
-static bool is_on_cpu(const crew *self, const seat *at)
+static bool is_on_cpu(const pool *self, const slot *at)
 {
     return *at->death && !self->settings->common->no_fallback;
 }
 
-/* If the worker is dead, listening to it will tell. */
+/* Send errors are ignored, because the next poll finds a dead worker. */
 static void send_with_neighbours(const cli_survey *survey, cli_order *order, int channel)
 {
     cli_neighbour neighbour;
@@ -60,36 +60,36 @@ static void send_with_neighbours(const cli_survey *survey, cli_order *order, int
         (void)cli_channel_send(channel, &neighbour, sizeof neighbour);
 }
 
-static clplace_status send_order(const crew *self, seat *at)
+static clplace_status send_order(const pool *self, slot *at)
 {
     if (!at->process.id)
         CLP_TRY(cli_process_start(&at->process, self->settings->arguments));
     cli_order order = {.worker = at->worker,
                        .on_cpu = is_on_cpu(self, at),
                        .has_bar = self->bar.is_wanted,
-                       .input = (size_t)(at->file - self->plan->files)};
-    if (self->settings->spread->count > 0)
+                       .input = (size_t)(at->file - self->list->files)};
+    if (self->settings->assignment->count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
-                        self->settings->spread->devices[at - self->seats]);
+                        self->settings->assignment->devices[at - self->slots]);
     clp_text_append(order.output, sizeof order.output, "%s", at->file->output);
-    at->process.news.fraction = 0;
+    at->process.reply.fraction = 0;
     send_with_neighbours(self->settings->survey, &order, at->process.channel);
     return CLPLACE_OK;
 }
 
-static clplace_status hand_out(crew *self)
+static clplace_status hand_out(pool *self)
 {
-    for (seat *at = self->seats; at < self->seats + self->seat_count; at++) {
+    for (slot *at = self->slots; at < self->slots + self->slot_count; at++) {
         if (at->file || at->device_failures >= DEVICE_FAILURES_TO_RETIRE ||
-            self->handed_out == self->plan->count)
+            self->handed_out == self->list->count)
             continue;
-        at->file = &self->plan->files[self->handed_out++];
+        at->file = &self->list->files[self->handed_out++];
         CLP_TRY(send_order(self, at));
     }
     return CLPLACE_OK;
 }
 
-static void settle(crew *self, seat *at, cli_outcome outcome, const char *error)
+static void finish_file(pool *self, slot *at, cli_file_outcome outcome, const char *error)
 {
     at->file->outcome = outcome;
     if (outcome == CLI_FAILED) {
@@ -99,7 +99,7 @@ static void settle(crew *self, seat *at, cli_outcome outcome, const char *error)
         cli_message("%s '%s'", outcome == CLI_WRITTEN ? "wrote" : "skipped the finished",
                     at->file->output);
     }
-    self->settled++;
+    self->finished++;
     self->weight_left -= at->file->weight;
     self->weight_written += outcome == CLI_WRITTEN ? at->file->weight : 0;
     at->file = NULL;
@@ -112,20 +112,20 @@ static bool is_device_failure(clplace_status status)
            status == CLPLACE_ERROR_DEVICE || status == CLPLACE_ERROR_BUILD;
 }
 
-static void take_result(crew *self, seat *at)
+static void take_result(pool *self, slot *at)
 {
-    cli_reply *news = &at->process.news;
-    if (is_on_cpu(self, at) && news->outcome == CLI_WRITTEN && !news->report.fell_back) {
-        news->report.fell_back = true;
-        clp_text_append(news->report.fallback_reason, sizeof news->report.fallback_reason,
+    cli_reply *reply = &at->process.reply;
+    if (is_on_cpu(self, at) && reply->outcome == CLI_WRITTEN && !reply->report.fell_back) {
+        reply->report.fell_back = true;
+        clp_text_append(reply->report.fallback_reason, sizeof reply->report.fallback_reason,
                         "a worker %s", at->death);
     }
-    clp_report_add(self->total, &news->report);
-    if (is_device_failure(news->status))
+    clp_report_add(self->total, &reply->report);
+    if (is_device_failure(reply->status))
         at->device_failures++;
-    else if (news->outcome == CLI_WRITTEN)
+    else if (reply->outcome == CLI_WRITTEN)
         at->device_failures = 0;
-    settle(self, at, news->outcome, news->error);
+    finish_file(self, at, reply->outcome, reply->error);
 }
 
 static void describe_death(int status, char *text, size_t size)
@@ -138,7 +138,7 @@ static void describe_death(int status, char *text, size_t size)
 }
 
 /* A worker that was killed in the middle of a file has left its scratch folder. */
-static int reap(seat *at, double deadline)
+static int reap(slot *at, double deadline)
 {
     const int status = cli_process_reap(&at->process, deadline);
     if (at->file)
@@ -146,8 +146,11 @@ static int reap(seat *at, double deadline)
     return status;
 }
 
-/* The file gets one more try: on the CPU, since the likely killer is the GPU's driver. */
-static clplace_status mourn(crew *self, seat *at)
+/*
+ * A file whose worker died gets one more try. That is on the CPU, since the GPU's driver is the
+ * likely cause.
+ */
+static clplace_status on_worker_exit(pool *self, slot *at)
 {
     const int status = reap(at, clp_clock_seconds() + SECONDS_TO_END);
     if (cli_is_interrupted())
@@ -158,7 +161,7 @@ static clplace_status mourn(crew *self, seat *at)
                         at->file->input);
         describe_death(status, error, sizeof error);
         at->device_failures += is_on_cpu(self, at) ? 0 : 1;
-        settle(self, at, CLI_FAILED, error);
+        finish_file(self, at, CLI_FAILED, error);
         return CLPLACE_OK;
     }
     describe_death(status, at->death, sizeof at->death);
@@ -168,92 +171,95 @@ static clplace_status mourn(crew *self, seat *at)
     return send_order(self, at);
 }
 
-/* Returns after some news, or a tick. */
-static clplace_status hear_workers(crew *self)
+/* Waits at most one tick, so that the progress bar moves and an interrupt is noticed. */
+static clplace_status poll_workers(pool *self)
 {
     struct pollfd channels[CLI_MAX_JOBS];
-    for (int i = 0; i < self->seat_count; i++) {
-        const seat *at = &self->seats[i];
+    for (int i = 0; i < self->slot_count; i++) {
+        const slot *at = &self->slots[i];
         channels[i] = (struct pollfd){.fd = at->file ? at->process.channel : -1, .events = POLLIN};
     }
-    if (poll(channels, (nfds_t)self->seat_count, TICK_MILLISECONDS) < 0)
+    if (poll(channels, (nfds_t)self->slot_count, TICK_MILLISECONDS) < 0)
         return errno == EINTR ? CLPLACE_OK : cli_fail_errno();
-    for (int i = 0; i < self->seat_count; i++) {
-        seat *at = &self->seats[i];
+    for (int i = 0; i < self->slot_count; i++) {
+        slot *at = &self->slots[i];
         if (!at->file || !channels[i].revents)
             continue;
-        if (!cli_process_listen(&at->process))
-            CLP_TRY(mourn(self, at));
-        else if (at->process.news.outcome != CLI_PENDING)
+        if (!cli_process_receive(&at->process))
+            CLP_TRY(on_worker_exit(self, at));
+        else if (at->process.reply.outcome != CLI_PENDING)
             take_result(self, at);
     }
     return CLPLACE_OK;
 }
 
-/* Skipped and failed files take next to no time, so they count for neither side. */
-static void show_progress(crew *self)
+/* Skipped and failed files take almost no time, so the progress bar leaves them out. */
+static void show_progress(pool *self)
 {
     double done = self->weight_written;
-    for (const seat *at = self->seats; at < self->seats + self->seat_count; at++)
-        done += at->file ? at->file->weight * at->process.news.fraction : 0;
+    for (const slot *at = self->slots; at < self->slots + self->slot_count; at++)
+        done += at->file ? at->file->weight * at->process.reply.fraction : 0;
     const double whole = self->weight_written + self->weight_left;
     char label[64] = "";
-    clp_text_append(label, sizeof label, "%zu/%zu files", self->settled, self->plan->count);
+    clp_text_append(label, sizeof label, "%zu/%zu files", self->finished, self->list->count);
     cli_progress_show(&self->bar, whole > 0 ? done / whole : 1, label);
 }
 
-static clplace_status work(crew *self)
+static clplace_status work(pool *self)
 {
-    while (self->settled < self->plan->count && !cli_is_interrupted()) {
+    while (self->finished < self->list->count && !cli_is_interrupted()) {
         CLP_TRY(hand_out(self));
-        if (self->settled == self->handed_out)
+        if (self->finished == self->handed_out)
             return cli_fail("the device of every worker has failed %d files in a row",
                             DEVICE_FAILURES_TO_RETIRE);
-        CLP_TRY(hear_workers(self));
+        CLP_TRY(poll_workers(self));
         show_progress(self);
     }
     return CLPLACE_OK;
 }
 
-static void end_workers(crew *self)
+static void end_workers(pool *self)
 {
-    for (const seat *at = self->seats; at < self->seats + self->seat_count; at++) {
+    for (const slot *at = self->slots; at < self->slots + self->slot_count; at++) {
         if (at->process.id)
-            cli_process_dismiss(&at->process, at->file != NULL);
+            cli_process_stop(&at->process, at->file != NULL);
     }
     const double deadline = clp_clock_seconds() + SECONDS_TO_END;
-    for (seat *at = self->seats; at < self->seats + self->seat_count; at++) {
+    for (slot *at = self->slots; at < self->slots + self->slot_count; at++) {
         if (at->process.id)
             (void)reap(at, deadline);
     }
 }
 
-/* --jobs counts on from --worker. With neither, the one process is an ordinary user of devices. */
-static int worker_number(const cli_pool_settings *settings, int seat_index)
+/*
+ * Workers are numbered from --worker on. Without --jobs or --worker, the only process has no number
+ * and may use any device.
+ */
+static int worker_number(const cli_pool_settings *settings, int slot_index)
 {
     const int first = settings->common->worker;
-    return settings->jobs ? (int)((clp_max(first, 0) + seat_index) % INT_MAX) : first;
+    return settings->jobs ? (int)((clp_max(first, 0) + slot_index) % INT_MAX) : first;
 }
 
-clplace_status cli_pool_run(const cli_pool_settings *settings, cli_folder_plan *plan,
+clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *list,
                             clplace_report *total)
 {
-    crew self = {.settings = settings,
-                 .plan = plan,
+    pool self = {.settings = settings,
+                 .list = list,
                  .total = total,
-                 .seat_count = (int)clp_min(clp_max(settings->jobs, 1), (int64_t)plan->count)};
-    self.seats = calloc((size_t)self.seat_count, sizeof *self.seats);
-    if (!self.seats)
+                 .slot_count = (int)clp_min(clp_max(settings->jobs, 1), (int64_t)list->count)};
+    self.slots = calloc((size_t)self.slot_count, sizeof *self.slots);
+    if (!self.slots)
         return clp_fail_host_memory();
-    for (int i = 0; i < self.seat_count; i++)
-        self.seats[i].worker = worker_number(settings, i);
-    for (size_t i = 0; i < plan->count; i++)
-        self.weight_left += plan->files[i].weight;
+    for (int i = 0; i < self.slot_count; i++)
+        self.slots[i].worker = worker_number(settings, i);
+    for (size_t i = 0; i < list->count; i++)
+        self.weight_left += list->files[i].weight;
 
     self.bar = cli_progress_start(settings->common->quiet);
     const clplace_status status = work(&self);
     end_workers(&self);
     cli_progress_end(&self.bar);
-    free(self.seats);
+    free(self.slots);
     return status;
 }

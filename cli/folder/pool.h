@@ -1,10 +1,10 @@
-/* Hands the files of a plan to worker processes, and replaces a worker that dies. */
+/* Hands the files of a list to worker processes, and replaces a worker that dies. */
 #ifndef CLI_FOLDER_POOL_H
 #define CLI_FOLDER_POOL_H
 
 #include "common.h"
 #include "folder/assignment.h"
-#include "folder/plan.h"
+#include "folder/file_list.h"
 
 enum {
     CLI_MAX_JOBS = 256
@@ -15,7 +15,7 @@ typedef struct cli_pool_settings {
     char *const *arguments; /* those after "filter", ending with NULL */
     int jobs;               /* 0: not given */
     const cli_assignment
-        *spread; /* may give the workers their devices, and then `jobs` is its count */
+        *assignment; /* may give the workers their devices, and then `jobs` is its count */
     const cli_survey *survey;
 } cli_pool_settings;
 
@@ -23,7 +23,7 @@ typedef struct cli_pool_settings {
  * Sets the outcome of each file, prints each failure, and adds the work to `total`. Files stay
  * pending after an interrupt, and when the run itself fails. No worker outlives the call.
  */
-clplace_status cli_pool_run(const cli_pool_settings *settings, cli_folder_plan *plan,
+clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *list,
                             clplace_report *total);
 
 #endif

@@ -70,12 +70,12 @@ clplace_status cli_process_start(cli_process *process, char *const *arguments)
     return CLPLACE_OK;
 }
 
-bool cli_process_listen(cli_process *process)
+bool cli_process_receive(cli_process *process)
 {
-    return cli_channel_receive(process->channel, &process->news, sizeof process->news);
+    return cli_channel_receive(process->channel, &process->reply, sizeof process->reply);
 }
 
-void cli_process_dismiss(const cli_process *process, bool at_once)
+void cli_process_stop(const cli_process *process, bool at_once)
 {
     (void)shutdown(process->channel, SHUT_WR);
     if (at_once)

@@ -13,17 +13,17 @@
 typedef struct cli_process {
     pid_t id; /* 0: there is none */
     int channel;
-    cli_reply news; /* the latest */
+    cli_reply reply; /* the latest */
 } cli_process;
 
 /* `arguments` are those after "filter", and end with NULL. */
 clplace_status cli_process_start(cli_process *process, char *const *arguments);
 
-/* Waits for the next news. False if the worker has ended. */
-bool cli_process_listen(cli_process *process);
+/* Waits for the next reply. False if the worker has ended. */
+bool cli_process_receive(cli_process *process);
 
 /* Has the worker end once it is idle; with `at_once`, also in the middle of a file. */
-void cli_process_dismiss(const cli_process *process, bool at_once);
+void cli_process_stop(const cli_process *process, bool at_once);
 
 /*
  * Waits for the end until `deadline` on clp_clock_seconds(), and kills the worker after that.

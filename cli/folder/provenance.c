@@ -12,25 +12,25 @@
 
 /* What is known of one input. The digests of its context are empty until they are needed. */
 typedef struct entry {
-    cli_provenance *ledger;
+    cli_provenance *provenance;
     cli_filter_input *input;
     const char *output;
     cli_identity identity;
     clp_digest context_stamp, context_cells;
 } entry;
 
-clplace_status cli_provenance_open(cli_provenance *ledger, const cli_filter_request *request)
+clplace_status cli_provenance_open(cli_provenance *provenance, const cli_filter_request *request)
 {
-    *ledger = (cli_provenance){request, cli_parameters_json(request), .stamps = json_object()};
-    return ledger->parameters && ledger->stamps ? CLPLACE_OK : clp_fail_host_memory();
+    *provenance = (cli_provenance){request, cli_parameters_json(request), .stamps = json_object()};
+    return provenance->parameters && provenance->stamps ? CLPLACE_OK : clp_fail_host_memory();
 }
 
-void cli_provenance_clear(cli_provenance *ledger)
+void cli_provenance_clear(cli_provenance *provenance)
 {
-    json_decref(ledger->parameters);
-    json_decref(ledger->stamps);
-    cli_identity_clear(&ledger->context_v1);
-    *ledger = (cli_provenance){0};
+    json_decref(provenance->parameters);
+    json_decref(provenance->stamps);
+    cli_identity_clear(&provenance->context_v1);
+    *provenance = (cli_provenance){0};
 }
 
 static bool has_context(const entry *self)
@@ -42,7 +42,7 @@ static clplace_status stamp_context(entry *self)
 {
     if (*self->context_stamp.hex)
         return CLPLACE_OK;
-    return cli_context_stamp(self->input, self->ledger->request, self->ledger->stamps,
+    return cli_context_stamp(self->input, self->provenance->request, self->provenance->stamps,
                              &self->context_stamp);
 }
 
@@ -50,8 +50,8 @@ static clplace_status read_context(entry *self)
 {
     if (*self->context_cells.hex)
         return CLPLACE_OK;
-    const cli_halo halo = cli_chain_halo(&self->ledger->request->chain);
-    CLP_TRY(cli_filter_input_open(self->input, self->ledger->request));
+    const cli_halo halo = cli_chain_halo(&self->provenance->request->chain);
+    CLP_TRY(cli_filter_input_open(self->input, self->provenance->request));
     const clplace_status status =
         cli_context_digest(&self->input->context, &halo, &self->context_cells);
     if (status != CLPLACE_OK)
@@ -77,15 +77,15 @@ static clplace_status compare_context(entry *self, const json_t *recorded, bool 
 /* *reason stays NULL for a finished output. */
 static clplace_status judge(entry *self, const json_t *record, const char **reason)
 {
-    cli_provenance *ledger = self->ledger;
+    cli_provenance *provenance = self->provenance;
     const json_int_t version = json_integer_value(json_object_get(record, "version"));
     if (version < 1 || version > CLI_RECORD_VERSION)
         *reason = "its record has a version that this clplace does not know";
-    else if (!json_equal(json_object_get(record, "parameters"), ledger->parameters))
+    else if (!json_equal(json_object_get(record, "parameters"), provenance->parameters))
         *reason = "it was made with other parameters";
     else if (version == 1)
-        return cli_record_v1_judge(record, ledger->request, self->input, self->output,
-                                   &ledger->context_v1, reason);
+        return cli_record_v1_judge(record, provenance->request, self->input, self->output,
+                                   &provenance->context_v1, reason);
     else if (!cli_identity_matches(&self->identity, json_object_get(record, "input")))
         *reason = CLI_INPUT_HAS_CHANGED;
     if (*reason)
@@ -114,20 +114,20 @@ static clplace_status make_record(entry *self, char **text)
         CLP_TRY(stamp_context(self));
         CLP_TRY(read_context(self));
     }
-    json_t *record = json_pack("{s:i, s:s, s:O, s:{s:s, s:s}, s:o}",    //
-                               "version", CLI_RECORD_VERSION,           //
-                               "clplace", clplace_version(),            //
-                               "parameters", self->ledger->parameters,  //
-                               "input",                                 //
-                               "contents", self->identity.contents.hex, //
-                               "stamp", self->identity.stamp.hex,       //
+    json_t *record = json_pack("{s:i, s:s, s:O, s:{s:s, s:s}, s:o}",       //
+                               "version", CLI_RECORD_VERSION,              //
+                               "clplace", clplace_version(),               //
+                               "parameters", self->provenance->parameters, //
+                               "input",                                    //
+                               "contents", self->identity.contents.hex,    //
+                               "stamp", self->identity.stamp.hex,          //
                                "context", context_json(self));
     *text = cli_record_text(record);
     json_decref(record);
     return *text ? CLPLACE_OK : clp_fail_host_memory();
 }
 
-/* No option is recommended that would only lead to another refusal. */
+/* The message suggests --overwrite only if that would not be refused in turn. */
 static clplace_status refuse(const entry *self, const char *reason, bool has_record)
 {
     cli_raster_files files = {self->input->path, NULL};
@@ -145,7 +145,7 @@ static clplace_status refuse(const entry *self, const char *reason, bool has_rec
 
 static clplace_status consult(entry *self, cli_decision *decision)
 {
-    const cli_filter_request *request = self->ledger->request;
+    const cli_filter_request *request = self->provenance->request;
     struct stat facts;
     decision->may_overwrite = request->overwrite;
     if (request->overwrite || lstat(self->output, &facts) != 0 || S_ISDIR(facts.st_mode))
@@ -164,11 +164,11 @@ static clplace_status consult(entry *self, cli_decision *decision)
     return make_record(self, &decision->record);
 }
 
-clplace_status cli_provenance_consult(cli_provenance *ledger, cli_filter_input *input,
+clplace_status cli_provenance_consult(cli_provenance *provenance, cli_filter_input *input,
                                       const char *output, cli_decision *decision)
 {
     *decision = (cli_decision){.record = NULL};
-    entry self = {ledger, input, .output = output};
+    entry self = {provenance, input, .output = output};
     clplace_status status = cli_identity_open(&self.identity, input->path, CLI_RECORD_VERSION);
     if (status == CLPLACE_OK)
         status = consult(&self, decision);

@@ -1,4 +1,7 @@
-/* Makes the records of a run's outputs, and judges those that earlier runs have left. */
+/*
+ * Makes the record of each output, and decides from an earlier run's record whether it is up to
+ * date.
+ */
 #ifndef CLI_FOLDER_PROVENANCE_H
 #define CLI_FOLDER_PROVENANCE_H
 
@@ -12,17 +15,17 @@ typedef struct cli_provenance {
     cli_identity context_v1; /* see cli_record_v1_judge() */
 } cli_provenance;
 
-/* After a failure too, `ledger` is released with cli_provenance_clear(). */
-clplace_status cli_provenance_open(cli_provenance *ledger, const cli_filter_request *request);
-void cli_provenance_clear(cli_provenance *ledger);
+/* After a failure too, `provenance` is released with cli_provenance_clear(). */
+clplace_status cli_provenance_open(cli_provenance *provenance, const cli_filter_request *request);
+void cli_provenance_clear(cli_provenance *provenance);
 
 typedef struct cli_decision {
-    char *record; /* to write the output with, and to free(); NULL if that is finished already */
+    char *record; /* for the new output, to free(); NULL if the old one is up to date */
     bool may_overwrite;
 } cli_decision;
 
 /* Opens the input if it has to. Fails if a file is in the way that may not be replaced. */
-clplace_status cli_provenance_consult(cli_provenance *ledger, cli_filter_input *input,
+clplace_status cli_provenance_consult(cli_provenance *provenance, cli_filter_input *input,
                                       const char *output, cli_decision *decision);
 
 #endif

@@ -95,7 +95,10 @@ static clplace_status find_new_holes_of_input(const cli_filter_request *request,
     return CLPLACE_OK;
 }
 
-/* What sidecars hold is mostly the georeferencing, so its loss shows that one is missing. */
+/*
+ * Version 1 lists no sidecars. They mostly hold georeferencing, so its loss shows that one is
+ * missing.
+ */
 static bool keeps_georeferencing(cli_source *output, cli_source *input)
 {
     cli_georeference ours = {0};
@@ -133,7 +136,7 @@ static bool is_unchanged(cli_identity *identity, const json_t *recorded, const c
 {
     struct stat facts;
     return cli_identity_matches(identity, recorded) && stat(output, &facts) == 0 &&
-           !cli_identity_has_newer_holder(identity, facts.st_mtim);
+           !cli_identity_has_newer_container(identity, facts.st_mtim);
 }
 
 static clplace_status judge_files(const json_t *record, const cli_filter_input *input,
@@ -163,7 +166,10 @@ clplace_status cli_record_v1_judge(const json_t *record, const cli_filter_reques
     CLP_TRY(judge_files(record, input, output, context, reason));
     if (*reason)
         return CLPLACE_OK;
-    /* An unchanged input can have become unreadable only as text, whose checks have grown. */
+    /*
+     * An unchanged input fails to open only if it is a text grid, which version 1 checked less
+     * strictly.
+     */
     const clplace_status opening = cli_filter_input_open(input, request);
     if (opening != CLPLACE_OK)
         return cli_npy_format.writes(cli_path_extension(output)) ? CLPLACE_OK : opening;

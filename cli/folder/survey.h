@@ -1,4 +1,7 @@
-/* The surveys among the inputs of a folder run, and the neighbours that each tile needs. */
+/*
+ * A survey is a set of inputs that lie side by side. This finds the neighbours that each tile
+ * needs.
+ */
 #ifndef CLI_FOLDER_SURVEY_H
 #define CLI_FOLDER_SURVEY_H
 
@@ -25,7 +28,7 @@ clplace_status cli_survey_find(cli_survey *survey, const char *const *inputs, si
                                cli_halo halo);
 void cli_survey_clear(cli_survey *survey);
 
-/* All zero if the input's results are those that it has alone. */
+/* The place is all zero if filtering the input alone gives the same result. */
 cli_survey_place cli_survey_place_of(const cli_survey *survey, size_t input);
 
 /* Gives the tiles within the input's halo one by one. *cursor starts as 0. False after the last. */

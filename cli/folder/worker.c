@@ -19,22 +19,22 @@ typedef struct worker {
     const char *const *inputs;
     size_t input_count;
     cli_mosaic mosaic;
-    cli_provenance ledger;
-    clplace_runtime *own;    /* NULL until it is needed, like the next */
+    cli_provenance provenance;
+    clplace_runtime *own;    /* Both runtimes are opened on first use. */
     clplace_runtime *on_cpu; /* for a file that has killed a worker */
-    cli_reply news;          /* of the current file */
+    cli_reply reply;         /* of the current file */
 } worker;
 
-static bool send_news(const cli_reply *news)
+static bool send_reply(const cli_reply *reply)
 {
-    return cli_channel_send(CLI_WORKER_CHANNEL, news, sizeof *news);
+    return cli_channel_send(CLI_WORKER_CHANNEL, reply, sizeof *reply);
 }
 
-static int tell_progress(void *user, double fraction)
+static int send_progress(void *user, double fraction)
 {
-    cli_reply *news = user;
-    news->fraction = fraction;
-    return !send_news(news);
+    cli_reply *reply = user;
+    reply->fraction = fraction;
+    return !send_reply(reply);
 }
 
 static clplace_status write_output(worker *self, const cli_order *order, cli_filter_input *input,
@@ -51,38 +51,38 @@ static clplace_status write_output(worker *self, const cli_order *order, cli_fil
                                   .output = order->output,
                                   .may_overwrite = decision->may_overwrite,
                                   .record = decision->record,
-                                  .progress = tell_progress,
-                                  .progress_user = &self->news};
+                                  .progress = send_progress,
+                                  .progress_user = &self->reply};
     /* A numbered worker is itself one share of the `data` split. */
     cli_filter_request request = *self->request;
     if (order->worker >= 0 && request.split == CLPLACE_SPLIT_DATA)
         request.split = CLPLACE_SPLIT_NONE;
-    return cli_filter_file(*runtime, &request, &task, &self->news.report);
+    return cli_filter_file(*runtime, &request, &task, &self->reply.report);
 }
 
-static void obey(worker *self, const cli_order *order, const cli_neighbours *neighbours)
+static void run_order(worker *self, const cli_order *order, const cli_neighbours *neighbours)
 {
-    cli_reply *news = &self->news;
-    *news = (cli_reply){.report = cli_report_empty()};
+    cli_reply *reply = &self->reply;
+    *reply = (cli_reply){.report = cli_report_empty()};
     cli_messages_clear_line(order->has_bar);
 
     cli_filter_input input = {.path = self->inputs[order->input],
                               .mosaic = self->request->context ? &self->mosaic : NULL,
                               .neighbours = order->place.type ? neighbours : NULL};
     cli_decision decision;
-    news->status = cli_provenance_consult(&self->ledger, &input, order->output, &decision);
+    reply->status = cli_provenance_consult(&self->provenance, &input, order->output, &decision);
     if (decision.record)
-        news->status = write_output(self, order, &input, &decision);
-    if (news->status == CLPLACE_OK) {
-        news->outcome = decision.record ? CLI_WRITTEN : CLI_SKIPPED;
+        reply->status = write_output(self, order, &input, &decision);
+    if (reply->status == CLPLACE_OK) {
+        reply->outcome = decision.record ? CLI_WRITTEN : CLI_SKIPPED;
     } else {
-        news->outcome = CLI_FAILED;
-        clp_text_append(news->error, sizeof news->error, "%s", clplace_error_message());
+        reply->outcome = CLI_FAILED;
+        clp_text_append(reply->error, sizeof reply->error, "%s", clplace_error_message());
     }
     free(decision.record);
     cli_filter_input_close(&input);
 
-    if (news->outcome == CLI_WRITTEN && !self->common->quiet)
+    if (reply->outcome == CLI_WRITTEN && !self->common->quiet)
         cli_warnings_print_about(input.path);
     cli_warnings_drop();
 }
@@ -100,7 +100,7 @@ static bool receive_neighbours(const worker *self, cli_neighbours *neighbours)
     return true;
 }
 
-/* False once the run is gone, or has no more files. */
+/* Returns false once the parent has gone, or has no more files. */
 static bool serve_order(worker *self)
 {
     cli_order order;
@@ -111,9 +111,9 @@ static bool serve_order(worker *self)
                                  calloc(order.neighbour_count + 1, sizeof(cli_tile))};
     const bool is_complete = neighbours.tiles && receive_neighbours(self, &neighbours);
     if (is_complete)
-        obey(self, &order, &neighbours);
+        run_order(self, &order, &neighbours);
     free(neighbours.tiles);
-    return is_complete && send_news(&self->news);
+    return is_complete && send_reply(&self->reply);
 }
 
 static clplace_status attach(void)
@@ -135,12 +135,12 @@ clplace_status cli_worker_serve(const cli_common *common, const cli_filter_reque
 {
     CLP_TRY(attach());
     worker self = {common, request, inputs, count, .mosaic.files.path = request->context};
-    const clplace_status status = cli_provenance_open(&self.ledger, request);
+    const clplace_status status = cli_provenance_open(&self.provenance, request);
     for (bool goes_on = status == CLPLACE_OK; goes_on;)
         goes_on = serve_order(&self);
     cli_mosaic_close(&self.mosaic);
     clplace_runtime_release(self.own);
     clplace_runtime_release(self.on_cpu);
-    cli_provenance_clear(&self.ledger);
+    cli_provenance_clear(&self.provenance);
     return status;
 }

@@ -17,7 +17,7 @@ bool cli_has_ending(const char *path, const char *ending)
     return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
 }
 
-/* To free(): the path of `name` in the folder of `path`. */
+/* Returns the path of `name` in the folder of `path`, to free(). */
 static char *beside(const char *path, const char *name)
 {
     const char *slash = strrchr(path, '/');
@@ -105,7 +105,7 @@ static const char *const candidates[] = {
 
 static clplace_status open_found(cli_checkpoint *model, const char *folder, const char *name)
 {
-    /* By itself it would give a model with most of its weights missing. */
+    /* A single shard is refused, because it would give a model with most of its weights missing. */
     if (fnmatch("*-[0-9]*-of-[0-9]*" CLI_SAFETENSORS_ENDING, name, 0) == 0)
         return cli_fail("the folder '%s' holds the shard '%s', but no index", folder, name);
     char *path = clp_text_format("%s/%s", folder, name);

@@ -10,20 +10,20 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-typedef struct survey {
+typedef struct overwrite_check {
     const cli_overwrite *request;
     const char *index_name;
     char *folder;  /* empty, or with its last slash */
     json_t *kept;  /* by file key: what the file is, for one that must stay as it is */
     json_t *taken; /* by file key: the files that are replaced or removed already */
     json_t *stale;
-} survey;
+} overwrite_check;
 
 typedef struct file_key {
     char text[48]; /* empty if there is no such file */
 } file_key;
 
-/* The same for all of a file's names. `examine` is stat or lstat. */
+/* A key is the same for all of a file's names. `examine` is stat or lstat. */
 static file_key key_of(const char *path, int (*examine)(const char *, struct stat *))
 {
     file_key key = {""};
@@ -43,18 +43,18 @@ static clplace_status note(json_t *files, file_key key, const char *words)
                : clp_fail_host_memory();
 }
 
-static clplace_status keep(const survey *work, const char *path, const char *role)
+static clplace_status keep(const overwrite_check *work, const char *path, const char *role)
 {
     return note(work->kept, key_of(path, stat), role);
 }
 
-/* NULL unless the file must stay. */
-static const char *role_of(const survey *work, const char *path)
+/* Says what the file is if it must stay, and returns NULL otherwise. */
+static const char *role_of(const overwrite_check *work, const char *path)
 {
     return json_string_value(json_object_get(work->kept, key_of(path, stat).text));
 }
 
-static clplace_status keep_inputs(const survey *work)
+static clplace_status keep_inputs(const overwrite_check *work)
 {
     const cli_overwrite *request = work->request;
     const cli_checkpoint *input = request->input;
@@ -72,10 +72,10 @@ static clplace_status keep_inputs(const survey *work)
 }
 
 /* `tensor` is one of those that the index `index_name` puts in the shard at `path`. */
-typedef clplace_status (*shard_fn)(const survey *work, const char *index_name, const char *path,
-                                   const char *tensor);
+typedef clplace_status (*shard_fn)(const overwrite_check *work, const char *index_name,
+                                   const char *path, const char *tensor);
 
-static clplace_status visit_map(const survey *work, const char *index_name, json_t *map,
+static clplace_status visit_map(const overwrite_check *work, const char *index_name, json_t *map,
                                 json_t *seen, shard_fn visit)
 {
     const char *tensor;
@@ -95,7 +95,8 @@ static clplace_status visit_map(const survey *work, const char *index_name, json
 }
 
 /* Visits each shard once. An index that is missing or damaged names none. */
-static clplace_status visit_shards(const survey *work, const char *index_name, shard_fn visit)
+static clplace_status visit_shards(const overwrite_check *work, const char *index_name,
+                                   shard_fn visit)
 {
     char *path = clp_text_format("%s%s", work->folder, index_name);
     json_t *seen = json_object();
@@ -109,8 +110,8 @@ static clplace_status visit_shards(const survey *work, const char *index_name, s
     return status;
 }
 
-static clplace_status keep_shard(const survey *work, const char *index_name, const char *path,
-                                 const char *tensor)
+static clplace_status keep_shard(const overwrite_check *work, const char *index_name,
+                                 const char *path, const char *tensor)
 {
     (void)tensor;
     /* The user may name another model's shard as the output. */
@@ -127,7 +128,7 @@ static int is_index(const struct dirent *entry)
 }
 
 /* If the folder cannot be listed, it is missing or shows no other model. */
-static clplace_status keep_other_models(const survey *work)
+static clplace_status keep_other_models(const overwrite_check *work)
 {
     struct dirent **entries = NULL;
     const int count = scandir(*work->folder ? work->folder : ".", &entries, is_index, alphasort);
@@ -141,10 +142,10 @@ static clplace_status keep_other_models(const survey *work)
     return status;
 }
 
-typedef clplace_status (*path_fn)(const survey *work, const char *path);
+typedef clplace_status (*path_fn)(const overwrite_check *work, const char *path);
 
 /* The single file and the index both count, since either would be a second model of this name. */
-static clplace_status visit_outputs(const survey *work, path_fn visit)
+static clplace_status visit_outputs(const overwrite_check *work, path_fn visit)
 {
     CLP_TRY(visit(work, work->request->single_path));
     CLP_TRY(visit(work, work->request->index_path));
@@ -153,13 +154,13 @@ static clplace_status visit_outputs(const survey *work, path_fn visit)
     return CLPLACE_OK;
 }
 
-static clplace_status refuse_if_kept(const survey *work, const char *path)
+static clplace_status refuse_if_kept(const overwrite_check *work, const char *path)
 {
     const char *role = role_of(work, path);
     return role ? cli_fail("the output '%s' is %s", path, role) : CLPLACE_OK;
 }
 
-static clplace_status take_place(const survey *work, const char *path)
+static clplace_status take_place(const overwrite_check *work, const char *path)
 {
     struct stat facts;
     if (lstat(path, &facts) != 0)
@@ -172,15 +173,18 @@ static clplace_status take_place(const survey *work, const char *path)
     return note(work->taken, key_of(path, lstat), "");
 }
 
-static clplace_status add_stale(const survey *work, const char *path)
+static clplace_status add_stale(const overwrite_check *work, const char *path)
 {
     return json_array_append_new(work->stale, json_string_nocheck(path)) == 0
                ? CLPLACE_OK
                : clp_fail_host_memory();
 }
 
-/* An index may name anything, and a linked folder may lead anywhere. */
-static bool lies_in_folder(const survey *work, const char *path)
+/*
+ * Only files in the output's folder are removed: an index may name any path, and a link may lead
+ * anywhere.
+ */
+static bool lies_in_folder(const overwrite_check *work, const char *path)
 {
     const char *slash = strrchr(path, '/');
     char *parent = clp_text_format("%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
@@ -195,7 +199,10 @@ static bool lies_in_folder(const survey *work, const char *path)
     return is_inside;
 }
 
-/* Something else may have taken the name since. A shard that is damaged is known by its ending. */
+/*
+ * Another file may have taken a shard's name, so its tensors are checked. A damaged shard is known
+ * by its extension.
+ */
 static bool is_shard_with(const char *path, const char *tensor)
 {
     struct stat facts;
@@ -209,8 +216,8 @@ static bool is_shard_with(const char *path, const char *tensor)
     return is_shard;
 }
 
-static clplace_status retire_shard(const survey *work, const char *index_name, const char *path,
-                                   const char *tensor)
+static clplace_status retire_shard(const overwrite_check *work, const char *index_name,
+                                   const char *path, const char *tensor)
 {
     (void)index_name;
     const file_key key = key_of(path, lstat);
@@ -221,7 +228,7 @@ static clplace_status retire_shard(const survey *work, const char *index_name, c
     return add_stale(work, path);
 }
 
-static clplace_status check(const survey *work)
+static clplace_status check(const overwrite_check *work)
 {
     const cli_overwrite *request = work->request;
     CLP_TRY(keep_inputs(work));
@@ -239,8 +246,8 @@ clplace_status cli_overwrite_check(const cli_overwrite *request, json_t *stale)
     const char *path = request->index_path;
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
-    const survey work = {request,       name,          strndup(path, (size_t)(name - path)),
-                         json_object(), json_object(), stale};
+    const overwrite_check work = {
+        request, name, strndup(path, (size_t)(name - path)), json_object(), json_object(), stale};
     const clplace_status status =
         work.folder && work.kept && work.taken && stale ? check(&work) : clp_fail_host_memory();
     json_decref(work.taken);

@@ -63,7 +63,7 @@ static void arrange(const cli_checkpoint *model, shard part, size_t *order)
     }
 }
 
-/* To free(); NULL when memory is short. */
+/* Returns the header's JSON to free(), or NULL when memory is short. */
 static char *header_text(const cli_checkpoint *model, const size_t *order, size_t count)
 {
     json_t *header = json_object();

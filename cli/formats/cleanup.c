@@ -11,7 +11,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Blocking the signals would not do for a hold: the drivers' threads would take them. */
+/*
+ * Signals are deferred with a flag, because blocking them would only send them to the drivers'
+ * threads.
+ */
 static _Atomic(const char *) doomed_folder;
 static _Atomic pid_t owner;
 static atomic_bool is_held;

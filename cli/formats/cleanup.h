@@ -15,11 +15,11 @@ clplace_status cli_cleanup_watch(void);
 /* The folder to remove if the process ends, or NULL. The text is not copied. */
 void cli_cleanup_doom(const char *folder);
 
-/* A signal between these two takes effect at the second. */
+/* A signal that arrives between these two calls is deferred until the second. */
 void cli_cleanup_hold(void);
 void cli_cleanup_resume(void);
 
-/* Installs a handler, except where nohup or the like has the signal ignored. */
+/* Installs a handler for each signal that is not ignored already, as under nohup. */
 clplace_status cli_catch_signals(const int *numbers, size_t count, void (*handler)(int));
 
 #endif

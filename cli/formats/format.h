@@ -34,9 +34,9 @@ typedef struct cli_raster {
     cli_band *bands;
     cli_mask_kind mask;   /* apart from alpha bands */
     bool has_gaps;        /* of a mosaic; they read as the nodata, and read_mask() marks them */
-    bool is_mask_of_gaps; /* `mask` stands for them alone, in integers without a nodata */
+    bool is_mask_of_gaps; /* `mask` marks only gaps, in an integer raster without a nodata */
     bool is_float16;      /* the file stores its float32 cells in 16 bits */
-    bool is_text;         /* its type is only what its numbers need, and may be widened */
+    bool is_text;         /* Text has no type of its own, so the guessed one may be widened. */
     bool is_palette;      /* the cells name colours or classes */
     int64_t block[CLPLACE_MAX_RANK]; /* what is decoded at once; 0: any part is cheap to read */
     bool is_interleaved;             /* a block holds every band */
@@ -63,7 +63,8 @@ typedef struct cli_sink_plan {
     bool is_difference; /* the cells are no longer heights or colours */
     double offset_gain; /* multiplies a band's offset: 1 for heights, 0 for most differences */
     const char *const *options; /* KEY=VALUE, ending with NULL */
-    const char *record;         /* of how it was made, for a format with room for it; or NULL */
+    /* how the output was made, for a format that can store it; or NULL */
+    const char *record;
 } cli_sink_plan;
 
 /* An output being written. Each format's own struct starts with this one. */
@@ -122,7 +123,7 @@ struct cli_format {
 /* Picks the format by the file's content. `path` must outlive the source. */
 clplace_status cli_source_open(const char *path, cli_source **source);
 
-/* The same, but a text grid with damaged cells opens too. It only tells where the file lies. */
+/* Also opens a text grid with damaged cells. The source may be asked only where the file lies. */
 clplace_status cli_source_open_header(const char *path, cli_source **source);
 
 /*
@@ -144,7 +145,7 @@ cli_box cli_raster_whole(const cli_raster *raster);
 /* The box has rank 2. */
 cli_rectangle cli_box_rectangle(const cli_box *box);
 
-/* An area of a mosaic as a box of the tile that lies at `tile`. */
+/* Converts an area of a mosaic to a box in the cells of the tile that lies at `tile`. */
 cli_box cli_box_within(cli_rectangle area, cli_rectangle tile);
 
 /* Whether the raster has this type, and two axes that fill `area`. */
@@ -158,16 +159,16 @@ void cli_raster_set_nodata(cli_raster *raster, cli_number nodata);
 /* Reads a text grid in a wider type. Does nothing to another raster, or if `type` is 0. */
 void cli_raster_widen(cli_raster *raster, clplace_type type);
 
-/* How many of the bands before `end` are not alpha. */
+/* Counts the bands before `end` that are not alpha. */
 int cli_raster_data_bands(const cli_raster *raster, int end);
 
-/* The band that has this many bands before it that are not alpha, and is not alpha itself. */
+/* Converts a band number that skips alpha bands to one that counts them. */
 int cli_raster_band_of(const cli_raster *raster, int data_band);
 
 /* Whether read_mask() can find holes. */
 bool cli_raster_has_masks(const cli_raster *raster);
 
-/* Saturates at INT64_MAX. */
+/* The count of cells saturates at INT64_MAX. */
 int64_t cli_box_cells(const cli_box *box, int rank);
 
 #endif

@@ -22,14 +22,18 @@ struct cli_georeference {
 clplace_status cli_georeference_read(cli_source *source, cli_georeference *found);
 void cli_georeference_clear(cli_georeference *found);
 
-/* A file that names none, as most ASCII grids do, is taken to have the other's. */
+/*
+ * A file that names no coordinate system, as with most ASCII grids, is taken to have the other's.
+ */
 bool cli_crs_match(const char *a, const char *b);
 
 typedef struct cli_difference {
     char text[160]; /* such as "scale (0.1 and 0.01)"; empty if there is none */
 } cli_difference;
 
-/* Why equal cells of two rasters would mean different things. They have as many bands. */
+/*
+ * Tells why equal cells of two rasters would mean different things. Both must have as many bands.
+ */
 cli_difference cli_quantities_compare(const cli_georeference *a, const cli_georeference *b);
 
 #endif

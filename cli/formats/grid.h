@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In cells. Headers that are text round their coordinates. */
+/* Grids may be off by this part of a cell, because text headers round their coordinates. */
 #define CLI_GRID_TOLERANCE 0.01
 
 typedef struct cli_grid {

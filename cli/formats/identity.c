@@ -103,7 +103,7 @@ static bool find_archive(const char *path, char archive[PATH_MAX])
 {
     *archive = '\0';
     if (strncmp(path, "/vsi", strlen("/vsi")) == 0 && access(path, F_OK) != 0)
-        cli_path_find_holder(archive, "", path);
+        cli_path_find_local_file(archive, "", path);
     return *archive;
 }
 
@@ -196,7 +196,7 @@ static bool is_newer(const char *path, struct timespec time)
                                                 : facts.st_mtim.tv_nsec > time.tv_nsec);
 }
 
-bool cli_identity_has_newer_holder(const cli_identity *identity, struct timespec time)
+bool cli_identity_has_newer_container(const cli_identity *identity, struct timespec time)
 {
     for (void *at = json_object_iter(identity->members); at;
          at = json_object_iter_next(identity->members, at)) {

@@ -12,7 +12,7 @@ enum {
 
 #define FLOAT16_MAX 65504.0
 
-/* GDAL's own test. Near the type's limit the sum overflows, so -3.4e38 matches -FLT_MAX. */
+/* This is GDAL's own test. Near the type's limit the sum overflows, so -3.4e38 matches -FLT_MAX. */
 static bool are_near_floats(float a, float b)
 {
     return fabsf(a - b) < FLT_EPSILON * fabsf(a + b) * 2;

@@ -26,10 +26,10 @@ void cli_nodata_fill(const cli_nodata *nodata, void *cells, size_t count, const 
 /* Whether some cell counts as the nodata without being equal to it. */
 bool cli_nodata_has_near(const cli_nodata *nodata, const void *cells, size_t count);
 
-/* For cells that were read: makes such cells equal to it. */
+/* Makes input cells that count as the nodata exactly equal to it. */
 void cli_nodata_snap(const cli_nodata *nodata, void *cells, size_t count);
 
-/* For valid results: moves such cells to the nearest value that does not count as the nodata. */
+/* Moves valid results that would count as the nodata to the nearest value that does not. */
 void cli_nodata_avoid(const cli_nodata *nodata, void *cells, size_t count);
 
 /* Whether 16 bits store this float exactly. */

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    CHEAP_RUN = 512 /* cells */
+    CHEAP_RUN = 512 /* A read of this many cells is worth its system call. */
 };
 
 typedef struct npy_source {
@@ -62,7 +62,10 @@ static clplace_status npy_open(const char *path, cli_source **source)
         const int stored_axis = header->is_fortran_order ? header->rank - 1 - axis : axis;
         npy->base.raster.shape[axis] = npy->array.shape[stored_axis] = header->shape[axis];
     }
-    /* A short run costs a system call as a long one does. */
+    /*
+     * Whole runs of cells are read, because a short run costs a system call just as a long one
+     * does.
+     */
     npy->base.raster.block[header->is_fortran_order ? 0 : header->rank - 1] = CHEAP_RUN;
     return CLPLACE_OK;
 }

@@ -41,7 +41,7 @@ cli_number cli_number_rounded(cli_number number, clplace_type type);
 /* The number must fit the type. */
 cli_cell cli_number_cell(cli_number number, clplace_type type);
 
-/* NaN equals NaN here, and none equals none. */
+/* NaN equals NaN here, and two numbers that are not set are equal. */
 bool cli_number_equals(cli_number a, cli_number b);
 
 typedef struct cli_number_text {

@@ -110,7 +110,7 @@ static const char *skip_file_systems(const char *name)
     return name;
 }
 
-void cli_path_find_holder(char path[PATH_MAX], const char *folder, const char *name)
+void cli_path_find_local_file(char path[PATH_MAX], const char *folder, const char *name)
 {
     const char *whole = skip_file_systems(name);
     if (find_file_along(path, folder, whole, PATH_MAX))

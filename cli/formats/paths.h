@@ -27,12 +27,12 @@ clplace_status cli_path_beside(char path[PATH_MAX], const char *other, const cha
  * NETCDF:"a.nc":z, and a plain file itself. It is empty if there is none. A relative path starts
  * from `folder`, unless that is empty.
  */
-void cli_path_find_holder(char path[PATH_MAX], const char *folder, const char *name);
+void cli_path_find_local_file(char path[PATH_MAX], const char *folder, const char *name);
 
 /* Whether both paths lead to one file that exists. */
 bool cli_is_same_file(const char *a, const char *b);
 
-/* False for a pipe too, which could not be opened without waiting. */
+/* A pipe does not count, because opening it could block. */
 bool cli_is_regular_file(const char *path);
 
 /*
@@ -41,7 +41,7 @@ bool cli_is_regular_file(const char *path);
  */
 clplace_status cli_file_set_add(json_t *set, const char *path, const char *label);
 
-/* The label, or NULL. `set` may be NULL. */
+/* Returns the file's label, or NULL if it is not in the set. `set` may be NULL. */
 const char *cli_file_set_find(const json_t *set, const char *path);
 
 #endif

@@ -20,9 +20,9 @@ clplace_status cli_file_set_add_raster(json_t *set, const char *path, const char
 #endif
     for (void *at = json_object_iter(members); at && status == CLPLACE_OK;
          at = json_object_iter_next(members, at)) {
-        char holder[PATH_MAX];
-        cli_path_find_holder(holder, "", json_object_iter_key(at));
-        status = cli_file_set_add(set, holder, label);
+        char local_file[PATH_MAX];
+        cli_path_find_local_file(local_file, "", json_object_iter_key(at));
+        status = cli_file_set_add(set, local_file, label);
     }
     json_decref(members);
     return status;

@@ -20,7 +20,7 @@ static bool is_tiff(const char *path)
 }
 #endif
 
-/* Hidden, so that the outputs can be named by DIR/ and a star as the inputs of another run. */
+/* The record's file is hidden, so that a shell's wildcard gives only the outputs to another run. */
 static clplace_status sidecar_of(const char *path, char sidecar[PATH_MAX])
 {
     char name[PATH_MAX] = "";
@@ -33,7 +33,10 @@ char *cli_record_text(const json_t *record)
     return record ? json_dumps(record, JSON_COMPACT | JSON_ENSURE_ASCII) : NULL;
 }
 
-/* Each is listed by what follows the output's stem, which may be no UTF-8 and so no JSON. */
+/*
+ * A sidecar is listed by its suffix alone, because the output's stem may not be UTF-8, which JSON
+ * requires.
+ */
 static clplace_status list_sidecars(const cli_staging *staging, json_t *suffixes)
 {
     const size_t stem = cli_path_stem_length(staging->name);

@@ -9,7 +9,7 @@
 
 #include <jansson.h>
 
-/* Rises when a reader of one version would misjudge a record of the other. */
+/* The version rises when a reader of one version would misjudge a record of the other. */
 enum {
     CLI_RECORD_VERSION = 2
 };

@@ -21,8 +21,8 @@ typedef struct placed_file {
 } placed_file;
 
 /*
- * The file gets its name only once it is locked, so no other run can find it free. On a file system
- * without locks it never does, and the folder is left to its own run.
+ * The lock file is locked before it gets its name, so no other run can find it unlocked. On a file
+ * system without locks it never gets the name, and other runs leave the folder alone.
  */
 static clplace_status take_lock(const char *folder, int *lock)
 {
@@ -120,7 +120,7 @@ static void remove_placed(const char *folder)
     (void)fclose(list);
 }
 
-/* A file that has taken the name since is somebody's work, and stays. */
+/* The old file is not put back over one that somebody else has made under its name since. */
 static bool put_back(const char *folder, const char *old, const char *name)
 {
     char from[PATH_MAX];
@@ -148,7 +148,7 @@ bool cli_scratch_roll_back(const char *folder)
     return is_done;
 }
 
-/* A folder that cannot be listed may have some. */
+/* A folder that cannot be listed is assumed to have new files. */
 static bool has_new_files(const char *folder)
 {
     struct dirent **entries = NULL;

@@ -26,7 +26,10 @@ static clplace_status check_destination(cli_staging *staging)
     return staging->may_overwrite ? CLPLACE_OK : fail_exists();
 }
 
-/* Listing a folder of many outputs once for each would take time that grows with their square. */
+/*
+ * The last folder is remembered, because listing it again for each of many outputs would take
+ * quadratic time.
+ */
 void cli_staging_recover(const char *destination)
 {
     static char last[PATH_MAX];
@@ -93,7 +96,7 @@ clplace_status cli_staging_retire(cli_staging *staging, const char *path)
     return add_name(staging->retired, cli_path_name(path)) ? CLPLACE_OK : clp_fail_host_memory();
 }
 
-/* Some file systems report a full disk only here. */
+/* Some file systems report a full disk only when a file is synced. */
 static clplace_status sync_file(const char *path)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -156,7 +159,10 @@ static clplace_status move_output(const cli_staging *staging)
     return rename(staging->path, staging->destination) == 0 ? CLPLACE_OK : cli_fail_errno();
 }
 
-/* These may be on another file system, so they are not parked, and go once nothing can fail. */
+/*
+ * Old sidecars in other folders may be on another file system. They cannot be parked, so they are
+ * removed last.
+ */
 static void remove_retired_elsewhere(json_t *paths)
 {
     for (void *at = json_object_iter(paths); at; at = json_object_iter_next(paths, at)) {

@@ -13,7 +13,7 @@ typedef struct cli_staging {
     const char *name;       /* its last component */
     char folder[PATH_MAX];  /* empty until it exists */
     char path[PATH_MAX];    /* where to write the output */
-    char scratch[PATH_MAX]; /* names that start like this one stay behind */
+    char scratch[PATH_MAX]; /* Files whose paths start with this are not moved into place. */
     int lock;
     bool may_overwrite;
     bool is_replacing;         /* the destination exists */

@@ -9,7 +9,7 @@ enum {
     BOX_BYTES = 8 << 20
 };
 
-/* As many blocks as fit, along the last axis first. */
+/* A box takes as many whole blocks as fit, along the last axis first. */
 static cli_box largest_box(const cli_raster *raster, const int64_t *block, int64_t most_cells)
 {
     cli_box box = {{0}, {0}};

@@ -14,63 +14,63 @@ enum {
     MOST_RUNS_PER_TURN = 100
 };
 
-typedef struct ring {
-    const cli_duel *duel;
+typedef struct ab_child {
+    const cli_ab_test *test;
     clp_engine *engine;
     void (*announce)(bool is_candidate);
-    cli_fixtures stock;
-    cli_scores *tally;
-    cli_exercise jobs[CLI_SCORES_JOBS];
+    cli_fixtures fixtures;
+    cli_scores *scores;
+    cli_workload_instance jobs[CLI_SCORES_JOBS];
     int runs[CLI_SCORES_JOBS];
-} ring;
+} ab_child;
 
-static const clp_schedule *take(const ring *at, bool is_candidate)
+static const clp_schedule *take(const ab_child *at, bool is_candidate)
 {
-    at->engine->schedule = is_candidate ? at->duel->candidate : at->duel->holder;
+    at->engine->schedule = is_candidate ? at->test->candidate : at->test->baseline;
     return &at->engine->schedule;
 }
 
-static clplace_status verify_both(const ring *at, const cli_exercise *exercise)
+static clplace_status verify_both(const ab_child *at, const cli_workload_instance *instance)
 {
     at->announce(false);
-    CLP_TRY(cli_exercise_verify(exercise, take(at, false)));
-    void *expected = malloc(exercise->output->bytes);
+    CLP_TRY(cli_workload_verify(instance, take(at, false)));
+    void *expected = malloc(instance->output->bytes);
     if (!expected)
         return clp_fail_host_memory();
-    memcpy(expected, exercise->output->cells, exercise->output->bytes);
+    memcpy(expected, instance->output->cells, instance->output->bytes);
     at->announce(true);
-    clplace_status status = cli_exercise_verify(exercise, take(at, true));
+    clplace_status status = cli_workload_verify(instance, take(at, true));
     if (status == CLPLACE_OK)
-        status = cli_exercise_compare(exercise, expected);
+        status = cli_workload_compare(instance, expected);
     free(expected);
     return status;
 }
 
-static clplace_status time_turn(const ring *at, int job, bool is_candidate, double *seconds)
+static clplace_status time_turn(const ab_child *at, int job, bool is_candidate, double *seconds)
 {
     const double start = clp_clock_seconds();
-    CLP_TRY(cli_exercise_run(&at->jobs[job], take(at, is_candidate), at->runs[job]));
+    CLP_TRY(cli_workload_run(&at->jobs[job], take(at, is_candidate), at->runs[job]));
     *seconds = clp_clock_seconds() - start;
     return CLPLACE_OK;
 }
 
-static clplace_status prepare(ring *at, cli_exercise *exercise, const cli_workload *workload,
-                              clplace_type type, int64_t side)
+static clplace_status prepare(ab_child *at, cli_workload_instance *instance,
+                              const cli_workload *workload, clplace_type type, int64_t side)
 {
     at->announce(false);
-    CLP_TRY(cli_exercise_prepare(exercise, workload, &at->stock, type, side));
-    return verify_both(at, exercise);
+    CLP_TRY(cli_workload_prepare(instance, workload, &at->fixtures, type, side));
+    return verify_both(at, instance);
 }
 
-static clplace_status add_job(ring *at, const cli_workload *workload, clplace_type type)
+static clplace_status add_job(ab_child *at, const cli_workload *workload, clplace_type type)
 {
-    const int job = at->tally->job_count++;
+    const int job = at->scores->job_count++;
     if (job >= CLI_SCORES_JOBS)
         return cli_fail("section %s has too many workloads", workload->section);
-    cli_exercise ragged;
+    cli_workload_instance ragged;
     CLP_TRY(prepare(at, &ragged, workload, type, 0));
-    /* As many bytes in either type. */
-    const int64_t side = type == CLPLACE_FLOAT32 ? at->duel->side : at->duel->side * 7 / 10;
+    /* A float64 raster gets 0.7 of the side, so that it has as many bytes as a float32 one. */
+    const int64_t side = type == CLPLACE_FLOAT32 ? at->test->side : at->test->side * 7 / 10;
     CLP_TRY(prepare(at, &at->jobs[job], workload, type, side));
     double seconds;
     at->runs[job] = 1;
@@ -79,53 +79,54 @@ static clplace_status add_job(ring *at, const cli_workload *workload, clplace_ty
     return CLPLACE_OK;
 }
 
-static clplace_status add_jobs(ring *at, clplace_type type)
+static clplace_status add_jobs(ab_child *at, clplace_type type)
 {
     for (size_t i = 0; i < cli_workload_count; i++) {
-        if (strcmp(cli_workloads[i].section, at->duel->section) == 0)
+        if (strcmp(cli_workloads[i].section, at->test->section) == 0)
             CLP_TRY(add_job(at, &cli_workloads[i], type));
     }
     return CLPLACE_OK;
 }
 
-/* Who goes first alternates, since the second finds the caches warm. */
-static clplace_status play_round(const ring *at)
+/* The order alternates, because the schedule that runs second finds the caches warm. */
+static clplace_status time_round(const ab_child *at)
 {
-    cli_scores *tally = at->tally;
-    for (int job = 0; job < tally->job_count; job++) {
-        const bool candidate_starts = (tally->rounds + job) % 2;
+    cli_scores *scores = at->scores;
+    for (int job = 0; job < scores->job_count; job++) {
+        const bool candidate_starts = (scores->rounds + job) % 2;
         double seconds[2];
         CLP_TRY(time_turn(at, job, candidate_starts, &seconds[candidate_starts]));
         CLP_TRY(time_turn(at, job, !candidate_starts, &seconds[!candidate_starts]));
-        tally->speedups[tally->rounds][job] = seconds[false] / seconds[true];
+        scores->speedups[scores->rounds][job] = seconds[false] / seconds[true];
     }
-    tally->rounds++;
+    scores->rounds++;
     return CLPLACE_OK;
 }
 
-static clplace_status play(ring *at)
+static clplace_status check_and_time(ab_child *at)
 {
     CLP_TRY(add_jobs(at, CLPLACE_FLOAT32));
-    at->tally->scored_count = at->tally->job_count;
-    if (at->tally->scored_count == 0)
-        return cli_fail("section %s has no workload", at->duel->section);
-    if (at->duel->is_rematch && at->engine->device->limits.has_doubles)
+    at->scores->scored_count = at->scores->job_count;
+    if (at->scores->scored_count == 0)
+        return cli_fail("section %s has no workload", at->test->section);
+    if (at->test->is_confirmation && at->engine->device->limits.has_doubles)
         CLP_TRY(add_jobs(at, CLPLACE_FLOAT64));
-    while (cli_scores_is_open(at->tally))
-        CLP_TRY(play_round(at));
+    while (cli_scores_is_open(at->scores))
+        CLP_TRY(time_round(at));
     return CLPLACE_OK;
 }
 
-clplace_status cli_referee(const cli_duel *duel, clplace_runtime *runtime, clp_engine *engine,
-                           void (*announce)(bool is_candidate), cli_scores *tally)
+clplace_status cli_ab_child_run(const cli_ab_test *test, clplace_runtime *runtime,
+                                clp_engine *engine, void (*announce)(bool is_candidate),
+                                cli_scores *scores)
 {
-    *tally = (cli_scores){0};
-    ring at = {.duel = duel,
-               .engine = engine,
-               .announce = announce,
-               .stock = {.runtime = runtime, .uploads = !engine->device->limits.is_cpu},
-               .tally = tally};
-    const clplace_status status = play(&at);
-    cli_fixtures_clear(&at.stock);
+    *scores = (cli_scores){0};
+    ab_child at = {.test = test,
+                   .engine = engine,
+                   .announce = announce,
+                   .fixtures = {.runtime = runtime, .uploads = !engine->device->limits.is_cpu},
+                   .scores = scores};
+    const clplace_status status = check_and_time(&at);
+    cli_fixtures_clear(&at.fixtures);
     return status;
 }

@@ -1,4 +1,4 @@
-/* What happens in a duel's process: both schedules are checked, and then timed by turns. */
+/* The child process of an A/B test, which checks both schedules and then times them by turns. */
 #ifndef CLI_TUNE_AB_CHILD_H
 #define CLI_TUNE_AB_CHILD_H
 
@@ -12,7 +12,8 @@
  * The engine is that of the runtime's only device. `announce` is called whenever the schedule that
  * would be to blame for a failure changes.
  */
-clplace_status cli_referee(const cli_duel *duel, clplace_runtime *runtime, clp_engine *engine,
-                           void (*announce)(bool is_candidate), cli_scores *tally);
+clplace_status cli_ab_child_run(const cli_ab_test *test, clplace_runtime *runtime,
+                                clp_engine *engine, void (*announce)(bool is_candidate),
+                                cli_scores *scores);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * A candidate schedule against the one that holds the title, in a child process. The child has no
- * cache folder, so a build that fails, a crash or a hang leaves no record against the device.
+ * An A/B test compares a candidate schedule with the baseline, the best so far, in a child process.
+ * The child has no cache folder, so a failed build, a crash or a hang leaves no record against the
+ * device.
  */
 #ifndef CLI_TUNE_AB_TEST_H
 #define CLI_TUNE_AB_TEST_H
@@ -9,34 +10,34 @@
 #include "program/schedule.h"
 
 /* The program is run as: PROGRAM tune-child -- JSON */
-#define CLI_DUEL_COMMAND "tune-child"
+#define CLI_AB_CHILD_COMMAND "tune-child"
 
-typedef struct cli_duel {
+typedef struct cli_ab_test {
     const char *section;
-    int64_t side;    /* of the rasters */
-    bool is_rematch; /* float64 must be right too, and no slower */
-    clp_schedule holder, candidate;
-} cli_duel;
+    int64_t side;         /* of the rasters */
+    bool is_confirmation; /* A confirming run also requires float64 to be right, and no slower. */
+    clp_schedule baseline, candidate;
+} cli_ab_test;
 
 typedef enum cli_verdict {
     CLI_KEPT,
     CLI_NO_FASTER,
     CLI_FAILED, /* it did not build, was wrong, crashed or hung */
     CLI_OUT_OF_TIME,
-    CLI_HOLDER_FAILED /* in one of those ways, so nothing is known of the candidate */
+    CLI_BASELINE_FAILED /* The baseline failed, so nothing is known of the candidate. */
 } cli_verdict;
 
-typedef struct cli_outcome {
+typedef struct cli_ab_result {
     cli_verdict verdict;
     double speedup;                /* NaN unless it was timed */
     char reason[CLP_MESSAGE_SIZE]; /* why it failed */
-} cli_outcome;
+} cli_ab_result;
 
 /* Fails if the child cannot run, or cannot use the device. */
-clplace_status cli_duel_fight(const cli_duel *duel, const clp_device *device,
-                              const clp_settings *settings, double seconds, cli_outcome *outcome);
+clplace_status cli_ab_test_run(const cli_ab_test *test, const clp_device *device,
+                               const clp_settings *settings, double seconds, cli_ab_result *result);
 
-/* The child's end. */
-clplace_status cli_duel_serve(const char *request);
+/* Runs the test that `request` describes, in the child, and replies to the parent. */
+clplace_status cli_ab_test_serve(const char *request);
 
 #endif

@@ -38,19 +38,20 @@ static void unplace(cli_matrix *matrix)
     matrix->placed = matrix->host;
 }
 
-clplace_status cli_fixtures_refill(const cli_fixtures *stock, cli_matrix *matrix)
+clplace_status cli_fixtures_refill(const cli_fixtures *fixtures, cli_matrix *matrix)
 {
     fill(matrix);
     unplace(matrix);
-    if (!stock->uploads || matrix->contents == CLI_WEIGHTS)
+    if (!fixtures->uploads || matrix->contents == CLI_WEIGHTS)
         return CLPLACE_OK;
-    return clplace_array_upload(stock->runtime, NULL, matrix->type, matrix->host, &matrix->placed);
+    return clplace_array_upload(fixtures->runtime, NULL, matrix->type, matrix->host,
+                                &matrix->placed);
 }
 
-clplace_status cli_fixtures_get(cli_fixtures *stock, cli_contents contents, clplace_type type,
+clplace_status cli_fixtures_get(cli_fixtures *fixtures, cli_contents contents, clplace_type type,
                                 int64_t rows, int64_t columns, cli_matrix **matrix)
 {
-    for (cli_matrix *held = stock->first; held; held = held->next) {
+    for (cli_matrix *held = fixtures->first; held; held = held->next) {
         if (held->contents == contents && held->type == type && held->shape[0] == rows &&
             held->shape[1] == columns) {
             *matrix = held;
@@ -61,20 +62,20 @@ clplace_status cli_fixtures_get(cli_fixtures *stock, cli_contents contents, clpl
     if (!made)
         return clp_fail_host_memory();
     const size_t bytes = (size_t)(rows * columns) * clplace_type_size(type);
-    *made =
-        (cli_matrix){stock->first, contents, type, {rows, columns}, bytes, .cells = malloc(bytes)};
-    stock->first = made;
+    *made = (cli_matrix){fixtures->first, contents, type,
+                         {rows, columns}, bytes,    .cells = malloc(bytes)};
+    fixtures->first = made;
     if (!made->cells)
         return clp_fail_host_memory();
     CLP_TRY(clplace_array_wrap(made->cells, type, 2, made->shape, NULL, &made->host));
-    return cli_fixtures_refill(stock, made);
+    return cli_fixtures_refill(fixtures, made);
 }
 
-void cli_fixtures_clear(cli_fixtures *stock)
+void cli_fixtures_clear(cli_fixtures *fixtures)
 {
-    while (stock->first) {
-        cli_matrix *matrix = stock->first;
-        stock->first = matrix->next;
+    while (fixtures->first) {
+        cli_matrix *matrix = fixtures->first;
+        fixtures->first = matrix->next;
         unplace(matrix);
         clplace_array_release(matrix->host);
         free(matrix->cells);

@@ -1,4 +1,4 @@
-/* The arrays of a duel. Jobs that ask for the same kind of array share one. */
+/* The arrays of an A/B test. Jobs that ask for the same kind of array share one. */
 #ifndef CLI_TUNE_FIXTURES_H
 #define CLI_TUNE_FIXTURES_H
 
@@ -30,13 +30,13 @@ typedef struct cli_fixtures {
     cli_matrix *first;
 } cli_fixtures;
 
-/* The matrix lasts until the stock is cleared. */
-clplace_status cli_fixtures_get(cli_fixtures *stock, cli_contents contents, clplace_type type,
+/* The matrix lasts until the fixtures are cleared. */
+clplace_status cli_fixtures_get(cli_fixtures *fixtures, cli_contents contents, clplace_type type,
                                 int64_t rows, int64_t columns, cli_matrix **matrix);
-void cli_fixtures_clear(cli_fixtures *stock);
+void cli_fixtures_clear(cli_fixtures *fixtures);
 
 /* Gives the matrix its first contents again. */
-clplace_status cli_fixtures_refill(const cli_fixtures *stock, cli_matrix *matrix);
+clplace_status cli_fixtures_refill(const cli_fixtures *fixtures, cli_matrix *matrix);
 
 /* Brings what jobs have written into its cells. */
 clplace_status cli_matrix_fetch(const cli_matrix *matrix);

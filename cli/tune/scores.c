@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Chance loses so few of 15 rounds once in 270 times. */
+/* Two equally fast schedules give so few lost rounds out of 15 only once in 270 tests. */
 enum {
     MOST_LOST_ROUNDS = 2
 };
@@ -10,56 +10,56 @@ enum {
 #define LEAST_SPEEDUP 1.02
 #define LEAST_SPEEDUP_OF_A_JOB 0.95
 
-static double round_speedup(const cli_scores *tally, int round)
+static double round_speedup(const cli_scores *scores, int round)
 {
     double logarithms = 0;
-    for (int job = 0; job < tally->scored_count; job++)
-        logarithms += log(tally->speedups[round][job]);
-    return exp(logarithms / tally->scored_count);
+    for (int job = 0; job < scores->scored_count; job++)
+        logarithms += log(scores->speedups[round][job]);
+    return exp(logarithms / scores->scored_count);
 }
 
-static int rounds_below(const cli_scores *tally, double speedup)
+static int rounds_below(const cli_scores *scores, double speedup)
 {
     int count = 0;
-    for (int round = 0; round < tally->rounds; round++)
-        count += !(round_speedup(tally, round) >= speedup);
+    for (int round = 0; round < scores->rounds; round++)
+        count += !(round_speedup(scores, round) >= speedup);
     return count;
 }
 
-static bool is_mostly_slower(const cli_scores *tally, int job)
+static bool is_mostly_slower(const cli_scores *scores, int job)
 {
     int count = 0;
-    for (int round = 0; round < tally->rounds; round++)
-        count += !(tally->speedups[round][job] >= LEAST_SPEEDUP_OF_A_JOB);
+    for (int round = 0; round < scores->rounds; round++)
+        count += !(scores->speedups[round][job] >= LEAST_SPEEDUP_OF_A_JOB);
     return count > CLI_SCORES_ROUNDS / 2;
 }
 
-static bool is_lost(const cli_scores *tally)
+static bool is_lost(const cli_scores *scores)
 {
-    for (int job = 0; job < tally->job_count; job++) {
-        if (is_mostly_slower(tally, job))
+    for (int job = 0; job < scores->job_count; job++) {
+        if (is_mostly_slower(scores, job))
             return true;
     }
-    return rounds_below(tally, 1) > MOST_LOST_ROUNDS ||
-           rounds_below(tally, LEAST_SPEEDUP) > CLI_SCORES_ROUNDS / 2;
+    return rounds_below(scores, 1) > MOST_LOST_ROUNDS ||
+           rounds_below(scores, LEAST_SPEEDUP) > CLI_SCORES_ROUNDS / 2;
 }
 
-bool cli_scores_is_open(const cli_scores *tally)
+bool cli_scores_is_open(const cli_scores *scores)
 {
-    return tally->rounds < CLI_SCORES_ROUNDS && !is_lost(tally);
+    return scores->rounds < CLI_SCORES_ROUNDS && !is_lost(scores);
 }
 
-bool cli_scores_is_won(const cli_scores *tally)
+bool cli_scores_is_won(const cli_scores *scores)
 {
-    return tally->rounds == CLI_SCORES_ROUNDS && !is_lost(tally);
+    return scores->rounds == CLI_SCORES_ROUNDS && !is_lost(scores);
 }
 
-double cli_scores_speedup(const cli_scores *tally)
+double cli_scores_speedup(const cli_scores *scores)
 {
     double median = 0;
-    for (int round = 0; round < tally->rounds; round++) {
-        const double speedup = round_speedup(tally, round);
-        if (rounds_below(tally, speedup) <= (tally->rounds - 1) / 2)
+    for (int round = 0; round < scores->rounds; round++) {
+        const double speedup = round_speedup(scores, round);
+        if (rounds_below(scores, speedup) <= (scores->rounds - 1) / 2)
             median = fmax(median, speedup);
     }
     return median;

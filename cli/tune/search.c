@@ -9,7 +9,10 @@ enum {
     MOVES_PER_PASS = 4
 };
 
-/* Steps along a field's list of values, and along its rival's. */
+/*
+ * A move takes steps along one field's list of values, and along that of the field that it competes
+ * with.
+ */
 typedef struct move {
     int own, rival;
 } move;
@@ -56,7 +59,7 @@ static bool is_wanted(const cli_search *search, const char *section)
     return !search->sections;
 }
 
-/* False at the end of the list. */
+/* Returns false if the move would leave the field's list of values. */
 static bool shift(const clp_tunable *field, clp_schedule *schedule, int steps)
 {
     const clp_choices *choices = clp_tunable_choices(field, schedule);

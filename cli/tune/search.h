@@ -12,7 +12,7 @@ enum {
     CLI_MOST_SCHEDULES_SEEN = 256
 };
 
-/* Start it with the first three fields set. */
+/* The caller sets the first three fields, and leaves the rest zero. */
 typedef struct cli_search {
     const clp_device_limits *limits;
     const char *sections; /* names between commas; NULL: all */
@@ -23,7 +23,7 @@ typedef struct cli_search {
     clp_schedule seen[CLI_MOST_SCHEDULES_SEEN];
 } cli_search;
 
-/* Fails with the names that exist, unless the list holds only such. */
+/* If the list names an unknown section, the error lists the known ones. */
 clplace_status cli_search_check_sections(const char *sections);
 
 /* The section in which *candidate differs from the best, or NULL when the search is over. */

@@ -31,14 +31,14 @@ typedef struct session {
     cli_search search;
 } session;
 
-/* Such as "matmul unroll 2 -> 4, rows 6 -> 3". */
-static void describe_move(const cli_duel *duel, char text[MOVE_TEXT_SIZE])
+/* Writes the changed fields, as in "matmul unroll 2 -> 4, rows 6 -> 3". */
+static void describe_move(const cli_ab_test *test, char text[MOVE_TEXT_SIZE])
 {
-    const char *separator = duel->section;
+    const char *separator = test->section;
     *text = '\0';
     for (size_t i = 0; i < clp_tunable_count; i++) {
-        const int64_t from = clp_tunable_get(&clp_tunables[i], &duel->holder);
-        const int64_t to = clp_tunable_get(&clp_tunables[i], &duel->candidate);
+        const int64_t from = clp_tunable_get(&clp_tunables[i], &test->baseline);
+        const int64_t to = clp_tunable_get(&clp_tunables[i], &test->candidate);
         if (from == to)
             continue;
         clp_text_append(text, MOVE_TEXT_SIZE, "%s %s %" PRId64 " -> %" PRId64, separator,
@@ -47,34 +47,34 @@ static void describe_move(const cli_duel *duel, char text[MOVE_TEXT_SIZE])
     }
 }
 
-static void tell(const session *state, const cli_duel *duel, const cli_outcome *outcome)
+static void tell(const session *state, const cli_ab_test *test, const cli_ab_result *result)
 {
     const char *selector = state->device->selector;
     char move[MOVE_TEXT_SIZE];
-    describe_move(duel, move);
-    if (outcome->verdict == CLI_FAILED)
-        cli_message("%s: rejected %s: %s", selector, move, outcome->reason);
-    else if (outcome->verdict == CLI_KEPT && *outcome->reason)
-        cli_message("%s: kept %s, since the other fails: %s", selector, move, outcome->reason);
-    else if (outcome->verdict == CLI_KEPT)
-        cli_message("%s: kept %s: %.2f times as fast", selector, move, outcome->speedup);
-    else if (outcome->verdict == CLI_NO_FASTER && state->common->verbose)
+    describe_move(test, move);
+    if (result->verdict == CLI_FAILED)
+        cli_message("%s: rejected %s: %s", selector, move, result->reason);
+    else if (result->verdict == CLI_KEPT && *result->reason)
+        cli_message("%s: kept %s, since the other fails: %s", selector, move, result->reason);
+    else if (result->verdict == CLI_KEPT)
+        cli_message("%s: kept %s: %.2f times as fast", selector, move, result->speedup);
+    else if (result->verdict == CLI_NO_FASTER && state->common->verbose)
         cli_message("%s: no clear gain from %s: %.2f times as fast", selector, move,
-                    outcome->speedup);
+                    result->speedup);
 }
 
-static clplace_status record(session *state, const cli_duel *duel, const cli_outcome *outcome)
+static clplace_status record(session *state, const cli_ab_test *test, const cli_ab_result *result)
 {
     static const char *const words[] = {[CLI_KEPT] = "kept",
                                         [CLI_NO_FASTER] = "no_faster",
                                         [CLI_FAILED] = "failed",
                                         [CLI_OUT_OF_TIME] = "out_of_time"};
     if (!state->common->quiet)
-        tell(state, duel, outcome);
-    json_t *entry = json_pack("{ss so ss so so}", "section", duel->section, "changes",
-                              clp_tuning_spell(&duel->candidate, &duel->holder), "verdict",
-                              words[outcome->verdict], "speedup", cli_json_real(outcome->speedup),
-                              "reason", cli_json_text(*outcome->reason ? outcome->reason : NULL));
+        tell(state, test, result);
+    json_t *entry = json_pack("{ss so ss so so}", "section", test->section, "changes",
+                              clp_tuning_spell(&test->candidate, &test->baseline), "verdict",
+                              words[result->verdict], "speedup", cli_json_real(result->speedup),
+                              "reason", cli_json_text(*result->reason ? result->reason : NULL));
     return json_array_append_new(state->candidates, entry) ? clp_fail_host_memory() : CLPLACE_OK;
 }
 
@@ -94,44 +94,45 @@ static void show_progress(session *state, const char *section)
                       label);
 }
 
-static clplace_status fight(const session *state, const cli_duel *duel, cli_outcome *outcome)
+static clplace_status run_test(const session *state, const cli_ab_test *test, cli_ab_result *result)
 {
-    return cli_duel_fight(duel, state->device, state->settings, seconds_left(state), outcome);
+    return cli_ab_test_run(test, state->device, state->settings, seconds_left(state), result);
 }
 
-/* Against a back end that fails, the other one only has to be right. */
-static clplace_status walk_over(const session *state, const cli_duel *duel, cli_outcome *outcome)
+/* If the baseline's matmul back end fails, the other back end wins just by giving right results. */
+static clplace_status test_alone(const session *state, const cli_ab_test *test,
+                                 cli_ab_result *result)
 {
-    cli_duel alone = *duel;
-    alone.holder = duel->candidate;
-    cli_outcome own;
-    CLP_TRY(fight(state, &alone, &own));
+    cli_ab_test alone = *test;
+    alone.baseline = test->candidate;
+    cli_ab_result own;
+    CLP_TRY(run_test(state, &alone, &own));
     if (own.verdict == CLI_KEPT || own.verdict == CLI_NO_FASTER)
-        outcome->verdict = CLI_KEPT;
+        result->verdict = CLI_KEPT;
     return CLPLACE_OK;
 }
 
 /* A winner must win again in a new process, where code and data lie elsewhere. */
-static clplace_status try_candidate(session *state, cli_duel *duel)
+static clplace_status try_candidate(session *state, cli_ab_test *test)
 {
-    cli_outcome outcome;
-    CLP_TRY(fight(state, duel, &outcome));
-    duel->is_rematch = true;
-    if (outcome.verdict == CLI_KEPT)
-        CLP_TRY(fight(state, duel, &outcome));
-    if (outcome.verdict == CLI_HOLDER_FAILED &&
-        duel->holder.matmul.prefers_clblast != duel->candidate.matmul.prefers_clblast)
-        CLP_TRY(walk_over(state, duel, &outcome));
-    if (outcome.verdict == CLI_HOLDER_FAILED)
-        return cli_fail("cannot tune %s, since the present schedule fails: %s", duel->section,
-                        outcome.reason);
-    if (outcome.verdict == CLI_KEPT) {
-        CLP_TRY(clp_tuning_store(state->device, state->settings, &duel->candidate));
-        state->search.best = duel->candidate;
+    cli_ab_result result;
+    CLP_TRY(run_test(state, test, &result));
+    test->is_confirmation = true;
+    if (result.verdict == CLI_KEPT)
+        CLP_TRY(run_test(state, test, &result));
+    if (result.verdict == CLI_BASELINE_FAILED &&
+        test->baseline.matmul.prefers_clblast != test->candidate.matmul.prefers_clblast)
+        CLP_TRY(test_alone(state, test, &result));
+    if (result.verdict == CLI_BASELINE_FAILED)
+        return cli_fail("cannot tune %s, since the present schedule fails: %s", test->section,
+                        result.reason);
+    if (result.verdict == CLI_KEPT) {
+        CLP_TRY(clp_tuning_store(state->device, state->settings, &test->candidate));
+        state->search.best = test->candidate;
         state->kept++;
     }
-    state->is_out_of_time = outcome.verdict == CLI_OUT_OF_TIME;
-    return record(state, duel, &outcome);
+    state->is_out_of_time = result.verdict == CLI_OUT_OF_TIME;
+    return record(state, test, &result);
 }
 
 static clplace_status try_all(session *state)
@@ -142,12 +143,12 @@ static clplace_status try_all(session *state)
         cli_message("%s: trying about %d schedules, for at most %g s", state->device->selector,
                     cli_search_remaining(&state->search), state->options->seconds);
     while (!state->is_out_of_time) {
-        cli_duel duel = {.side = state->options->size, .holder = state->search.best};
-        duel.section = cli_search_next(&state->search, &duel.candidate);
-        if (!duel.section)
+        cli_ab_test test = {.side = state->options->size, .baseline = state->search.best};
+        test.section = cli_search_next(&state->search, &test.candidate);
+        if (!test.section)
             break;
-        show_progress(state, duel.section);
-        CLP_TRY(try_candidate(state, &duel));
+        show_progress(state, test.section);
+        CLP_TRY(try_candidate(state, &test));
     }
     return CLPLACE_OK;
 }

@@ -6,30 +6,31 @@
 #include "tune/fixtures.h"
 #include "tune/workloads.h"
 
-typedef struct cli_exercise {
+typedef struct cli_workload_instance {
     const cli_workload *workload;
-    cli_fixtures *stock;
+    cli_fixtures *fixtures;
     clplace_step step;
     cli_matrix *input;
     cli_matrix *other; /* a product's B, a filter's weights, or NULL */
     cli_matrix *output;
-} cli_exercise;
+} cli_workload_instance;
 
 /*
- * With a `side` of 0 the arrays are small, have ragged edges and, for a filter, holes. The exercise
+ * With a `side` of 0 the arrays are small, have ragged edges and, for a filter, holes. The instance
  * needs no releasing.
  */
-clplace_status cli_exercise_prepare(cli_exercise *exercise, const cli_workload *workload,
-                                    cli_fixtures *stock, clplace_type type, int64_t side);
+clplace_status cli_workload_prepare(cli_workload_instance *instance, const cli_workload *workload,
+                                    cli_fixtures *fixtures, clplace_type type, int64_t side);
 
 /* `schedule` is the one that the device has now. Returns when all runs have finished. */
-clplace_status cli_exercise_run(const cli_exercise *exercise, const clp_schedule *schedule,
+clplace_status cli_workload_run(const cli_workload_instance *instance, const clp_schedule *schedule,
                                 int runs);
 
 /* Runs it on a poisoned output, and compares a sample of cells with the plain reference. */
-clplace_status cli_exercise_verify(const cli_exercise *exercise, const clp_schedule *schedule);
+clplace_status cli_workload_verify(const cli_workload_instance *instance,
+                                   const clp_schedule *schedule);
 
 /* Compares every cell of the verified output with those of another schedule. */
-clplace_status cli_exercise_compare(const cli_exercise *exercise, const void *expected);
+clplace_status cli_workload_compare(const cli_workload_instance *instance, const void *expected);
 
 #endif

@@ -36,7 +36,7 @@ static bool is_ending(const char *rest, const char *ending)
            (*rest == '.' && strcmp(rest + 1 + strcspn(rest + 1, "."), ending) == 0);
 }
 
-/* To free(): the key with one dot in place of `part`, which has a dot at either end. */
+/* Returns the key, to free(), with one dot in place of `part`, which has a dot at either end. */
 static char *without(const char *key, const char *part)
 {
     const char *found = strstr(key, part);
@@ -44,7 +44,10 @@ static char *without(const char *key, const char *part)
                  : strdup(key);
 }
 
-/* With bias "all", PEFT saves the bias of a module to save twice more, and merges neither copy. */
+/*
+ * With bias "all", PEFT writes two more copies of the bias of each of `modules_to_save`, and merges
+ * neither.
+ */
 static bool is_spare(const clp_header *header, const char *key)
 {
     const char *part = strstr(key, ".original_module.") ? ".original_module." : ".modules_to_save.";
@@ -74,7 +77,7 @@ static clplace_status read_key(const char *key, role *found)
     return CLPLACE_OK;
 }
 
-/* Takes `name` over. */
+/* Takes ownership of `name`. */
 static clplace_status find_update(clp_adapter *adapter, json_t *names, char *name,
                                   clp_update **update)
 {
@@ -148,7 +151,10 @@ static clplace_status complete(clp_update *update, const clp_lora_config *config
     return status == CLPLACE_OK ? check_factors(update, rank) : status;
 }
 
-/* Transformers' Conv1D layers, which are stored as (in, out), have these names. So do others. */
+/*
+ * Transformers' Conv1D layers, which are stored as (in, out), have these names, but so do some
+ * linear layers.
+ */
 static bool may_be_conv1d(const clp_update *update)
 {
     static const char *const parts[] = {".c_attn" WEIGHT, ".q_attn" WEIGHT, ".c_proj" WEIGHT,

@@ -114,7 +114,7 @@ static clplace_status append(clplace_bundle *bundle, const char *name, size_t *i
     return CLPLACE_OK;
 }
 
-/* Takes the contents over. `status` tells whether they are complete. */
+/* Takes ownership of `contents`, and stores them only if `status` is CLPLACE_OK. */
 static clplace_status store(clplace_bundle *bundle, const char *name, clp_entry contents,
                             clplace_status status)
 {

@@ -18,7 +18,7 @@ struct clplace_bundle {
     clplace_runtime *runtime;
     clp_entry *entries;
     size_t count, capacity;
-    json_t *names; /* see model/names.h */
+    json_t *names; /* see bundle/names.h */
 };
 
 clplace_status clp_bundle_check(const clplace_bundle *bundle);
@@ -29,10 +29,10 @@ clplace_status clp_bundle_find(const clplace_bundle *bundle, const char *name, c
 /* Puts the entry's name before the message of a failure. */
 clplace_status clp_about_entry(const char *name, clplace_status status);
 
-/* Room for `count` arrays, all NULL. NULL when memory is short. */
+/* Allocates a list of `count` arrays, all NULL. Returns NULL when memory is short. */
 clplace_array **clp_arrays_create(size_t count);
 
-/* Releases the arrays and the room. Accepts NULL. */
+/* Releases the arrays and their list. Accepts NULL. */
 void clp_arrays_release(clplace_array **arrays, size_t count);
 
 /*

@@ -36,7 +36,7 @@ static clplace_status fetch(clp_gathering *work, const clp_view *source, const c
         status = fetch_in_order(work->runtime, source, host);
     else
         status =
-            clp_storage_fetch(source, host); /* which a device that runs no kernels still does */
+            clp_storage_fetch(source, host); /* This works even on a device that runs no kernels. */
     work->is_stranded = status != CLPLACE_OK;
     return status;
 }
@@ -118,7 +118,10 @@ static clplace_status join(clp_gathering *work, const clplace_entry *facts, shar
     return clp_array_keep_if(array, fill(work, given, &(*array)->view));
 }
 
-/* Those that are in place come first. One that is invalid or out of reach is passed over. */
+/*
+ * A replica that is already at the destination is preferred. One that is invalid or out of reach is
+ * skipped.
+ */
 static clplace_status pick_replica(clp_gathering *work, const clp_entry *entry,
                                    clplace_array **array)
 {

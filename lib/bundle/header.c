@@ -39,7 +39,10 @@ static const dtype dtypes[] = {
     {"F8_E5M2FNUZ", 8, CLPLACE_OPAQUE},
 };
 
-/* What is often found in a model's place. */
+/*
+ * These are the signatures of files that are often mistaken for a model, so that the error can name
+ * them.
+ */
 static const struct {
     const char *start;
     const char *what;
@@ -84,7 +87,7 @@ static const dtype *find_dtype(const char *name)
     return NULL;
 }
 
-/* -1 unless it is a whole number that is not negative. */
+/* Returns -1 unless the item is a whole number that is not negative. */
 static int64_t count_at(const json_t *list, size_t index)
 {
     const json_t *item = json_array_get(list, index);
@@ -192,7 +195,7 @@ static int compare_places(const void *left, const void *right)
     return a->bytes == b->bytes ? strcmp(a->name, b->name) : a->bytes < b->bytes ? -1 : 1;
 }
 
-/* The format forbids gaps, in which a file could carry a second content. */
+/* The format forbids gaps between tensors, because they could hide other content. */
 static clplace_status check_coverage(const clp_header *header, int64_t data_bytes)
 {
     int64_t end = 0;

@@ -9,7 +9,10 @@
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 
-/* Each value takes up to 300 bytes once it is parsed, however short its text. */
+/*
+ * Values are counted before parsing, because Jansson takes up to 300 bytes for each, however short
+ * its text.
+ */
 static size_t count_values(const char *text, size_t length)
 {
     size_t count = 0;

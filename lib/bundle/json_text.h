@@ -11,13 +11,13 @@ enum {
     CLP_MAX_JSON_VALUES = 4000000   /* room for some 400,000 tensors in a file */
 };
 
-/* An object, to release, in which no key is repeated. */
+/* Parses a JSON object, to json_decref(). A repeated key is an error. */
 clplace_status clp_json_parse(const char *text, size_t length, json_t **object);
 
-/* The same from a file, which may start with a byte order mark. */
+/* Parses a file in the same way. It may start with a byte order mark. */
 clplace_status clp_json_read(const char *path, json_t **object);
 
-/* NULL unless it is a string without a zero byte. */
+/* Returns NULL unless the value is a string without a zero byte. */
 const char *clp_json_string(const json_t *value);
 
 #endif

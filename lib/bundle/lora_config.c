@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* PEFT's, for both r and lora_alpha. */
+/* This is PEFT's default for both r and lora_alpha. */
 #define DEFAULT_NUMBER 8
 
 static const struct {
@@ -27,7 +27,9 @@ static const struct {
     {"trainable_token_indices", "training single tokens"},
 };
 
-/* Others, such as PiSSA, OLoRA and LoftQ, train against weights that they have changed first. */
+/*
+ * Other initialisations, such as PiSSA, OLoRA and LoftQ, change the base weights before they train.
+ */
 static const char *const harmless_starts[] = {"gaussian", "eva", "orthogonal", "mica", "nora"};
 
 static bool is_set(const json_t *value)
@@ -45,7 +47,7 @@ static clplace_status check_key(const char *key, const json_t *value)
         if (strcmp(key, variants[i].key) == 0)
             return clp_fail_argument("%s is set, and %s is not supported", key, variants[i].what);
     }
-    /* PEFT turns most of its variants on in this way, so this catches later ones. */
+    /* PEFT turns most of its variants on with a key "use_...", so this also catches future ones. */
     if (strncmp(key, "use_", strlen("use_")) == 0 && strcmp(key, "use_rslora") != 0)
         return clp_fail_argument("%s is set, which is not supported", key);
     return CLPLACE_OK;

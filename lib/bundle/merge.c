@@ -24,7 +24,7 @@ static clplace_status convert(const clp_merge *merge, const clplace_array *input
     return status;
 }
 
-/* A dense copy in another type, at `home` unless its conversion falls back. */
+/* Makes a dense copy in another type. The copy is at `home`, unless the conversion falls back. */
 static clplace_status copy_as(const clp_merge *merge, const clplace_array *input, clplace_type type,
                               const clp_home *home, clplace_array **copy)
 {

@@ -12,7 +12,7 @@ typedef struct clp_merge {
     const clp_adapter *adapter;
     const clp_update *update;
     const char *device;     /* a selector for the work on host arrays; NULL: the runtime's */
-    clplace_report *report; /* is added to */
+    clplace_report *report; /* Each call adds its work to this. */
 
     /* The product's factors as float32 matrices on the host, from the first use on. */
     clplace_array *left, *right;

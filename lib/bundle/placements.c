@@ -15,12 +15,12 @@ enum {
     NOWHERE = -1
 };
 
-typedef struct tally {
+typedef struct place_totals {
     const char *names[PLACES]; /* NULL where there is no part */
     int64_t bytes[PLACES];
-} tally;
+} place_totals;
 
-static void count_parts(tally *counts, const clp_entry *entry)
+static void count_parts(place_totals *counts, const clp_entry *entry)
 {
     for (size_t i = 0; i < entry->facts.part_count; i++) {
         const clp_view *view = &entry->parts[i]->view;
@@ -37,7 +37,7 @@ clplace_status clplace_bundle_placement(const clplace_bundle *bundle, clplace_pl
     CLP_TRY(clp_bundle_check(bundle));
     if (!visit)
         return clp_fail_argument("the callback is NULL");
-    tally counts = {0};
+    place_totals counts = {0};
     for (size_t i = 0; i < bundle->count; i++)
         count_parts(&counts, &bundle->entries[i]);
     for (int place = 0; place < PLACES; place++) {
@@ -47,7 +47,10 @@ clplace_status clplace_bundle_placement(const clplace_bundle *bundle, clplace_pl
     return CLPLACE_OK;
 }
 
-/* The device that a call would try first, unless that only stands in for the ones asked for. */
+/*
+ * Finds the device that a call would try first, unless that is only a fallback for the ones asked
+ * for.
+ */
 static clplace_status find_device(clp_machine *machine, const char *text, int *place)
 {
     clp_selection selection;
@@ -68,7 +71,7 @@ static clplace_status find_device(clp_machine *machine, const char *text, int *p
 /* Gives an empty list if all parts are at `expected`. */
 static void list_places(const clp_entry *entry, int expected, char *list, size_t size)
 {
-    tally counts = {0};
+    place_totals counts = {0};
     count_parts(&counts, entry);
     bool is_stray = false;
     *list = '\0';

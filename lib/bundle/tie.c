@@ -35,7 +35,7 @@ static const char *const heads[] = {"*lm_head.weight",
                                     NULL};
 static const char *const like_embeddings[] = {"*emb*.weight", NULL};
 
-/* The embedding of BERT and its kin, which are mostly saved and used without a head. */
+/* BERT and similar encoders have these embeddings, and are mostly saved and used without a head. */
 static const char *const encoder_embeddings[] = {"*embeddings.word_embeddings.weight", NULL};
 
 /* PEFT honours ensure_weight_tying in a saved adapter only for an embedding of this name. */
@@ -86,7 +86,10 @@ static bool holds(const clp_tie_facts *model, const char *const *patterns)
     return find_weight(model->names, patterns, &unused);
 }
 
-/* The rows of a matrix outside the numbered layers, as an embedding or a head is; else 0. */
+/*
+ * Returns the rows of a matrix outside the numbered layers, as an embedding or a head is, and else
+ * 0.
+ */
 static int64_t outer_rows(const clp_update *update)
 {
     const clp_form *form = update->b ? &update->b->form : &update->replacement->form;
@@ -103,7 +106,7 @@ bool clp_adapter_may_change_tie(const clp_adapter *adapter)
     return false;
 }
 
-/* A weight whose name is not known is told by its kind of factors, or by its size. */
+/* A weight with an unknown name is recognised by the kind of its factors, or by its size. */
 static clp_update **place_of(pair *found, const clp_update *update, const clp_tie_facts *model)
 {
     if (is_among(update->name, embeddings))
@@ -151,7 +154,10 @@ typedef enum tie {
     UNCLEAR
 } tie;
 
-/* For a model whose config lacks the key, which Transformers 4 leaves out when it is true. */
+/*
+ * Guesses the tie for a config without tie_word_embeddings, which Transformers 4 leaves out when it
+ * is true.
+ */
 static tie infer_tie(const clp_tie_facts *model, const char *kind, pair found)
 {
     const bool is_language_model = is_among(kind, kinds_with_head);

@@ -14,7 +14,7 @@ typedef struct clp_tie_facts {
     bool is_held_twice;   /* the two weights of clp_find_embedding_and_head() are the same */
 } clp_tie_facts;
 
-/* If not, there is no need to gather the facts. */
+/* The facts about a tie need to be gathered only if this is true. */
 bool clp_adapter_may_change_tie(const clp_adapter *adapter);
 
 /* Returns whether the model holds both. */

@@ -35,7 +35,7 @@ START_TEST(every_default_is_an_allowed_value)
 }
 END_TEST
 
-START_TEST(every_section_has_workloads_that_fit_a_tally)
+START_TEST(every_section_has_workloads_that_fit_the_scores)
 {
     for (size_t i = 0; i < clp_tunable_count; i++) {
         int count = 0;
@@ -90,19 +90,19 @@ START_TEST(the_search_follows_gains_within_the_sections_asked_for)
 }
 END_TEST
 
-/* Of 1000 duels on two scored jobs and one that is only watched. */
+/* Of 1000 A/B tests on two scored jobs and one that is only watched. */
 static int wins(const double speedups[3], double noise)
 {
     random_source random = {1};
     int count = 0;
-    for (int duel = 0; duel < 1000; duel++) {
-        cli_scores tally = {.job_count = 3, .scored_count = 2};
-        for (; cli_scores_is_open(&tally); tally.rounds++) {
+    for (int test = 0; test < 1000; test++) {
+        cli_scores scores = {.job_count = 3, .scored_count = 2};
+        for (; cli_scores_is_open(&scores); scores.rounds++) {
             for (int job = 0; job < 3; job++)
-                tally.speedups[tally.rounds][job] =
+                scores.speedups[scores.rounds][job] =
                     speedups[job] * exp(noise * (random_fraction(&random) - 0.5));
         }
-        count += cli_scores_is_won(&tally);
+        count += cli_scores_is_won(&scores);
     }
     return count;
 }
@@ -121,18 +121,18 @@ END_TEST
 
 START_TEST(a_loser_is_dropped_early_with_its_median)
 {
-    cli_scores tally = {1, 1, .rounds = 2, .speedups = {{0.9}, {0.1}, {0.5}}};
-    ck_assert(cli_scores_is_open(&tally));
-    tally.rounds++;
-    ck_assert(!cli_scores_is_open(&tally));
-    ck_assert_double_eq_tol(cli_scores_speedup(&tally), 0.5, 1e-12);
+    cli_scores scores = {1, 1, .rounds = 2, .speedups = {{0.9}, {0.1}, {0.5}}};
+    ck_assert(cli_scores_is_open(&scores));
+    scores.rounds++;
+    ck_assert(!cli_scores_is_open(&scores));
+    ck_assert_double_eq_tol(cli_scores_speedup(&scores), 0.5, 1e-12);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     add_table_test(tests, every_default_is_an_allowed_value, devices);
-    tcase_add_test(tests, every_section_has_workloads_that_fit_a_tally);
+    tcase_add_test(tests, every_section_has_workloads_that_fit_the_scores);
     add_table_test(tests, candidates_fit_the_device_and_come_once, devices);
     tcase_add_loop_test(tests, the_search_follows_gains_within_the_sections_asked_for, 0, 2);
     tcase_add_test(tests, only_a_gain_beyond_the_noise_wins);

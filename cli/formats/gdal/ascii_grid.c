@@ -98,7 +98,7 @@ static void note_value(grid *text, double value)
     text->exceeds_float32 = text->exceeds_float32 || !clp_type_holds(CLPLACE_FLOAT32, value);
 }
 
-/* As GDAL would choose, except where that would wrap or clamp a value. */
+/* The type is the one that GDAL would choose, unless that would wrap or clamp a value. */
 static const char *type_option(const grid *text)
 {
     if (text->exceeds_float32 || (text->exceeds_int32 && !text->has_fractions))
@@ -149,7 +149,7 @@ static clplace_status copy_cell(grid *text)
     CLP_TRY(cli_marks_add_cell(&text->marks, &text->words));
     note_value(text, value);
     use_decimal_point(text->words.word);
-    /* The stream is checked when it is closed. */
+    /* Write errors are found when the stream is closed. */
     if (isfinite(value))
         (void)fprintf(text->plain, "%s\n", text->words.word);
     else

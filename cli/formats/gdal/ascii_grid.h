@@ -11,7 +11,7 @@
 bool cli_ascii_grid_reads(const unsigned char head[CLI_PROBE_SIZE]);
 clplace_status cli_ascii_grid_open(const char *path, cli_source **source);
 
-/* The same test for a path, which may name a member of an archive. */
+/* Tells whether a path, which may name a member of an archive, is an ASCII grid. */
 bool cli_is_ascii_grid(const char *path);
 
 #endif

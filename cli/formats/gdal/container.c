@@ -36,7 +36,10 @@ static bool is_coordinate_system(GDALMDArrayH array)
     return is_marked;
 }
 
-/* Coordinates belong to the raster that uses them. */
+/*
+ * A coordinate variable belongs to the raster that uses it, so it does not count as data of its
+ * own.
+ */
 static bool is_data(GDALMDArrayH array, const char *name)
 {
     size_t rank = 0;
@@ -72,7 +75,10 @@ static void add_variables(parts *found, GDALGroupH group)
     CSLDestroy(names);
 }
 
-/* A variable of one axis, such as a time series, is no subdataset, and shows only this way. */
+/*
+ * A variable with one axis, such as a time series, is no subdataset. Only GDAL's multidimensional
+ * API lists it.
+ */
 static bool list_variables(parts *found, const char *path)
 {
     static const char *const drivers[] = {"netCDF", "HDF5", "HDF4", NULL};
@@ -110,7 +116,10 @@ static void list_rasters(parts *found, GDALDatasetH raster)
     }
 }
 
-/* Other drivers show one raster's own cells, or its footprint, as a layer too. */
+/*
+ * Only some drivers' layers count, because others show a raster's own cells or footprint as a
+ * layer.
+ */
 static clplace_status check_layers(const char *path)
 {
     static const char *const drivers[] = {"GPKG", "SQLite", "PCIDSK", "PDF", "PDS4", NULL};

@@ -4,7 +4,7 @@
 
 #include "formats/gdal/support.h"
 
-/* The function of cli_format. */
+/* Implements check_replacement() of cli_format. */
 clplace_status cli_gdal_check_replacement(const cli_sink_plan *plan, const char *destination);
 
 /* Fails if `written` is to replace the input, and its format has dropped the input's class names.

@@ -8,7 +8,7 @@
 #define ADVICE "save it with one decimal mark and no thousands separators"
 #define DIGITS "0123456789"
 
-/* As in 1,250 and -12.000, but not in 0,125 or 1,25. */
+/* The mark may separate thousands in 1,250 and -12.000, but not in 0,125 or 1,25. */
 static bool may_separate_thousands(const char *word, const char *mark)
 {
     word += *word == '-' || *word == '+';

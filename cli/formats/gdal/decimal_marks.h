@@ -12,8 +12,8 @@
 /* What the numbers so far have shown. It starts as zeros. */
 typedef struct cli_marks {
     char header, cells;                  /* the marks; 0 until one has been seen */
-    bool is_header_sure, are_cells_sure; /* somewhere the mark cannot separate thousands */
-    bool has_whole_cells; /* from 10 to 999, as heights just below 1,000 are written */
+    bool is_header_sure, are_cells_sure; /* Some number's mark cannot separate thousands. */
+    bool has_whole_cells;                /* Some cell is from 10 to 999, with no mark. */
 } cli_marks;
 
 /* These two take the current word, which is a number. */
@@ -23,7 +23,7 @@ clplace_status cli_marks_add_cell(cli_marks *marks, const cli_words *words);
 /* Checks what only the whole file shows, such as 998 beside 1,002. */
 clplace_status cli_marks_finish(const cli_marks *marks);
 
-/* All of the above, for an Esri or GRASS grid that GDAL parses itself. */
+/* Runs all these checks on an Esri or GRASS grid that GDAL parses itself. */
 clplace_status cli_marks_check_file(const char *path);
 
 #endif

@@ -12,7 +12,7 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
     return false;
 }
 
-/* Facts about the input's values, which the output no longer has. */
+/* Metadata about the input's values is dropped, because it is not true of the output. */
 static bool is_stale(const char *item, const cli_sink_plan *plan)
 {
     static const char *const statistics[] = {
@@ -32,7 +32,10 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
            (is_recoded && starts_with_any(key, encodings, CLP_COUNT(encodings)));
 }
 
-/* Some domains tell how the input was stored. The colour profile is a creation option. */
+/*
+ * Domains that tell how the input was stored are not copied. The colour profile goes as a creation
+ * option instead.
+ */
 static bool is_carried(const char *domain)
 {
     static const char *const structural[] = {"IMAGE_STRUCTURE",

@@ -50,7 +50,7 @@ static bool holds(GDALDriverH driver, clplace_type type)
         return false;
     if (type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
         return cli_gdal_is_driver(driver, "GTiff");
-    /* A driver that does not say is judged by what it has written. */
+    /* A driver that lists no types is checked after it has written the file. */
     return cli_gdal_is_driver(driver, "GTiff") ||
            !GDALGetMetadataItem(driver, GDAL_DMD_CREATIONDATATYPES, NULL) ||
            lists(driver, GDAL_DMD_CREATIONDATATYPES, GDALGetDataTypeName(theirs));

@@ -4,7 +4,7 @@
 
 #include "formats/gdal/support.h"
 
-/* NULL if there is none. */
+/* Returns NULL if no driver writes files with this extension. */
 GDALDriverH cli_gdal_driver_for(const char *extension);
 
 /* Refuses, before any work, an output whose shape, type or options the driver does not take. */

@@ -68,7 +68,7 @@ static bool are_same(const char *a, const char *b)
     return is_same;
 }
 
-/* Gives text to CPLFree(), or NULL, and destroys `system`. */
+/* Destroys `system`, and returns its Esri WKT to CPLFree(), or NULL. */
 static char *to_esri_text(OGRSpatialReferenceH system)
 {
     static const char *const options[] = {"FORMAT=WKT1_ESRI", NULL};
@@ -81,7 +81,7 @@ static char *to_esri_text(OGRSpatialReferenceH system)
     return text;
 }
 
-/* Frees both. A system that names no heights is taken to have the other's. */
+/* Frees both texts. A system without a vertical part is taken to have the other's. */
 static bool are_same_esri_texts(char *a, char *b)
 {
     char *heights[] = {a ? strstr(a, ",VERTCS[") : NULL, b ? strstr(b, ",VERTCS[") : NULL};
@@ -93,7 +93,10 @@ static bool are_same_esri_texts(char *a, char *b)
     return is_same;
 }
 
-/* Esri's spelling has no order of axes, which a .prj loses and a raster's transform ignores. */
+/*
+ * Systems are compared in Esri's WKT, which has no axis order: a .prj loses that, and a raster's
+ * transform ignores it.
+ */
 bool cli_gdal_is_same_crs(const char *a, const char *b)
 {
     CPLPushErrorHandler(CPLQuietErrorHandler);

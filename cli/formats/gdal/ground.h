@@ -4,13 +4,13 @@
 
 #include "formats/georeference.h"
 
-/* The function of cli_format. */
+/* Implements georeference() of cli_format. */
 clplace_status cli_gdal_georeference(cli_source *source, cli_georeference *found);
 
 /* Whether two WKT texts describe one coordinate system. */
 bool cli_gdal_is_same_crs(const char *a, const char *b);
 
-/* The same for the paths of two .prj files. */
+/* Whether two .prj files describe one coordinate system. */
 bool cli_gdal_are_same_prj(const char *a, const char *b);
 
 #endif

@@ -36,7 +36,10 @@ static cli_number declared_nodata(GDALRasterBandH band)
     return is_set ? nodata : (cli_number){0};
 }
 
-/* None if no cell can equal it, as with -9999 on bytes. For integers GDAL cuts off a fraction. */
+/*
+ * A nodata that no cell can equal, such as -9999 on bytes, is dropped. For integers GDAL cuts off a
+ * fraction.
+ */
 static cli_number band_nodata(GDALRasterBandH band)
 {
     const clplace_type type = band_type(band);
@@ -67,7 +70,7 @@ bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
 {
     if (!is_marked_alpha(dataset, band))
         return false;
-    /* Alpha that was cut out into a file of its own is the data. */
+    /* An alpha band with no other band beside it is treated as data. */
     for (int other = 0; other < GDALGetRasterCount(dataset); other++) {
         if (!is_marked_alpha(dataset, other))
             return true;
@@ -210,7 +213,10 @@ bool cli_gdal_pages_match(GDALDatasetH first, GDALDatasetH page)
         GDALGetRasterYSize(page) != GDALGetRasterYSize(first) ||
         GDALGetRasterCount(page) != GDALGetRasterCount(first))
         return false;
-    /* A TIFF page has one type and one nodata. Many writers tag only the first with the latter. */
+    /*
+     * A TIFF page has one type and one nodata, but many writers put the nodata tag only on the
+     * first page.
+     */
     GDALRasterBandH ours = GDALGetRasterBand(first, 1);
     GDALRasterBandH theirs = GDALGetRasterBand(page, 1);
     const cli_number nodata = band_nodata(theirs);

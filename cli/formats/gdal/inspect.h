@@ -13,7 +13,7 @@ bool cli_gdal_pages_match(GDALDatasetH first, GDALDatasetH page);
 /* `band` counts from 0. GDAL's own mask overlooks alpha that is not uint8 or uint16. */
 bool cli_gdal_is_alpha(GDALDatasetH dataset, int band);
 
-/* Of a mask that says more than the band's nodata and the alpha bands do. */
+/* A mask counts only if it says more than the band's nodata and the alpha bands do. */
 cli_mask_kind cli_gdal_mask_kind(GDALRasterBandH band);
 
 /* Whether the band is float32 that its file stores in 16 bits. */

@@ -17,7 +17,7 @@ static clplace_status add(json_t *members, const char *path)
     return is_added ? CLPLACE_OK : clp_fail_host_memory();
 }
 
-/* For an ASCII grid in a spelling that GDAL takes only once it has been mended. */
+/* GDAL cannot open some ASCII grids until they are cleaned, so their sidecars are listed here. */
 static clplace_status add_grid_sidecars(json_t *members, const char *path)
 {
     static const struct {
@@ -68,7 +68,10 @@ static clplace_status add_members(json_t *members, const char *path, bool opens_
     clplace_status status = CLPLACE_OK;
     for (char **file = files; file && *file && status == CLPLACE_OK; file++) {
         const char *extension = cli_path_extension(*file);
-        /* Overviews come and go, and are never read. */
+        /*
+         * Overviews are left out, because they are never read and may be added or removed at any
+         * time.
+         */
         if (json_object_get(members, *file) || (opens_tiles && clp_text_matches(extension, "ovr")))
             continue;
         status = add(members, *file);
@@ -110,7 +113,7 @@ static ssize_t read_member(void *file, char *bytes, size_t size)
     return (ssize_t)count;
 }
 
-/* Only rewinding is needed. */
+/* The stream's readers seek only to rewind it. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): fopencookie's signature. */
 static int seek_member(void *file, off64_t *offset, int whence)
 {

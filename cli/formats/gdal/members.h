@@ -23,7 +23,10 @@ typedef struct cli_member_stamp {
 /* The size and time of a file in one of GDAL's virtual file systems; empty if there is none. */
 cli_member_stamp cli_gdal_member_stamp(const char *path);
 
-/* Such a file as a stream to read and fclose(); NULL if it cannot be opened. */
+/*
+ * Opens a file in one of GDAL's virtual file systems, to read and fclose(). Returns NULL on
+ * failure.
+ */
 FILE *cli_gdal_member_open(const char *path);
 
 #endif

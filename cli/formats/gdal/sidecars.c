@@ -13,7 +13,7 @@
 
 #define ADVICE "give the output another name"
 
-/* These carry the output's whole name. */
+/* These suffixes follow the output's whole name, as in dem.tif.aux.xml. */
 static const char *const own_suffixes[] = {".aux.xml", ".aux",     ".ovr",        ".ovr.aux.xml",
                                            ".msk",     ".msk.ovr", ".msk.aux.xml"};
 
@@ -152,7 +152,10 @@ static bool is_needed(const replacement *output, const char *path)
     return json_object_get(output->staged, cli_path_name(path)) != NULL;
 }
 
-/* Whatever uses such a file, GDAL would read it as a part of the output. */
+/*
+ * A sidecar with the output's whole name is always retired, because GDAL would read it as a part of
+ * the output.
+ */
 static clplace_status retire_own(const replacement *output, const char *suffix)
 {
     cli_path_text path = {""};

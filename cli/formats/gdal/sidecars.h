@@ -5,9 +5,9 @@
 #include "formats/protection.h"
 
 /*
- * The function of cli_format. It retires the overviews, masks, statistics and georeferencing that
- * would be read as the new output's, unless another dataset uses them. It fails if a new sidecar
- * would change such a file.
+ * Implements settle_sidecars() of cli_format. It retires the overviews, masks, statistics and
+ * georeferencing that would be read as the new output's, unless another dataset uses them. It fails
+ * if a new sidecar would change such a file.
  */
 clplace_status cli_gdal_settle_sidecars(cli_staging *staging, cli_protection *inputs);
 

@@ -51,7 +51,10 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
     *sink = &gdal->base;
     gdal->base = (cli_sink){.format = &cli_gdal_format, .plan = *plan, .staging = staging};
     gdal->driver = driver;
-    /* Other formats would hold the gaps as 0, with a mask that few programs read, or none. */
+    /*
+     * Only a TIFF keeps gaps as a mask. Other formats would store 0, with a mask that few programs
+     * read, or none.
+     */
     if (plan->source->raster.is_mask_of_gaps && !cli_gdal_is_driver(driver, "GTiff"))
         gdal->base.plan.has_mask = false;
     return create_canvas(gdal);
@@ -68,7 +71,10 @@ static bool ends_with_a_block(const cli_sink *sink, const cli_box *box)
     return true;
 }
 
-/* Left in GDAL's cache, finished blocks would crowd out the input's, and fall to its reader. */
+/*
+ * Finished blocks are flushed, or they would crowd the input out of GDAL's cache and be written by
+ * the reading thread.
+ */
 static clplace_status flush(GDALRasterBandH band)
 {
     return cli_gdal_check(GDALFlushRasterCache(band) == CE_None);

@@ -26,7 +26,7 @@ clplace_status cli_gdal_read_mask(cli_source *source, int band, const cli_box *b
 clplace_status cli_gdal_list_tiles(cli_source *source, cli_rectangle area, json_t *paths);
 void cli_gdal_close_source(cli_source *source);
 
-/* Valid until the next call. NULL if `source` has another format. */
+/* The page is valid until the next call. It is NULL if `source` is not read through GDAL. */
 clplace_status cli_gdal_page(cli_source *source, int64_t index, GDALDatasetH *page);
 
 #endif

@@ -57,7 +57,8 @@ static void start(void)
 {
     (void)CPLSetErrorHandler(on_error);
     CPLSetConfigOption("GDAL_TIFF_INTERNAL_MASK", "YES");
-    CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"); /* a file beside the input */
+    /* GDAL would write a file beside the input. */
+    CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
     /* libjpeg would fill the rest of a cut-off picture with grey. */
     if (!CPLGetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", NULL))
         CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "YES");

@@ -9,16 +9,19 @@
 #include <gdal.h>
 
 #define CLI_GDAL_HAS_INT64 (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 5, 0))
-/* Without it, int8 is Byte with a PIXELTYPE of SIGNEDBYTE. */
+/* In older releases, int8 is Byte with a PIXELTYPE of SIGNEDBYTE. */
 #define CLI_GDAL_HAS_INT8 (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0))
 
-/* Comes before a thread's other uses of GDAL, and may be repeated. */
+/* Each thread calls this before it uses GDAL. Further calls do no harm. */
 void cli_gdal_start(void);
 
 /* Fails if `is_ok` is false, or if GDAL has reported an error since the last check. */
 clplace_status cli_gdal_check(bool is_ok);
 
-/* The same, but an error that GDAL got over is only a warning, unless it shows a cut-off file. */
+/*
+ * Like cli_gdal_check(), but an error that GDAL recovered from is only a warning, unless it shows a
+ * cut-off file.
+ */
 clplace_status cli_gdal_check_leniently(bool is_ok);
 
 /* Drops what GDAL has reported since the last check. */
@@ -27,13 +30,13 @@ void cli_gdal_forget_errors(void);
 /* Closes *dataset unless it is NULL, and makes it NULL. Much of the writing happens only now. */
 clplace_status cli_gdal_close(GDALDatasetH *dataset);
 
-/* The same for a dataset that was only read, or is being thrown away. */
+/* Closes a dataset that was only read or is being thrown away, and ignores errors. */
 void cli_gdal_discard(GDALDatasetH *dataset);
 
-/* GDT_Unknown if this GDAL lacks the type. */
+/* Returns GDT_Unknown if this release of GDAL lacks the type. */
 GDALDataType cli_gdal_type(clplace_type type);
 
-/* 0 for a type that cannot be filtered. */
+/* Returns 0 for a type that cannot be filtered. */
 clplace_type cli_type_of_gdal(GDALDataType type);
 
 bool cli_gdal_is_driver(GDALDriverH driver, const char *name);

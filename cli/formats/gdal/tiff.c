@@ -41,7 +41,7 @@ static char **with_layout(char **options, GDALDatasetH input, const cli_sink_pla
     return with_default(options, "BIGTIFF", bytes > 0x1p31 ? "YES" : "IF_SAFER");
 }
 
-/* Deflate, which every reader has, at its fastest level. */
+/* The default is Deflate, which every reader has, at its fastest level. */
 static char **with_compression(char **options, clplace_type type)
 {
     options = with_default(options, "TILED", "YES");

@@ -11,7 +11,7 @@
 clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan, int64_t page,
                                     GDALDatasetH *tiff);
 
-/* The same without compression, and with the pages of a volume one below the other. */
+/* Creates an uncompressed scratch TIFF, with the pages of a volume one below the other. */
 clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *plan,
                                        GDALDatasetH *tiff);
 

@@ -40,7 +40,10 @@ static bool has_last_cell(GDALRasterBandH band)
                         0) == CE_None;
 }
 
-/* The metadata comes first, so it survives a copy that was broken off. */
+/*
+ * The record is at the start of the file and survives an interrupted copy, so the file's end is
+ * checked too.
+ */
 static bool has_its_end(GDALDatasetH tiff)
 {
     CPLErrorReset(); /* a page or a mask that cannot be found is an error, but fails no call */

@@ -6,16 +6,19 @@
 
 #include <jansson.h>
 
-/* Not the default domain, which GDAL's tools hand on to the files that they derive. */
+/*
+ * The record has its own domain, because GDAL's tools copy the default one to the files that they
+ * derive.
+ */
 #define CLI_RECORD_DOMAIN "CLPLACE"
 
 /* `record` may be NULL. */
 clplace_status cli_tiff_record_set(GDALDatasetH tiff, const char *record);
 
-/* For a file that is finished and closed. */
+/* Rewrites the record of a TIFF that is finished and closed. */
 clplace_status cli_tiff_record_replace(const char *path, const json_t *record);
 
-/* NULL if there is none. */
+/* Returns NULL if the TIFF has no record. */
 json_t *cli_tiff_record_load(const char *path, bool *is_cut_off);
 
 #endif

@@ -136,7 +136,8 @@ static clplace_status find_path(const reader *self, CPLXMLNode *node, const char
 {
     cli_vrt_source_name(&self->nesting, node, key, origin->name);
     char path[PATH_MAX];
-    cli_path_find_holder(path, folder_of(&self->nesting, node, key), CPLGetXMLValue(node, key, ""));
+    cli_path_find_local_file(path, folder_of(&self->nesting, node, key),
+                             CPLGetXMLValue(node, key, ""));
     const bool is_unlisted =
         *path && !cli_is_same_file(path, origin->name) && !STARTS_WITH(origin->name, "/vsi");
     json_t *paths = self->vrt->paths;
@@ -149,7 +150,10 @@ static clplace_status find_path(const reader *self, CPLXMLNode *node, const char
     return CLPLACE_OK;
 }
 
-/* A later tile is opened only if the VRT does not tell its extent. One that cannot be is no gap. */
+/*
+ * After the first tile, one is opened only if the VRT does not give its extent. A tile that fails
+ * to open is not a gap.
+ */
 static clplace_status add_source(const reader *self, cli_vrt_band *band, CPLXMLNode *node)
 {
     source origin = {.from = window_at(node, "SrcRect"), .to = window_at(node, "DstRect")};

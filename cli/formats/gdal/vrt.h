@@ -25,9 +25,9 @@ typedef struct cli_vrt {
     cli_vrt_band *bands;
     /* Its keys are the tiles' paths. The value is true where GDAL's list of files lacks one. */
     json_t *paths;
-    json_t *text_paths; /* its keys are those of them that end in .asc, until they are checked */
-    bool has_irregular_gaps; /* it may have some; see vrt_background.h */
-    bool is_float16;         /* its first tile is, which a VRT does not record */
+    json_t *text_paths;      /* Its keys are the .asc tiles that have not been checked yet. */
+    bool has_irregular_gaps; /* There may be gaps that are no rectangles; see vrt_background.h. */
+    bool is_float16;         /* The first tile is float16, which a VRT does not record. */
 } cli_vrt;
 
 /* After a failure too, `vrt` is released with cli_vrt_clear(). */
@@ -53,13 +53,13 @@ clplace_status cli_vrt_parse(GDALDatasetH dataset, const cli_vrt_nesting *outer,
 void cli_vrt_source_name(const cli_vrt_nesting *nesting, CPLXMLNode *node, const char *key,
                          char name[PATH_MAX]);
 
-/* Judged by the name, so that a mosaic's tiles need not be opened. */
+/* Only the name is examined, so that a mosaic's tiles need not be opened. */
 bool cli_may_be_vrt(const char *name);
 
 /* Whether the element of a band declares a nodata, and does not hide it. */
 bool cli_vrt_has_nodata(CPLXMLNode *band);
 
-/* NULL if it cannot be opened, or is one of the VRTs around it. */
+/* Returns NULL if the source cannot be opened, or is one of the VRTs that contain it. */
 GDALDatasetH cli_vrt_open_source(const cli_vrt_nesting *nesting, const char *name);
 
 #endif

@@ -6,12 +6,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define BACKGROUND "101" /* every type holds it */
+#define BACKGROUND "101" /* Every cell type can hold this value. */
 
 /* A VRT whose XML is being edited. */
 typedef struct edit {
     cli_vrt_nesting nesting;
-    bool is_warped; /* it or one around it is */
+    bool is_warped; /* This VRT, or one that contains it, is warped. */
     bool is_changed;
 } edit;
 
@@ -124,7 +124,7 @@ static clplace_status read_doubles(GDALDatasetH vrt, int band, cli_window window
     return cli_gdal_transfer(GDALGetRasterBand(vrt, band + 1), GF_Read, window, GDT_Float64, cells);
 }
 
-/* Row by row, so that it takes no memory beyond GDAL's block cache. */
+/* The two are compared row by row, to take no memory beyond GDAL's block cache. */
 clplace_status cli_vrt_mark_background(GDALDatasetH vrt, GDALDatasetH copy, int band,
                                        cli_window window, uint8_t *gaps)
 {

@@ -1,4 +1,4 @@
-#include "folder/plan.h"
+#include "folder/file_list.h"
 
 #include "base/text.h"
 #include "formats/protection.h"
@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The input's own name, except that a VRT, which holds no cells, becomes a GeoTIFF. */
+/* An output takes its input's name, except that a VRT, which holds no cells, becomes a GeoTIFF. */
 static char *output_of(const char *folder, const char *input)
 {
     const char *name = cli_path_name(input);
@@ -36,9 +36,9 @@ static clplace_status describe(cli_folder_file *file, const char *folder, const 
 }
 
 /* `taken` serves as a hash table from an output to its input. */
-static clplace_status check_names(const cli_folder_plan *plan, json_t *taken)
+static clplace_status check_names(const cli_file_list *list, json_t *taken)
 {
-    for (const cli_folder_file *file = plan->files; file < plan->files + plan->count; file++) {
+    for (const cli_folder_file *file = list->files; file < list->files + list->count; file++) {
         const char *other = json_string_value(json_object_get(taken, file->output));
         if (other)
             return clp_fail_argument("'%s' and '%s' have the same name, and would both be written "
@@ -50,7 +50,7 @@ static clplace_status check_names(const cli_folder_plan *plan, json_t *taken)
     return CLPLACE_OK;
 }
 
-static clplace_status check_inputs_are_safe(const cli_folder_plan *plan,
+static clplace_status check_inputs_are_safe(const cli_file_list *list,
                                             const cli_filter_request *request, json_t *inputs)
 {
     if (request->context)
@@ -58,27 +58,27 @@ static clplace_status check_inputs_are_safe(const cli_folder_plan *plan,
     for (size_t i = 0; i < request->chain.file_count; i++)
         CLP_TRY(
             cli_file_set_add(inputs, request->chain.files[i].path, request->chain.files[i].path));
-    for (size_t i = 0; i < plan->count; i++)
-        CLP_TRY(cli_file_set_add(inputs, plan->files[i].input, plan->files[i].input));
-    for (size_t i = 0; i < plan->count; i++) {
-        const char *input = cli_file_set_find(inputs, plan->files[i].output);
+    for (size_t i = 0; i < list->count; i++)
+        CLP_TRY(cli_file_set_add(inputs, list->files[i].input, list->files[i].input));
+    for (size_t i = 0; i < list->count; i++) {
+        const char *input = cli_file_set_find(inputs, list->files[i].output);
         if (input)
             return clp_fail_argument("the output '%s' would replace the input '%s'; give another "
                                      "--output-dir",
-                                     plan->files[i].output, input);
+                                     list->files[i].output, input);
     }
     return CLPLACE_OK;
 }
 
 /* A worker knows only its own input's files, and a VRT or a name like NETCDF:a.nc:z has others. */
-static clplace_status check_parts_are_safe(const cli_folder_plan *plan, json_t *parts)
+static clplace_status check_parts_are_safe(const cli_file_list *list, json_t *parts)
 {
-    for (size_t i = 0; i < plan->count; i++) {
-        const char *input = plan->files[i].input;
+    for (size_t i = 0; i < list->count; i++) {
+        const char *input = list->files[i].input;
         if (clp_text_matches(cli_path_extension(input), "vrt") || access(input, F_OK) != 0)
             CLP_TRY(cli_file_set_add_raster(parts, input, input));
     }
-    for (const cli_folder_file *file = plan->files; file < plan->files + plan->count; file++) {
+    for (const cli_folder_file *file = list->files; file < list->files + list->count; file++) {
         const char *input = cli_file_set_find(parts, file->output);
         if (input && strcmp(input, file->input) != 0)
             return clp_fail_argument("the output '%s' would replace a part of the input '%s'; give "
@@ -108,41 +108,40 @@ static clplace_status make_folder(const char *folder)
     return CLPLACE_OK;
 }
 
-static clplace_status check_and_create(const cli_folder_plan *plan,
-                                       const cli_filter_request *request, const char *folder,
-                                       json_t *table)
+static clplace_status check_and_create(const cli_file_list *list, const cli_filter_request *request,
+                                       const char *folder, json_t *table)
 {
-    CLP_TRY(check_names(plan, table));
+    CLP_TRY(check_names(list, table));
     (void)json_object_clear(table);
     /* A path such as new/../in leads to the inputs only once it has been created. */
     CLP_TRY(make_folder(folder));
-    CLP_TRY(check_inputs_are_safe(plan, request, table));
+    CLP_TRY(check_inputs_are_safe(list, request, table));
     (void)json_object_clear(table);
-    return check_parts_are_safe(plan, table);
+    return check_parts_are_safe(list, table);
 }
 
-clplace_status cli_folder_plan_make(cli_folder_plan *plan, const cli_filter_request *request,
-                                    const char *folder, const char *const *inputs, size_t count)
+clplace_status cli_file_list_make(cli_file_list *list, const cli_filter_request *request,
+                                  const char *folder, const char *const *inputs, size_t count)
 {
-    *plan = (cli_folder_plan){.files = calloc(count, sizeof *plan->files)};
-    if (!plan->files)
+    *list = (cli_file_list){.files = calloc(count, sizeof *list->files)};
+    if (!list->files)
         return clp_fail_host_memory();
-    plan->count = count;
+    list->count = count;
     for (size_t i = 0; i < count; i++)
-        CLP_TRY(describe(&plan->files[i], folder, inputs[i]));
+        CLP_TRY(describe(&list->files[i], folder, inputs[i]));
 
     json_t *table = json_object();
     const clplace_status status =
-        table ? check_and_create(plan, request, folder, table) : clp_fail_host_memory();
+        table ? check_and_create(list, request, folder, table) : clp_fail_host_memory();
     json_decref(table);
     return status;
 }
 
-void cli_folder_plan_clear(cli_folder_plan *plan)
+void cli_file_list_clear(cli_file_list *list)
 {
-    for (size_t i = 0; i < plan->count; i++) {
-        free(plan->files[i].output);
-        free(plan->files[i].error);
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->files[i].output);
+        free(list->files[i].error);
     }
-    free(plan->files);
+    free(list->files);
 }
