@@ -75,7 +75,6 @@ command_sources = files(
   'folder/provenance.c',
   'folder/parameters.c',
   'folder/file_list.c',
-  'folder/process.c',
   'folder/record_v1.c',
   'folder/assignment.c',
   'folder/survey.c',

@@ -14,7 +14,6 @@
 #define CLI_WORKER_COMMAND "filter-worker"
 
 enum {
-    CLI_WORKER_CHANNEL = 3, /* the worker's descriptor */
     CLI_SELECTOR_SIZE = 32
 };
 

@@ -1,22 +1,29 @@
 #include "folder/pool.h"
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "base/region.h"
 #include "base/text.h"
+#include "folder/channel.h"
 #include "folder/interrupt.h"
-#include "folder/process.h"
 #include "formats/scratch.h"
 #include "message.h"
 #include "progress.h"
 #include "raster/report.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Unlike the program's path, this stays the same program when an upgrade replaces the file. */
+#define OWN_PROGRAM "/proc/self/exe"
 
 enum {
     TICK_MILLISECONDS = 200,
     SECONDS_TO_END = 5,
+    DEATH_TEXT_SIZE = 96,
     /* A worker whose device is broken fails fast, and would take most files from the sound ones. */
     DEVICE_FAILURES_TO_RETIRE = 3
 };
@@ -24,10 +31,12 @@ enum {
 /* A slot runs one worker process at a time, and keeps its state when that process is replaced. */
 typedef struct slot {
     int worker;
-    cli_process process;
-    cli_folder_file *file; /* NULL while idle */
-    char death[96];        /* how the first process on this file died; empty if none has */
-    int device_failures;   /* in a row */
+    pid_t process; /* 0: there is none */
+    int channel;
+    cli_reply reply;             /* the latest */
+    cli_folder_file *file;       /* NULL while idle */
+    char death[DEATH_TEXT_SIZE]; /* how the first process on this file died; empty if none has */
+    int device_failures;         /* in a row */
 } slot;
 
 typedef struct pool {
@@ -48,6 +57,46 @@ static bool is_on_cpu(const pool *self, const slot *at)
     return *at->death && !self->settings->common->no_fallback;
 }
 
+/*
+ * A worker is this program started afresh with the same command line. A mere fork would inherit the
+ * locks of GDAL's and the drivers' threads, but not the threads. Returns 0 or an errno value.
+ */
+static int spawn_worker(char *const *arguments, int channel, pid_t *process)
+{
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    const char **words = (const char **)calloc(count + 3, sizeof *words);
+    if (!words)
+        return ENOMEM;
+    words[0] = program_invocation_name;
+    words[1] = CLI_WORKER_COMMAND;
+    for (size_t i = 0; i < count; i++)
+        words[i + 2] = arguments[i];
+    const char *program = access(OWN_PROGRAM, X_OK) == 0 ? OWN_PROGRAM : program_invocation_name;
+    const int error =
+        clp_child_start(&(clp_child_params){program, words, channel, .capture = -1}, process);
+    free((void *)words);
+    return error;
+}
+
+static clplace_status start_worker(slot *at, char *const *arguments)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return cli_fail("cannot start a worker: %s", strerror(errno));
+    pid_t process = 0;
+    const int error = spawn_worker(arguments, ends[1], &process);
+    (void)close(ends[1]);
+    if (error) {
+        (void)close(ends[0]);
+        return cli_fail("cannot start a worker: %s", strerror(error));
+    }
+    at->process = process;
+    at->channel = ends[0];
+    return CLPLACE_OK;
+}
+
 /* Send errors are ignored, because the next poll finds a dead worker. */
 static void send_with_neighbours(const cli_survey *survey, cli_order *order, int channel)
 {
@@ -62,8 +111,8 @@ static void send_with_neighbours(const cli_survey *survey, cli_order *order, int
 
 static clplace_status send_order(const pool *self, slot *at)
 {
-    if (!at->process.id)
-        CLP_TRY(cli_process_start(&at->process, self->settings->arguments));
+    if (!at->process)
+        CLP_TRY(start_worker(at, self->settings->arguments));
     cli_order order = {.worker = at->worker,
                        .on_cpu = is_on_cpu(self, at),
                        .has_bar = self->bar.is_wanted,
@@ -72,8 +121,8 @@ static clplace_status send_order(const pool *self, slot *at)
         clp_text_append(order.device, sizeof order.device, "%s",
                         self->settings->assignment->devices[at - self->slots]);
     clp_text_append(order.output, sizeof order.output, "%s", at->file->output);
-    at->process.reply.fraction = 0;
-    send_with_neighbours(self->settings->survey, &order, at->process.channel);
+    at->reply.fraction = 0;
+    send_with_neighbours(self->settings->survey, &order, at->channel);
     return CLPLACE_OK;
 }
 
@@ -114,7 +163,7 @@ static bool is_device_failure(clplace_status status)
 
 static void take_result(pool *self, slot *at)
 {
-    cli_reply *reply = &at->process.reply;
+    cli_reply *reply = &at->reply;
     if (is_on_cpu(self, at) && reply->outcome == CLI_WRITTEN && !reply->report.fell_back) {
         reply->report.fell_back = true;
         clp_text_append(reply->report.fallback_reason, sizeof reply->report.fallback_reason,
@@ -128,22 +177,21 @@ static void take_result(pool *self, slot *at)
     finish_file(self, at, reply->outcome, reply->error);
 }
 
-static void describe_death(int status, char *text, size_t size)
+/* Waits for the worker to end, and says how it did. */
+static void reap(slot *at, double seconds, char death[DEATH_TEXT_SIZE])
 {
-    if (WIFSIGNALED(status))
-        clp_text_append(text, size, "was ended by signal %d (%s)", WTERMSIG(status),
-                        strsignal(WTERMSIG(status)));
+    int code = 0;
+    *death = '\0';
+    if (clp_child_wait(at->process, seconds, &code) == CLP_CHILD_EXITED)
+        clp_text_append(death, DEATH_TEXT_SIZE, "exited with status %d", code);
     else
-        clp_text_append(text, size, "exited with status %d", WEXITSTATUS(status));
-}
-
-/* A worker that was killed in the middle of a file has left its scratch folder. */
-static int reap(slot *at, double deadline)
-{
-    const int status = cli_process_reap(&at->process, deadline);
+        clp_text_append(death, DEATH_TEXT_SIZE, "was ended by signal %d (%s)", code,
+                        strsignal(code));
+    (void)close(at->channel);
+    at->process = 0;
+    /* A worker that was killed in the middle of a file has left its scratch folder. */
     if (at->file)
         cli_scratch_reclaim(at->file->output);
-    return status;
 }
 
 /*
@@ -152,19 +200,19 @@ static int reap(slot *at, double deadline)
  */
 static clplace_status on_worker_exit(pool *self, slot *at)
 {
-    const int status = reap(at, clp_clock_seconds() + SECONDS_TO_END);
+    char death[DEATH_TEXT_SIZE];
+    reap(at, SECONDS_TO_END, death);
     if (cli_is_interrupted())
         return CLPLACE_OK;
     if (*at->death) {
         char error[CLP_MESSAGE_SIZE] = "";
-        clp_text_append(error, sizeof error, "cannot filter '%s': a second worker ",
-                        at->file->input);
-        describe_death(status, error, sizeof error);
+        clp_text_append(error, sizeof error, "cannot filter '%s': a second worker %s",
+                        at->file->input, death);
         at->device_failures += is_on_cpu(self, at) ? 0 : 1;
         finish_file(self, at, CLI_FAILED, error);
         return CLPLACE_OK;
     }
-    describe_death(status, at->death, sizeof at->death);
+    memcpy(at->death, death, sizeof death);
     if (!self->settings->common->quiet)
         cli_message("warning: the worker on '%s' %s; trying again%s", at->file->input, at->death,
                     is_on_cpu(self, at) ? " on the CPU" : "");
@@ -177,7 +225,7 @@ static clplace_status poll_workers(pool *self)
     struct pollfd channels[CLI_MAX_JOBS];
     for (int i = 0; i < self->slot_count; i++) {
         const slot *at = &self->slots[i];
-        channels[i] = (struct pollfd){.fd = at->file ? at->process.channel : -1, .events = POLLIN};
+        channels[i] = (struct pollfd){.fd = at->file ? at->channel : -1, .events = POLLIN};
     }
     if (poll(channels, (nfds_t)self->slot_count, TICK_MILLISECONDS) < 0)
         return errno == EINTR ? CLPLACE_OK : cli_fail_errno();
@@ -185,9 +233,9 @@ static clplace_status poll_workers(pool *self)
         slot *at = &self->slots[i];
         if (!at->file || !channels[i].revents)
             continue;
-        if (!cli_process_receive(&at->process))
+        if (!cli_channel_receive(at->channel, &at->reply, sizeof at->reply))
             CLP_TRY(on_worker_exit(self, at));
-        else if (at->process.reply.outcome != CLI_PENDING)
+        else if (at->reply.outcome != CLI_PENDING)
             take_result(self, at);
     }
     return CLPLACE_OK;
@@ -198,7 +246,7 @@ static void show_progress(pool *self)
 {
     double done = self->weight_written;
     for (const slot *at = self->slots; at < self->slots + self->slot_count; at++)
-        done += at->file ? at->file->weight * at->process.reply.fraction : 0;
+        done += at->file ? at->file->weight * at->reply.fraction : 0;
     const double whole = self->weight_written + self->weight_left;
     char label[64] = "";
     clp_text_append(label, sizeof label, "%zu/%zu files", self->finished, self->list->count);
@@ -221,13 +269,18 @@ static clplace_status work(pool *self)
 static void end_workers(pool *self)
 {
     for (const slot *at = self->slots; at < self->slots + self->slot_count; at++) {
-        if (at->process.id)
-            cli_process_stop(&at->process, at->file != NULL);
+        if (!at->process)
+            continue;
+        /* An idle worker ends when its channel closes, but a busy one needs a signal. */
+        (void)shutdown(at->channel, SHUT_WR);
+        if (at->file)
+            (void)kill(at->process, SIGTERM);
     }
     const double deadline = clp_clock_seconds() + SECONDS_TO_END;
     for (slot *at = self->slots; at < self->slots + self->slot_count; at++) {
-        if (at->process.id)
-            (void)reap(at, deadline);
+        char death[DEATH_TEXT_SIZE];
+        if (at->process)
+            reap(at, deadline - clp_clock_seconds(), death);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "folder/worker.h"
 
+#include "base/child.h"
 #include "base/text.h"
 #include "folder/channel.h"
 #include "folder/provenance.h"
@@ -27,7 +28,7 @@ typedef struct worker {
 
 static bool send_reply(const cli_reply *reply)
 {
-    return cli_channel_send(CLI_WORKER_CHANNEL, reply, sizeof *reply);
+    return cli_channel_send(CLP_CHILD_CHANNEL, reply, sizeof *reply);
 }
 
 static int send_progress(void *user, double fraction)
@@ -91,7 +92,7 @@ static bool receive_neighbours(const worker *self, cli_neighbours *neighbours)
 {
     for (size_t i = 0; i < neighbours->count; i++) {
         cli_neighbour sent;
-        if (!cli_channel_receive(CLI_WORKER_CHANNEL, &sent, sizeof sent) ||
+        if (!cli_channel_receive(CLP_CHILD_CHANNEL, &sent, sizeof sent) ||
             sent.input >= self->input_count)
             return false;
         neighbours->tiles[i] = (cli_tile){self->inputs[sent.input], sent.area};
@@ -104,7 +105,7 @@ static bool receive_neighbours(const worker *self, cli_neighbours *neighbours)
 static bool serve_order(worker *self)
 {
     cli_order order;
-    if (!cli_channel_receive(CLI_WORKER_CHANNEL, &order, sizeof order) ||
+    if (!cli_channel_receive(CLP_CHILD_CHANNEL, &order, sizeof order) ||
         order.input >= self->input_count)
         return false;
     cli_neighbours neighbours = {order.place, order.neighbour_count,
@@ -120,11 +121,11 @@ static clplace_status attach(void)
 {
     int type = 0;
     socklen_t size = sizeof type;
-    if (getsockopt(CLI_WORKER_CHANNEL, SOL_SOCKET, SO_TYPE, &type, &size) != 0 ||
+    if (getsockopt(CLP_CHILD_CHANNEL, SOL_SOCKET, SO_TYPE, &type, &size) != 0 ||
         type != SOCK_SEQPACKET)
         return clp_fail_argument("only 'clplace filter --output-dir' runs this command");
     /* The run learns of our death when the channel closes, so no child of ours may hold it. */
-    if (fcntl(CLI_WORKER_CHANNEL, F_SETFD, FD_CLOEXEC) != 0 ||
+    if (fcntl(CLP_CHILD_CHANNEL, F_SETFD, FD_CLOEXEC) != 0 ||
         prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || prctl(PR_SET_NAME, "clplace") != 0)
         return cli_fail_errno();
     return CLPLACE_OK;

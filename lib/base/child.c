@@ -15,24 +15,20 @@
 #include <unistd.h>
 
 enum {
-    REPLY_DESCRIPTOR = 3,
     /* A process stuck inside a kernel driver outlives SIGKILL, and must not hold us too. */
     SECONDS_TO_DIE = 2
 };
 
-/* Files in memory, so that the child never blocks on a full pipe. */
-typedef struct channels {
-    int output;
-    int reply;
-} channels;
-
-/* Numbered above the child's own descriptors, in case the application has closed those. */
+/*
+ * A channel is a file in memory, so that the child never blocks on a full pipe. Its descriptor lies
+ * above the child's own, in case the application has closed those.
+ */
 static int open_channel(void)
 {
     const int first = memfd_create("clplace", MFD_CLOEXEC);
     if (first < 0)
         return -1;
-    const int moved = fcntl(first, F_DUPFD_CLOEXEC, REPLY_DESCRIPTOR + 1);
+    const int moved = fcntl(first, F_DUPFD_CLOEXEC, CLP_CHILD_CHANNEL + 1);
     (void)close(first);
     return moved;
 }
@@ -48,13 +44,14 @@ static void close_channel(int channel, char *tail, size_t size)
     (void)close(channel);
 }
 
-static int connect_channels(posix_spawn_file_actions_t *actions, const channels *to)
+static int connect_streams(posix_spawn_file_actions_t *actions, const clp_child_params *params)
 {
-    int error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    for (int target = STDOUT_FILENO; target <= REPLY_DESCRIPTOR && !error; target++)
-        error = posix_spawn_file_actions_adddup2(
-            actions, target == REPLY_DESCRIPTOR ? to->reply : to->output, target);
-    return error;
+    int error = posix_spawn_file_actions_adddup2(actions, params->channel, CLP_CHILD_CHANNEL);
+    if (!error && params->capture >= 0)
+        error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!error && params->capture >= 0)
+        error = posix_spawn_file_actions_adddup2(actions, params->capture, STDERR_FILENO);
+    return error ? error : posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
 }
 
 /* The child needs SIGCHLD for a driver to wait for its linker, and SIGTERM to be stopped by. */
@@ -74,8 +71,7 @@ static int reset_signals(posix_spawnattr_t *attributes)
                                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 }
 
-/* Returns an errno value. */
-static int start(const char *const *arguments, const channels *to, pid_t *child)
+int clp_child_start(const clp_child_params *params, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -84,12 +80,12 @@ static int start(const char *const *arguments, const channels *to, pid_t *child)
         return error;
     error = posix_spawnattr_init(&attributes);
     if (!error) {
-        error = connect_channels(&actions, to);
-        if (!error)
+        error = connect_streams(&actions, params);
+        if (!error && params->capture >= 0)
             error = reset_signals(&attributes);
         if (!error)
-            error = posix_spawnp(child, arguments[0], &actions, &attributes,
-                                 (char *const *)arguments, environ);
+            error = posix_spawnp(child, params->program, &actions, &attributes,
+                                 (char *const *)params->arguments, environ);
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&actions);
@@ -115,36 +111,38 @@ static bool stop(pid_t child, int number)
     return ends_within(child, SECONDS_TO_DIE, false, &status);
 }
 
-static void await(pid_t child, double seconds, clp_child_result *result)
+clp_child_end clp_child_wait(pid_t child, double seconds, int *code)
 {
     int status = 0;
     if (!ends_within(child, seconds, true, &status)) {
         const bool is_cancelled = clp_cancel_is_requested();
         if (!is_cancelled || !stop(child, SIGTERM))
             (void)stop(child, SIGKILL);
-        result->end = is_cancelled ? CLP_CHILD_STOPPED : CLP_CHILD_TIMED_OUT;
-        result->code = is_cancelled ? SIGTERM : 0;
-    } else if (WIFSIGNALED(status)) {
-        const int number = result->code = WTERMSIG(status);
-        /* Not SIGKILL, which is how a compiler that eats all memory ends. */
-        const bool from_outside = number == SIGINT || number == SIGTERM || number == SIGHUP ||
-                                  number == SIGQUIT || number == SIGXFSZ;
-        result->end = from_outside ? CLP_CHILD_STOPPED : CLP_CHILD_CRASHED;
-    } else {
-        result->code = WEXITSTATUS(status);
+        *code = is_cancelled ? SIGTERM : SIGKILL;
+        return is_cancelled ? CLP_CHILD_STOPPED : CLP_CHILD_TIMED_OUT;
     }
+    if (!WIFSIGNALED(status)) {
+        *code = WEXITSTATUS(status);
+        return CLP_CHILD_EXITED;
+    }
+    const int number = *code = WTERMSIG(status);
+    /* SIGKILL counts as a crash, because that is how a compiler that eats all memory ends. */
+    const bool is_from_outside = number == SIGINT || number == SIGTERM || number == SIGHUP ||
+                                 number == SIGQUIT || number == SIGXFSZ;
+    return is_from_outside ? CLP_CHILD_STOPPED : CLP_CHILD_CRASHED;
 }
 
 clplace_status clp_child_run(const char *const *arguments, double seconds, clp_child_result *result)
 {
     *result = (clp_child_result){.end = CLP_CHILD_EXITED};
-    const channels to = {open_channel(), open_channel()};
+    const clp_child_params params = {arguments[0], arguments, open_channel(), open_channel()};
     pid_t child = 0;
-    const int error = to.output < 0 || to.reply < 0 ? EMFILE : start(arguments, &to, &child);
+    const int error =
+        params.channel < 0 || params.capture < 0 ? EMFILE : clp_child_start(&params, &child);
     if (!error)
-        await(child, seconds, result);
-    close_channel(to.output, result->output, sizeof result->output);
-    close_channel(to.reply, result->reply, sizeof result->reply);
+        result->end = clp_child_wait(child, seconds, &result->code);
+    close_channel(params.capture, result->output, sizeof result->output);
+    close_channel(params.channel, result->reply, sizeof result->reply);
     if (error)
         return clp_fail(CLPLACE_ERROR_SYSTEM, CLPLACE_LAYER_HOST, error, "cannot start %s: %s",
                         arguments[0], strerror(error));
@@ -154,7 +152,7 @@ clplace_status clp_child_run(const char *const *arguments, double seconds, clp_c
 bool clp_child_attach(void)
 {
     struct stat reply;
-    if (fstat(REPLY_DESCRIPTOR, &reply) != 0 || !S_ISREG(reply.st_mode))
+    if (fstat(CLP_CHILD_CHANNEL, &reply) != 0 || !S_ISREG(reply.st_mode))
         return false;
     /* SIGKILL in a build would count as a crash. Without this, only a hung child is left behind. */
     (void)prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -163,5 +161,5 @@ bool clp_child_attach(void)
 
 bool clp_child_reply(const char *text)
 {
-    return write(REPLY_DESCRIPTOR, text, strlen(text)) == (ssize_t)strlen(text);
+    return write(CLP_CHILD_CHANNEL, text, strlen(text)) == (ssize_t)strlen(text);
 }

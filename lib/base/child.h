@@ -1,10 +1,26 @@
-/* A program run to its end or to a deadline, and what it wrote. */
+/* Starts child processes and waits for them, with a deadline. */
 #ifndef CLP_BASE_CHILD_H
 #define CLP_BASE_CHILD_H
 
 #include "base/error.h"
 
 #include <stdbool.h>
+#include <sys/types.h>
+
+enum {
+    CLP_CHILD_CHANNEL = 3 /* the descriptor on which a child talks to its parent */
+};
+
+typedef struct clp_child_params {
+    const char *program;          /* is looked up on the PATH, unless it has a slash */
+    const char *const *arguments; /* from argv[0] on, ending with NULL */
+    int channel;                  /* becomes the child's CLP_CHILD_CHANNEL */
+    /*
+     * The child's standard output and error go here, and it inherits neither our standard input nor
+     * our signal mask. With -1 it inherits all that, but prints only to our standard error.
+     */
+    int capture;
+} clp_child_params;
 
 typedef enum clp_child_end {
     CLP_CHILD_EXITED,  /* or the application's SIGCHLD handling hid how it ended */
@@ -13,6 +29,15 @@ typedef enum clp_child_end {
     CLP_CHILD_TIMED_OUT
 } clp_child_end;
 
+/* Returns 0 or an errno value. A child that has started must be passed to clp_child_wait(). */
+int clp_child_start(const clp_child_params *params, pid_t *child);
+
+/*
+ * Waits for the child to end, and kills it after `seconds` or when the call is cancelled. *code is
+ * the exit status if it exited, and else the signal.
+ */
+clp_child_end clp_child_wait(pid_t child, double seconds, int *code);
+
 typedef struct clp_child_result {
     clp_child_end end;
     int code;          /* the exit status or the signal */
@@ -20,7 +45,10 @@ typedef struct clp_child_result {
     char output[4096]; /* the last of its standard output and error */
 } clp_child_result;
 
-/* `arguments` starts with the program and ends with NULL. Fails only if that cannot be started. */
+/*
+ * Starts a program, waits for it and collects what it wrote. `arguments` starts with the program
+ * and ends with NULL. Fails only if the program cannot be started.
+ */
 clplace_status clp_child_run(const char *const *arguments, double seconds,
                              clp_child_result *result);
 
