@@ -1,5 +1,6 @@
 #include "folder/file_list.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "formats/protection.h"
 #include "message.h"
@@ -88,17 +89,9 @@ static clplace_status check_parts_are_safe(const cli_file_list *list, json_t *pa
     return CLPLACE_OK;
 }
 
-/* Like mkdir -p. A parent that cannot be made shows in the last step. */
 static clplace_status make_folder(const char *folder)
 {
-    char path[PATH_MAX] = "";
-    clp_text_append(path, sizeof path, "%s", folder);
-    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(path, ACCESSPERMS);
-        *slash = '/';
-    }
-    if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST)
+    if (!clp_folder_make(folder, ACCESSPERMS))
         return cli_fail("cannot create the folder '%s': %s", folder, strerror(errno));
     struct stat facts;
     if (stat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode))

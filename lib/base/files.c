@@ -88,20 +88,17 @@ static bool write_all(int descriptor, const char *data, size_t size)
     return true;
 }
 
-/* Failures show when the file is created. */
-static void make_parents(path *file)
+bool clp_folder_make(const char *folder, mode_t mode)
 {
-    for (char *slash = strchr(file->text, '/'); slash; slash = strchr(slash + 1, '/')) {
+    /* A parent that cannot be made shows in the last step. */
+    path parent = join(folder, "");
+    for (char *slash = strchr(parent.text, '/'); slash && slash[1];
+         slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        (void)mkdir(file->text, S_IRWXU);
+        (void)mkdir(parent.text, mode);
         *slash = '/';
     }
-}
-
-void clp_folder_make(const char *folder)
-{
-    path inside = join(folder, "");
-    make_parents(&inside);
+    return mkdir(folder, mode) == 0 || errno == EEXIST;
 }
 
 /* Returns the open file. It is locked before it has its name, so it is never seen abandoned. */
@@ -109,8 +106,8 @@ static int publish(const char *folder, const char *name, const void *data, size_
 {
     path temporary = join(folder, TEMPORARY_PREFIX "XXXXXX");
     const path final = join(folder, name);
-    if (access(folder, F_OK) != 0)
-        make_parents(&temporary);
+    if (access(folder, F_OK) != 0 && !clp_folder_make(folder, S_IRWXU))
+        return -1;
     const int descriptor = mkostemp(temporary.text, O_CLOEXEC);
     if (descriptor < 0)
         return -1;

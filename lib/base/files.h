@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 typedef struct clp_file_facts {
     const char *name;
@@ -30,8 +31,8 @@ void clp_file_touch(const char *folder, const char *name);
 /* Whether clp_file_write() gave this name to a file that it has not finished. */
 bool clp_file_is_temporary(const char *name);
 
-/* Makes a folder and its parents, for this user only. A failure shows when the folder is used. */
-void clp_folder_make(const char *folder);
+/* Works like mkdir -p, but also succeeds if the name exists and is not a folder. */
+bool clp_folder_make(const char *folder, mode_t mode);
 
 /* Calls `visit`, which may remove files, for each regular file. A missing folder is empty. */
 bool clp_folder_visit(const char *folder, void (*visit)(void *user, const clp_file_facts *file),

@@ -120,8 +120,8 @@ static bool move_to(const folder *place)
 {
     if (!place->path[0] || find_fault(place))
         return false;
-    clp_folder_make(place->path);
-    return is_private(place) && setenv("POCL_CACHE_DIR", place->path, 1) == 0;
+    return clp_folder_make(place->path, S_IRWXU) && is_private(place) &&
+           setenv("POCL_CACHE_DIR", place->path, 1) == 0;
 }
 
 static void choose(const clp_settings *settings, char *problem, size_t size)
