@@ -41,6 +41,7 @@ endif
 hwloc = dependency('hwloc', version: '>=2.1', include_type: 'system')
 xxhash = dependency('libxxhash', version: '>=0.8', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
+pcre2 = dependency('libpcre2-8', version: '>=10.30', include_type: 'system')
 clblast = dependency(
   'clblast',
   version: '>=1.5.3',

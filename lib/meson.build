@@ -133,8 +133,7 @@ library_sources = files(
   'bundle/lora_config.c',
   'bundle/match.c',
   'bundle/merge.c',
-  'bundle/pattern_match.c',
-  'bundle/pattern_parse.c',
+  'bundle/pattern.c',
   'bundle/placements.c',
   'bundle/safetensors.c',
   'bundle/tie.c',
@@ -157,7 +156,7 @@ library_sources = files(
   'api/warm.c',
 )
 
-library_dependencies = [opencl, hwloc, xxhash, jansson, threads, libm]
+library_dependencies = [opencl, hwloc, xxhash, jansson, pcre2, threads, libm]
 library_dependencies += cc.find_library('dl', required: false)
 if clblast.found()
   library_sources += files('ops/matmul/clblast.c', 'ops/matmul/clblast_library.c')

@@ -160,7 +160,7 @@ clplace_status clp_lora_config_read(clp_lora_config *config, const char *path)
 static void clear_setting(const clp_lora_setting *setting)
 {
     for (size_t i = 0; i < json_object_size(setting->exceptions); i++)
-        free(setting->patterns[i]);
+        clp_pattern_destroy(setting->patterns[i]);
     free((void *)setting->patterns);
 }
 

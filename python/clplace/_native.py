@@ -23,7 +23,7 @@ try:
 except OSError as error:
     raise ImportError(
         f"clplace cannot load its library: {error}. It needs the system's OpenCL loader, hwloc, "
-        "Jansson and xxHash, and CLBlast if it was built with that."
+        "Jansson, PCRE2 and xxHash, and CLBlast if it was built with that."
     ) from error
 
 LogFunction = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_char_p)

@@ -2,7 +2,7 @@
 #include "bundle/pattern.h"
 #include "support/support.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define NAME "model.layers.12.attn.q_proj"
 
@@ -27,24 +27,58 @@ static const char *const matching[] = {"q_proj",
                                        "(|x)q_proj",
                                        "[]q]_proj",
                                        "q_\\Bproj",
-                                       "x{0}q_proj"};
+                                       "x{0}q_proj",
+                                       "x{,}q_proj",
+                                       "q{,1}?_proj",
+                                       "[[:q:]_proj",
+                                       "attn[._.]q_proj",
+                                       "q\\_proj"};
 
 static const char *const failing[] = {
-    "proj",     "attn",          "^q_proj",       "layers.1.attn.q_proj",
-    "",         "Q_PROJ",        "[^q]_proj",     "\\d{3}.*",
-    "q{}_proj", "2.attn.q_proj", "^(?!.*attn).*", "q_\\bproj",
-    "q\\.proj", "q{1_proj",      "\\Alayers.*"};
+    "proj",      "attn",          "^q_proj",       "layers.1.attn.q_proj",
+    "",          "Q_PROJ",        "[^q]_proj",     "\\d{3}.*",
+    "q{}_proj",  "2.attn.q_proj", "^(?!.*attn).*", "q_\\bproj",
+    "q\\.proj",  "q{1_proj",      "\\Alayers.*",   "[[:alpha:]]_proj",
+    "q{ 1}_proj"};
 
-static const char *const refused[] = {
-    "*.q_proj", "(q", "q)",     "[q",    "[z-a]",   "[\\d-z]",     "q**",   "q*+",     "q{2,1}",
-    "^*",       "\\", "(q)\\1", "(?i)q", "(?<=a)q", "(?P<name>q)", "\\x71", "\xC3\xA9"};
+static const char *const refused[] = {"*.q_proj",
+                                      "(q",
+                                      "q)",
+                                      "[q",
+                                      "[z-a]",
+                                      "[\\d-z]",
+                                      "q**",
+                                      "q*+",
+                                      "q{2,1}",
+                                      "^*",
+                                      "\\",
+                                      "(q)\\1",
+                                      "(?i)q",
+                                      "(?<=a)q",
+                                      "(?P<name>q)",
+                                      "\\x71",
+                                      "\xC3\xA9",
+                                      "q)|(q",
+                                      "(*ACCEPT)",
+                                      "(?>q)",
+                                      "(?#)q",
+                                      "(?|q)",
+                                      "\\Qq\\E",
+                                      "\\z",
+                                      "\\h",
+                                      "[\\b]",
+                                      "q{1}{1}",
+                                      "q{1}+",
+                                      "\\b*",
+                                      "[]",
+                                      "((x?){999999999}){999999999}"};
 
 static clplace_status match(const char *text, const char *name, bool *matches)
 {
     clp_pattern *pattern = NULL;
     assert_ok(clp_pattern_compile(text, &pattern));
     const clplace_status status = clp_pattern_match(pattern, name, matches);
-    free(pattern);
+    clp_pattern_destroy(pattern);
     return status;
 }
 
@@ -69,16 +103,37 @@ START_TEST(what_is_wrong_or_unknown_is_refused)
                      CLPLACE_OK);
     assert_contains(clplace_error_message(), "nests");
     bool matches = false;
-    ck_assert_int_ne(match("((x?){999999999}){999999999}", NAME, &matches), CLPLACE_OK);
-    assert_contains(clplace_error_message(), "steps");
     ck_assert_int_ne(match(".", "\xC3\xA9", &matches), CLPLACE_OK);
     ck_assert_int_ne(match(".*", test_format("%512s", ""), &matches), CLPLACE_OK);
     ck_assert(match(".*", test_format("%511s", "."), &matches) == CLPLACE_OK && matches);
 }
 END_TEST
 
+START_TEST(a_catastrophic_pattern_fails_at_the_limit)
+{
+    static const char *const patterns[] = {"(.*)*\\d", "(.|.)+\\d", "((.?){90}){90}\\d"};
+    for (size_t i = 0; i < CLP_COUNT(patterns); i++) {
+        bool matches = false;
+        ck_assert_int_eq(match(patterns[i], NAME, &matches), CLPLACE_ERROR_ARGUMENT);
+        assert_contains(clplace_error_message(), "steps");
+    }
+}
+END_TEST
+
+START_TEST(a_long_list_of_names_stays_within_the_limit)
+{
+    const char *pattern = "q_proj";
+    for (int i = 0; i < 700; i++)
+        pattern = test_format("layers.%d.attn.v_proj|%s", i, pattern);
+    bool matches = true;
+    ck_assert(match(pattern, "model.layers.12.attn.k_proj", &matches) == CLPLACE_OK && !matches);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_long_list_of_names_stays_within_the_limit);
+    tcase_add_test(tests, a_catastrophic_pattern_fails_at_the_limit);
     tcase_add_test(tests, a_pattern_covers_whole_parts_at_the_end_of_a_name);
     tcase_add_test(tests, what_is_wrong_or_unknown_is_refused);
 }

@@ -36,7 +36,7 @@ static void try_as_pattern(const char *text)
     clp_pattern *pattern = NULL;
     if (clp_pattern_compile(text, &pattern) == CLPLACE_OK)
         (void)clp_pattern_match(pattern, "h.0.q", &(bool){false});
-    free(pattern);
+    clp_pattern_destroy(pattern);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
