@@ -44,8 +44,7 @@ clplace_status clp_json_parse(const char *text, size_t length, json_t **object)
 
 static clplace_status parse_file(const char *text, size_t length, json_t **object)
 {
-    if (memchr(text, 0, length < 4 ? length : 4))
-        return clp_fail_argument("it looks like UTF-16 or binary data; JSON must be UTF-8");
+    /* Editors on Windows write a byte-order mark, which Jansson does not skip. */
     const size_t mark = strncmp(text, UTF8_MARK, strlen(UTF8_MARK)) == 0 ? strlen(UTF8_MARK) : 0;
     return clp_json_parse(text + mark, length - mark, object);
 }

@@ -1,5 +1,6 @@
 /* ASCII grids as editors and spreadsheets save them. */
 #include "cli/mosaics.h"
+#include "formats/gdal/words.h"
 
 #include <math.h>
 
@@ -33,6 +34,7 @@ static const char *const spellings[] = {
     "nodata_value\t-9999\t\n+1.5\t\xE2\x88\x92"
     "2.25\n3e0\xC2\xA0"
     "4\n-9.999E+03\t6.125\n",
+    HEADER "NODATA_value\xA0-9999\n1.5 -2.25 3\n4 -9999 6.125\xA0",
 };
 
 START_TEST(every_spelling_gives_the_clean_result)
@@ -50,6 +52,20 @@ START_TEST(utf16_gives_the_clean_result)
     for (size_t i = 0; i < strlen(CLEAN); i++)
         text[2 + 2 * i + (size_t)_i] = CLEAN[i];
     test_write_file("in.asc", text, sizeof text);
+    assert_reads_as_clean();
+    test_write_file("in.asc", text + 2, sizeof text - 2);
+    ck_assert_int_eq(remove("out.tif"), 0);
+    assert_reads_as_clean();
+}
+END_TEST
+
+START_TEST(a_character_may_span_two_blocks_of_the_file)
+{
+    static const char start[] = HEADER "NODATA_value -9999\n1.5";
+    const int padding = CLI_WORDS_BLOCK - (int)strlen(start) - _i;
+    write_text("in.asc", test_format("%s%*s\xE2\x88\x92"
+                                     "2.25 3\n4 -9999 6.125\n",
+                                     start, padding, ""));
     assert_reads_as_clean();
 }
 END_TEST
@@ -89,6 +105,8 @@ static const struct {
     {HEADER "1 2 3\n4 5", "cut off: its header claims 2 rows of 3 cells, and it holds 5"},
     {HEADER "1 2 3 4\n5 6 7 8\n", "claims 2 rows of 3 cells, and it holds 8"},
     {HEADER "1 2 3\r\n4 #N/A 6\n", "line 7: '#N/A' is not a number"},
+    {HEADER "1 2 3\n4 5 6\xE2\x88", "line 7: '6?"
+                                    "?' is not a number"},
     {HEADER "1,2,3\n4,5,6\n", "line 6: '1,2,3' is not a number"},
     {HEADER "999.5 1,250 3\n4 5 6\n", "line 6: '1,250' has ',' where earlier cells have '.'"},
     {HEADER "998 999 1,002\n4 5 6\n", "line 6: '1,002' has ',' where the header has '.'"},
@@ -139,6 +157,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
     add_table_test(tests, every_spelling_gives_the_clean_result, spellings);
     tcase_add_loop_test(tests, utf16_gives_the_clean_result, 0, 2);
+    tcase_add_loop_test(tests, a_character_may_span_two_blocks_of_the_file, 1, 3);
     add_table_test(tests, no_value_is_wrapped_or_taken_for_zero, firsts);
     add_table_test(tests, a_doubtful_grid_is_refused_with_its_line, refused);
     tcase_add_test(tests, marks_are_checked_however_a_grid_is_read);

@@ -45,8 +45,12 @@ bool cli_ascii_grid_reads(const unsigned char head[CLI_PROBE_SIZE])
     FILE *file = fmemopen((void *)head, CLI_PROBE_SIZE, "r");
     if (!file)
         return false;
-    cli_words words = cli_words_start(file);
-    const bool is_grid = cli_words_next(&words) && clp_text_find(words.word, keys, KEY_COUNT) >= 0;
+    cli_words words;
+    bool is_grid = false;
+    if (cli_words_open(&words, file) == CLPLACE_OK) {
+        is_grid = cli_words_next(&words) && clp_text_find(words.word, keys, KEY_COUNT) >= 0;
+        cli_words_close(&words);
+    }
     (void)fclose(file);
     return is_grid;
 }
@@ -192,11 +196,14 @@ static ssize_t write_to_gdal(void *file, const char *bytes, size_t size)
 
 static clplace_status copy_stream(grid *text, FILE *file, VSILFILE *copy)
 {
-    text->words = cli_words_start(file);
     text->plain = fopencookie(copy, "w", (cookie_io_functions_t){.write = write_to_gdal});
     if (!text->plain)
         return clp_fail_host_memory();
-    const clplace_status status = copy_text(text);
+    clplace_status status = cli_words_open(&text->words, file);
+    if (status == CLPLACE_OK) {
+        status = copy_text(text);
+        cli_words_close(&text->words);
+    }
     const bool has_failed = ferror(text->plain);
     if (fclose(text->plain) != 0 || has_failed)
         return clp_fail_host_memory();

@@ -85,8 +85,12 @@ clplace_status cli_marks_check_file(const char *path)
     FILE *file = cli_gdal_member_open(path);
     if (!file)
         return CLPLACE_OK; /* reading it will say what is wrong */
-    cli_words words = cli_words_start(file);
-    const clplace_status status = check_words(&words);
+    cli_words words;
+    clplace_status status = cli_words_open(&words, file);
+    if (status == CLPLACE_OK) {
+        status = check_words(&words);
+        cli_words_close(&words);
+    }
     (void)fclose(file);
     return status;
 }

@@ -113,13 +113,6 @@ static ssize_t read_member(void *file, char *bytes, size_t size)
     return (ssize_t)count;
 }
 
-/* The stream's readers seek only to rewind it. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): fopencookie's signature. */
-static int seek_member(void *file, off64_t *offset, int whence)
-{
-    return whence == SEEK_SET ? VSIFSeekL(file, (vsi_l_offset)*offset, SEEK_SET) : -1;
-}
-
 static int close_member(void *file)
 {
     return VSIFCloseL(file);
@@ -129,8 +122,7 @@ FILE *cli_gdal_member_open(const char *path)
 {
     VSILFILE *member = VSIFOpenL(path, "rb");
     cli_gdal_forget_errors();
-    const cookie_io_functions_t functions = {
-        .read = read_member, .seek = seek_member, .close = close_member};
+    const cookie_io_functions_t functions = {.read = read_member, .close = close_member};
     FILE *file = member ? fopencookie(member, "r", functions) : NULL;
     if (member && !file)
         (void)VSIFCloseL(member);

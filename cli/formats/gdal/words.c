@@ -1,5 +1,10 @@
 #include "formats/gdal/words.h"
 
+#include "message.h"
+
+#include <limits.h>
+#include <stdint.h>
+
 enum {
     END_OF_FILE_MARK = 0x1A, /* DOS programs add it */
     NO_BREAK_SPACE = 0xA0,
@@ -7,43 +12,69 @@ enum {
     BYTE_ORDER_MARK = 0xFEFF
 };
 
-cli_words cli_words_start(FILE *file)
+/* UTF-16 without a byte-order mark shows in the zero byte of its first character. */
+static const char *encoding_of(const char start[2])
 {
-    const int first = getc(file);
-    const int second = getc(file);
-    const bool is_big = first == 0 || (first == 0xFE && second == 0xFF);
-    const bool is_little = second == 0 || (first == 0xFF && second == 0xFE);
-    const bool is_rewound = fseek(file, 0, SEEK_SET) == 0;
-    return (cli_words){.file = is_rewound ? file : NULL,
-                       .unit_size = is_big || is_little ? 2 : 1,
-                       .is_big_endian = is_big,
-                       .next_line = 1};
+    if (start[0] == 0 || memcmp(start, "\xFE\xFF", 2) == 0)
+        return "UTF-16BE";
+    return start[1] == 0 || memcmp(start, "\xFF\xFE", 2) == 0 ? "UTF-16LE" : "UTF-8";
 }
 
-/* Completes a UTF-8 character of two or three bytes. Any other byte stands for itself. */
-static int read_utf8(FILE *file, int lead)
+clplace_status cli_words_open(cli_words *words, FILE *file)
 {
-    if (lead < 0xC2 || lead > 0xEF)
-        return lead;
-    int code = lead & (lead < 0xE0 ? 0x1F : 0x0F);
-    for (int left = lead < 0xE0 ? 1 : 2; left > 0; left--) {
-        const int next = getc_unlocked(file);
-        if (next == EOF || (next & 0xC0) != 0x80)
-            return '?';
-        code = code << 6 | (next & 0x3F);
-    }
-    return code;
+    *words = (cli_words){.file = file, .next_line = 1};
+    words->byte_count = fread(words->bytes, 1, sizeof words->bytes, file);
+    const char *encoding = words->byte_count < 2 ? "UTF-8" : encoding_of(words->bytes);
+    words->is_utf16 = strcmp(encoding, "UTF-8") != 0;
+    words->decoder = iconv_open("WCHAR_T", encoding);
+    if ((intptr_t)words->decoder == -1)
+        return cli_fail("cannot decode %s: %s", encoding, strerror(errno));
+    return CLPLACE_OK;
+}
+
+void cli_words_close(cli_words *words)
+{
+    (void)iconv_close(words->decoder);
+}
+
+/* Reads on when the bytes that are left may end in the middle of a character. */
+static void refill(cli_words *words)
+{
+    const size_t left = words->byte_count - words->first_byte;
+    if (left >= MB_LEN_MAX || feof(words->file) || ferror(words->file))
+        return;
+    memmove(words->bytes, words->bytes + words->first_byte, left);
+    words->first_byte = 0;
+    words->byte_count =
+        left + fread(words->bytes + left, 1, sizeof words->bytes - left, words->file);
+}
+
+/* Decodes up to the first invalid character, and returns false if there is nothing before it. */
+static bool decode(cli_words *words)
+{
+    refill(words);
+    char *from = words->bytes + words->first_byte;
+    char *to = (char *)words->characters;
+    size_t left = words->byte_count - words->first_byte;
+    size_t room = sizeof words->characters;
+    (void)iconv(words->decoder, &from, &left, &to, &room); /* `left` shows where it stopped */
+    words->first_byte = words->byte_count - left;
+    words->first_character = 0;
+    words->character_count = (sizeof words->characters - room) / sizeof *words->characters;
+    return words->character_count > 0;
 }
 
 static int read_character(cli_words *words)
 {
-    const int first = getc_unlocked(words->file);
-    if (words->unit_size == 1 || first == EOF)
-        return read_utf8(words->file, first);
-    const int second = getc_unlocked(words->file);
-    if (second == EOF)
+    if (words->first_character < words->character_count || decode(words))
+        return (int)words->characters[words->first_character++];
+    const size_t invalid = words->first_byte;
+    const size_t unit_size = words->is_utf16 ? 2 : 1;
+    if (words->byte_count - invalid < unit_size)
         return EOF;
-    return words->is_big_endian ? first << 8 | second : second << 8 | first;
+    words->first_byte += unit_size;
+    /* A byte that is not UTF-8 is from a code page, whose no-break space has Unicode's number. */
+    return words->is_utf16 ? '?' : (unsigned char)words->bytes[invalid];
 }
 
 static bool separates(int c)
@@ -62,7 +93,7 @@ static char as_ascii(int c)
 bool cli_words_next(cli_words *words)
 {
     size_t length = 0;
-    for (int c; words->file && (c = read_character(words)) != EOF;) {
+    for (int c; (c = read_character(words)) != EOF;) {
         if (length == 0)
             words->line = words->next_line;
         if (c == '\r' || (c == '\n' && !words->follows_return))

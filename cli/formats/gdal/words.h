@@ -2,23 +2,36 @@
 #ifndef CLI_FORMATS_GDAL_WORDS_H
 #define CLI_FORMATS_GDAL_WORDS_H
 
+#include <clplace/status.h>
+
+#include <iconv.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <wchar.h>
+
+enum {
+    CLI_WORDS_BLOCK = 4096
+};
 
 typedef struct cli_words {
     FILE *file;
-    int unit_size; /* 1, or 2 for UTF-16 */
-    bool is_big_endian;
+    iconv_t decoder;
+    bool is_utf16;
+    char bytes[CLI_WORDS_BLOCK]; /* read, but not yet decoded from `first_byte` on */
+    size_t first_byte, byte_count;
+    wchar_t characters[CLI_WORDS_BLOCK]; /* decoded, but not yet used from `first_character` on */
+    size_t first_character, character_count;
     bool follows_return;
     long next_line;
     long line;      /* of `word`, from 1 */
     char word[400]; /* fits DBL_MAX in full; '?' stands for what is not ASCII or does not fit */
 } cli_words;
 
-/* `file` is at its start, and stays the caller's. */
-cli_words cli_words_start(FILE *file);
+/* `file` is at its start, and stays the caller's. Only a success needs cli_words_close(). */
+clplace_status cli_words_open(cli_words *words, FILE *file);
+void cli_words_close(cli_words *words);
 
-/* False at the end of the file, and after a read error. */
+/* Returns false at the end of the file, and after a read error. */
 bool cli_words_next(cli_words *words);
 
 #endif
