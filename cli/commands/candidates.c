@@ -1,5 +1,6 @@
 #include "commands/candidates.h"
 
+#include "base/device_names.h"
 #include "base/text.h"
 #include "json.h"
 #include "raster/report.h"
@@ -125,13 +126,11 @@ static void print_row(const clplace_candidate *row, bool is_chosen)
            cli_seconds(row->compute_seconds).text, cli_seconds(row->overlap_seconds).text,
            cli_seconds(row->seconds).text, cli_seconds(row->setup_seconds).text,
            (long long)row->tiles);
-    const char *device = row->devices;
-    for (int i = 0; i < row->device_count && *device; i++) {
-        const int length = (int)strcspn(device, ",");
-        printf("%s %.*s", i ? "," : "", length, device);
+    const clp_device_names names = clp_device_names_parse(row->devices);
+    for (int i = 0; i < row->device_count && i < names.count; i++) {
+        printf("%s %s", i ? "," : "", names.selectors[i]);
         if (row->device_count > 1)
             printf(" %s", cli_percent(row->shares[i]).text);
-        device += length + (device[length] == ',');
     }
     printf("\n");
 }

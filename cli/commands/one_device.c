@@ -24,7 +24,7 @@ clplace_status cli_one_device_open(const cli_common *common, cli_one_device *one
     CLP_TRY(clplace_runtime_open(&options, &one->runtime));
     clp_selection selection;
     CLP_TRY(clp_select(one->runtime->machine, NULL, &selection));
-    one->description = describe(selection.devices[0]);
+    one->description = describe(selection.order.devices[0]);
     if (!one->description)
         return clp_fail_host_memory();
 

@@ -103,12 +103,10 @@ static clplace_status visit_all(tuner *state)
 {
     CLP_TRY(cli_runtime_open(state->common, &state->runtime));
     clp_machine *machine = state->runtime->machine;
-    clp_device_set selected = 0;
+    clp_device_list selected;
     CLP_TRY(clp_select_for_trial(machine, NULL, &selected));
-    for (int i = 0; i < machine->list.count; i++) {
-        if (selected & clp_only(&machine->list.devices[i]))
-            CLP_TRY(visit(state, &machine->list.devices[i]));
-    }
+    for (int i = 0; i < selected.count; i++)
+        CLP_TRY(visit(state, selected.devices[i]));
     if (state->common->json)
         CLP_TRY(cli_json_print(json_pack("{sO}", "devices", state->results)));
     return *state->faults ? cli_fail("%s", state->faults) : CLPLACE_OK;

@@ -19,33 +19,24 @@ enum {
  */
 #define WORKERS_ALLOWANCE 1.1
 
-static void add_device(cli_assignment *assignment, const char *selector)
-{
-    for (int i = 0; i < assignment->count; i++) {
-        if (strcmp(assignment->devices[i], selector) == 0)
-            return;
-    }
-    (void)snprintf(assignment->devices[assignment->count++], CLI_SELECTOR_SIZE, "%s", selector);
-}
-
 /* The healthy GPUs that a call could choose among, and whether the selector names them as a set. */
-static clplace_status find_gpus(clplace_runtime *runtime, size_t most, cli_assignment *gpus,
+static clplace_status find_gpus(clplace_runtime *runtime, size_t most, clp_device_names *gpus,
                                 bool *is_set)
 {
     clp_selection selection;
     CLP_TRY(clp_select(runtime->machine, NULL, &selection));
-    *is_set = selection.chosen & (selection.chosen - 1);
-    const clp_device_list *list = &runtime->machine->list;
+    *is_set = selection.chosen.count > 1;
+    const clp_inventory *list = &runtime->machine->list;
     for (const clp_device *device = list->devices; device < list->devices + list->count; device++) {
-        if ((selection.eligible & clp_only(device)) && clp_device_is_gpu(device) &&
+        if (clp_device_list_has(&selection.eligible, device) && clp_device_is_gpu(device) &&
             (size_t)gpus->count < most)
-            add_device(gpus, device->selector);
+            (void)clp_device_names_add(gpus, device->selector);
     }
     return CLPLACE_OK;
 }
 
 /* The devices that the workers of --jobs take. */
-static clplace_status find_workers_devices(const cli_folder_job *job, cli_assignment *devices)
+static clplace_status find_workers_devices(const cli_folder_job *job, clp_device_names *devices)
 {
     cli_common common = *job->common;
     const int64_t count = clp_min(clp_min(job->jobs, CLP_MAX_DEVICES), (int64_t)job->count);
@@ -56,7 +47,7 @@ static clplace_status find_workers_devices(const cli_folder_job *job, cli_assign
         CLP_TRY(cli_runtime_open(&common, &runtime));
         const clplace_status status = clp_select(runtime->machine, NULL, &selection);
         if (status == CLPLACE_OK)
-            add_device(devices, selection.devices[0]->selector);
+            (void)clp_device_names_add(devices, selection.order.devices[0]->selector);
         clplace_runtime_release(runtime);
         CLP_TRY(status);
     }
@@ -70,7 +61,7 @@ static clplace_status find_workers_devices(const cli_folder_job *job, cli_assign
 typedef struct estimate {
     clplace_runtime *runtime;
     cli_mosaic mosaic;
-    cli_assignment workers;
+    clp_device_names workers;
     cli_candidates *table;
     clplace_candidate loads[CLP_MAX_DEVICES]; /* is_chosen counts the files */
     double chosen_seconds;                    /* Each row's is_chosen counts that worker's files. */
@@ -118,7 +109,8 @@ static clplace_status estimate_input(estimate *work, const cli_folder_job *job,
     cli_filter_request request = *job->request;
     if (request.split == CLPLACE_SPLIT_DATA && (job->jobs || work->workers.count > 1))
         request.split = CLPLACE_SPLIT_NONE;
-    cli_filter_task task = {.input = input, .device = job->jobs ? work->workers.devices[0] : NULL};
+    cli_filter_task task = {.input = input,
+                            .device = job->jobs ? work->workers.selectors[0] : NULL};
     clplace_candidate chosen = {0};
     CLP_TRY(plan_file(work->runtime, &request, &task, work->table, &chosen));
     work->chosen_seconds += chosen.seconds;
@@ -128,7 +120,7 @@ static clplace_status estimate_input(estimate *work, const cli_folder_job *job,
     const int next = next_worker(work);
     const int earlier_files = work->loads[next].is_chosen;
     request.split = CLPLACE_SPLIT_NONE;
-    task.device = work->workers.devices[next];
+    task.device = work->workers.selectors[next];
     CLP_TRY(plan_file(work->runtime, &request, &task, NULL, &work->loads[next]));
     work->loads[next].is_chosen = earlier_files + 1;
     return CLPLACE_OK;
@@ -157,15 +149,15 @@ static clplace_candidate workers_row(const estimate *work)
     row.tiles = tiles;
     row.device_count = work->workers.count;
     for (int i = 0; i < work->workers.count; i++) {
-        clp_text_append(row.devices, sizeof row.devices, "%s%s", i ? "," : "",
-                        work->workers.devices[i]);
+        clp_device_names_append(row.devices, sizeof row.devices, work->workers.selectors[i]);
         row.shares[i] = (double)work->loads[i].is_chosen / work->files;
     }
     return row;
 }
 
 /* Leaves a count of 0 unless the files should go to one worker for each GPU. */
-static void choose(clplace_runtime *runtime, const cli_folder_job *job, cli_assignment *assignment)
+static void choose(clplace_runtime *runtime, const cli_folder_job *job,
+                   clp_device_names *assignment)
 {
     estimate work = {.runtime = runtime};
     bool is_set = false;
@@ -184,7 +176,7 @@ static void choose(clplace_runtime *runtime, const cli_folder_job *job, cli_assi
         *assignment = work.workers;
 }
 
-void cli_assignment_choose(const cli_folder_job *job, cli_assignment *assignment)
+void cli_assignment_choose(const cli_folder_job *job, clp_device_names *assignment)
 {
     const clplace_split split = job->request->split;
     cli_common quiet = *job->common;
@@ -202,7 +194,7 @@ void cli_assignment_choose(const cli_folder_job *job, cli_assignment *assignment
 
 static clplace_status estimate_all(estimate *work, const cli_folder_job *job)
 {
-    cli_assignment assignment;
+    clp_device_names assignment;
     bool is_set = false;
     cli_assignment_choose(job, &assignment);
     CLP_TRY(job->jobs ? find_workers_devices(job, &work->workers)

@@ -5,6 +5,7 @@
 #ifndef CLI_FOLDER_CHANNEL_H
 #define CLI_FOLDER_CHANNEL_H
 
+#include "base/device_names.h"
 #include "base/error.h"
 #include "folder/file_list.h"
 #include "folder/survey.h"
@@ -13,13 +14,9 @@
 
 #define CLI_WORKER_COMMAND "filter-worker"
 
-enum {
-    CLI_SELECTOR_SIZE = 32
-};
-
 typedef struct cli_order {
     int worker; /* This and `device` are the same in all orders to one process. */
-    char device[CLI_SELECTOR_SIZE]; /* empty: the command line's */
+    char device[CLP_SELECTOR_SIZE]; /* empty: the command line's */
     bool on_cpu;                    /* applies to this file only */
     bool has_bar;                   /* messages have to clear the terminal's line */
     size_t input;                   /* its index among the command line's */

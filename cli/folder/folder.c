@@ -66,7 +66,7 @@ static clplace_status run(const cli_pool_settings *settings, const cli_filter_re
     CLP_TRY(cli_interrupt_watch());
     clplace_report total = cli_report_empty();
     const clplace_status status = cli_pool_run(settings, list, &total);
-    if (settings->jobs > 1 && strchr(total.devices, ','))
+    if (settings->jobs > 1 && clp_device_names_parse(total.devices).count > 1)
         total.split = CLPLACE_SPLIT_DATA;
     const summary counts = summarise(list);
     if (cli_is_interrupted()) {
@@ -118,7 +118,7 @@ static clplace_status list_and_run(const cli_pool_settings *settings, const cli_
         cli_message("note: %zu inputs lie side by side, so each takes the cells around it from its "
                     "neighbours; --context none filters each alone",
                     settings->survey->count);
-    cli_assignment assignment;
+    clp_device_names assignment;
     cli_assignment_choose(job, &assignment);
     cli_pool_settings pool_settings = *settings;
     pool_settings.assignment = &assignment;

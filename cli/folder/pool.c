@@ -119,7 +119,7 @@ static clplace_status send_order(const pool *self, slot *at)
                        .input = (size_t)(at->file - self->list->files)};
     if (self->settings->assignment->count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
-                        self->settings->assignment->devices[at - self->slots]);
+                        self->settings->assignment->selectors[at - self->slots]);
     clp_text_append(order.output, sizeof order.output, "%s", at->file->output);
     at->reply.fraction = 0;
     send_with_neighbours(self->settings->survey, &order, at->channel);

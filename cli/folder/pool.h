@@ -5,6 +5,7 @@
 #include "common.h"
 #include "folder/assignment.h"
 #include "folder/file_list.h"
+#include "folder/survey.h"
 
 enum {
     CLI_MAX_JOBS = 256
@@ -14,7 +15,7 @@ typedef struct cli_pool_settings {
     const cli_common *common;
     char *const *arguments; /* those after "filter", ending with NULL */
     int jobs;               /* 0: not given */
-    const cli_assignment
+    const clp_device_names
         *assignment; /* may give the workers their devices, and then `jobs` is its count */
     const cli_survey *survey;
 } cli_pool_settings;

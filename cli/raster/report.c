@@ -1,5 +1,6 @@
 #include "raster/report.h"
 
+#include "base/device_names.h"
 #include "json.h"
 
 clplace_report cli_report_empty(void)
@@ -12,8 +13,9 @@ clplace_report cli_report_empty(void)
 json_t *cli_devices_json(const char *list)
 {
     json_t *devices = json_array();
-    for (; *list; list = clp_list_next(list)) {
-        if (json_array_append_new(devices, json_stringn(list, clp_list_item_length(list))) != 0) {
+    const clp_device_names names = clp_device_names_parse(list);
+    for (int i = 0; i < names.count; i++) {
+        if (json_array_append_new(devices, json_string(names.selectors[i])) != 0) {
             json_decref(devices);
             return NULL;
         }

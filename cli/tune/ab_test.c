@@ -116,7 +116,7 @@ static clplace_status open_without_records(const char *selector, clplace_runtime
     clp_selection selection;
     clp_build_costs costs = {0};
     CLP_TRY(clp_select((*runtime)->machine, NULL, &selection));
-    return clp_engines_get((*runtime)->engines, selection.devices[0], &costs, engine);
+    return clp_engines_get((*runtime)->engines, selection.order.devices[0], &costs, engine);
 }
 
 static clplace_status run_request(json_t *request, clplace_runtime **runtime, cli_scores *scores)

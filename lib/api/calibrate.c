@@ -13,16 +13,14 @@ void clplace_calibrate_options_init(clplace_calibrate_options *options, size_t s
     clp_sized_write(options, size, &default_options);
 }
 
-static clplace_status calibrate_all(const clp_call *call, clp_device_set selected,
+static clplace_status calibrate_all(const clp_call *call, const clp_device_list *selected,
                                     const clplace_calibrate_options *options)
 {
     clplace_status failure = CLPLACE_OK;
     char faults[CLP_MESSAGE_SIZE] = "";
     bool any_is_done = false;
-    clp_device_list *list = &call->machine->list;
-    for (clp_device *device = list->devices; device < list->devices + list->count; device++) {
-        if (!(selected & clp_only(device)))
-            continue;
+    for (int i = 0; i < selected->count; i++) {
+        clp_device *device = selected->devices[i];
         const clplace_status status = clp_calibrate_device(call, device, selected, options);
         any_is_done |= status == CLPLACE_OK;
         if (status == CLPLACE_OK)
@@ -54,7 +52,7 @@ clplace_status clplace_calibrate(clplace_runtime *runtime, const clplace_calibra
     if (runtime->machine->adopted)
         return clp_fail_argument("a runtime with an adopted queue cannot calibrate, since that "
                                  "waits for work; use an ordinary one");
-    clp_device_set selected = 0;
+    clp_device_list selected;
     CLP_TRY(clp_select_for_trial(runtime->machine, merged.device, &selected));
-    return calibrate_all(&call, selected, &merged);
+    return calibrate_all(&call, &selected, &merged);
 }

@@ -82,7 +82,7 @@ clplace_status clplace_device_describe(clplace_runtime *runtime, int index,
     CLP_TRY(clp_sized_check(info, CLP_SIZE_THROUGH(clplace_device_info, has_doubles),
                             "clplace_device_info"));
     CLP_TRY(discover_and_settle(runtime));
-    const clp_device_list *list = &runtime->machine->list;
+    const clp_inventory *list = &runtime->machine->list;
     if (index < 0 || index >= list->count)
         return clp_fail_argument("device index %d is not among the %d that exist", index,
                                  list->count);
@@ -115,7 +115,7 @@ clplace_status clplace_device_resolve(clplace_runtime *runtime, const char *sele
         return clp_fail_argument("'%s' does not fit %zu bytes", spelled, size);
     if (selection.shortfall[0])
         clp_log(&runtime->settings.logger, CLPLACE_LOG_WARNING, "%s; using %s", selection.shortfall,
-                selection.devices[0]->selector);
+                selection.order.devices[0]->selector);
     clp_text_append(text, size, "%s", spelled);
     return CLPLACE_OK;
 }
@@ -128,22 +128,22 @@ clplace_status clplace_gpu_is_active(clplace_runtime *runtime, int *active)
     CLP_TRY(discover_and_settle(runtime));
     clp_selection selection;
     *active = clp_select(runtime->machine, NULL, &selection) == CLPLACE_OK &&
-              clp_device_is_gpu(selection.devices[0]);
+              clp_device_is_gpu(selection.order.devices[0]);
     return CLPLACE_OK;
 }
 
 clplace_status clplace_gpu_disable(clplace_runtime *runtime, const char *selector)
 {
-    clp_device_set devices = ~(clp_device_set)0;
+    clp_device_list devices;
     if (selector) {
         clp_selector parsed;
         CLP_TRY(clp_selector_parse(selector, &parsed));
         CLP_TRY(clp_runtime_discover(runtime));
         CLP_TRY(clp_machine_match_all(runtime->machine, &parsed, &devices));
-        if (runtime->machine->cpu && (devices & clp_only(runtime->machine->cpu)))
+        if (clp_device_list_has(&devices, runtime->machine->cpu))
             return clp_fail_argument("'%s' names the CPU, which cannot be disabled", selector);
     }
-    clp_disable_gpus(devices);
+    clp_disable_gpus(selector ? &devices : NULL);
     return CLPLACE_OK;
 }
 
@@ -155,8 +155,8 @@ clplace_status clplace_status_line(clplace_runtime *runtime, char *text, size_t 
     clp_selection selection;
     clp_text_append(text, size, "clplace %s: ", clplace_version());
     if (clp_select(machine, NULL, &selection) == CLPLACE_OK)
-        clp_text_append(text, size, "using %s (%s)", selection.devices[0]->selector,
-                        selection.devices[0]->name);
+        clp_text_append(text, size, "using %s (%s)", selection.order.devices[0]->selector,
+                        selection.order.devices[0]->name);
     else
         clp_text_append(text, size, "%s", clplace_error_message());
     for (int i = 0; i < machine->list.count; i++) {

@@ -69,7 +69,7 @@ static clplace_status build(building *work, const clp_call *call, cl_device_id i
     if (!work->spec.source || !work->spec.kernel)
         return clp_fail_argument("the %s is NULL", work->spec.source ? "kernel's name" : "source");
     CLP_TRY(clp_machine_discover(call->machine));
-    clp_device_list *list = &call->machine->list;
+    clp_inventory *list = &call->machine->list;
     for (int i = 0; i < list->count; i++) {
         if (list->devices[i].id == id) {
             work->task.home = &list->devices[i];

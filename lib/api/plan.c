@@ -37,8 +37,8 @@ static void describe(const clp_plan *plan, clplace_candidate *candidate)
     candidate->split = plan->split;
     candidate->device_count = plan->share_count;
     for (int i = 0; i < plan->share_count; i++) {
-        clp_text_append(candidate->devices, sizeof candidate->devices, "%s%s", i ? "," : "",
-                        plan->shares[i].engine->device->selector);
+        clp_device_names_append(candidate->devices, sizeof candidate->devices,
+                                plan->shares[i].engine->device->selector);
         candidate->shares[i] = plan->shares[i].fraction;
     }
     clp_text_append(candidate->reason, sizeof candidate->reason, "%s", plan->reason);

@@ -16,8 +16,8 @@ static clplace_status find_pool(clplace_runtime *runtime, const char *selector, 
     clp_engine *engine = NULL;
     CLP_TRY(clp_runtime_check(runtime));
     CLP_TRY(clp_select(runtime->machine, selector, &selection));
-    CLP_TRY(
-        clp_engines_get(runtime->engines, selection.devices[0], &(clp_build_costs){0}, &engine));
+    CLP_TRY(clp_engines_get(runtime->engines, selection.order.devices[0], &(clp_build_costs){0},
+                            &engine));
     *pool = engine->pool;
     return CLPLACE_OK;
 }

@@ -133,7 +133,7 @@ static void warm_here(clplace_runtime *runtime, clp_device *device, clp_build_co
 clplace_status clp_warm_as_child(clplace_runtime *runtime, const char *identity)
 {
     CLP_TRY(clp_runtime_discover(runtime));
-    clp_device_list *list = &runtime->machine->list;
+    clp_inventory *list = &runtime->machine->list;
     for (clp_device *device = list->devices; device < list->devices + list->count; device++) {
         if (strcmp(clp_health_identity(device->health)->hex, identity) != 0)
             continue;
@@ -162,16 +162,14 @@ static clplace_status warm_device(clplace_runtime *runtime, clp_device *device, 
     return clp_fail(CLPLACE_ERROR_DEVICE, CLPLACE_LAYER_OPENCL, 0, "%s", diagnosis.reason);
 }
 
-static clplace_status warm_devices(clplace_runtime *runtime, clp_device_set selected,
+static clplace_status warm_devices(clplace_runtime *runtime, const clp_device_list *selected,
                                    const clplace_warm_options *options)
 {
     clplace_status failure = CLPLACE_OK;
     char faults[CLP_MESSAGE_SIZE] = "";
     bool any_passed = false;
-    clp_device_list *list = &runtime->machine->list;
-    for (clp_device *device = list->devices; device < list->devices + list->count; device++) {
-        if (!(selected & clp_only(device)))
-            continue;
+    for (int i = 0; i < selected->count; i++) {
+        clp_device *device = selected->devices[i];
         const clplace_status status = warm_device(runtime, device, options->timeout_seconds);
         CLP_TRY(clp_cancel_check());
         any_passed |= status == CLPLACE_OK;
@@ -201,7 +199,7 @@ clplace_status clplace_warm(clplace_runtime *runtime, const clplace_warm_options
                            "clplace_warm_options"));
     if (!(merged.timeout_seconds > 0))
         return clp_fail_argument("the warm-up's timeout must be more than 0 seconds");
-    clp_device_set selected = 0;
+    clp_device_list selected;
     CLP_TRY(clp_select_for_trial(runtime->machine, merged.device, &selected));
-    return warm_devices(runtime, selected, &merged);
+    return warm_devices(runtime, &selected, &merged);
 }

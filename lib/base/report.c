@@ -1,36 +1,16 @@
 #include "base/report.h"
 
-#include "base/text.h"
+#include "base/device_names.h"
 
 #include <string.h>
 
-size_t clp_list_item_length(const char *list)
-{
-    return strcspn(list, ",");
-}
-
-const char *clp_list_next(const char *list)
-{
-    const char *end = list + clp_list_item_length(list);
-    return *end ? end + 1 : end;
-}
-
-static bool has_item(const char *list, const char *item)
-{
-    for (; *list; list = clp_list_next(list)) {
-        if (clp_list_item_length(list) == clp_list_item_length(item) &&
-            strncmp(list, item, clp_list_item_length(item)) == 0)
-            return true;
-    }
-    return false;
-}
-
 void clp_report_add(clplace_report *total, const clplace_report *part)
 {
-    for (const char *device = part->devices; *device; device = clp_list_next(device)) {
-        if (!has_item(total->devices, device))
-            clp_text_append(total->devices, sizeof total->devices, "%s%.*s",
-                            *total->devices ? "," : "", (int)clp_list_item_length(device), device);
+    clp_device_names known = clp_device_names_parse(total->devices);
+    const clp_device_names more = clp_device_names_parse(part->devices);
+    for (int i = 0; i < more.count; i++) {
+        if (clp_device_names_add(&known, more.selectors[i]))
+            clp_device_names_append(total->devices, sizeof total->devices, more.selectors[i]);
     }
     if (total->split == CLPLACE_SPLIT_NONE)
         total->split = part->split;

@@ -55,14 +55,15 @@ static clplace_status find_device(clp_machine *machine, const char *text, int *p
 {
     clp_selection selection;
     CLP_TRY(clp_select(machine, text, &selection));
-    *place = selection.devices[0]->index;
+    *place = selection.order.devices[0]->index;
     if (!selection.shortfall[0])
         return CLPLACE_OK;
     clp_selector selector;
-    clp_device_set asked = 0;
+    clp_device_list asked;
     CLP_TRY(clp_selector_parse(text ? text : machine->settings->device, &selector));
     CLP_TRY(clp_machine_match_all(machine, &selector, &asked));
-    if (selector.items[0].kind == CLP_ITEM_AUTO || (asked & clp_only(selection.devices[0])))
+    if (selector.items[0].kind == CLP_ITEM_AUTO ||
+        clp_device_list_has(&asked, selection.order.devices[0]))
         return CLPLACE_OK;
     *place = NOWHERE;
     return CLPLACE_OK;
@@ -78,7 +79,7 @@ static void list_places(const clp_entry *entry, int expected, char *list, size_t
     for (int place = 0; place < PLACES; place++) {
         if (!counts.names[place])
             continue;
-        clp_text_append(list, size, "%s%s", *list ? "," : "", counts.names[place]);
+        clp_device_names_append(list, size, counts.names[place]);
         is_stray |= place != expected;
     }
     if (!is_stray)

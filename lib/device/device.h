@@ -2,6 +2,7 @@
 #ifndef CLP_DEVICE_DEVICE_H
 #define CLP_DEVICE_DEVICE_H
 
+#include "base/device_names.h"
 #include "device/opencl.h"
 
 #include <pthread.h>
@@ -64,7 +65,7 @@ typedef struct clp_pinned clp_pinned;
 typedef struct clp_device {
     int index; /* its place in the machine's list */
     cl_device_id id;
-    char selector[32]; /* canonical: "cpu", "gpu:1", "opencl:2:0" */
+    char selector[CLP_SELECTOR_SIZE]; /* canonical: "cpu", "gpu:1", "opencl:2:0" */
     char name[256];
     char vendor_name[128];
     char version[256];

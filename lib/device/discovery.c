@@ -14,7 +14,7 @@ enum {
     PLATFORM_NOT_FOUND_KHR = -1001
 };
 
-static clplace_status list_platform(clp_device_list *list, const clp_logger *logger,
+static clplace_status list_platform(clp_inventory *list, const clp_logger *logger,
                                     cl_platform_id id, int index)
 {
     clp_platform platform;
@@ -36,7 +36,7 @@ static clplace_status list_platform(clp_device_list *list, const clp_logger *log
     return CLPLACE_OK;
 }
 
-static clplace_status list_platforms(clp_device_list *list, const clp_logger *logger)
+static clplace_status list_platforms(clp_inventory *list, const clp_logger *logger)
 {
     cl_platform_id ids[MOST_PLATFORMS];
     cl_uint count = 0;
@@ -73,7 +73,7 @@ static int listing_rank(const clp_device *device)
 }
 
 /* The listing that stands for the card. Partitions of a card share an address on one platform. */
-static int best_listing(const clp_device_list *list, int index)
+static int best_listing(const clp_inventory *list, int index)
 {
     const clp_device *device = &list->devices[index];
     int best = index;
@@ -90,7 +90,7 @@ static int best_listing(const clp_device_list *list, int index)
     return best;
 }
 
-static void find_second_listings(clp_device_list *list)
+static void find_second_listings(clp_inventory *list)
 {
     for (int i = 0; i < list->count; i++) {
         const int best = best_listing(list, i);
@@ -127,7 +127,7 @@ static bool is_numbered(const clp_device *device)
     return clp_device_is_gpu(device) && device->same_card_as < 0;
 }
 
-static int vendor_number(const clp_device_list *list, const clp_device *device)
+static int vendor_number(const clp_inventory *list, const clp_device *device)
 {
     int number = 0;
     for (const clp_device *other = list->devices; other < list->devices + list->count; other++)
@@ -136,7 +136,7 @@ static int vendor_number(const clp_device_list *list, const clp_device *device)
     return number;
 }
 
-static void name_devices(clp_device_list *list)
+static void name_devices(clp_inventory *list)
 {
     bool has_cpu = false;
     for (int i = 0; i < list->count; i++) {
@@ -155,7 +155,7 @@ static void name_devices(clp_device_list *list)
     }
 }
 
-static void exclude_pocl(clp_device_list *list, const char *reason)
+static void exclude_pocl(clp_inventory *list, const char *reason)
 {
     for (clp_device *device = list->devices; device < list->devices + list->count; device++) {
         if (device->platform.is_pocl && !clp_device_is_unfit(device))
@@ -163,7 +163,7 @@ static void exclude_pocl(clp_device_list *list, const char *reason)
     }
 }
 
-clplace_status clp_discover(const clp_settings *settings, clp_device_list *list)
+clplace_status clp_discover(const clp_settings *settings, clp_inventory *list)
 {
     /* Not every driver can be started by two threads at once. */
     static pthread_mutex_t starting_drivers = PTHREAD_MUTEX_INITIALIZER;

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static _Atomic clp_device_set disabled;
+static atomic_bool disabled[CLP_MAX_DEVICES]; /* by the device's index */
 
 static clplace_status parse_visible(const clp_settings *settings, clp_selector *selector)
 {
@@ -56,14 +56,15 @@ static clplace_status find_visible(clp_machine *machine)
 {
     clp_selector selector;
     CLP_TRY(parse_visible(machine->settings, &selector));
-    machine->visible = ~(clp_device_set)0;
+    for (int i = 0; i < machine->list.count; i++)
+        clp_device_list_add(&machine->visible, &machine->list.devices[i]);
     if (selector.items[0].kind == CLP_ITEM_AUTO)
         return CLPLACE_OK;
     const clplace_status status = clp_machine_match_all(machine, &selector, &machine->visible);
     if (status != CLPLACE_OK)
         clp_error_prefix("visible devices");
     if (machine->cpu)
-        machine->visible |= clp_only(machine->cpu);
+        clp_device_list_add(&machine->visible, machine->cpu);
     return status;
 }
 
@@ -127,14 +128,14 @@ clplace_status clp_machine_adopt(clp_machine *machine, cl_command_queue queue)
     CLP_TRY(clp_health_create(device, machine->settings, &device->health));
     CLP_TRY(clp_device_adopt(device, queue));
     machine->adopted = device;
-    machine->visible = clp_only(device);
+    machine->visible = clp_device_list_of(device);
     machine->discovered = true;
     return CLPLACE_OK;
 }
 
 clplace_status clp_machine_fail_without_cpu(const clp_machine *machine)
 {
-    const clp_device_list *list = &machine->list;
+    const clp_inventory *list = &machine->list;
     if (list->has_pocl && list->pocl_problem)
         return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, CL_DEVICE_NOT_FOUND, "%s",
                         list->pocl_problem);
@@ -165,15 +166,15 @@ static clplace_status fail_without(const clp_machine *machine, const clp_selecto
                     "there is no device %s; this machine has %s", item->text, existing);
 }
 
-clplace_status clp_machine_match(const clp_machine *machine, const clp_selector_item *item,
-                                 clp_device_set *matched)
+clplace_status clp_machine_match(clp_machine *machine, const clp_selector_item *item,
+                                 clp_device_list *matched)
 {
-    *matched = 0;
+    matched->count = 0;
     for (int i = 0; i < machine->list.count; i++) {
         if (clp_item_covers(item, &machine->list.devices[i]))
-            *matched |= clp_only(&machine->list.devices[i]);
+            clp_device_list_add(matched, &machine->list.devices[i]);
     }
-    return *matched || !clp_item_names_one(item) ? CLPLACE_OK : fail_without(machine, item);
+    return matched->count || !clp_item_names_one(item) ? CLPLACE_OK : fail_without(machine, item);
 }
 
 static bool has_gpu(const clp_machine *machine)
@@ -181,20 +182,25 @@ static bool has_gpu(const clp_machine *machine)
     return machine->list.count > 0 && clp_device_is_gpu(&machine->list.devices[0]);
 }
 
-clplace_status clp_machine_match_all(const clp_machine *machine, const clp_selector *selector,
-                                     clp_device_set *matched)
+clplace_status clp_machine_match_all(clp_machine *machine, const clp_selector *selector,
+                                     clp_device_list *matched)
 {
-    clp_device_set added = 0;
-    clp_device_set removed = 0;
+    clp_device_list added = {0};
+    clp_device_list removed = {0};
     for (int i = 0; i < selector->count; i++) {
-        clp_device_set covered = 0;
+        clp_device_list covered;
         const clp_selector_item *item = &selector->items[i];
         const clplace_status status = clp_machine_match(machine, item, &covered);
         if (status != CLPLACE_OK && has_gpu(machine))
             return status;
-        *(item->removes ? &removed : &added) |= covered;
+        for (int j = 0; j < covered.count; j++)
+            clp_device_list_add(item->removes ? &removed : &added, covered.devices[j]);
     }
-    *matched = added & ~removed;
+    matched->count = 0;
+    for (int i = 0; i < added.count; i++) {
+        if (!clp_device_list_has(&removed, added.devices[i]))
+            clp_device_list_add(matched, added.devices[i]);
+    }
     return CLPLACE_OK;
 }
 
@@ -207,7 +213,7 @@ void clp_machine_diagnose(const clp_machine *machine, const clp_device *device,
     char reason[CLP_MESSAGE_SIZE] = "";
     if (clp_device_is_unfit(device))
         clp_text_append(reason, sizeof reason, "%s", device->unfit_reason);
-    else if (!(machine->visible & clp_only(device)))
+    else if (!clp_device_list_has(&machine->visible, device))
         clp_text_append(reason, sizeof reason, "not among the visible devices");
     else if (clp_is_disabled(device))
         clp_text_append(reason, sizeof reason, "disabled for this process");
@@ -230,12 +236,13 @@ const clp_topology *clp_machine_topology(clp_machine *machine)
     return topology;
 }
 
-void clp_disable_gpus(clp_device_set devices)
+void clp_disable_gpus(const clp_device_list *devices)
 {
-    atomic_fetch_or(&disabled, devices);
+    for (int i = 0; i < (devices ? devices->count : CLP_MAX_DEVICES); i++)
+        disabled[devices ? devices->devices[i]->index : i] = true;
 }
 
 bool clp_is_disabled(const clp_device *device)
 {
-    return clp_device_is_gpu(device) && (disabled & clp_only(device));
+    return clp_device_is_gpu(device) && disabled[device->index];
 }

@@ -2,19 +2,12 @@
 #ifndef CLP_DEVICE_MACHINE_H
 #define CLP_DEVICE_MACHINE_H
 
+#include "device/device_list.h"
 #include "device/health.h"
 #include "device/selector.h"
 #include "device/topology.h"
 
 #include <stdatomic.h>
-
-/* Bit i stands for the device whose index is i. */
-typedef uint64_t clp_device_set;
-
-static inline clp_device_set clp_only(const clp_device *device)
-{
-    return (clp_device_set)1 << device->index;
-}
 
 typedef struct clp_machine {
     const clp_settings *settings;
@@ -24,9 +17,9 @@ typedef struct clp_machine {
     clp_topology *topology; /* loaded on first need */
 
     /* Constant after clp_machine_discover(). */
-    clp_device_list list;
+    clp_inventory list;
     clp_device *cpu; /* NULL without a CPU driver that is fit for work */
-    clp_device_set visible;
+    clp_device_list visible;
     clp_device *adopted; /* if not NULL, the only device */
 } clp_machine;
 
@@ -41,15 +34,15 @@ clplace_status clp_machine_discover(clp_machine *machine);
 clplace_status clp_machine_adopt(clp_machine *machine, cl_command_queue queue);
 
 /* The devices that the item covers, visible or not. It fails if the one it names does not exist. */
-clplace_status clp_machine_match(const clp_machine *machine, const clp_selector_item *item,
-                                 clp_device_set *matched);
+clplace_status clp_machine_match(clp_machine *machine, const clp_selector_item *item,
+                                 clp_device_list *matched);
 
 /*
  * Those that the selector's items cover, less those that it removes. On a machine with no GPU an
  * item may name one that does not exist, so that one setting serves a workstation and a CI job.
  */
-clplace_status clp_machine_match_all(const clp_machine *machine, const clp_selector *selector,
-                                     clp_device_set *matched);
+clplace_status clp_machine_match_all(clp_machine *machine, const clp_selector *selector,
+                                     clp_device_list *matched);
 
 /* The error for a machine without a CPU device, which says what to do about it. */
 clplace_status clp_machine_fail_without_cpu(const clp_machine *machine);
@@ -61,8 +54,8 @@ void clp_machine_diagnose(const clp_machine *machine, const clp_device *device,
 /* May be NULL. */
 const clp_topology *clp_machine_topology(clp_machine *machine);
 
-/* For every runtime of the process. Devices that are not GPUs ignore it. */
-void clp_disable_gpus(clp_device_set devices);
+/* This holds for every runtime of the process, and only for GPUs. NULL stands for all of them. */
+void clp_disable_gpus(const clp_device_list *devices);
 bool clp_is_disabled(const clp_device *device);
 
 #endif

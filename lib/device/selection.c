@@ -4,10 +4,8 @@
 
 /* What a selector asks for, before health is considered. */
 typedef struct request {
-    clp_device *devices[CLP_MAX_DEVICES]; /* visible, in order of preference */
-    int count;
-    clp_device_set listed;
-    clp_device_set chosen;
+    clp_device_list listed; /* visible, in order of preference */
+    clp_device_list chosen;
     clp_item_kind first_kind;
     char lacking[128]; /* why an item has no device, if that is worth a warning */
 } request;
@@ -23,33 +21,34 @@ static bool is_usable(const clp_device *device)
 }
 
 static clplace_status add_item(clp_machine *machine, const clp_selector_item *item,
-                               clp_device_set wanted, request *asked)
+                               const clp_device_list *wanted, request *asked)
 {
-    clp_device_set covered = 0;
+    clp_device_list covered;
     CLP_TRY(clp_machine_match(machine, item, &covered));
-    const char *visible = machine->settings->visible_devices;
-    if (clp_item_names_one(item) && !(covered & machine->visible))
-        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_ARGUMENT, 0,
-                        "%s is not among the visible devices, which are %s", item->text, visible);
-    const clp_device_set offered = covered & wanted & machine->visible;
-    if (!offered && (item->kind == CLP_ITEM_ANY_GPU || item->kind == CLP_ITEM_VENDOR) &&
-        !asked->lacking[0])
-        clp_text_append(asked->lacking, sizeof asked->lacking, "there is no %sGPU for '%s'",
-                        covered ? "visible " : "", item->text);
-
+    bool has_visible = false;
+    bool has_offer = false;
     bool has_choice = false;
-    for (int i = 0; i < machine->list.count; i++) {
-        clp_device *device = &machine->list.devices[i];
-        if (!(offered & clp_only(device)))
+    for (int i = 0; i < covered.count; i++) {
+        clp_device *device = covered.devices[i];
+        const bool is_visible = clp_device_list_has(&machine->visible, device);
+        has_visible |= is_visible;
+        if (!is_visible || !clp_device_list_has(wanted, device))
             continue;
-        if (!(asked->listed & clp_only(device)))
-            asked->devices[asked->count++] = device;
-        asked->listed |= clp_only(device);
+        has_offer = true;
+        clp_device_list_add(&asked->listed, device);
         if ((item->kind == CLP_ITEM_ALL || !has_choice) && is_usable(device)) {
-            asked->chosen |= clp_only(device);
+            clp_device_list_add(&asked->chosen, device);
             has_choice = true;
         }
     }
+    if (clp_item_names_one(item) && !has_visible)
+        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_ARGUMENT, 0,
+                        "%s is not among the visible devices, which are %s", item->text,
+                        machine->settings->visible_devices);
+    if (!has_offer && (item->kind == CLP_ITEM_ANY_GPU || item->kind == CLP_ITEM_VENDOR) &&
+        !asked->lacking[0])
+        clp_text_append(asked->lacking, sizeof asked->lacking, "there is no %sGPU for '%s'",
+                        covered.count ? "visible " : "", item->text);
     return CLPLACE_OK;
 }
 
@@ -58,29 +57,27 @@ static void keep_workers_gpu(int worker, request *asked)
 {
     bool has_healthy_discrete = false;
     bool has_integrated = false;
-    for (int i = 0; i < asked->count; i++) {
-        const clp_device *device = asked->devices[i];
+    for (int i = 0; i < asked->listed.count; i++) {
+        const clp_device *device = asked->listed.devices[i];
         has_healthy_discrete |= device->kind == CLP_DISCRETE_GPU && is_usable(device);
         has_integrated |= device->kind == CLP_INTEGRATED_GPU && !clp_device_is_unfit(device);
     }
     const clp_device_kind kind =
         has_integrated && !has_healthy_discrete ? CLP_INTEGRATED_GPU : CLP_DISCRETE_GPU;
-    clp_device *pool[CLP_MAX_DEVICES];
-    int pool_size = 0;
-    int passed_over = 0; /* failed discrete GPUs stay in front, so that their loss is reported */
-    for (int i = 0; i < asked->count; i++) {
-        if (clp_device_is_unfit(asked->devices[i]))
-            continue;
-        if (asked->devices[i]->kind == kind)
-            pool[pool_size++] = asked->devices[i];
-        else if (asked->devices[i]->kind == CLP_DISCRETE_GPU)
-            asked->devices[passed_over++] = asked->devices[i];
+    clp_device_list pool = {0};
+    clp_device_list kept = {0}; /* Failed discrete GPUs stay in front, to report their loss. */
+    for (int i = 0; i < asked->listed.count; i++) {
+        clp_device *device = asked->listed.devices[i];
+        if (!clp_device_is_unfit(device) &&
+            (device->kind == kind || device->kind == CLP_DISCRETE_GPU))
+            clp_device_list_add(device->kind == kind ? &pool : &kept, device);
     }
-    if (pool_size == 0)
+    if (pool.count == 0)
         return;
-    asked->devices[passed_over] = pool[worker % pool_size];
-    asked->count = passed_over + 1;
-    asked->listed = asked->chosen = clp_only(asked->devices[passed_over]);
+    clp_device *own = pool.devices[worker % pool.count];
+    clp_device_list_add(&kept, own);
+    asked->listed = kept;
+    asked->chosen = clp_device_list_of(own);
 }
 
 static clplace_status read_request(clp_machine *machine, const char *text, request *asked)
@@ -88,12 +85,12 @@ static clplace_status read_request(clp_machine *machine, const char *text, reque
     clp_selector selector;
     CLP_TRY(clp_selector_parse(text ? text : machine->settings->device, &selector));
     CLP_TRY(clp_machine_discover(machine));
-    clp_device_set wanted = 0;
+    clp_device_list wanted;
     CLP_TRY(clp_machine_match_all(machine, &selector, &wanted));
     *asked = (request){.first_kind = selector.items[0].kind};
     for (int i = 0; i < selector.count; i++) {
         if (!selector.items[i].removes)
-            CLP_TRY(add_item(machine, &selector.items[i], wanted, asked));
+            CLP_TRY(add_item(machine, &selector.items[i], &wanted, asked));
     }
     if (machine->settings->worker >= 0)
         keep_workers_gpu(machine->settings->worker, asked);
@@ -116,38 +113,37 @@ static void explain_skip(const clp_machine *machine, const request *asked, const
 
 static void keep_usable(const clp_machine *machine, const request *asked, clp_selection *selection)
 {
-    selection->count = 0;
-    selection->chosen = 0;
+    selection->order.count = 0;
+    selection->chosen.count = 0;
     selection->on_disk = asked->first_kind == CLP_ITEM_DISK;
     selection->shortfall[0] = '\0';
     if (asked->lacking[0])
         clp_text_append(selection->shortfall, sizeof selection->shortfall, "%s", asked->lacking);
-    bool has_cpu = false;
-    for (int i = 0; i < asked->count; i++) {
-        clp_device *device = asked->devices[i];
+    for (int i = 0; i < asked->listed.count; i++) {
+        clp_device *device = asked->listed.devices[i];
         if (is_usable(device)) {
-            selection->devices[selection->count++] = device;
-            selection->chosen |= asked->chosen & clp_only(device);
-            has_cpu |= device == machine->cpu;
-        } else if (selection->count == 0) {
+            clp_device_list_add(&selection->order, device);
+            if (clp_device_list_has(&asked->chosen, device))
+                clp_device_list_add(&selection->chosen, device);
+        } else if (selection->order.count == 0) {
             explain_skip(machine, asked, device, selection);
         }
     }
-    if (machine->cpu && !has_cpu)
-        selection->devices[selection->count++] = machine->cpu;
+    if (machine->cpu)
+        clp_device_list_add(&selection->order, machine->cpu);
 }
 
 /* Integrated GPUs come after discrete ones, so they count only when none of those is healthy. */
-static clp_device_set eligible_devices(const clp_machine *machine, const request *asked,
-                                       const clp_selection *selection)
+static clp_device_list eligible_devices(const clp_machine *machine, const request *asked,
+                                        const clp_selection *selection)
 {
-    clp_device_set eligible = selection->chosen;
+    clp_device_list eligible = selection->chosen;
     if (asked->first_kind != CLP_ITEM_AUTO || machine->settings->worker >= 0)
         return eligible;
-    for (int i = 0; i < selection->count; i++) {
-        const clp_device *device = selection->devices[i];
-        if (device->kind == selection->devices[0]->kind || device == machine->cpu)
-            eligible |= clp_only(device);
+    for (int i = 0; i < selection->order.count; i++) {
+        clp_device *device = selection->order.devices[i];
+        if (device->kind == selection->order.devices[0]->kind || device == machine->cpu)
+            clp_device_list_add(&eligible, device);
     }
     return eligible;
 }
@@ -172,36 +168,36 @@ clplace_status clp_select(clp_machine *machine, const char *selector, clp_select
     request asked;
     CLP_TRY(read_request(machine, selector, &asked));
     keep_usable(machine, &asked, selection);
-    if (selection->count == 0) {
+    if (selection->order.count == 0) {
         const clplace_status status = clp_machine_fail_without_cpu(machine);
         if (selection->shortfall[0])
             clp_error_prefix("%s, and no CPU to fall back to", selection->shortfall);
         return status;
     }
-    selection->chosen |= clp_only(selection->devices[0]);
+    clp_device_list_add(&selection->chosen, selection->order.devices[0]);
     selection->eligible = eligible_devices(machine, &asked, selection);
     if (machine->settings->no_fallback) {
         if (selection->shortfall[0])
             return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, 0,
                             "%s; fallback is turned off", selection->shortfall);
-        selection->count = 1;
+        selection->order.count = 1;
     }
-    bind_worker(machine, selection->devices[0]);
+    bind_worker(machine, selection->order.devices[0]);
     return CLPLACE_OK;
 }
 
 void clp_selection_prefer(clp_selection *selection, clp_device *device)
 {
     int place = 0;
-    while (place < selection->count - 1 && selection->devices[place] != device)
+    while (place < selection->order.count - 1 && selection->order.devices[place] != device)
         place++;
     for (; place > 0; place--)
-        selection->devices[place] = selection->devices[place - 1];
-    selection->devices[0] = device;
+        selection->order.devices[place] = selection->order.devices[place - 1];
+    selection->order.devices[0] = device;
 }
 
 clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
-                                    clp_device_set *devices)
+                                    clp_device_list *devices)
 {
     if (machine->adopted) {
         *devices = machine->visible;
@@ -214,20 +210,17 @@ clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
                         "%s; fallback is turned off", asked.lacking);
     if (asked.lacking[0])
         clp_log(&machine->settings->logger, CLPLACE_LOG_WARNING, "%s", asked.lacking);
-    *devices = 0;
-    for (int i = 0; i < asked.count; i++) {
-        if (!is_excluded(asked.devices[i]))
-            *devices |= clp_only(asked.devices[i]);
+    clp_device_list covered = {0};
+    for (int i = 0; i < asked.listed.count; i++) {
+        if (!is_excluded(asked.listed.devices[i]))
+            clp_device_list_add(&covered, asked.listed.devices[i]);
     }
-    if (machine->cpu && (asked.first_kind == CLP_ITEM_AUTO || !*devices))
-        *devices |= clp_only(machine->cpu);
-    return *devices ? CLPLACE_OK : clp_machine_fail_without_cpu(machine);
-}
-
-int clp_selection_find(const clp_selection *selection, const clp_device *device)
-{
-    int position = selection->count - 1;
-    while (position >= 0 && selection->devices[position] != device)
-        position--;
-    return position;
+    if (machine->cpu && (asked.first_kind == CLP_ITEM_AUTO || covered.count == 0))
+        clp_device_list_add(&covered, machine->cpu);
+    devices->count = 0;
+    for (int i = 0; i < machine->list.count; i++) {
+        if (clp_device_list_has(&covered, &machine->list.devices[i]))
+            clp_device_list_add(devices, &machine->list.devices[i]);
+    }
+    return devices->count ? CLPLACE_OK : clp_machine_fail_without_cpu(machine);
 }

@@ -6,18 +6,18 @@
 
 typedef struct clp_selection {
     /* In the order to try: the healthy devices selected, then the CPU. Never empty. */
-    clp_device *devices[CLP_MAX_DEVICES];
-    int count;
-    clp_device_set chosen;   /* those asked to share the work; the others only stand by */
-    clp_device_set eligible; /* those among which a cost model may choose */
-    bool on_disk;            /* the selector was "disk" */
-    /* Empty, unless using devices[0] is already a fallback: then why, as one line. */
+    clp_device_list order;
+    clp_device_list chosen;   /* those asked to share the work; the others only stand by */
+    clp_device_list eligible; /* those among which a cost model may choose */
+    bool on_disk;             /* the selector was "disk" */
+    /* Empty, unless using the first device is already a fallback: then why, as one line. */
     char shortfall[CLP_MESSAGE_SIZE];
 } clp_selection;
 
 static inline clp_selection clp_selection_of(clp_device *device)
 {
-    return (clp_selection){{device}, 1, .chosen = clp_only(device), .eligible = clp_only(device)};
+    const clp_device_list only = clp_device_list_of(device);
+    return (clp_selection){.order = only, .chosen = only, .eligible = only};
 }
 
 /* Puts a device first. One that was not there takes the place of the last. */
@@ -32,11 +32,9 @@ clplace_status clp_select(clp_machine *machine, const char *selector, clp_select
 /*
  * The devices to warm up: all that the selector covers, healthy or not, unless they are hidden,
  * disabled or unfit. "auto" adds the CPU, as does a selector that would otherwise cover nothing.
+ * They are in the machine's order.
  */
 clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
-                                    clp_device_set *devices);
-
-/* The device's position in the selection, or -1. */
-int clp_selection_find(const clp_selection *selection, const clp_device *device);
+                                    clp_device_list *devices);
 
 #endif

@@ -51,11 +51,12 @@ clplace_status clp_selection_spell(const clp_machine *machine, const clp_selecti
         clp_text_append(text, size, "disk");
         return CLPLACE_OK;
     }
-    for (int i = 0; i < selection->count; i++) {
-        if (!(selection->chosen & clp_only(selection->devices[i])))
+    for (int i = 0; i < selection->order.count; i++) {
+        if (!clp_device_list_has(&selection->chosen, selection->order.devices[i]))
             continue;
-        clp_text_append(text, size, "%s", text[0] ? "," : "");
-        CLP_TRY(spell(machine, selection->devices[i], spelling, text, size));
+        char name[CLP_SELECTOR_SIZE] = "";
+        CLP_TRY(spell(machine, selection->order.devices[i], spelling, name, sizeof name));
+        clp_device_names_append(text, size, name);
     }
     return CLPLACE_OK;
 }

@@ -7,7 +7,7 @@ struct clp_topology {
     hwloc_topology_t tree;
 };
 
-static bool has_pci_address(const clp_device_list *list)
+static bool has_pci_address(const clp_inventory *list)
 {
     for (int i = 0; i < list->count; i++) {
         if (list->devices[i].pci != CLP_NO_PCI_ADDRESS)
@@ -27,7 +27,7 @@ static bool configure(hwloc_topology_t tree, bool wants_pci)
                                                         HWLOC_TYPE_FILTER_KEEP_ALL) == 0;
 }
 
-clp_topology *clp_topology_load(const clp_device_list *list)
+clp_topology *clp_topology_load(const clp_inventory *list)
 {
     clp_topology *topology = malloc(sizeof *topology);
     if (!topology || hwloc_topology_init(&topology->tree) != 0) {

@@ -12,7 +12,7 @@ typedef struct clp_place {
 } clp_place;
 
 /* Takes some 20 ms if a device has a PCI address. NULL if hwloc fails, which the rest accept. */
-clp_topology *clp_topology_load(const clp_device_list *list);
+clp_topology *clp_topology_load(const clp_inventory *list);
 void clp_topology_destroy(clp_topology *topology);
 
 clp_place clp_topology_place(const clp_topology *topology, const clp_device *device);

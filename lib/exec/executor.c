@@ -112,7 +112,7 @@ static clplace_status run_planned(clp_operation *operation, const clp_call *call
     CLP_TRY(clp_plan_for_run(operation, call, &selection, &plan));
     const bool is_solo = clp_plan_is_solo(&plan);
     bool is_stranded = false;
-    if (!is_solo || selection.devices[0] != clp_operation_home(operation))
+    if (!is_solo || selection.order.devices[0] != clp_operation_home(operation))
         CLP_TRY(clp_fetch_inputs(operation, NULL, copies, &is_stranded));
     return is_solo ? run_solo(operation, call, &selection, copies)
                    : clp_parallel_run(operation, call, &selection, &plan);

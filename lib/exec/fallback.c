@@ -25,8 +25,7 @@ void clp_report_fallback(clplace_report *report, const char *reason)
 
 void clp_report_device(clplace_report *report, const clp_device *device)
 {
-    clp_text_append(report->devices, sizeof report->devices, "%s%s", report->devices[0] ? "," : "",
-                    device->selector);
+    clp_device_names_append(report->devices, sizeof report->devices, device->selector);
 }
 
 void clp_warn_of_fallback(const clp_call *call, const char *devices)
@@ -62,9 +61,10 @@ static clplace_status try_device(clp_task *task, const clp_call *call, clp_devic
 static clplace_status fall_back(clp_task *task, const clp_call *call,
                                 const clp_selection *selection, int next, clplace_status status)
 {
-    for (; next < selection->count && clp_is_device_failure(status) && !task->is_spent; next++) {
+    for (; next < selection->order.count && clp_is_device_failure(status) && !task->is_spent;
+         next++) {
         clp_report_fallback(call->report, clplace_error_message());
-        status = try_device(task, call, selection->devices[next]);
+        status = try_device(task, call, selection->order.devices[next]);
     }
     return status;
 }
@@ -75,7 +75,7 @@ static clplace_status place_among(clp_task *task, const clp_call *call,
     task->on_disk = selection->on_disk;
     if (selection->shortfall[0])
         clp_report_fallback(call->report, selection->shortfall);
-    return fall_back(task, call, selection, 1, try_device(task, call, selection->devices[0]));
+    return fall_back(task, call, selection, 1, try_device(task, call, selection->order.devices[0]));
 }
 
 static clplace_status place_anywhere(clp_task *task, const clp_call *call)
@@ -97,7 +97,7 @@ static clplace_status place_at_home(clp_task *task, const clp_call *call)
         return status;
     clp_selection selection;
     CLP_TRY(clp_select(call->machine, call->selector, &selection));
-    return fall_back(task, call, &selection, clp_selection_find(&selection, task->home) + 1,
+    return fall_back(task, call, &selection, clp_device_list_find(&selection.order, task->home) + 1,
                      status);
 }
 
@@ -108,8 +108,9 @@ clplace_status clp_place_task(clp_task *task, const clp_call *call)
         task->home ? place_at_home(task, call) : place_anywhere(task, call);
     report->programs_built += task->costs.programs_built;
     report->build_seconds += task->costs.seconds;
-    const char *comma = strrchr(report->devices, ',');
-    if (status == CLPLACE_OK)
-        clp_warn_of_fallback(call, comma ? comma + 1 : report->devices);
+    if (status == CLPLACE_OK && report->fell_back) {
+        const clp_device_names used = clp_device_names_parse(report->devices);
+        clp_warn_of_fallback(call, used.count ? used.selectors[used.count - 1] : "");
+    }
     return status;
 }

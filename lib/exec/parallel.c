@@ -202,8 +202,8 @@ static bool find_replacement(parallel_run *job)
 {
     if (assign_threads(job, false, NULL) > 0)
         return true;
-    for (int i = 0; i < job->selection->count; i++) {
-        clp_device *device = job->selection->devices[i];
+    for (int i = 0; i < job->selection->order.count; i++) {
+        clp_device *device = job->selection->order.devices[i];
         if (!(job->queue.failed & clp_only(device)))
             return add_member(job, device, clp_runners_for(job->operation, device));
     }
@@ -252,8 +252,7 @@ clplace_status clp_parallel_run(const clp_operation *operation, const clp_call *
         if (next->has_worked)
             clp_report_device(call->report, next->device);
         if (next->has_worked && is_healthy(&job, next))
-            clp_text_append(survivors, sizeof survivors, "%s%s", *survivors ? "," : "",
-                            next->device->selector);
+            clp_device_names_append(survivors, sizeof survivors, next->device->selector);
         clp_device_state_clear(&next->shared);
         free(next->segment);
     }

@@ -5,6 +5,14 @@
 #include "device/machine.h"
 #include "plan/plan.h"
 
+/* Bit i stands for the device whose index is i. */
+typedef uint64_t clp_device_set;
+
+static inline clp_device_set clp_only(const clp_device *device)
+{
+    return (clp_device_set)1 << device->index;
+}
+
 typedef struct clp_message clp_message;
 
 typedef struct clp_work_queue {

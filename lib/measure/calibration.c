@@ -107,7 +107,7 @@ static clplace_status calibrate_peer(calibration *work, clp_device *target)
     return publish(work, &fit, target);
 }
 
-static clplace_status measure(calibration *work, clp_device_set selected)
+static clplace_status measure(calibration *work, const clp_device_list *selected)
 {
     CLP_TRY(clp_profile_check_writable(work->device, work->call->settings));
     CLP_TRY(open_device(work));
@@ -118,19 +118,18 @@ static clplace_status measure(calibration *work, clp_device_set selected)
     const clplace_status status = calibrate_kernels(work, &bench);
     clp_testbed_close(&bench.bed);
     CLP_TRY(status);
-    clp_device_list *list = &work->call->machine->list;
-    for (clp_device *other = list->devices; other < list->devices + list->count; other++) {
-        if ((selected & clp_only(other)) && are_peers(work->device, other))
-            CLP_TRY(calibrate_peer(work, other));
+    for (int i = 0; i < selected->count; i++) {
+        if (are_peers(work->device, selected->devices[i]))
+            CLP_TRY(calibrate_peer(work, selected->devices[i]));
     }
     return clp_cancel_check();
 }
 
 clplace_status clp_calibrate_device(const clp_call *call, clp_device *device,
-                                    clp_device_set selected,
+                                    const clp_device_list *selected,
                                     const clplace_calibrate_options *options)
 {
-    const int devices = __builtin_popcountll(selected);
+    const int devices = selected->count;
     const int series_each = CLP_FAMILY_COUNT + 2 + devices;
     calibration work = {call, options, device, .seconds = options->seconds / devices / series_each,
                         .fits = json_array()};

@@ -8,7 +8,7 @@
 
 /* `selected` are all that the call calibrates. They share its time, and are the device's peers. */
 clplace_status clp_calibrate_device(const clp_call *call, clp_device *device,
-                                    clp_device_set selected,
+                                    const clp_device_list *selected,
                                     const clplace_calibrate_options *options);
 
 #endif

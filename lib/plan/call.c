@@ -6,7 +6,7 @@ clplace_status clp_check_selector(const clp_call *call, const clp_device *home)
         return CLPLACE_OK;
     clp_selection selection;
     CLP_TRY(clp_select(call->machine, call->selector, &selection));
-    if (clp_selection_find(&selection, home) >= 0)
+    if (clp_device_list_has(&selection.order, home))
         return CLPLACE_OK;
     return clp_fail_argument("the arrays are on %s, but the call asks for '%s'", home->selector,
                              call->selector);

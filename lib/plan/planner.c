@@ -35,7 +35,7 @@ static clplace_status select_for(const clp_operation *operation, const clp_call 
         return clp_select(call->machine, call->selector, selection);
     if (clp_operation_is_bound(operation) ||
         clp_select(call->machine, call->selector, selection) != CLPLACE_OK ||
-        !(selection->eligible & clp_only(home)))
+        !clp_device_list_has(&selection->eligible, home))
         *selection = clp_selection_of(home);
     clp_selection_prefer(selection, home);
     return CLPLACE_OK;
@@ -63,11 +63,11 @@ static clplace_status begin(planning *work, const clp_operation *operation)
     clp_plan_input *input = &work->input;
     input->operation = operation;
     input->on_disk = work->selection->on_disk;
-    clp_device *first = work->selection->devices[0];
+    clp_device *first = work->selection->order.devices[0];
     CLP_TRY(add_candidate(work, first));
-    clp_device_list *all = &work->call->machine->list;
+    clp_inventory *all = &work->call->machine->list;
     for (clp_device *device = all->devices; device < all->devices + all->count; device++) {
-        if (device != first && (work->selection->eligible & clp_only(device)))
+        if (device != first && clp_device_list_has(&work->selection->eligible, device))
             CLP_TRY(add_candidate(work, device));
     }
     work->is_calibrated = true;
@@ -102,9 +102,8 @@ static clplace_status consider_alone(planning *work, const clp_candidate_device 
 /* Routing needs no forecast to even out the load. */
 static bool shares_blindly(const planning *work, clplace_split split)
 {
-    const clp_device_set chosen = work->selection->chosen;
-    return split == CLPLACE_SPLIT_ROUTED && (chosen & (chosen - 1)) && !work->input.home &&
-           work->best->times.seconds >= LEAST_GUESS_TO_SHARE;
+    return split == CLPLACE_SPLIT_ROUTED && work->selection->chosen.count > 1 &&
+           !work->input.home && work->best->times.seconds >= LEAST_GUESS_TO_SHARE;
 }
 
 /* Fails, if fallback is turned off, when the split that was asked for cannot apply. */
@@ -175,8 +174,7 @@ static void log_choice(const planning *work)
         return;
     char devices[CLP_MESSAGE_SIZE] = "";
     for (int i = 0; i < plan->share_count; i++)
-        clp_text_append(devices, sizeof devices, "%s%s", i ? "," : "",
-                        plan->shares[i].engine->device->selector);
+        clp_device_names_append(devices, sizeof devices, plan->shares[i].engine->device->selector);
     if (plan->split != CLPLACE_SPLIT_NONE)
         clp_text_append(devices, sizeof devices, ", split by %s", clplace_split_name(plan->split));
     clp_log(logger, CLPLACE_LOG_INFO, "the %s goes to %s", work->input.operation->name, devices);
@@ -216,8 +214,8 @@ clplace_status clp_plan_for_run(const clp_operation *operation, const clp_call *
 static clplace_status choose_fallback(planning *work)
 {
     clplace_status status = CLPLACE_OK;
-    for (int i = 0; i < work->selection->count && !work->has_best; i++) {
-        clp_device *device = work->selection->devices[i];
+    for (int i = 0; i < work->selection->order.count && !work->has_best; i++) {
+        clp_device *device = work->selection->order.devices[i];
         int place = 0;
         while (place < work->input.count &&
                work->input.candidates[place].known.engine->device != device)
@@ -245,7 +243,7 @@ clplace_status clp_plan_all(const clp_operation *operation, const clp_call *call
     if (work.input.home)
         CLP_TRY(clp_check_selector(call, clp_operation_home(operation)));
     list->plans =
-        calloc((size_t)work.input.count + SPLIT_COUNT + (size_t)selection.count, sizeof best);
+        calloc((size_t)work.input.count + SPLIT_COUNT + (size_t)selection.order.count, sizeof best);
     if (!list->plans)
         return clp_fail_host_memory();
     if (selection.shortfall[0])

@@ -18,7 +18,7 @@ static clp_device *first_device(clplace_runtime *runtime)
 {
     clp_selection selection;
     assert_ok(clp_select(runtime->machine, NULL, &selection));
-    return selection.devices[0];
+    return selection.order.devices[0];
 }
 
 void tune_store_text(clplace_runtime *runtime, const char *text)
