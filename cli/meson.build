@@ -36,7 +36,6 @@ cli_sources = files(
   'raster/unpacked.c',
   'formats/walk.c',
 
-  'tune/search.c',
   'tune/scores.c',
   'tune/workloads.c',
 )

@@ -1,8 +1,6 @@
 /* clplace bundle merge. Tensors pass in bands of rows, so memory does not grow with the model. */
 #include "base/region.h"
-#include "bundle/match.h"
 #include "bundle/merge.h"
-#include "bundle/tie.h"
 #include "commands/bundle.h"
 #include "formats/checkpoint_writer.h"
 #include "json.h"
@@ -82,25 +80,17 @@ static clplace_status supply(void *user, size_t index, cli_writer *writer)
     return status;
 }
 
-static clplace_status keep_tie(const cli_checkpoint *model, clp_adapter *adapter)
+static clplace_status compare_weights(const void *user, size_t first, size_t second, bool *are_same)
 {
-    if (!clp_adapter_may_change_tie(adapter))
-        return CLPLACE_OK;
-    bool is_held_twice = false;
-    size_t first;
-    size_t second;
-    if (clp_find_embedding_and_head(model->names, &first, &second)) {
-        const cli_weight *embedding = &model->weights[first];
-        const cli_weight *head = &model->weights[second];
-        CLP_TRY(clp_safetensors_compare(embedding->file, embedding->tensor, head->file,
-                                        head->tensor, &is_held_twice));
-    }
-    json_t *config = NULL;
-    CLP_TRY(cli_checkpoint_read_config(model, &config));
-    const clplace_status status =
-        clp_adapter_keep_tie(adapter, &(clp_tie_facts){model->names, config, is_held_twice});
-    json_decref(config);
-    return status;
+    const cli_checkpoint *model = user;
+    const cli_weight *a = &model->weights[first];
+    const cli_weight *b = &model->weights[second];
+    return clp_safetensors_compare(a->file, a->tensor, b->file, b->tensor, are_same);
+}
+
+static clplace_status read_config(const void *user, json_t **config)
+{
+    return cli_checkpoint_read_config(user, config);
 }
 
 static clplace_status assign(job *work, const clp_update *update, size_t index)
@@ -121,8 +111,8 @@ static clplace_status fit_adapter(job *work, const char *folder)
     if (!folder)
         return CLPLACE_OK;
     CLP_TRY(clp_adapter_open(&work->adapter, folder));
-    CLP_TRY(keep_tie(model, &work->adapter));
-    CLP_TRY(clp_adapter_match(&work->adapter, model->names));
+    CLP_TRY(clp_adapter_match(
+        &work->adapter, &(clp_base_model){model->names, model, compare_weights, read_config}));
     for (size_t i = 0; i < work->adapter.count; i++) {
         const clp_update *update = &work->adapter.updates[i];
         CLP_TRY(assign(work, update, update->target));

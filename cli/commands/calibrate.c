@@ -1,7 +1,8 @@
 /* clplace calibrate: measures the devices, and prints each fit as it is made. */
+#include "base/error.h"
+#include "base/fit_json.h"
 #include "commands/commands.h"
 #include "json.h"
-#include "plan/cost_store.h"
 #include "redirect.h"
 #include "units.h"
 

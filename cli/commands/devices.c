@@ -1,7 +1,7 @@
 #include "commands.h"
 
+#include "base/device_names.h"
 #include "base/text.h"
-#include "device/discovery.h"
 #include "device_listing.h"
 #include "json.h"
 #include "message.h"

@@ -2,18 +2,18 @@
 
 #include "json.h"
 
-#include "device/selection.h"
-#include "exec/runtime.h"
+#include "base/error.h"
+#include "measure/selected.h"
 
 #include <stdio.h>
 
-static json_t *describe(const clp_device *device)
+static json_t *describe(const clp_selected *device)
 {
     return json_pack("{so so so so so so}", "selector", cli_json_text(device->selector), "name",
-                     cli_json_text(device->name), "vendor", cli_json_text(device->vendor_name),
+                     cli_json_text(device->name), "vendor", cli_json_text(device->vendor),
                      "version", cli_json_text(device->version), "driver",
                      cli_json_text(device->driver), "platform",
-                     cli_json_text(device->platform.version));
+                     cli_json_text(device->platform_version));
 }
 
 clplace_status cli_one_device_open(const cli_common *common, cli_one_device *one)
@@ -22,9 +22,9 @@ clplace_status cli_one_device_open(const cli_common *common, cli_one_device *one
     clplace_runtime_options options = cli_runtime_options(common);
     options.no_fallback = 1;
     CLP_TRY(clplace_runtime_open(&options, &one->runtime));
-    clp_selection selection;
-    CLP_TRY(clp_select(one->runtime->machine, NULL, &selection));
-    one->description = describe(selection.order.devices[0]);
+    clp_selected selected;
+    CLP_TRY(clp_selected_describe(one->runtime, &selected));
+    one->description = describe(&selected);
     if (!one->description)
         return clp_fail_host_memory();
 

@@ -4,6 +4,8 @@
 
 #include "common.h"
 
+#include <clplace/clplace.h>
+
 #include <jansson.h>
 
 typedef struct cli_one_device {

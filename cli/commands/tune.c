@@ -3,20 +3,14 @@
 #include "json.h"
 #include "message.h"
 #include "tune/ab_test.h"
-#include "tune/search.h"
 #include "tune/session.h"
 
 #include "base/child.h"
 #include "base/text.h"
-#include "device/profile.h"
-#include "device/selection.h"
-#include "plan/cost_store.h"
-#include "program/tuning.h"
+#include "measure/tuner.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum {
     DEFAULT_SECONDS = 300,
@@ -25,73 +19,52 @@ enum {
     LARGEST_SIZE = 1 << 15
 };
 
-typedef struct tuner {
+typedef struct tune_run {
     cli_tune_options options;
     const cli_common *common;
     clplace_runtime *runtime;
     json_t *results;
     char faults[CLP_MESSAGE_SIZE];
-} tuner;
+} tune_run;
 
 static clplace_status read_sections(const char *text, void *field)
 {
-    CLP_TRY(cli_search_check_sections(text));
+    CLP_TRY(clp_tuner_check_sections(text));
     return cli_read_text(text, field);
 }
 
-static bool is_calibrated(const clp_device *device, const clp_settings *settings)
+static clplace_status forget(const tune_run *state, const clp_tuner *tuner, bool *has_changed)
 {
-    char *path = clp_profile_path(device, settings, CLP_COSTS_PART);
-    const bool exists = path && access(path, F_OK) == 0;
-    free(path);
-    return exists;
-}
-
-static clplace_status forget(const tuner *state, const clp_device *device, bool *has_changed)
-{
-    const clp_settings *settings = &state->runtime->settings;
-    const clp_schedule plain = clp_schedule_choose(&device->limits, settings->schedule);
-    const clp_schedule tuned = clp_tuning_load(device, settings);
     bool was_there = false;
-    CLP_TRY(clp_tuning_forget(device, settings, &was_there));
-    *has_changed = clp_tunables_differ(&tuned, &plain, NULL);
+    CLP_TRY(clp_tuner_forget(tuner, &was_there, has_changed));
     if (!state->common->json)
-        printf("%s (%s): %s\n", device->selector, device->name,
+        printf("%s (%s): %s\n", clp_tuner_selector(tuner), clp_tuner_device_name(tuner),
                was_there ? "the tuning is forgotten" : "there was no tuning");
     return CLPLACE_OK;
 }
 
-static clplace_status tune(const tuner *state, const clp_device *device, json_t *result,
-                           bool *has_changed)
-{
-    if (clp_health_is_usable(device->health))
-        return cli_tune_device(device, &state->runtime->settings, &state->options, state->common,
-                               result, has_changed);
-    clp_diagnosis diagnosis;
-    clp_health_diagnose(device->health, &diagnosis);
-    return cli_fail("%s", diagnosis.reason);
-}
-
 /* What goes wrong on one device stops no other. */
-static clplace_status visit(tuner *state, const clp_device *device)
+static clplace_status visit(tune_run *state, clp_tuner *tuner)
 {
-    json_t *result =
-        json_pack("{ss so}", "selector", device->selector, "name", cli_json_text(device->name));
+    const char *selector = clp_tuner_selector(tuner);
+    json_t *result = json_pack("{ss so}", "selector", selector, "name",
+                               cli_json_text(clp_tuner_device_name(tuner)));
     if (json_array_append_new(state->results, result) != 0)
         return clp_fail_host_memory();
     bool has_changed = false;
-    const clplace_status status = state->options.forgets
-                                      ? forget(state, device, &has_changed)
-                                      : tune(state, device, result, &has_changed);
+    const clplace_status status =
+        state->options.forgets
+            ? forget(state, tuner, &has_changed)
+            : cli_tune_device(tuner, &state->options, state->common, result, &has_changed);
     const char *error = status == CLPLACE_OK ? NULL : clplace_error_message();
     if (error)
         clp_text_append(state->faults, sizeof state->faults, "%s%s: %s", *state->faults ? "; " : "",
-                        device->selector, error);
+                        selector, error);
 
-    const bool is_stale = has_changed && is_calibrated(device, &state->runtime->settings);
+    const bool is_stale = has_changed && clp_tuner_is_calibrated(tuner);
     if (is_stale && !state->common->quiet)
         cli_message("%s was calibrated with its old schedule; run 'clplace calibrate' again",
-                    device->selector);
+                    selector);
     if (json_object_set_new(result, "error", cli_json_text(error)) ||
         json_object_set_new(result, "changed", json_boolean(has_changed)) ||
         json_object_set_new(result, "needs_calibration", json_boolean(is_stale)))
@@ -99,14 +72,18 @@ static clplace_status visit(tuner *state, const clp_device *device)
     return CLPLACE_OK;
 }
 
-static clplace_status visit_all(tuner *state)
+static clplace_status visit_all(tune_run *state)
 {
     CLP_TRY(cli_runtime_open(state->common, &state->runtime));
-    clp_machine *machine = state->runtime->machine;
-    clp_device_list selected;
-    CLP_TRY(clp_select_for_trial(machine, NULL, &selected));
-    for (int i = 0; i < selected.count; i++)
-        CLP_TRY(visit(state, selected.devices[i]));
+    clp_device_names devices;
+    CLP_TRY(clp_tuner_list_devices(state->runtime, &devices));
+    for (int i = 0; i < devices.count; i++) {
+        clp_tuner *tuner = NULL;
+        CLP_TRY(clp_tuner_create(state->runtime, devices.selectors[i], &tuner));
+        const clplace_status status = visit(state, tuner);
+        clp_tuner_destroy(tuner);
+        CLP_TRY(status);
+    }
     if (state->common->json)
         CLP_TRY(cli_json_print(json_pack("{sO}", "devices", state->results)));
     return *state->faults ? cli_fail("%s", state->faults) : CLPLACE_OK;
@@ -125,8 +102,8 @@ static clplace_status check_options(const cli_tune_options *options)
 
 static clplace_status run(cli_call *call)
 {
-    tuner state = {.options = {.seconds = DEFAULT_SECONDS, .size = DEFAULT_SIZE},
-                   .common = &call->common};
+    tune_run state = {.options = {.seconds = DEFAULT_SECONDS, .size = DEFAULT_SIZE},
+                      .common = &call->common};
     CLP_TRY(cli_parse(call, &state.options, NULL, 0));
     CLP_TRY(check_options(&state.options));
     state.results = json_array();

@@ -1,10 +1,10 @@
 #include "commands.h"
 
-#include "api/warm.h"
 #include "base/child.h"
-#include "compute/trial.h"
-#include "device/discovery.h"
+#include "base/device_names.h"
+#include "base/settings.h"
 #include "device_listing.h"
+#include "measure/warm.h"
 
 typedef struct warmed_devices {
     int indices[CLP_MAX_DEVICES];

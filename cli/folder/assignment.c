@@ -1,12 +1,11 @@
 #include "folder/assignment.h"
 
+#include "base/region.h"
 #include "base/text.h"
-#include "device/selection.h"
-#include "exec/runtime.h"
+#include "measure/selected.h"
 #include "message.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -23,15 +22,11 @@ enum {
 static clplace_status find_gpus(clplace_runtime *runtime, size_t most, clp_device_names *gpus,
                                 bool *is_set)
 {
-    clp_selection selection;
-    CLP_TRY(clp_select(runtime->machine, NULL, &selection));
-    *is_set = selection.chosen.count > 1;
-    const clp_inventory *list = &runtime->machine->list;
-    for (const clp_device *device = list->devices; device < list->devices + list->count; device++) {
-        if (clp_device_list_has(&selection.eligible, device) && clp_device_is_gpu(device) &&
-            (size_t)gpus->count < most)
-            (void)clp_device_names_add(gpus, device->selector);
-    }
+    clp_selected selected;
+    CLP_TRY(clp_selected_describe(runtime, &selected));
+    *is_set = selected.is_set;
+    *gpus = selected.gpus;
+    gpus->count = (int)clp_min(gpus->count, (int64_t)most);
     return CLPLACE_OK;
 }
 
@@ -43,11 +38,11 @@ static clplace_status find_workers_devices(const cli_folder_job *job, clp_device
     for (int64_t i = 0; i < count; i++) {
         common.worker = (int)((clp_max(job->common->worker, 0) + i) % INT_MAX);
         clplace_runtime *runtime = NULL;
-        clp_selection selection;
+        clp_selected selected;
         CLP_TRY(cli_runtime_open(&common, &runtime));
-        const clplace_status status = clp_select(runtime->machine, NULL, &selection);
+        const clplace_status status = clp_selected_describe(runtime, &selected);
         if (status == CLPLACE_OK)
-            (void)clp_device_names_add(devices, selection.order.devices[0]->selector);
+            (void)clp_device_names_add(devices, selected.selector);
         clplace_runtime_release(runtime);
         CLP_TRY(status);
     }

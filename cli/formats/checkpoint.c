@@ -1,8 +1,8 @@
 #include "formats/checkpoint.h"
 
+#include "base/json_text.h"
+#include "base/names.h"
 #include "base/text.h"
-#include "bundle/json_text.h"
-#include "bundle/names.h"
 #include "message.h"
 
 #include <dirent.h>

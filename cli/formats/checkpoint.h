@@ -19,7 +19,7 @@ typedef struct cli_checkpoint {
     cli_weight *weights; /* in the order of the files and their data */
     size_t count;
     int64_t bytes;
-    json_t *names;          /* see bundle/names.h */
+    json_t *names;          /* see base/names.h */
     json_t *metadata;       /* that of all the files */
     char *index_path;       /* NULL for a single file */
     json_t *index_metadata; /* may be NULL */

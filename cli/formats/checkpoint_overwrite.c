@@ -1,7 +1,7 @@
 #include "formats/checkpoint_overwrite.h"
 
+#include "base/json_text.h"
 #include "base/text.h"
-#include "bundle/json_text.h"
 #include "formats/staging.h"
 #include "message.h"
 

@@ -1,7 +1,7 @@
 #include "formats/checkpoint_writer.h"
 
+#include "base/json_text.h"
 #include "base/text.h"
-#include "bundle/json_text.h"
 #include "formats/checkpoint_overwrite.h"
 #include "json.h"
 #include "message.h"

@@ -16,7 +16,7 @@ enum {
 
 typedef struct ab_child {
     const cli_ab_test *test;
-    clp_engine *engine;
+    clp_ab_runtime *ab;
     void (*announce)(bool is_candidate);
     cli_fixtures fixtures;
     cli_scores *scores;
@@ -24,22 +24,22 @@ typedef struct ab_child {
     int runs[CLI_SCORES_JOBS];
 } ab_child;
 
-static const clp_schedule *take(const ab_child *at, bool is_candidate)
+static clplace_status verify(const ab_child *at, const cli_workload_instance *instance,
+                             bool is_candidate)
 {
-    at->engine->schedule = is_candidate ? at->test->candidate : at->test->baseline;
-    return &at->engine->schedule;
+    at->announce(is_candidate);
+    clp_ab_runtime_use(at->ab, is_candidate);
+    return cli_workload_verify(instance, at->ab->prefers_clblast);
 }
 
 static clplace_status verify_both(const ab_child *at, const cli_workload_instance *instance)
 {
-    at->announce(false);
-    CLP_TRY(cli_workload_verify(instance, take(at, false)));
+    CLP_TRY(verify(at, instance, false));
     void *expected = malloc(instance->output->bytes);
     if (!expected)
         return clp_fail_host_memory();
     memcpy(expected, instance->output->cells, instance->output->bytes);
-    at->announce(true);
-    clplace_status status = cli_workload_verify(instance, take(at, true));
+    clplace_status status = verify(at, instance, true);
     if (status == CLPLACE_OK)
         status = cli_workload_compare(instance, expected);
     free(expected);
@@ -48,8 +48,9 @@ static clplace_status verify_both(const ab_child *at, const cli_workload_instanc
 
 static clplace_status time_turn(const ab_child *at, int job, bool is_candidate, double *seconds)
 {
+    clp_ab_runtime_use(at->ab, is_candidate);
     const double start = clp_clock_seconds();
-    CLP_TRY(cli_workload_run(&at->jobs[job], take(at, is_candidate), at->runs[job]));
+    CLP_TRY(cli_workload_run(&at->jobs[job], at->ab->prefers_clblast, at->runs[job]));
     *seconds = clp_clock_seconds() - start;
     return CLPLACE_OK;
 }
@@ -109,22 +110,21 @@ static clplace_status check_and_time(ab_child *at)
     at->scores->scored_count = at->scores->job_count;
     if (at->scores->scored_count == 0)
         return cli_fail("section %s has no workload", at->test->section);
-    if (at->test->is_confirmation && at->engine->device->limits.has_doubles)
+    if (at->test->is_confirmation && at->ab->has_doubles)
         CLP_TRY(add_jobs(at, CLPLACE_FLOAT64));
     while (cli_scores_is_open(at->scores))
         CLP_TRY(time_round(at));
     return CLPLACE_OK;
 }
 
-clplace_status cli_ab_child_run(const cli_ab_test *test, clplace_runtime *runtime,
-                                clp_engine *engine, void (*announce)(bool is_candidate),
-                                cli_scores *scores)
+clplace_status cli_ab_child_run(const cli_ab_test *test, clp_ab_runtime *ab,
+                                void (*announce)(bool is_candidate), cli_scores *scores)
 {
     *scores = (cli_scores){0};
     ab_child at = {.test = test,
-                   .engine = engine,
+                   .ab = ab,
                    .announce = announce,
-                   .fixtures = {.runtime = runtime, .uploads = !engine->device->limits.is_cpu},
+                   .fixtures = {.runtime = ab->runtime, .uploads = !ab->is_cpu},
                    .scores = scores};
     const clplace_status status = check_and_time(&at);
     cli_fixtures_clear(&at.fixtures);

@@ -2,11 +2,8 @@
 
 #include "base/child.h"
 #include "base/text.h"
-#include "device/selection.h"
-#include "exec/runtime.h"
 #include "json.h"
 #include "message.h"
-#include "program/tuning.h"
 #include "tune/ab_child.h"
 
 #include <math.h>
@@ -23,15 +20,13 @@ enum {
     SECONDS_UNTIL_HUNG = 120
 };
 
-static char *spell_request(const cli_ab_test *test, const clp_device *device,
-                           const clp_settings *settings)
+static char *spell_request(const cli_ab_test *test, const clp_tuner *tuner, clp_tuner_role baseline)
 {
-    const clp_schedule plain = clp_schedule_choose(&device->limits, settings->schedule);
     json_t *request =
-        json_pack("{ss ss sI sb so so}", "device", device->selector, "section", test->section,
-                  "side", (json_int_t)test->side, "confirmation", test->is_confirmation, "baseline",
-                  clp_tuning_spell(&test->baseline, &plain), "candidate",
-                  clp_tuning_spell(&test->candidate, &plain));
+        json_pack("{ss ss sI sb so so}", "device", clp_tuner_selector(tuner), "section",
+                  test->section, "side", (json_int_t)test->side, "confirmation",
+                  test->is_confirmation, "baseline", clp_tuner_spell(tuner, CLP_UNTUNED, baseline),
+                  "candidate", clp_tuner_spell(tuner, CLP_UNTUNED, CLP_CANDIDATE));
     char *text = request ? json_dumps(request, JSON_COMPACT) : NULL;
     json_decref(request);
     return text;
@@ -76,17 +71,17 @@ static clplace_status judge(const clp_child_result *child, cli_ab_result *result
     return CLPLACE_OK;
 }
 
-clplace_status cli_ab_test_run(const cli_ab_test *test, const clp_device *device,
-                               const clp_settings *settings, double seconds, cli_ab_result *result)
+clplace_status cli_ab_test_run(const cli_ab_test *test, const clp_tuner *tuner,
+                               clp_tuner_role baseline, const char *program, double seconds,
+                               cli_ab_result *result)
 {
     *result = (cli_ab_result){.verdict = CLI_FAILED, .speedup = NAN};
-    if (!settings->helper_program)
+    if (!program)
         return cli_fail("cannot find this program's own file; is /proc mounted?");
-    char *request = spell_request(test, device, settings);
+    char *request = spell_request(test, tuner, baseline);
     if (!request)
         return clp_fail_host_memory();
-    const char *const arguments[] = {settings->helper_program, CLI_AB_CHILD_COMMAND, "--", request,
-                                     NULL};
+    const char *const arguments[] = {program, CLI_AB_CHILD_COMMAND, "--", request, NULL};
     clp_child_result child;
     const clplace_status status =
         clp_child_run(arguments, fmin(seconds, SECONDS_UNTIL_HUNG), &child);
@@ -104,22 +99,7 @@ static void announce(bool is_candidate)
     (void)clp_child_reply(is_candidate ? CANDIDATE_TO_BLAME : BASELINE_TO_BLAME);
 }
 
-static clplace_status open_without_records(const char *selector, clplace_runtime **runtime,
-                                           clp_engine **engine)
-{
-    clplace_runtime_options options = clplace_runtime_options_default();
-    options.device = selector;
-    options.no_fallback = 1;
-    CLP_TRY(clplace_runtime_open(&options, runtime));
-    free((*runtime)->settings.cache_dir);
-    (*runtime)->settings.cache_dir = NULL;
-    clp_selection selection;
-    clp_build_costs costs = {0};
-    CLP_TRY(clp_select((*runtime)->machine, NULL, &selection));
-    return clp_engines_get((*runtime)->engines, selection.order.devices[0], &costs, engine);
-}
-
-static clplace_status run_request(json_t *request, clplace_runtime **runtime, cli_scores *scores)
+static clplace_status run_request(json_t *request, clp_ab_runtime *ab, cli_scores *scores)
 {
     cli_ab_test test = {0};
     const char *selector = NULL;
@@ -131,24 +111,18 @@ static clplace_status run_request(json_t *request, clplace_runtime **runtime, cl
                     "side", &side, "confirmation", &is_confirmation, "baseline", &baseline,
                     "candidate", &candidate) != 0)
         return cli_fail("the request is damaged");
-    clp_engine *engine = NULL;
-    CLP_TRY(open_without_records(selector, runtime, &engine));
-    if (engine->loop_limit)
-        return cli_fail("its driver limits loops, so its schedule is fixed");
     test.side = side;
     test.is_confirmation = is_confirmation;
-    test.baseline = test.candidate = engine->schedule;
-    CLP_TRY(clp_tuning_apply(baseline, &engine->device->limits, &test.baseline));
-    CLP_TRY(clp_tuning_apply(candidate, &engine->device->limits, &test.candidate));
-    return cli_ab_child_run(&test, *runtime, engine, announce, scores);
+    CLP_TRY(clp_ab_runtime_open(ab, selector, baseline, candidate));
+    return cli_ab_child_run(&test, ab, announce, scores);
 }
 
 clplace_status cli_ab_test_serve(const char *request)
 {
     json_t *parsed = json_loads(request, 0, NULL);
-    clplace_runtime *runtime = NULL;
+    clp_ab_runtime ab = {0};
     cli_scores scores;
-    json_t *report = run_request(parsed, &runtime, &scores) == CLPLACE_OK
+    json_t *report = run_request(parsed, &ab, &scores) == CLPLACE_OK
                          ? json_pack("{sb sf}", "won", cli_scores_is_won(&scores), "speedup",
                                      cli_scores_speedup(&scores))
                          : json_pack("{so}", "error", cli_json_text(clplace_error_message()));
@@ -156,7 +130,7 @@ clplace_status cli_ab_test_serve(const char *request)
     const bool has_replied = text && clp_child_reply(text);
     free(text);
     json_decref(report);
-    clplace_runtime_release(runtime);
+    clp_ab_runtime_close(&ab);
     json_decref(parsed);
     return has_replied ? CLPLACE_OK : cli_fail("cannot reply to the parent");
 }

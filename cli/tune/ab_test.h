@@ -6,8 +6,8 @@
 #ifndef CLI_TUNE_AB_TEST_H
 #define CLI_TUNE_AB_TEST_H
 
-#include "base/settings.h"
-#include "program/schedule.h"
+#include "base/error.h"
+#include "measure/tuner.h"
 
 /* The program is run as: PROGRAM tune-child -- JSON */
 #define CLI_AB_CHILD_COMMAND "tune-child"
@@ -16,7 +16,6 @@ typedef struct cli_ab_test {
     const char *section;
     int64_t side;         /* of the rasters */
     bool is_confirmation; /* A confirming run also requires float64 to be right, and no slower. */
-    clp_schedule baseline, candidate;
 } cli_ab_test;
 
 typedef enum cli_verdict {
@@ -33,9 +32,13 @@ typedef struct cli_ab_result {
     char reason[CLP_MESSAGE_SIZE]; /* why it failed */
 } cli_ab_result;
 
-/* Fails if the child cannot run, or cannot use the device. */
-clplace_status cli_ab_test_run(const cli_ab_test *test, const clp_device *device,
-                               const clp_settings *settings, double seconds, cli_ab_result *result);
+/*
+ * Tests the tuner's candidate against the schedule `baseline`, in a run of `program`. Fails if that
+ * child cannot run, or cannot use the device.
+ */
+clplace_status cli_ab_test_run(const cli_ab_test *test, const clp_tuner *tuner,
+                               clp_tuner_role baseline, const char *program, double seconds,
+                               cli_ab_result *result);
 
 /* Runs the test that `request` describes, in the child, and replies to the parent. */
 clplace_status cli_ab_test_serve(const char *request);

@@ -62,7 +62,7 @@ static clplace_nan_policy nan_policy_of(const cli_workload_instance *instance)
     return instance->input->contents == CLI_HOLED ? CLPLACE_NAN_OMIT : CLPLACE_NAN_PROPAGATE;
 }
 
-static clplace_status start(const cli_workload_instance *instance, const clp_schedule *schedule)
+static clplace_status start(const cli_workload_instance *instance, bool prefers_clblast)
 {
     clplace_runtime *runtime = instance->fixtures->runtime;
     if (!is_product(instance->workload)) {
@@ -73,19 +73,18 @@ static clplace_status start(const cli_workload_instance *instance, const clp_sch
     }
     /* By name, since `auto` would hide a failure behind the other back end. */
     clplace_matmul_options options = clplace_matmul_options_default();
-    options.backend =
-        instance->workload->kind == CLI_CHOSEN_PRODUCT && schedule->matmul.prefers_clblast
-            ? CLPLACE_BACKEND_CLBLAST
-            : CLPLACE_BACKEND_NATIVE;
+    options.backend = instance->workload->kind == CLI_CHOSEN_PRODUCT && prefers_clblast
+                          ? CLPLACE_BACKEND_CLBLAST
+                          : CLPLACE_BACKEND_NATIVE;
     return clplace_matmul(runtime, 1, instance->input->placed, instance->other->placed, 0,
                           instance->output->placed, &options, NULL);
 }
 
-clplace_status cli_workload_run(const cli_workload_instance *instance, const clp_schedule *schedule,
+clplace_status cli_workload_run(const cli_workload_instance *instance, bool prefers_clblast,
                                 int runs)
 {
     for (int run = 0; run < runs; run++)
-        CLP_TRY(start(instance, schedule));
+        CLP_TRY(start(instance, prefers_clblast));
     return clplace_array_synchronize(instance->output->placed);
 }
 
@@ -112,11 +111,10 @@ static bool agrees_with_reference(const cli_workload_instance *instance, ref_ver
     return ref_compare(&job, instance->output->cells, NULL, SAMPLES, verdict);
 }
 
-clplace_status cli_workload_verify(const cli_workload_instance *instance,
-                                   const clp_schedule *schedule)
+clplace_status cli_workload_verify(const cli_workload_instance *instance, bool prefers_clblast)
 {
     CLP_TRY(cli_fixtures_refill(instance->fixtures, instance->output));
-    CLP_TRY(cli_workload_run(instance, schedule, 1));
+    CLP_TRY(cli_workload_run(instance, prefers_clblast, 1));
     CLP_TRY(cli_matrix_fetch(instance->output));
     ref_verdict verdict;
     return agrees_with_reference(instance, &verdict)

@@ -2,7 +2,6 @@
 #ifndef CLI_TUNE_WORKLOAD_RUN_H
 #define CLI_TUNE_WORKLOAD_RUN_H
 
-#include "program/schedule.h"
 #include "tune/fixtures.h"
 #include "tune/workloads.h"
 
@@ -22,13 +21,12 @@ typedef struct cli_workload_instance {
 clplace_status cli_workload_prepare(cli_workload_instance *instance, const cli_workload *workload,
                                     cli_fixtures *fixtures, clplace_type type, int64_t side);
 
-/* `schedule` is the one that the device has now. Returns when all runs have finished. */
-clplace_status cli_workload_run(const cli_workload_instance *instance, const clp_schedule *schedule,
+/* `prefers_clblast` is that of the device's schedule. Returns when all runs have finished. */
+clplace_status cli_workload_run(const cli_workload_instance *instance, bool prefers_clblast,
                                 int runs);
 
 /* Runs it on a poisoned output, and compares a sample of cells with the plain reference. */
-clplace_status cli_workload_verify(const cli_workload_instance *instance,
-                                   const clp_schedule *schedule);
+clplace_status cli_workload_verify(const cli_workload_instance *instance, bool prefers_clblast);
 
 /* Compares every cell of the verified output with those of another schedule. */
 clplace_status cli_workload_compare(const cli_workload_instance *instance, const void *expected);

@@ -1,4 +1,4 @@
-#include "api/warm.h"
+#include "measure/warm.h"
 
 #include "base/cancel.h"
 #include "base/sized.h"

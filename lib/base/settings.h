@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The helper program is run as: PROGRAM warm-child -- IDENTITY SCHEDULE [CACHE_DIR] */
+#define CLP_TRIAL_COMMAND "warm-child"
+
 /* At most one of the two is nonzero; with neither there is no limit. */
 typedef struct clp_memory_limit {
     int64_t bytes;

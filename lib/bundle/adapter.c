@@ -1,9 +1,9 @@
 #include "bundle/adapter.h"
 
+#include "base/names.h"
 #include "base/region.h"
 #include "base/text.h"
 #include "base/type.h"
-#include "bundle/names.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -32,4 +32,21 @@ clplace_status clp_adapter_open(clp_adapter *adapter, const char *folder);
 /* Accepts a struct that is all zero. */
 void clp_adapter_close(clp_adapter *adapter);
 
+/* The model that an adapter is merged into. The callbacks run only if a tied head may change. */
+typedef struct clp_base_model {
+    json_t *names; /* see base/names.h */
+    const void *user;
+    /* Finds whether the weights with these indices are one array, or hold the same bytes. */
+    clplace_status (*compare)(const void *user, size_t first, size_t second, bool *are_same);
+    /* Gives the model's config.json to release, or NULL. The callback itself may be NULL. */
+    clplace_status (*read_config)(const void *user, json_t **config);
+} clp_base_model;
+
+/* Sets the target of each update, of which no two share one, and applies the rules of tie.h. */
+clplace_status clp_adapter_match(clp_adapter *adapter, const clp_base_model *model);
+
+/* Whether the update suits a weight of this form. `dtype` is the word for its type in messages. */
+clplace_status clp_update_check(const clp_update *update, const char *name, const clp_form *weight,
+                                const char *dtype);
+
 #endif

@@ -1,8 +1,6 @@
 /* Merges an adapter into a bundle. All is checked first, and no entry changes before the end. */
 #include "bundle/entries.h"
-#include "bundle/match.h"
 #include "bundle/merge.h"
-#include "bundle/tie.h"
 #include "exec/entry.h"
 
 #include <clplace/memory.h>
@@ -40,26 +38,21 @@ static clplace_status merge_all(const clplace_bundle *bundle, const clp_adapter 
     return CLPLACE_OK;
 }
 
-static bool are_one_array(const clp_entry *a, const clp_entry *b)
+static clplace_status compare_entries(const void *user, size_t first, size_t second, bool *are_same)
 {
-    return a->facts.kind == CLPLACE_ENTRY_WHOLE && b->facts.kind == CLPLACE_ENTRY_WHOLE &&
-           clp_views_coincide(&a->parts[0]->view, &b->parts[0]->view);
-}
-
-static clplace_status keep_tie(const clplace_bundle *bundle, clp_adapter *adapter)
-{
-    size_t embedding;
-    size_t head;
-    const bool is_held_twice = clp_find_embedding_and_head(bundle->names, &embedding, &head) &&
-                               are_one_array(&bundle->entries[embedding], &bundle->entries[head]);
-    return clp_adapter_keep_tie(adapter, &(clp_tie_facts){bundle->names, NULL, is_held_twice});
+    const clplace_bundle *bundle = user;
+    const clp_entry *a = &bundle->entries[first];
+    const clp_entry *b = &bundle->entries[second];
+    *are_same = a->facts.kind == CLPLACE_ENTRY_WHOLE && b->facts.kind == CLPLACE_ENTRY_WHOLE &&
+                clp_views_coincide(&a->parts[0]->view, &b->parts[0]->view);
+    return CLPLACE_OK;
 }
 
 static clplace_status attach(clplace_bundle *bundle, clp_adapter *adapter, clplace_report *report)
 {
     CLP_TRY(clp_runtime_check(bundle->runtime));
-    CLP_TRY(keep_tie(bundle, adapter));
-    CLP_TRY(clp_adapter_match(adapter, bundle->names));
+    CLP_TRY(clp_adapter_match(
+        adapter, &(clp_base_model){bundle->names, bundle, .compare = compare_entries}));
     for (const clp_update *next = adapter->updates; next < adapter->updates + adapter->count;
          next++)
         CLP_TRY(check_target(next, &bundle->entries[next->target]));

@@ -1,8 +1,8 @@
 /* Moves a bundle as one: its old arrays are released only when all the new ones are complete. */
 #include "base/clock.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "bundle/gather.h"
-#include "bundle/names.h"
 #include "exec/entry.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "bundle/entries.h"
 
 #include "base/fork.h"
+#include "base/names.h"
 #include "base/sized.h"
-#include "bundle/names.h"
 #include "exec/runtime.h"
 
 #include <stdlib.h>

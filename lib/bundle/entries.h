@@ -18,7 +18,7 @@ struct clplace_bundle {
     clplace_runtime *runtime;
     clp_entry *entries;
     size_t count, capacity;
-    json_t *names; /* see bundle/names.h */
+    json_t *names; /* see base/names.h */
 };
 
 clplace_status clp_bundle_check(const clplace_bundle *bundle);

@@ -1,7 +1,7 @@
 #include "bundle/header.h"
 
 #include "base/error.h"
-#include "bundle/json_text.h"
+#include "base/json_text.h"
 
 #include <inttypes.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "bundle/lora_config.h"
 
+#include "base/json_text.h"
 #include "base/text.h"
-#include "bundle/json_text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,11 @@
-#include "bundle/match.h"
+/* Fits an adapter to a model. */
+#include "bundle/adapter.h"
 
+#include "base/names.h"
 #include "base/region.h"
 #include "base/text.h"
 #include "base/type.h"
-#include "bundle/names.h"
+#include "bundle/tie.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,8 +100,10 @@ static clplace_status match_all(const matcher *state, clp_adapter *adapter, json
     return CLPLACE_OK;
 }
 
-clplace_status clp_adapter_match(clp_adapter *adapter, json_t *names)
+clplace_status clp_adapter_match(clp_adapter *adapter, const clp_base_model *model)
 {
+    CLP_TRY(clp_adapter_keep_tie(adapter, model));
+    json_t *names = model->names;
     const matcher state = {
         names, json_object(),
         (const clp_update **)calloc(json_object_size(names) + 1, sizeof(const clp_update *))};

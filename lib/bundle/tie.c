@@ -1,8 +1,8 @@
 #include "bundle/tie.h"
 
+#include "base/json_text.h"
+#include "base/names.h"
 #include "base/region.h"
-#include "bundle/json_text.h"
-#include "bundle/names.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -69,10 +69,12 @@ static bool find_weight(json_t *names, const char *const *patterns, size_t *inde
     return false;
 }
 
-bool clp_find_embedding_and_head(json_t *names, size_t *embedding, size_t *head)
-{
-    return find_weight(names, embeddings, embedding) && find_weight(names, heads, head);
-}
+/* What tells whether a model is tied. */
+typedef struct tie_facts {
+    json_t *names;
+    const json_t *config; /* the model's config.json, or NULL */
+    bool is_held_twice;   /* It holds both an embedding and a head, and they are the same. */
+} tie_facts;
 
 /* The updates that bear on the tie. Either may be NULL. */
 typedef struct pair {
@@ -80,7 +82,7 @@ typedef struct pair {
     bool has_more;
 } pair;
 
-static bool holds(const clp_tie_facts *model, const char *const *patterns)
+static bool holds(const tie_facts *model, const char *const *patterns)
 {
     size_t unused;
     return find_weight(model->names, patterns, &unused);
@@ -96,7 +98,7 @@ static int64_t outer_rows(const clp_update *update)
     return form->rank == 2 && !strpbrk(update->name, "0123456789") ? form->shape[0] : 0;
 }
 
-bool clp_adapter_may_change_tie(const clp_adapter *adapter)
+static bool may_change_tie(const clp_adapter *adapter)
 {
     for (clp_update *next = adapter->updates; next < adapter->updates + adapter->count; next++) {
         if (next->is_embedding || outer_rows(next) || is_among(next->name, embeddings) ||
@@ -107,7 +109,7 @@ bool clp_adapter_may_change_tie(const clp_adapter *adapter)
 }
 
 /* A weight with an unknown name is recognised by the kind of its factors, or by its size. */
-static clp_update **place_of(pair *found, const clp_update *update, const clp_tie_facts *model)
+static clp_update **place_of(pair *found, const clp_update *update, const tie_facts *model)
 {
     if (is_among(update->name, embeddings))
         return &found->embedding;
@@ -126,7 +128,7 @@ static clp_update **place_of(pair *found, const clp_update *update, const clp_ti
     return spans_vocabulary && !holds(model, heads) ? &found->head : NULL;
 }
 
-static pair find_pair(const clp_adapter *adapter, const clp_tie_facts *model)
+static pair find_pair(const clp_adapter *adapter, const tie_facts *model)
 {
     pair found = {0};
     for (clp_update *next = adapter->updates; next < adapter->updates + adapter->count; next++) {
@@ -140,7 +142,7 @@ static pair find_pair(const clp_adapter *adapter, const clp_tie_facts *model)
 }
 
 /* The task or the class that the merged model will serve; NULL if nothing tells. */
-static const char *kind_of(const clp_adapter *adapter, const clp_tie_facts *model)
+static const char *kind_of(const clp_adapter *adapter, const tie_facts *model)
 {
     const char *saved =
         clp_json_string(json_array_get(json_object_get(model->config, "architectures"), 0));
@@ -158,7 +160,7 @@ typedef enum tie {
  * Guesses the tie for a config without tie_word_embeddings, which Transformers 4 leaves out when it
  * is true.
  */
-static tie infer_tie(const clp_tie_facts *model, const char *kind, pair found)
+static tie infer_tie(const tie_facts *model, const char *kind, pair found)
 {
     const bool is_language_model = is_among(kind, kinds_with_head);
     if (!holds(model, embeddings)) {
@@ -173,7 +175,7 @@ static tie infer_tie(const clp_tie_facts *model, const char *kind, pair found)
 }
 
 /* Whether a reader of the merged model will make one weight of the two. */
-static tie find_tie(const clp_tie_facts *model, const char *kind, pair found)
+static tie find_tie(const tie_facts *model, const char *kind, pair found)
 {
     if (!found.head && !is_among(kind, kinds_with_head) && is_among(kind, kinds_without_head))
         return APART;
@@ -274,7 +276,7 @@ static clplace_status refuse(pair found, tie verdict)
         label, found.embedding ? "head" : "embedding");
 }
 
-clplace_status clp_adapter_keep_tie(clp_adapter *adapter, const clp_tie_facts *model)
+static clplace_status keep_tie(clp_adapter *adapter, const tie_facts *model)
 {
     const pair found = find_pair(adapter, model);
     if (!found.embedding && !found.head)
@@ -293,4 +295,24 @@ clplace_status clp_adapter_keep_tie(clp_adapter *adapter, const clp_tie_facts *m
     if (found.head)
         remove_update(adapter, found.head);
     return CLPLACE_OK;
+}
+
+clplace_status clp_adapter_keep_tie(clp_adapter *adapter, const clp_base_model *model)
+{
+    /* Gathering the facts may read two large weights, so it is done only when they matter. */
+    if (!may_change_tie(adapter))
+        return CLPLACE_OK;
+    bool is_held_twice = false;
+    size_t embedding;
+    size_t head;
+    if (find_weight(model->names, embeddings, &embedding) &&
+        find_weight(model->names, heads, &head))
+        CLP_TRY(model->compare(model->user, embedding, head, &is_held_twice));
+    json_t *config = NULL;
+    if (model->read_config)
+        CLP_TRY(model->read_config(model->user, &config));
+    const clplace_status status =
+        keep_tie(adapter, &(tie_facts){model->names, config, is_held_twice});
+    json_decref(config);
+    return status;
 }

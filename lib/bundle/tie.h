@@ -7,23 +7,10 @@
 
 #include "bundle/adapter.h"
 
-/* What tells whether a model is tied. */
-typedef struct clp_tie_facts {
-    json_t *names;        /* see names.h */
-    const json_t *config; /* the model's config.json, or NULL */
-    bool is_held_twice;   /* the two weights of clp_find_embedding_and_head() are the same */
-} clp_tie_facts;
-
-/* The facts about a tie need to be gathered only if this is true. */
-bool clp_adapter_may_change_tie(const clp_adapter *adapter);
-
-/* Returns whether the model holds both. */
-bool clp_find_embedding_and_head(json_t *names, size_t *embedding, size_t *head);
-
 /*
- * Comes before clp_adapter_match(). Leaves one update for a tied pair that changes alike, and
- * refuses an adapter that would part a pair which the model's readers tie again.
+ * Leaves one update for a tied pair that changes alike, and refuses an adapter that would part a
+ * pair which the model's readers tie again. This comes before the updates get their targets.
  */
-clplace_status clp_adapter_keep_tie(clp_adapter *adapter, const clp_tie_facts *model);
+clplace_status clp_adapter_keep_tie(clp_adapter *adapter, const clp_base_model *model);
 
 #endif

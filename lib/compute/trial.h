@@ -7,9 +7,6 @@
 
 #include "program/program.h"
 
-/* The helper program is run as: PROGRAM warm-child -- IDENTITY SCHEDULE [CACHE_DIR] */
-#define CLP_TRIAL_COMMAND "warm-child"
-
 enum {
     CLP_TRIAL_SECONDS = 60
 };

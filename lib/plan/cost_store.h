@@ -13,9 +13,6 @@
 clplace_fit clp_fit_named(const clp_device *device, int subject);
 clplace_fit clp_fit_named_peer(const clp_device *device, const clp_device *target);
 
-/* NULL if memory is short. */
-json_t *clp_fit_json(const clplace_fit *fit);
-
 /* Adds to a JSON array. `target` is that of a transfer between devices, or NULL. */
 clplace_status clp_fits_add(json_t *fits, const clplace_fit *fit, const clp_device *target);
 

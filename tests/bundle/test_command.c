@@ -1,5 +1,5 @@
 /* clplace bundle. tests/python/test_merge.py compares its results with NumPy's. */
-#include "bundle/json_text.h"
+#include "base/json_text.h"
 #include "bundle/models.h"
 #include "cli/program.h"
 #include "formats/staging.h"

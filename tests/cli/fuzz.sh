@@ -25,8 +25,8 @@ npy_header)
     printf '\x93NUMPY\x02\x00\x80\x00\x00\x00%-128s' "$dictionary" >"$work/corpus/version-2"
     ;;
 safetensors)
-    parts=("$root"/lib/bundle/{header,json_text,pattern}.c
-        "$root/lib/base/input.c" -ljansson -lpcre2-8)
+    parts=("$root"/lib/bundle/{header,pattern}.c
+        "$root"/lib/base/{input,json_text}.c -ljansson -lpcre2-8)
     runs=20000
     tensor='"%s":{"dtype":"%s","shape":[%s],"data_offsets":[%s]}'
     # shellcheck disable=SC2059 # the format is the line above

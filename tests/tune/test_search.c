@@ -1,8 +1,8 @@
 /* The order of candidates, and telling a gain from noise. No device is needed. */
 #include "check/trials/random.h"
+#include "measure/search.h"
 #include "support/support.h"
 #include "tune/scores.h"
-#include "tune/search.h"
 #include "tune/workloads.h"
 
 #include <math.h>
@@ -14,9 +14,9 @@ static const clp_device_limits devices[] = {
     {false, true, 1, 1, 1, 32 << 10, 0, 0},
 };
 
-static cli_search *start(const clp_device_limits *limits, const char *sections)
+static clp_search *start(const clp_device_limits *limits, const char *sections)
 {
-    cli_search *search = test_alloc(sizeof *search);
+    clp_search *search = test_alloc(sizeof *search);
     search->limits = limits;
     search->sections = sections;
     search->best = clp_schedule_choose(limits, CLPLACE_SCHEDULE_DEFAULT);
@@ -48,11 +48,11 @@ END_TEST
 
 START_TEST(candidates_fit_the_device_and_come_once)
 {
-    cli_search *search = start(&devices[_i], NULL);
-    const int announced = cli_search_remaining(search);
-    clp_schedule *tried = test_alloc(CLI_MOST_SCHEDULES_SEEN * sizeof *tried);
+    clp_search *search = start(&devices[_i], NULL);
+    const int announced = clp_search_remaining(search);
+    clp_schedule *tried = test_alloc(CLP_MOST_SCHEDULES_SEEN * sizeof *tried);
     int count = 0;
-    for (const char *section; (section = cli_search_next(search, &tried[count])); count++) {
+    for (const char *section; (section = clp_search_next(search, &tried[count])); count++) {
         ck_assert(clp_tunables_differ(&tried[count], &search->best, section));
         ck_assert_int_le(tried[count].group_size, devices[_i].max_group_size);
         const clp_matmul_tiling tiling = clp_schedule_matmul_tiling(&tried[count], sizeof(float));
@@ -76,10 +76,10 @@ static double made_up_time(const clp_schedule *schedule)
 
 START_TEST(the_search_follows_gains_within_the_sections_asked_for)
 {
-    cli_search *search = start(&devices[1], _i ? "matmul" : "box,strips,matmul");
+    clp_search *search = start(&devices[1], _i ? "matmul" : "box,strips,matmul");
     const int64_t strip = search->best.widest_strip;
     clp_schedule candidate;
-    while (cli_search_next(search, &candidate)) {
+    while (clp_search_next(search, &candidate)) {
         if (made_up_time(&candidate) < made_up_time(&search->best))
             search->best = candidate;
     }

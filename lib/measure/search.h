@@ -3,33 +3,30 @@
  * value, or two rival fields in opposite ways, and repeats a move that wins. It tries these short
  * moves in every section before any longer one, so it may be stopped at any time.
  */
-#ifndef CLI_TUNE_SEARCH_H
-#define CLI_TUNE_SEARCH_H
+#ifndef CLP_MEASURE_SEARCH_H
+#define CLP_MEASURE_SEARCH_H
 
 #include "program/tunable.h"
 
 enum {
-    CLI_MOST_SCHEDULES_SEEN = 256
+    CLP_MOST_SCHEDULES_SEEN = 256
 };
 
 /* The caller sets the first three fields, and leaves the rest zero. */
-typedef struct cli_search {
+typedef struct clp_search {
     const clp_device_limits *limits;
     const char *sections; /* names between commas; NULL: all */
     clp_schedule best;    /* the caller puts each winner here */
 
     size_t move;
     int seen_count;
-    clp_schedule seen[CLI_MOST_SCHEDULES_SEEN];
-} cli_search;
-
-/* If the list names an unknown section, the error lists the known ones. */
-clplace_status cli_search_check_sections(const char *sections);
+    clp_schedule seen[CLP_MOST_SCHEDULES_SEEN];
+} clp_search;
 
 /* The section in which *candidate differs from the best, or NULL when the search is over. */
-const char *cli_search_next(cli_search *search, clp_schedule *candidate);
+const char *clp_search_next(clp_search *search, clp_schedule *candidate);
 
 /* The candidates still to come if none of them wins. */
-int cli_search_remaining(const cli_search *search);
+int clp_search_remaining(const clp_search *search);
 
 #endif

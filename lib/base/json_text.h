@@ -1,6 +1,7 @@
-/* The JSON in a model's files. Messages give the reason, not the path. */
-#ifndef CLP_BUNDLE_JSON_TEXT_H
-#define CLP_BUNDLE_JSON_TEXT_H
+/* Reads untrusted JSON, such as that in a model's files, within limits. Messages give the reason,
+ * not the path. */
+#ifndef CLP_BASE_JSON_TEXT_H
+#define CLP_BASE_JSON_TEXT_H
 
 #include <clplace/status.h>
 

@@ -1,6 +1,6 @@
 /* The warm-up as the helper program runs it. */
-#ifndef CLP_API_WARM_H
-#define CLP_API_WARM_H
+#ifndef CLP_MEASURE_WARM_H
+#define CLP_MEASURE_WARM_H
 
 #include <clplace/runtime.h>
 

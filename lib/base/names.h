@@ -1,6 +1,6 @@
 /* Finds things by name, in a JSON object that maps each name to an index. */
-#ifndef CLP_BUNDLE_NAMES_H
-#define CLP_BUNDLE_NAMES_H
+#ifndef CLP_BASE_NAMES_H
+#define CLP_BASE_NAMES_H
 
 #include "base/error.h"
 

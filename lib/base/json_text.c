@@ -1,4 +1,4 @@
-#include "bundle/json_text.h"
+#include "base/json_text.h"
 
 #include "base/error.h"
 #include "base/input.h"

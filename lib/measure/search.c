@@ -1,6 +1,7 @@
-#include "tune/search.h"
+#include "measure/search.h"
 
 #include "base/text.h"
+#include "measure/tuner.h"
 #include "ops/matmul/clblast.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ static const char *next_item(const char *list)
     return comma ? comma + 1 : NULL;
 }
 
-clplace_status cli_search_check_sections(const char *sections)
+clplace_status clp_tuner_check_sections(const char *sections)
 {
     for (const char *item = sections; item; item = next_item(item)) {
         char names[CLP_MESSAGE_SIZE] = "";
@@ -50,7 +51,7 @@ clplace_status cli_search_check_sections(const char *sections)
     return CLPLACE_OK;
 }
 
-static bool is_wanted(const cli_search *search, const char *section)
+static bool is_wanted(const clp_search *search, const char *section)
 {
     for (const char *item = search->sections; item; item = next_item(item)) {
         if (starts_with_item(item, section))
@@ -73,7 +74,7 @@ static bool shift(const clp_tunable *field, clp_schedule *schedule, int steps)
     return true;
 }
 
-static bool is_seen(const cli_search *search, const clp_schedule *schedule)
+static bool is_seen(const clp_search *search, const clp_schedule *schedule)
 {
     for (int i = 0; i < search->seen_count; i++) {
         if (!clp_tunables_differ(schedule, &search->seen[i], NULL))
@@ -88,7 +89,7 @@ static size_t move_count(void)
 }
 
 /* The section that a move changes, or NULL if it leads to nothing new that can run. */
-static const char *try_move(const cli_search *search, size_t index, clp_schedule *candidate)
+static const char *try_move(const clp_search *search, size_t index, clp_schedule *candidate)
 {
     const clp_tunable *field = &clp_tunables[index / MOVES_PER_PASS % clp_tunable_count];
     const move steps = passes[index / MOVES_PER_PASS / clp_tunable_count][index % MOVES_PER_PASS];
@@ -105,11 +106,11 @@ static const char *try_move(const cli_search *search, size_t index, clp_schedule
     return field->section;
 }
 
-const char *cli_search_next(cli_search *search, clp_schedule *candidate)
+const char *clp_search_next(clp_search *search, clp_schedule *candidate)
 {
     if (search->seen_count == 0)
         search->seen[search->seen_count++] = search->best;
-    for (; search->move < move_count() && search->seen_count < CLI_MOST_SCHEDULES_SEEN;
+    for (; search->move < move_count() && search->seen_count < CLP_MOST_SCHEDULES_SEEN;
          search->move++) {
         const char *section = try_move(search, search->move, candidate);
         if (section) {
@@ -120,7 +121,7 @@ const char *cli_search_next(cli_search *search, clp_schedule *candidate)
     return NULL;
 }
 
-int cli_search_remaining(const cli_search *search)
+int clp_search_remaining(const clp_search *search)
 {
     int count = 0;
     clp_schedule candidate;

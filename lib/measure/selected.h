@@ -1,0 +1,19 @@
+/* What a runtime's selector comes to now, for commands that measure or share out devices. */
+#ifndef CLP_MEASURE_SELECTED_H
+#define CLP_MEASURE_SELECTED_H
+
+#include "base/device_names.h"
+
+#include <clplace/runtime.h>
+
+typedef struct clp_selected {
+    /* These describe the device that a call would try first, and last as long as the runtime. */
+    const char *selector, *name, *vendor, *version, *driver, *platform_version;
+    clp_device_names gpus; /* the healthy ones that a call could choose among */
+    bool is_set;           /* The selector asks several devices to share the work. */
+} clp_selected;
+
+/* Unlike clplace_device_resolve(), this does not warn of a fallback, since no work follows. */
+clplace_status clp_selected_describe(clplace_runtime *runtime, clp_selected *selected);
+
+#endif
