@@ -1,4 +1,9 @@
-/* Turns a caller's elements into cells. Those equal to nodata or under the mask become missing. */
+/*
+ * Turns a caller's elements into cells. Those equal to nodata or under the mask become missing.
+ *
+ * Required options: CELL_BITS and VECTOR (cell.clh), and CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
+ */
 #include "cl/common/elements.clh"
 
 INLINE whole read_integer(__global const uchar *elements, long i, int type)

@@ -4,6 +4,9 @@
  *
  * Among the cells that are kept, a missing one sets `unmarked`, and `clipped` counts those beyond
  * the type's range. Either may be NULL.
+ *
+ * Required options: CELL_BITS and VECTOR (cell.clh), and CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
  */
 #include "cl/common/elements.clh"
 #include "cl/common/kept.clh"

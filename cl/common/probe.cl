@@ -1,8 +1,11 @@
 /*
  * The known-answer run that a device must pass before it is given work. It uses what the filters
  * rely on: vector loads, float arithmetic, NaN, local memory behind a barrier, and a long loop.
- * lib/place/probe.c knows the answers.
+ * lib/compute/probe.c knows the answers.
+ *
+ * Required options: none.
  */
+#define CPU_SCHEDULE 0
 #define GUARDS_LOOPS 1
 #include "cl/common/item.clh"
 

@@ -5,7 +5,14 @@
  * A work-item loads a block of each term, applies the operation, and stores the block. Each of the
  * three is a short loop that is chosen at run time, so one program serves every operation and every
  * mix of types, and the output may be one of the inputs.
+ *
+ * Required options: NUMBER_BITS, and CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
  */
+#ifndef NUMBER_BITS
+#error "missing option -DNUMBER_BITS"
+#endif
+
 #include "cl/common/item.clh"
 #include "cl/elementwise/element_jobs.h"
 

@@ -1,6 +1,9 @@
 /*
  * Converts dense arrays among float16, bfloat16 and float32. It works on their bits, so it needs no
  * extension, and subnormals, ties and NaN come out the same on every device.
+ *
+ * Required options: CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
  */
 #include "cl/common/item.clh"
 #include "cl/elementwise/element_jobs.h"

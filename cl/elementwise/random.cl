@@ -1,7 +1,14 @@
 /*
  * Random numbers from Philox4x32-10, as floats or doubles (REAL_BITS). Number i of a sequence comes
  * from block i / PER_BLOCK alone, so tiles and schedules cannot change it.
+ *
+ * Required options: REAL_BITS, and CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
  */
+#ifndef REAL_BITS
+#error "missing option -DREAL_BITS"
+#endif
+
 #include "cl/elementwise/walk.clh"
 
 /* A fused multiply-add would round differently from device to device. */

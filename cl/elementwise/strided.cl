@@ -1,4 +1,9 @@
-/* Copies elements of 1, 2, 4 or 8 bytes from one layout to another, bit for bit. */
+/*
+ * Copies elements of 1, 2, 4 or 8 bytes from one layout to another, bit for bit.
+ *
+ * Required options: CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
+ */
 #include "cl/elementwise/walk.clh"
 
 INLINE void copy_run(run part, int size, __global const uchar *RESTRICT source,

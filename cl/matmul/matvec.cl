@@ -2,8 +2,17 @@
  * A matrix times a vector. Each cell of the matrix is used once, so packing would only add traffic:
  * the matrix is read where it lies, in the order in which it is stored, CLP_MATVEC_ROWS rows side
  * by side. The host passes the vector as A's one row and the matrix as B.
+ *
+ * Required options: CELL_BITS and VECTOR (cell.clh), and CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
  */
 #include "cl/matmul/gemm.clh"
+
+#if CPU_SCHEDULE
+#include "cl/matmul/matvec_cpu.clh"
+#else
+#include "cl/matmul/matvec_gpu.clh"
+#endif
 
 #define RUNS CLP_MATVEC_ROWS
 
@@ -76,68 +85,6 @@ INLINE void take_dots(const unit *work, __local cell *scratch)
 #endif
     }
 }
-
-#if CPU_SCHEDULE
-
-/* Adds `count` rows, a constant, to the sums. */
-INLINE void add_rows(__local cell *sums, const unit *work, long first, int count)
-{
-    __global const cell *rows = work->b.first + first * work->b.depth_step;
-    cell weights[RUNS];
-    FOR_UNROLLED (i, count, 1)
-        weights[i] = work->a.first[first + i];
-    const int whole = work->b.count / VECTOR * VECTOR;
-    for (int x = 0; x < whole; x += VECTOR) {
-        cells sum = 0;
-        FOR_UNROLLED (i, count, 1)
-            sum += weights[i] * LOAD(rows + i * work->b.depth_step + x);
-        *(__local cells *)(sums + x) += sum;
-    }
-    for (int x = whole; x < work->b.count; x++) {
-        FOR_UNROLLED (i, count, 1)
-            sums[x] += weights[i] * rows[i * work->b.depth_step + x];
-    }
-}
-
-/* The matrix is stored across the sum. */
-INLINE void sum_rows(const unit *work, __local cell *sums)
-{
-    for (int x = 0; x < work->b.count; x++)
-        sums[x] = 0;
-    long k = 0;
-    for (; k + RUNS <= work->depth; k += RUNS)
-        add_rows(sums, work, k, RUNS);
-    for (; k < work->depth; k++)
-        add_rows(sums, work, k, 1);
-    for (int x = 0; x < work->b.count; x++)
-        write_cell(work->c, x, sums[x]);
-}
-
-#else
-
-/* The matrix is stored across the sum. Rows of items share out the terms, to fill more groups. */
-INLINE void sum_rows(const unit *work, __local cell *sums)
-{
-    const int across = min(ITEMS, (int)CLP_MATVEC_COLUMNS), down = ITEMS / across;
-    for (int left = 0; left < work->b.count; left += across) {
-        const int x = left + ITEM % across;
-        const long depth = x < work->b.count ? work->depth : 0;
-        cell sum = 0;
-#pragma unroll 4
-        for (long k = ITEM / across; k < depth; k += down)
-            sum += work->a.first[k] * work->b.first[k * work->b.depth_step + x];
-        sums[ITEM] = sum;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (ITEM < across && x < work->b.count) {
-            for (int row = 1; row < down; row++)
-                sum += sums[row * across + ITEM];
-            write_cell(work->c, x, sum);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-}
-
-#endif
 
 __kernel void matvec(GEMM_PARAMETERS GUARD_PARAMETERS)
 {

@@ -8,6 +8,10 @@
  *
  * The ring has window + 1 rows. Those above the current one hold this block's rows, and those below
  * it the tails of the last block, ending in an empty one. The running head and its excess follow.
+ *
+ * Required options: CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL, SPILLS,
+ * CONSTANT_TABLE and CONVERTS, which march.clh explains.
+ * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
  */
 #include "cl/window/chords.clh"
 

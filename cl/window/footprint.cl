@@ -16,7 +16,15 @@
  *
  * When WEIGHTED, every cell is a place. Its weight stands at the same index in a list of cells that
  * starts `weights_offset` cells into the table.
+ *
+ * Required options: WEIGHTED; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL,
+ * SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
+ * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
  */
+#ifndef WEIGHTED
+#error "missing option -DWEIGHTED"
+#endif
+
 #include "cl/window/chords.clh"
 #include "cl/window/ring.clh"
 

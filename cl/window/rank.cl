@@ -12,70 +12,22 @@
  *   layer:  an offset along each outer axis
  *   chord:  layer, row, start, length
  *   rank:   one for each number of valid cells from 0 on; -1 if the result is then missing
+ *
+ * Required options: NETWORK; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL,
+ * SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
+ * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
  */
-#include "cl/window/march.clh"
-
-#if CELL_BITS == 128
-typedef int counts; /* Mesa 22.3 finds no int negative that was widened to a long */
-#define LOWEST MISSING
-/* A plain < of the low halves becomes a vector comparison, whose true Oclgrind counts as 255. */
-#define LESS(a, b) ((a).x < (b).x || ((a).x == (b).x && sub_sat((ulong)(b).y, (ulong)(a).y) != 0))
-#else
-typedef words counts;
-#define LOWEST ((terms)WORD_MIN)
-#define LESS(a, b) ((a) < (b))
+#ifndef NETWORK
+#error "missing option -DNETWORK"
 #endif
 
-/* A comparison of vectors gives -1 for true, and one of scalars 1. */
-#if VECTOR == 1
-#define ONE_IF(condition) ((counts)(condition))
+#include "cl/window/rank_window.clh"
+
+#if NETWORK
+#include "cl/window/rank_network.clh"
 #else
-#define ONE_IF(condition) (-(condition))
+#include "cl/window/rank_search.clh"
 #endif
-
-typedef struct {
-    TABLE int *chords;
-    TABLE int *ranks;
-    int chord_count, cell_count;
-    int oldest;    /* the ring's slot for the window's first row */
-    bool may_miss; /* false only if no row in the ring has a missing cell */
-} window;
-
-INLINE terms larger(terms a, terms b)
-{
-    return LESS(a, b) ? b : a;
-}
-
-INLINE SCRATCH term *ring_row(const march *m, int layer, int slot)
-{
-    const int slots = m->y.window;
-    return m->ring + ((long)layer * slots + (slot < slots ? slot : slot - slots)) * m->ring_pitch;
-}
-
-INLINE SCRATCH const term *chord_start(const march *m, const window *w, int index)
-{
-    TABLE int *chord = w->chords + 4 * index;
-    return ring_row(m, chord[0], w->oldest + chord[1]) + chord[2];
-}
-
-INLINE int chord_length(const window *w, int index)
-{
-    return w->chords[4 * index + 3];
-}
-
-INLINE counts rank_among(const window *w, counts valid)
-{
-#if VECTOR == 1
-    return w->ranks[valid];
-#else
-    word lanes[VECTOR];
-    STORE(valid, lanes);
-#pragma unroll 1
-    for (int lane = 0; lane < VECTOR; lane++)
-        lanes[lane] = w->ranks[lanes[lane]];
-    return LOAD(lanes);
-#endif
-}
 
 /* An item sees only its own columns, so only a lone one can vouch for the line. */
 INLINE bool line_may_miss(const march *m)
@@ -85,12 +37,6 @@ INLINE bool line_may_miss(const march *m)
         highest = larger(highest, peek(m, m->line + x));
     return !CPU_SCHEDULE || ANY(!LESS(highest, NOTHING));
 }
-
-#if NETWORK
-#include "cl/window/rank_network.clh"
-#else
-#include "cl/window/rank_search.clh"
-#endif
 
 MARCH_KERNEL(rank, int)
 {

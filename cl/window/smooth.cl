@@ -18,25 +18,28 @@
  *           NODES x block: each node's share in each cell
  *           half the whole blocks' nodes x NODES: the weights of a mirrored pair's sum in the sums
  *             of output pairs, then those of its difference in their differences
+ *
+ * Required options: NODES and ALONG_X; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES,
+ * UNROLL, SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
+ * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
  */
-#include "cl/window/ring.clh"
+#ifndef NODES
+#error "missing option -DNODES"
+#endif
+#ifndef ALONG_X
+#error "missing option -DALONG_X"
+#endif
 
-#define TILE CLP_SMOOTH_TILE
-#define FOR_TILE(t) _Pragma("unroll") for (int t = 0; t < TILE; t++)
+#include "cl/window/smooth_blocks.clh"
+
+#if CPU_SCHEDULE
+#include "cl/window/smooth_cpu.clh"
+#else
+#include "cl/window/smooth_gpu.clh"
+#endif
+
 #define PAIRS (NODES / 2)
 #define FOR_PAIRS(k) _Pragma("unroll") for (int k = 0; k < PAIRS; k++)
-
-typedef struct {
-    int window, block;
-    int whole; /* blocks within all windows of an output block */
-    int skip;  /* positions before the first window, so that the whole blocks start at a block */
-    int near;  /* positions from an output block to its first whole one */
-    int lead;  /* blocks by which the input is ahead of the output */
-    int outputs, lanes;
-    ring positions, nodes;
-    SCRATCH term *countdown;
-    TABLE cell *weights, *to_nodes, *from_nodes, *transfer;
-} plan;
 
 /* Where one block's work is in the two rings, as rows. */
 typedef struct {
@@ -69,7 +72,7 @@ INLINE void store_tile(const terms *sums, const ring *rows, int row, int lane)
 }
 
 /* Returns whether a whole block of the next output block holds an infinity, in any lane. */
-INLINE bool reduce_block(const plan *p, const slots *at, int lane)
+INLINE bool reduce_block(const block_layout *p, const slots *at, int lane)
 {
     terms largest = NOTHING;
     cursor rows = cursor_at(&p->positions, at->last_whole, lane);
@@ -92,7 +95,7 @@ INLINE bool reduce_block(const plan *p, const slots *at, int lane)
 }
 
 /* Half of the transfer: of the pairs' sums, or else of their differences. */
-INLINE void weigh_pairs(const plan *p, const slots *at, int lane, bool adds, terms *sums)
+INLINE void weigh_pairs(const block_layout *p, const slots *at, int lane, bool adds, terms *sums)
 {
     cursor early = cursor_at(&p->nodes, at->oldest_nodes, lane);
     cursor late = reversed(cursor_at(&p->nodes, at->newest_nodes + NODES - 1, lane));
@@ -113,7 +116,7 @@ INLINE void weigh_pairs(const plan *p, const slots *at, int lane, bool adds, ter
     }
 }
 
-INLINE void transfer_nodes(const plan *p, const slots *at, int lane, terms *nodes)
+INLINE void transfer_nodes(const block_layout *p, const slots *at, int lane, terms *nodes)
 {
     terms sums[PAIRS];
     weigh_pairs(p, at, lane, true, sums);
@@ -127,7 +130,7 @@ INLINE void transfer_nodes(const plan *p, const slots *at, int lane, terms *node
 }
 
 /* The whole blocks' part in the tile that starts at cell `first` of its block. */
-INLINE void interpolate(const plan *p, const terms *nodes, int first, terms *sums)
+INLINE void interpolate(const block_layout *p, const terms *nodes, int first, terms *sums)
 {
     TABLE cell *shares = p->from_nodes + first;
 #pragma unroll 2
@@ -138,7 +141,8 @@ INLINE void interpolate(const plan *p, const terms *nodes, int first, terms *sum
 }
 
 /* The same without nodes. Each block has its own sum, to keep rounding small. */
-INLINE void sum_whole_blocks(const plan *p, const slots *at, int lane, int first, terms *sums)
+INLINE void sum_whole_blocks(const block_layout *p, const slots *at, int lane, int first,
+                             terms *sums)
 {
     cursor rows = cursor_at(&p->positions, at->output + p->near, lane);
     TABLE cell *weights = p->weights + p->near - p->skip - first;
@@ -152,7 +156,7 @@ INLINE void sum_whole_blocks(const plan *p, const slots *at, int lane, int first
 }
 
 /* The cells before and after the whole blocks. Each window starts a cell later than the last. */
-INLINE void sum_ends(const plan *p, const slots *at, int lane, int first, terms *sums)
+INLINE void sum_ends(const block_layout *p, const slots *at, int lane, int first, terms *sums)
 {
     cursor rows = cursor_at(&p->positions, at->output + p->skip + first, lane);
     FOR_TILE (i) {
@@ -174,14 +178,8 @@ INLINE void sum_ends(const plan *p, const slots *at, int lane, int first, terms 
     }
 }
 
-#if CPU_SCHEDULE
-#include "cl/window/smooth_cpu.clh"
-#else
-#include "cl/window/smooth_gpu.clh"
-#endif
-
 /* Each result replaces a cell at or before its window's start, which no later one needs. */
-INLINE void filter_block(const march *m, const plan *p, int block, int ahead)
+INLINE void filter_block(const march *m, const block_layout *p, int block, int ahead)
 {
     const int last_whole = block * p->block + p->near + (p->whole - 1) * p->block;
     const int newest = (block + p->whole) % p->whole;
@@ -195,7 +193,7 @@ INLINE void filter_block(const march *m, const plan *p, int block, int ahead)
         if (block >= 0)
             transfer_nodes(p, &at, lane, nodes);
         for (int first = 0; first < p->block; first += TILE) {
-            look_past(m, ahead + first, lane);
+            prefetch_input(m, ahead + first, lane);
             if (block < 0)
                 continue;
             terms sums[TILE];
@@ -210,9 +208,9 @@ INLINE void filter_block(const march *m, const plan *p, int block, int ahead)
     }
 }
 
-INLINE plan make_plan(const march *m, const clp_pass *pass, TABLE cell *table)
+INLINE block_layout lay_out_blocks(const march *m, const clp_pass *pass, TABLE cell *table)
 {
-    plan p;
+    block_layout p;
     p.window = ALONG_X ? m->x.window : m->y.window;
     p.block = pass->block;
     p.whole = p.window / p.block - 1;
@@ -235,7 +233,7 @@ INLINE plan make_plan(const march *m, const clp_pass *pass, TABLE cell *table)
 MARCH_KERNEL(smooth, cell)
 {
     march m = MARCH_BEGIN();
-    const plan p = make_plan(&m, &pass, table);
+    const block_layout p = lay_out_blocks(&m, &pass, table);
     const int blocks = (p.outputs + p.block - 1) / p.block;
     m.x.before += ALONG_X ? p.skip : 0;
     m.y.before += ALONG_X ? 0 : p.skip;

@@ -121,7 +121,7 @@ static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *plan
     const clp_kernel *kernel = &p->kernel;
     const clp_fold fold = kernel->shape->fold;
     const char *terms = fold == CLP_FOLD_SUM       ? "SUMS"
-                        : fold == CLP_FOLD_MOMENTS ? "SPREADS"
+                        : fold == CLP_FOLD_MOMENTS ? "MOMENTS"
                                                    : "KEYS";
     const clp_schedule *schedule = &planes->batch->engine->schedule;
     clp_cell_options(options, planes->type, p->vector, schedule);
