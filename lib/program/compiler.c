@@ -9,13 +9,28 @@
 /* Without -w, PoCL prints warnings on the application's standard error. */
 #define COMMON_OPTIONS "-w -cl-std=CL1.2"
 
+/* cl/embed.py starts each of the library's programs with this, and a digest of its code. */
+#define DIGEST_PREFIX "// clplace code digest "
+
+/* Returns the digest alone where there is one, so that editing a comment costs no rebuild. */
+static const char *source_for_key(const char *source, clp_digest *code)
+{
+    const size_t length = strlen(DIGEST_PREFIX);
+    if (strncmp(source, DIGEST_PREFIX, length) != 0 || !clp_starts_with_digest(source + length))
+        return source;
+    memcpy(code->hex, source + length, CLP_DIGEST_LENGTH);
+    return code->hex;
+}
+
 clp_digest clp_compiler_key(const clp_device *device, const clp_program_spec *spec)
 {
+    clp_digest code = {0};
+    const char *source = source_for_key(spec->source, &code);
     const char *const parts[] = {device->platform.name, device->platform.version,
                                  device->vendor_name,   device->name,
                                  device->version,       device->driver,
                                  COMMON_OPTIONS,        spec->options,
-                                 spec->kernel,          spec->source};
+                                 spec->kernel,          source};
     return clp_digest_of(parts, CLP_COUNT(parts));
 }
 

@@ -6,3 +6,5 @@ program = executable(
   link_args: '-Wl,--wrap=write',
 )
 test('cache', program, suite: 'program', env: rig_env, kwargs: rig_options)
+
+test('kernel_sources', find_program('test_kernel_sources.py'), suite: 'program', timeout: 120)

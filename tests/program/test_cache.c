@@ -1,5 +1,7 @@
 /* The binary cache saves time, and whatever happens to it costs only time. */
+#include "cl/sources.h"
 #include "faults/rig.h"
+#include "program/compiler.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -226,8 +228,27 @@ START_TEST(clearing_removes_the_programs_and_nothing_else)
 }
 END_TEST
 
+static const char *key_of(const char *source)
+{
+    static const clp_device device = {.name = "any"};
+    const clp_program_spec spec = {.kernel = "kernel", .source = source, .options = ""};
+    const clp_digest key = clp_compiler_key(&device, &spec);
+    return test_format("%s", key.hex);
+}
+
+/* test_kernel_sources.py shows that the digest follows the code and ignores comments. */
+START_TEST(an_embedded_program_is_keyed_by_its_digest_and_any_other_by_its_text)
+{
+    ck_assert_str_eq(key_of(clp_source_probe),
+                     key_of(test_format("%s/* A comment. */\n", clp_source_probe)));
+    ck_assert_str_ne(key_of(clp_source_decode), key_of(clp_source_encode));
+    ck_assert_str_ne(key_of("// mine\nint a;"), key_of("// mine\nint b;"));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, an_embedded_program_is_keyed_by_its_digest_and_any_other_by_its_text);
     tcase_add_test(tests, a_binary_is_reused_only_for_its_device_and_driver);
     tcase_add_loop_test(tests, a_damaged_entry_never_reaches_the_driver_and_is_replaced, 0,
                         DAMAGES);
