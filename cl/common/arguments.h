@@ -37,10 +37,10 @@ enum {
     CLP_BFLOAT16
 };
 
-/* What a pass reads from a cell. */
+/* What a pass takes from each cell of its source. */
 enum {
-    CLP_TAKE_ALL,     /* its value; a missing cell spoils the window */
-    CLP_TAKE_VALID,   /* its value; a missing cell is left out */
+    CLP_TAKE_ALL,     /* the value; a missing cell makes the result missing */
+    CLP_TAKE_VALID,   /* the value; a missing cell is left out */
     CLP_TAKE_VALIDITY /* 1, or 0 if it is missing */
 };
 
@@ -57,14 +57,14 @@ typedef struct clp_pass_axis {
     clp_field mode;
 } clp_pass_axis;
 
-/* One trip over a stack of dense planes. */
+/* The arguments of a pass, which is one run of a filter kernel over a stack of dense planes. */
 typedef struct clp_pass {
     clp_pass_axis x, y;
 
     /* A work-group does one unit: `strip` columns of `band` rows of one plane. */
     clp_field strip, band, first_unit;
 
-    /* Its scratch, in cells: `levels` lines of `line_pitch`, then rows of `ring_pitch`. */
+    /* A group's scratch holds `levels` lines of `line_pitch` cells, then rows of `ring_pitch`. */
     clp_field levels, line_pitch, ring_pitch, scratch_cells;
 
     clp_field take;

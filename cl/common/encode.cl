@@ -2,8 +2,8 @@
  * Turns cells into a caller's elements: integers are rounded to nearest, ties to even, and
  * saturate. Missing cells become nodata and are marked in the mask, and no valid one equals nodata.
  *
- * Among the cells that are kept, a missing one sets `unmarked`, and `clipped` counts those beyond
- * the type's range. Either may be NULL.
+ * Outside the halo (kept.clh), a missing cell sets `unmarked`, and `clipped` counts the cells
+ * beyond the type's range. Either may be NULL.
  *
  * Required options: CELL_BITS and VECTOR (cell.clh), and CPU_SCHEDULE (item.clh).
  * Optional: GUARDS_LOOPS (item.clh).
@@ -115,7 +115,10 @@ INLINE void write_integer(__global uchar *elements, long i, int type, cell value
         AS(ulong, elements)[i] = number;
 }
 
-/* Floats are written as bits. One less is the next value toward zero, and 1 the next above it. */
+/*
+ * A float that equals nodata must move off it, so floats are written as bits. Bits that are one
+ * less give the next value toward zero, and the bits 1 give the next value above zero.
+ */
 INLINE void write_element(__global uchar *elements, long i, int type, cell value,
                           const clp_conversion *job)
 {
@@ -152,7 +155,10 @@ INLINE cell result(__global const cell *source, __global const cell *original, l
     return job->subtracts ? difference : source[i];
 }
 
-/* Only an item that has met a missing or a clipped cell pays for telling the halo apart. */
+/*
+ * Reports missing and clipped cells outside the halo. Finding the halo is slow, so only a work-item
+ * that has met such a cell calls this.
+ */
 INLINE void report_kept(const clp_conversion *job, const clp_kept_box *kept,
                         __global const cell *source, __global const cell *original,
                         __global int *unmarked, __global uint *clipped)

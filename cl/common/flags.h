@@ -3,8 +3,8 @@
 #define CLP_CL_FLAGS_H
 
 enum {
-    CLP_FLAG_ERROR = 1,    /* of an argument */
-    CLP_LOOPS_WERE_CUT = 2 /* by the driver: see item.clh */
+    CLP_FLAG_ERROR = 1,    /* an argument was wrong */
+    CLP_LOOPS_WERE_CUT = 2 /* the driver ended a loop early: see item.clh */
 };
 
 enum {

@@ -22,7 +22,7 @@
 #include "cl/elementwise/number_integer.clh"
 #endif
 
-/* In a group, a block is indexed only by constants, so that it stays in registers. */
+/* On a GPU, a block is indexed only by constants, so that it stays in registers. */
 #if CPU_SCHEDULE
 #define BLOCK 512
 #define FOR_BLOCK(k, length) for (int k = 0; k < (length); k++)

@@ -1,4 +1,4 @@
-/* What the host tells the kernels that work element by element. Laid out as arguments.h is. */
+/* What the host tells the element-wise kernels. As in arguments.h, every field has 64 bits. */
 #ifndef CLP_CL_ELEMENT_JOBS_H
 #define CLP_CL_ELEMENT_JOBS_H
 
@@ -8,7 +8,10 @@ enum {
     CLP_MAX_WALK_AXES = 8
 };
 
-/* A box of indices, taken in C order, and a place for each in two layouts. Counts elements. */
+/*
+ * A box of indices in C order, and where each lies in the source and in the target. Starts and
+ * steps count elements.
+ */
 typedef struct clp_walk {
     clp_field count, per_group;
     clp_field rank;
@@ -21,7 +24,7 @@ enum {
     CLP_TRANSPOSED_SIDE = 32
 };
 
-/* A copy in square tiles. The source runs down them, and the target across. */
+/* A copy in square tiles. The source is read down a tile, and the target is written across it. */
 typedef struct clp_transposition {
     clp_walk corners; /* one for each tile; its last two axes go down and across */
     clp_field rows, columns;
@@ -62,10 +65,10 @@ typedef struct clp_halves_job {
 } clp_halves_job;
 
 typedef struct clp_random_job {
-    clp_walk walk; /* its source is the sequence */
+    clp_walk walk; /* its source is the position in the random sequence */
     clp_field seed, stream;
     clp_field is_normal;
-    /* The bits of floats or doubles. A result is shift + scale * x, and at most `ceiling`. */
+    /* These hold floats or doubles as bits. A result is min(shift + scale * x, ceiling). */
     clp_field shift, scale, ceiling;
 } clp_random_job;
 

@@ -14,7 +14,7 @@
 #define BIAS_GAP (127 - 15)
 #define DIGIT_GAP (23 - 10)
 
-/* To nearest, with ties to even. */
+/* Shifts right, and rounds to nearest with ties to even. */
 INLINE uint shift_rounded(uint digits, int dropped)
 {
     return (digits + (1U << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;

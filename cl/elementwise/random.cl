@@ -40,7 +40,7 @@ INLINE uint4 philox(ulong block, ulong stream, ulong seed)
     return x;
 }
 
-/* The block's numbers in [0, 1). Every step is exact. */
+/* Turns a block's bits into numbers in [0, 1). Every step is exact. */
 INLINE void to_fractions(uint4 x, real *numbers)
 {
 #if REAL_BITS == 32
@@ -51,7 +51,7 @@ INLINE void to_fractions(uint4 x, real *numbers)
 #endif
 }
 
-/* Box and Muller's transform, of each pair. */
+/* Applies the Box-Muller transform to each pair of numbers. */
 INLINE void to_normal(real *numbers)
 {
     for (int i = 0; i < PER_BLOCK; i += 2) {

@@ -1,5 +1,6 @@
 /*
- * Copies elements of 1, 2, 4 or 8 bytes from one layout to another, bit for bit.
+ * Copies elements of 1, 2, 4 or 8 bytes from one layout to another, bit for bit. A work-item finds
+ * where a run of elements lies in both layouts (walk.clh), and then steps along it.
  *
  * Required options: CPU_SCHEDULE (item.clh).
  * Optional: GUARDS_LOOPS (item.clh).

@@ -1,7 +1,7 @@
 /*
- * strided.cl's copy, for a group of several items and layouts that run along different axes. A
- * square tile passes through local memory, so that items read along the source and write along the
- * target. Its rows have one cell of padding, which spreads a column over all banks.
+ * The GPU's replacement for strided.cl when source and target are contiguous along different axes.
+ * A square tile passes through local memory, so that items read along the source and write along
+ * the target. Its rows have one cell of padding, which spreads a column over all banks.
  *
  * Required options: CPU_SCHEDULE (item.clh), which must be 0.
  * Optional: GUARDS_LOOPS (item.clh).

@@ -7,7 +7,7 @@
 enum {
     CLP_MAX_STACK_AXES = 6,
     CLP_MATVEC_PADDING = 4,
-    CLP_MATVEC_COLUMNS = 32, /* that a group of several items sums down */
+    CLP_MATVEC_COLUMNS = 32, /* columns that a GPU's work-group sums at once */
     CLP_MATVEC_ROWS = 8      /* rows of its matrix that matvec reads side by side */
 };
 

@@ -25,7 +25,7 @@ INLINE cell sum_of(cells vector)
     return sum;
 }
 
-/* Scratch has a row for each line, with a cell for each item. The padding staggers their banks. */
+/* Scratch has a row for each line, with a cell for each item. The padding avoids bank conflicts. */
 #define PITCH (CPU_SCHEDULE ? 1 : ITEMS + CLP_MATVEC_PADDING)
 #define PARTIAL_SUMS max(ITEMS / RUNS, 1)
 
@@ -50,7 +50,7 @@ INLINE void gather_sums(__local cell *scratch)
 #endif
 }
 
-/* An item's part of RUNS dot products. Lines past the last repeat it. */
+/* Computes an item's part of RUNS dot products. Lines beyond the last one repeat the last one. */
 INLINE void dot_lines(__local cell *totals, const unit *work, int first)
 {
     __global const cell *lines[RUNS];
@@ -72,7 +72,7 @@ INLINE void dot_lines(__local cell *totals, const unit *work, int first)
     }
 }
 
-/* The matrix is stored along the sum. */
+/* Multiplies when the terms of each sum are contiguous in the matrix. */
 INLINE void take_dots(const unit *work, __local cell *scratch)
 {
     for (int first = 0; first < work->b.count; first += RUNS) {

@@ -1,13 +1,15 @@
 /*
- * The fold of a rectangle, at nearly the same cost for any size.
+ * Folds a rectangular window into its sum, extreme or moments (fold.clh), at nearly the same cost
+ * for any size.
  *
- * Along x the window is one chord; `table` holds the number of its places, then the places. Along
- * y, rows are cut into blocks as tall as the window, so a window is the tail of one block and the
- * head of the next (van Herk; Gil and Werman). Nothing is subtracted, so a cell outside a window
- * leaves no trace in it.
+ * Along x the window is one chord (chords.clh); `table` holds the number of its places, then the
+ * places. Along y, rows are cut into blocks as tall as the window, so a window is the tail of one
+ * block and the head of the next (van Herk; Gil and Werman). Nothing is subtracted, so a cell
+ * outside a window leaves no trace in it.
  *
  * The ring has window + 1 rows. Those above the current one hold this block's rows, and those below
- * it the tails of the last block, ending in an empty one. The running head and its excess follow.
+ * it the tails of the last block, ending in an empty one. Two more rows hold the running head and
+ * its Kahan compensation.
  *
  * Required options: CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL, SPILLS,
  * CONSTANT_TABLE and CONVERTS, which march.clh explains.
@@ -15,7 +17,7 @@
  */
 #include "cl/window/chords.clh"
 
-/* For the UNROLL vectors from column `x` on, which spreads the cost of reading `table`. */
+/* Folds UNROLL vectors from column `x` on, so that they share the cost of reading `table`. */
 INLINE void fold_chord(const march *m, TABLE int *table, int x, terms *folded)
 {
     SCRATCH const term *line = m->line + x;

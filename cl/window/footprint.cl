@@ -1,5 +1,5 @@
 /*
- * The fold of any footprint, at the cost of its outline.
+ * Folds a footprint of any shape (fold.clh), at a cost that grows with its outline, not its area.
  *
  * LINES input rows are loaded at a time. For each row of the footprint, an item folds that row's
  * chords in all of the lines, growing them in registers from the last row's where it can. The
@@ -7,13 +7,15 @@
  * same ones shifted by one. So along a chain of neighbouring rows they are carried in registers,
  * and each step folds only one of them into the ring.
  *
- * The ring has window + LINES - 1 rows, and with LONG_SUMS as many again for their excess.
+ * The ring has window + LINES - 1 rows, and with LONG_SUMS as many again for their Kahan
+ * compensation.
  *
  *   table:  number of layers, layer...
  *   layer:  length of the rest, an offset along each outer axis, chain...
  *   chain:  its first row, 1 or -1 to the next, number of links, link...
  *   link:   whether it extends the last one, number of places, place...
  *
+ * A link is one row of the footprint, and a place is an offset into a line's levels (chords.clh).
  * When WEIGHTED, every cell is a place. Its weight stands at the same index in a list of cells that
  * starts `weights_offset` cells into the table.
  *
@@ -75,7 +77,9 @@ INLINE void add_to_total(const march *m, const batch *b, cursor *totals, terms v
 /* Folds one chain at column `x` into the ring, and returns the next chain. */
 INLINE TABLE int *fold_chain(const march *m, const batch *b, TABLE int *chain, int x)
 {
-    /* Down the footprint is up the output, where the last line's result is the first one done. */
+    /*
+     * Going down the footprint goes up the output, and the last line's result is then done first.
+     */
     const bool descends = chain[1] > 0;
     const int leading = descends ? LINES - 1 : 0;
     const long spacing = descends ? -m->line_spacing : m->line_spacing;
@@ -101,7 +105,7 @@ INLINE TABLE int *fold_chain(const march *m, const batch *b, TABLE int *chain, i
     return link;
 }
 
-/* Lines past the unit's last input row are stale, and reach only outputs past its last. */
+/* Lines past the unit's last input row are stale, but they reach only rows that are not written. */
 INLINE void fold_layer(const march *m, const batch *b, long plane, TABLE int *first, TABLE int *end)
 {
     const int count = min(LINES, m->rows + (int)m->y.window - 1 - b->first);

@@ -1,8 +1,8 @@
 /*
- * The cell of a given rank in any footprint: medians and percentiles.
+ * Selects the cell of a given rank in a footprint of any shape, for medians and percentiles.
  *
- * The ring holds input rows with their halos, as keys, one for each row of each layer of the
- * footprint. After it come a row of the lowest key and a row of the highest.
+ * The ring holds input rows with their halos, as integer keys (fold_keys.clh), one for each row of
+ * each layer of the footprint. After it come a row of the lowest key and a row of the highest.
  *
  * With NETWORK above 0, those two rows pad the window to that many cells, so that the wanted rank
  * is the middle one, and a sorting network finds it. With NETWORK 0, each cell searches for the key
@@ -29,7 +29,10 @@
 #include "cl/window/rank_search.clh"
 #endif
 
-/* An item sees only its own columns, so only a lone one can vouch for the line. */
+/*
+ * Whether the line may hold a missing cell. On a GPU an item sees only its own columns, so it must
+ * assume so.
+ */
 INLINE bool line_may_miss(const march *m)
 {
     terms highest = LOWEST;

@@ -1,5 +1,5 @@
 /*
- * Correlation with one list of weights along x and another along y, which follows it in `table`.
+ * Correlates with one list of weights along x and another along y, which follows it in `table`.
  *
  * Both directions slide a window of vectors through registers, so that one load feeds several
  * sums: UNROLL neighbouring vectors along x, and ROWS rows along y. The ring has window + ROWS - 1

@@ -1,5 +1,6 @@
 /*
- * A long Gaussian along one axis, at a cost that hardly grows with its window.
+ * Applies a long Gaussian along x if ALONG_X, else along y, at a cost that hardly grows with its
+ * window.
  *
  * The axis is cut into blocks over which the Gaussian is a polynomial, to within rounding. So a
  * block of input acts as NODES values at interpolation nodes, and a block of output is interpolated
@@ -94,7 +95,7 @@ INLINE bool reduce_block(const block_layout *p, const slots *at, int lane)
     return ANY(left > 0);
 }
 
-/* Half of the transfer: of the pairs' sums, or else of their differences. */
+/* Does half of the transfer from input to output nodes: the pairs' sums, or their differences. */
 INLINE void weigh_pairs(const block_layout *p, const slots *at, int lane, bool adds, terms *sums)
 {
     cursor early = cursor_at(&p->nodes, at->oldest_nodes, lane);
@@ -129,7 +130,7 @@ INLINE void transfer_nodes(const block_layout *p, const slots *at, int lane, ter
     }
 }
 
-/* The whole blocks' part in the tile that starts at cell `first` of its block. */
+/* Adds the whole blocks' contribution to the tile that starts at cell `first` of its block. */
 INLINE void interpolate(const block_layout *p, const terms *nodes, int first, terms *sums)
 {
     TABLE cell *shares = p->from_nodes + first;
@@ -140,7 +141,7 @@ INLINE void interpolate(const block_layout *p, const terms *nodes, int first, te
     }
 }
 
-/* The same without nodes. Each block has its own sum, to keep rounding small. */
+/* Replaces interpolate() near an infinity. Each block has its own sum, to keep rounding small. */
 INLINE void sum_whole_blocks(const block_layout *p, const slots *at, int lane, int first,
                              terms *sums)
 {
@@ -155,7 +156,10 @@ INLINE void sum_whole_blocks(const block_layout *p, const slots *at, int lane, i
     }
 }
 
-/* The cells before and after the whole blocks. Each window starts a cell later than the last. */
+/*
+ * Adds the cells before and after the whole blocks. Each of the tile's windows starts one cell
+ * later than the last.
+ */
 INLINE void sum_ends(const block_layout *p, const slots *at, int lane, int first, terms *sums)
 {
     cursor rows = cursor_at(&p->positions, at->output + p->skip + first, lane);
