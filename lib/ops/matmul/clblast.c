@@ -21,7 +21,7 @@ const bool clp_has_clblast = true;
 
 static atomic_int engines_in_use;
 
-/* One call: `count` row-major products, whose matrices are `stride` cells apart. */
+/* A factor or the result of one call. Its matrices are row-major, and `stride` cells apart. */
 typedef struct operand {
     cl_mem buffer;
     CLBlastTranspose transpose;
@@ -36,10 +36,10 @@ typedef struct gemm {
 } gemm;
 
 /* How a tile is cut into calls that keep to the schedule's work and to a GPU's grid. */
-typedef struct plan {
+typedef struct call_cuts {
     int64_t matrices, rows, columns, terms;
     cl_mem workspace;
-} plan;
+} call_cuts;
 
 clplace_status clp_clblast_require(void)
 {
@@ -80,7 +80,7 @@ void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_sta
 static void release_clblast(void)
 {
     if (atomic_fetch_sub(&engines_in_use, 1) == 1)
-        (void)CLBlastClearCache(); /* if it fails, a context lasts longer: nothing else */
+        (void)CLBlastClearCache(); /* a failure only keeps contexts alive for longer */
 }
 
 static clplace_status call_single(const gemm *call, cl_command_queue queue, cl_mem workspace,
@@ -155,7 +155,7 @@ static clplace_status enqueue_call(const gemm *call, cl_mem workspace, clp_batch
     return CLPLACE_OK;
 }
 
-/* `along` is what CLBlast calls this factor when it is stored along the sum. */
+/* `along` is the transpose flag that this factor needs if the terms of a sum are contiguous. */
 static operand factor_operand(cl_mem buffer, const clp_factor *factor, const clp_gemm *job,
                               CLBlastTranspose along, int64_t matrix)
 {
@@ -174,7 +174,7 @@ static operand factor_operand(cl_mem buffer, const clp_factor *factor, const clp
 }
 
 /* The matrices of one call lie along the fastest axis of the stack. */
-static gemm describe(const clp_products *part, const plan *cuts, int64_t matrix, int64_t top,
+static gemm describe(const clp_products *part, const call_cuts *cuts, int64_t matrix, int64_t top,
                      int64_t left)
 {
     const clp_gemm *job = &part->layout;
@@ -202,12 +202,17 @@ static gemm describe(const clp_products *part, const plan *cuts, int64_t matrix,
 static clplace_status find_workspace_bytes(const gemm *call, size_t offset, const clp_batch *batch,
                                            size_t *bytes)
 {
-    /* A plan opens no device, and so reckons with a copy of each matrix. */
+    /*
+     * The planner opens no device and so cannot ask CLBlast. It allows for a copy of each matrix.
+     */
     *bytes =
         (call->m * call->k + call->k * call->n + call->m * call->n) * clplace_type_size(call->type);
     if (!batch->engine->device->is_open)
         return CLPLACE_OK;
-    /* CLBlast fills and changes its tunings without a lock. Every tile comes here first. */
+    /*
+     * CLBlast fills and changes its tunings without a lock. Every tile passes here before its first
+     * call, so this lock protects them.
+     */
     static pthread_mutex_t tables = PTHREAD_MUTEX_INITIALIZER;
     cl_command_queue queue = batch->engine->device->queue;
     pthread_mutex_lock(&tables);
@@ -235,20 +240,23 @@ static clplace_status check_size(const clp_products *products, size_t workspace_
                     MOST_CELLS);
 }
 
-/* The side of a call's result, if each line along it costs `work` of what one call may do. */
+/*
+ * Returns the longest side that a call's result may have, if each line along it costs `work` and a
+ * call may do `call_work`.
+ */
 static int64_t side_within(double call_work, int64_t extent, int64_t work)
 {
     const int64_t side = (int64_t)fmin(call_work / (double)work, LONGEST_SIDE);
     return clp_min(extent, clp_max(side / LEAST_SIDE, 1) * LEAST_SIDE);
 }
 
-static clplace_status make_plan(const clp_products *products, clp_batch *batch, plan *cuts)
+static clplace_status choose_cuts(const clp_products *products, clp_batch *batch, call_cuts *cuts)
 {
     const clp_schedule *schedule = &batch->engine->schedule;
     const clp_gemm *job = &products->layout;
     const int64_t terms = clp_min(job->depth, clp_min(schedule->matmul.launch_depth, LONGEST_SIDE));
     const double call_work = clp_engine_launch_work(batch->engine, 1);
-    *cuts = (plan){.matrices = 1, .terms = terms};
+    *cuts = (call_cuts){.matrices = 1, .terms = terms};
     cuts->columns = side_within(call_work, job->columns, clp_min(job->rows, LEAST_SIDE) * terms);
     cuts->rows = side_within(call_work, job->rows, cuts->columns * terms);
 
@@ -277,7 +285,7 @@ static int64_t result_bytes(const clp_products *products)
            (int64_t)clplace_type_size(products->type);
 }
 
-/* CLBlast adds to its output. */
+/* CLBlast accumulates into its output, so the addend must be there first. */
 static clplace_status copy_addend(const clp_products *products, clp_batch *batch)
 {
     if (products->beta == 0 || products->addend == products->target)
@@ -285,7 +293,7 @@ static clplace_status copy_addend(const clp_products *products, clp_batch *batch
     return clp_batch_copy(batch, products->target, 0, products->addend, 0, result_bytes(products));
 }
 
-static clplace_status enqueue_stack(const clp_products *part, const plan *cuts, int64_t top,
+static clplace_status enqueue_stack(const clp_products *part, const call_cuts *cuts, int64_t top,
                                     int64_t left, clp_batch *batch)
 {
     for (int64_t matrix = 0; matrix < clp_products_count(part);) {
@@ -296,7 +304,7 @@ static clplace_status enqueue_stack(const clp_products *part, const plan *cuts, 
     return CLPLACE_OK;
 }
 
-static clplace_status enqueue_calls(const clp_products *products, const plan *cuts,
+static clplace_status enqueue_calls(const clp_products *products, const call_cuts *cuts,
                                     clp_batch *batch)
 {
     const clp_gemm *job = &products->layout;
@@ -333,7 +341,7 @@ static clplace_status align(clp_batch *batch, bool keeps_contents, cl_mem *buffe
 }
 
 /* CLBlast checks offsets and pitches before it uses vectors, but trusts a buffer's start. */
-static clplace_status enqueue_aligned(const clp_products *products, const plan *cuts,
+static clplace_status enqueue_aligned(const clp_products *products, const call_cuts *cuts,
                                       clp_batch *batch)
 {
     clp_products aligned = *products;
@@ -363,12 +371,12 @@ clplace_status clp_clblast_allows(const clp_engine *engine, clplace_type type)
 
 clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batch)
 {
-    plan cuts;
+    call_cuts cuts;
     if (batch->engine->loop_limit)
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_OPENCL, 0,
                         "the driver has a loop limit, which CLBlast would pass unnoticed");
     CLP_TRY(clp_clblast_allows(batch->engine, products->type));
-    CLP_TRY(make_plan(products, batch, &cuts));
+    CLP_TRY(choose_cuts(products, batch, &cuts));
     if (batch->work_count)
         work_count(products, batch);
     return clp_batch_is_dry_run(batch) ? CLPLACE_OK : enqueue_aligned(products, &cuts, batch);

@@ -4,14 +4,14 @@
 
 #include "ops/matmul/backend.h"
 
-/* CLPLACE_ERROR_UNSUPPORTED in a build without CLBlast. */
+/* Fails with CLPLACE_ERROR_UNSUPPORTED in a build without CLBlast. */
 clplace_status clp_clblast_require(void);
 extern const bool clp_has_clblast;
 
-/* Fails if the device's health record bars it. */
+/* Fails if the device's health record bars CLBlast for this type. */
 clplace_status clp_clblast_allows(const clp_engine *engine, clplace_type type);
 
-/* The products have at least one term. */
+/* The inner dimension of the products must be at least 1. */
 clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batch);
 
 /* Enters a tile's failure, which the current error describes, in the device's health record. */

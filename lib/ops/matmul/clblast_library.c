@@ -26,8 +26,8 @@ static bool maps_address(const char *line, uintptr_t address)
 }
 
 /*
- * CLBlast cannot be asked for its version, and all releases have one soname. The kernel knows the
- * file behind that link, even if an upgrade has replaced it since.
+ * CLBlast cannot be asked for its version, and all releases have one soname. Linux knows the file
+ * behind that link, even if an upgrade has replaced it since.
  */
 static void find_version(void)
 {

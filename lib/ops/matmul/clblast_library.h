@@ -7,7 +7,7 @@
 #include <clblast_c.h>
 #include <stdbool.h>
 
-/* Such as "1.5.3". It is empty if the name of the loaded file does not tell. */
+/* Returns a version such as "1.5.3", or an empty string if the loaded file's name does not tell. */
 const char *clp_clblast_version(void);
 
 /* Whether that release is known to be right with every tuning. */

@@ -12,18 +12,20 @@ enum {
     LONGEST_BAND = 1 << 20 /* the kernels count a unit's rows in an int */
 };
 
-/* What packing a row of A and a column of B costs, in cells of the result made from them. */
+/*
+ * The cost of packing a row of A and a column of B, where computing a cell of the result costs 1.
+ */
 #define ROW_COST 8.0
 #define COLUMN_COST 12.0
 
-typedef struct plan {
+typedef struct kernel_setup {
     clp_products products;
     int64_t cell_bytes;
     const char *kernel;
     const char *source;
     char options[OPTIONS_SIZE];
     int64_t scratch_cells;
-} plan;
+} kernel_setup;
 
 static void cut(clp_gemm *job, int64_t band, int64_t strip)
 {
@@ -33,13 +35,13 @@ static void cut(clp_gemm *job, int64_t band, int64_t strip)
     job->strips = clp_divide_up(job->columns, strip);
 }
 
-/* The size of `count` nearly equal parts that hold whole multiples. */
+/* Returns the size of each of `count` nearly equal parts, rounded up to a multiple. */
 static int64_t part_size(int64_t extent, int64_t count, int64_t multiple)
 {
     return clp_round_up(clp_divide_up(extent, count), multiple);
 }
 
-/* How long the busiest compute unit takes, with some allowance for uneven progress. */
+/* Estimates how long the busiest compute unit takes, with some allowance for uneven progress. */
 static double finishing_time(const clp_gemm *job, int64_t matrices, int compute_units)
 {
     const double band = (double)job->band;
@@ -48,7 +50,9 @@ static double finishing_time(const clp_gemm *job, int64_t matrices, int compute_
     return ((double)rounds + 0.05) * (band * strip + ROW_COST * band + COLUMN_COST * strip);
 }
 
-/* Large units pack least, and small ones share out best. */
+/*
+ * Searches for the quickest size of unit: large ones need less packing, small ones balance better.
+ */
 static void cut_for_cores(clp_products *products, int compute_units, int64_t tile_rows,
                           int64_t tile_columns, int64_t widest)
 {
@@ -69,7 +73,7 @@ static void cut_for_cores(clp_products *products, int compute_units, int64_t til
     }
 }
 
-static void plan_matmul(plan *work, const clp_engine *engine)
+static void set_up_matmul(kernel_setup *work, const clp_engine *engine)
 {
     const clp_matmul_schedule *shape = &engine->schedule.matmul;
     const clp_device_limits *limits = &engine->device->limits;
@@ -110,7 +114,7 @@ static void make_one_row(clp_products *products)
     products->b = given.a;
 }
 
-static void plan_matvec(plan *work, const clp_engine *engine)
+static void set_up_matvec(kernel_setup *work, const clp_engine *engine)
 {
     const clp_device_limits *limits = &engine->device->limits;
     const int group_size = engine->schedule.group_size;
@@ -138,7 +142,7 @@ static void plan_matvec(plan *work, const clp_engine *engine)
                    vector, group_size == 1);
 }
 
-static clplace_status launch(const plan *work, const clp_products *part, int64_t units,
+static clplace_status launch(const kernel_setup *work, const clp_products *part, int64_t units,
                              clp_batch *batch)
 {
     const float narrow[] = {(float)part->alpha, (float)part->beta};
@@ -172,7 +176,7 @@ static int64_t terms_per_launch(const clp_engine *engine, const clp_gemm *job, i
 }
 
 /* No launch gets more work than the schedule allows, and no unit more than its share of that. */
-static clplace_status launch_all(const plan *work, clp_batch *batch)
+static clplace_status launch_all(const kernel_setup *work, clp_batch *batch)
 {
     const clp_gemm *job = &work->products.layout;
     const int64_t units = clp_products_count(&work->products) * job->bands * job->strips;
@@ -194,9 +198,10 @@ clplace_status clp_native_enqueue(const clp_products *products, clp_batch *batch
 {
     if (clp_batch_is_dry_run(batch) && !batch->work_count && !batch->engine->loop_limit)
         return CLPLACE_OK;
-    plan work = {.products = *products, .cell_bytes = (int64_t)clplace_type_size(products->type)};
+    kernel_setup work = {.products = *products,
+                         .cell_bytes = (int64_t)clplace_type_size(products->type)};
     const bool is_vector = products->layout.rows == 1 || products->layout.columns == 1;
-    (is_vector ? plan_matvec : plan_matmul)(&work, batch->engine);
+    (is_vector ? set_up_matvec : set_up_matmul)(&work, batch->engine);
     const clp_family family = is_vector                           ? CLP_FAMILY_MATVEC
                               : products->type == CLPLACE_FLOAT64 ? CLP_FAMILY_MATMUL_DOUBLE
                                                                   : CLP_FAMILY_MATMUL;

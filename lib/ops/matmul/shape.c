@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* As many as an array may have. */
+/* A result may have as many elements as any other array. */
 #define MOST_RESULTS 0x1p52
 
 clp_view clp_matrix_transposed(const clp_view *view)
@@ -46,7 +46,7 @@ static clplace_status check_types(const clp_view *a, const clp_view *b)
                              clplace_type_name(a->type), clplace_type_name(b->type));
 }
 
-/* Messages give the reason alone. */
+/* Broadcasts the stacks. An error gives only the reason, and the caller adds the shapes. */
 static clplace_status find_stack(clp_matmul_shapes *shapes)
 {
     const int rank = shapes->a.rank;

@@ -8,7 +8,7 @@
 
 typedef struct clp_matmul_shapes {
     clp_view a, b;     /* op(A) and op(B) as stacks of matrices, of the rank of `stack` */
-    clp_region stack;  /* the results likewise */
+    clp_region stack;  /* the results as such a stack */
     clp_region result; /* C as the caller sees it: without the axes that vectors lack */
 } clp_matmul_shapes;
 
@@ -19,7 +19,7 @@ clplace_status clp_matmul_shapes_find(clp_matmul_shapes *shapes, const clp_view 
 clplace_status clp_matmul_shapes_fit(const clp_matmul_shapes *shapes, const clp_view *c,
                                      clp_view *stack);
 
-/* The view with its last two axes swapped. */
+/* Returns the view with its last two axes swapped. */
 clp_view clp_matrix_transposed(const clp_view *view);
 
 #endif

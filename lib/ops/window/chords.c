@@ -1,5 +1,7 @@
-/* The host's side of cl/window/box.cl and cl/window/footprint.cl: the tables from which they fold
- * chords. */
+/*
+ * The host's side of cl/window/box.cl and cl/window/footprint.cl: the tables from which they fold
+ * chords. The opening comment of footprint.cl explains layers, chains, links and places.
+ */
 #include "base/text.h"
 #include "cl/common/arguments.h"
 #include "cl/sources.h"
@@ -12,11 +14,11 @@ enum {
     LINK_COST = 1,               /* of a row of a footprint, beside its places */
     CHAIN_COST = 3,
     LONGEST_GROWTH = 64, /* additions in a row, so that their rounding stays small */
-    SPREAD_COST = 16,    /* of folding spreads, against folding sums */
-    SPREAD_PARTS = 4
+    MOMENTS_COST = 16,   /* of folding moments, relative to folding sums */
+    MOMENTS_PARTS = 4
 };
 
-/* With no table it only counts. */
+/* Writes a kernel's table. With a NULL table it only counts its length and cost. */
 typedef struct writer {
     const clp_kernel *kernel;
     int64_t levels;
@@ -62,7 +64,7 @@ static void cover(writer *out, int64_t start, int64_t length)
     }
 }
 
-/* Neighbours in the footprint's list. A link is a run within one row. */
+/* Consecutive chords of the footprint's list. A link is such a run within one row. */
 typedef struct chord_run {
     const clp_chord *chords;
     int64_t count;
@@ -140,7 +142,7 @@ static chord_run take_link(const writer *out, chord_run *rest, int direction)
     return (chord_run){direction > 0 ? first : first - count + 1, count};
 }
 
-/* Returns the number of additions that its result has then been through. */
+/* Returns how many additions the link's result has been through, which bounds its rounding. */
 static int64_t append_link(writer *out, const chord_run *own, const chord_run *last, int64_t growth)
 {
     const bool extends = last && !out->kernel->shape->footprint->weights && contains(own, last) &&
@@ -174,7 +176,7 @@ static void append_chains(writer *out, chord_run rest, int direction)
     }
 }
 
-/* The first `count` chords from the top down, and the rest from the bottom up. */
+/* Appends the first `count` chords from the top down, and the rest from the bottom up. */
 static void append_halves(writer *out, const chord_run *layer, int64_t count)
 {
     append_chains(out, (chord_run){layer->chords, count}, 1);
@@ -264,13 +266,13 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
     const clp_pass_shape *shape = kernel->shape;
     const clp_footprint *footprint = shape->footprint;
     const bool is_weighted = footprint && footprint->weights;
-    const bool spreads = shape->fold == CLP_FOLD_MOMENTS;
+    const bool folds_moments = shape->fold == CLP_FOLD_MOMENTS;
     kernel->name = footprint ? "footprint" : "box";
     kernel->source = footprint ? clp_source_footprint : clp_source_box;
     clp_text_append(kernel->defines, sizeof kernel->defines, "-DWEIGHTED=%d", is_weighted);
-    kernel->blocking = spreads     ? schedule->network
-                       : footprint ? schedule->footprint
-                                   : schedule->box;
+    kernel->blocking = folds_moments ? schedule->network
+                       : footprint   ? schedule->footprint
+                                     : schedule->box;
     kernel->long_sums = clp_is_long_sum(kernel, footprint ? footprint->chord_count : shape->y.size);
 
     const writer counted = count_cheapest(kernel, is_weighted ? 1 : shape->x.size);
@@ -280,9 +282,9 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
         (clp_scratch_need){.lines = counted.levels,
                            .ring_rows = footprint ? slots * copies : shape->y.size + 1 + copies,
                            .ring_may_stream = !footprint,
-                           .extra_parts = spreads ? SPREAD_PARTS - 1 : 0};
+                           .extra_parts = folds_moments ? MOMENTS_PARTS - 1 : 0};
     kernel->family = family_of(shape);
-    kernel->cost = (clp_cell_cost){counted.cost * (spreads ? SPREAD_COST : 1), 1};
+    kernel->cost = (clp_cell_cost){counted.cost * (folds_moments ? MOMENTS_COST : 1), 1};
     kernel->weights_offset = clp_divide_up(counted.length * (int64_t)sizeof(int32_t), kernel->type);
     kernel->table_bytes =
         (kernel->weights_offset + (is_weighted ? counted.length : 0)) * kernel->type;

@@ -9,7 +9,7 @@ enum {
     MOST_SPILLED_BYTES = 256 << 20,
     TALLEST_BAND = 1 << 24, /* kernels count a unit's rows in an int */
     MOST_GROUPS = 1 << 20,
-    /* Generous counts of an item's rounds of loops: for an operation, and else for a cell. */
+    /* These overestimate a work-item's loop iterations per operation, and its others per cell. */
     ROUNDS_PER_OPERATION = 2,
     ROUNDS_PER_CELL = 12
 };
@@ -19,7 +19,7 @@ static int64_t local_bytes_of(const clp_engine *engine)
     return engine->device->limits.local_bytes - LOCAL_MEMORY_MARGIN;
 }
 
-/* An odd number of cache lines, so that the rows of a ring do not compete for a cache set. */
+/* A pitch is an odd number of cache lines, so that a ring's rows do not compete for a cache set. */
 static int64_t pitch_for(int64_t cells, int64_t cell_bytes)
 {
     return (clp_divide_up(cells * cell_bytes, CACHE_LINE) | 1) * CACHE_LINE / cell_bytes;
@@ -70,8 +70,10 @@ static void choose_strip(clp_layout *layout, const clp_engine *engine,
     narrow(layout, request, local_bytes, clp_max(request->window_width / 4, fewest));
     int64_t strips = clp_divide_up(request->width, layout->strip);
 
-    /* A ring that streams from global memory all the same may be wide. It is too tall for many
-     * bands, so its strips must come out even among the compute units. */
+    /*
+     * A ring that must lie in global memory anyway may be wide. It is too tall to allow many bands,
+     * so its strips must divide evenly among the compute units.
+     */
     if (least > 0 && layout->scratch_cells * request->cell_bytes > local_bytes) {
         const int64_t compute_units = engine->device->limits.compute_units;
         strips = clp_divide_up(request->width, roomy_strip);
@@ -101,7 +103,7 @@ static double unit_work(const clp_layout *layout, const clp_layout_request *requ
     return halo_work(layout, request) + (double)layout->band * row_work(layout, request);
 }
 
-/* What one compute unit may do in a launch. */
+/* Returns the most work that one compute unit may do in a launch. */
 static double most_unit_work(const clp_engine *engine, const clp_layout_request *request)
 {
     return clp_engine_launch_work(engine, request->vector) /
@@ -127,8 +129,8 @@ static int64_t within_loop_limit(clp_layout *layout, const clp_engine *engine,
 }
 
 /*
- * Every band pays for a halo. That may double the work to give each compute unit a band, and add a
- * quarter to give each several.
+ * Every band loads a halo of its own. Halos may double the work if that gives each compute unit a
+ * band, but add only a quarter to give each several.
  */
 static void choose_band(clp_layout *layout, const clp_engine *engine,
                         const clp_layout_request *request)
@@ -150,9 +152,9 @@ static void choose_band(clp_layout *layout, const clp_engine *engine,
 }
 
 /*
- * A large window's halo can make even the lowest band too long to wait for. A narrower strip
- * changes no result, as long as the band stays, and the scratch, which decides how a step is cut
- * into passes.
+ * A launch cannot be cancelled, and a large window's halo can make even the shortest band take too
+ * long. So this narrows the strip. That changes no result, provided that the band stays the same,
+ * and also the scratch, which decides how a step is cut into passes.
  */
 static void narrow_for_cancelling(clp_layout *layout, const clp_engine *engine,
                                   const clp_layout_request *request)
@@ -177,7 +179,7 @@ static clp_layout_request transposed(const clp_layout_request *request)
     return turned;
 }
 
-/* For a transposed request: a strip of one step, whose lines lie along its band. */
+/* Lays out a transposed request. Its strip is one step wide, and its lines run along its band. */
 static void choose_lanes(clp_layout *layout, const clp_engine *engine,
                          const clp_layout_request *request)
 {

@@ -11,9 +11,9 @@ typedef struct clp_scratch_need {
     int64_t ring_rows;
     bool ring_has_halo;
     bool ring_may_stream; /* each row is used a few times, so the ring need not stay in the cache */
-    bool has_odd_pitches; /* items read down a column, which must then cross the banks */
+    bool has_odd_pitches; /* items read down a column, so odd pitches avoid bank conflicts */
     int64_t extra_parts;  /* further copies of all that, for terms with several parts */
-    /* Above 0, a unit marches along x, so many cells at a time, and ring rows are its columns. */
+    /* If above 0, a unit marches along x this many cells at a time, and ring rows hold columns. */
     int64_t stretch;
 } clp_scratch_need;
 
@@ -38,7 +38,7 @@ typedef struct clp_layout {
     int64_t strip, band;
     int64_t line_pitch, ring_pitch, scratch_cells;
     bool spills;             /* scratch is in global memory */
-    bool exceeds_loop_limit; /* even the smallest unit would */
+    bool exceeds_loop_limit; /* even the smallest unit is beyond the driver's loop limit */
     int64_t units, units_per_launch;
 } clp_layout;
 

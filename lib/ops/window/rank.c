@@ -47,7 +47,9 @@ static void write_table(const clp_kernel *kernel, const clp_layout *layout, void
     memcpy(next, shape->ranks, (size_t)(footprint->cell_count + 1) * sizeof *next);
 }
 
-/* The smallest network in whose middle the rank can be put by padding; 0 if there is none. */
+/*
+ * Returns the smallest network in which padding can put the rank in the middle, or 0 if none can.
+ */
 static int choose_network(int64_t cells, int64_t rank)
 {
     static const int sizes[] = {9, 25};
@@ -64,8 +66,7 @@ void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule)
     const int64_t cells = shape->footprint->cell_count;
     const int64_t layers = count_layers(shape->footprint);
     const int64_t ring_rows = layers * shape->y.size + 2;
-    /* A network finds its keys by int offsets, which a sparse giant of a footprint would overflow.
-     */
+    /* A network finds its keys by int offsets, which a huge, sparse footprint would overflow. */
     const bool is_compact = ring_rows * (shape->x.size + schedule->widest_strip) < 1 << 24;
     const int network = is_compact && kernel->type != CLP_CELL_INTEGER
                             ? choose_network(cells, shape->ranks[cells])

@@ -1,5 +1,6 @@
-/* The host's side of cl/window/smooth.cl: how long its blocks may be, and its interpolation
- * weights. */
+/*
+ * The host's side of cl/window/smooth.cl: the length of its blocks, and its interpolation weights.
+ */
 #include "base/text.h"
 #include "cl/common/arguments.h"
 #include "cl/sources.h"
@@ -9,10 +10,10 @@
 
 enum {
     MOST_NODES = 12,
-    /* Its sums are plain ones, and these bound their lengths. */
+    /* The kernel's sums are not compensated, so these limits bound their rounding. */
     LONGEST_BLOCK = 256,
     MOST_TRANSFER_TERMS = 4096,
-    /* What a pass of its own and the transposing cost, in multiplications per cell. */
+    /* This is the cost of a separate pass and of transposing, in multiplications per cell. */
     OVERHEAD = 48,
     /* Along x, each line is read and written in runs of about this length. */
     STRETCH_BYTES = 2048
@@ -42,7 +43,7 @@ static int64_t whole_blocks(const clp_window *window, int64_t block)
     return window->size / block - 1;
 }
 
-/* Multiplications per cell. */
+/* Returns the multiplications per cell. */
 static int64_t cost_of(const clp_window *window, int64_t block, int64_t nodes)
 {
     const int64_t whole = whole_blocks(window, block);
@@ -139,7 +140,7 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
     const int64_t nodes = nodes_for(kernel->type);
     if (!clp_window_is_identity(along_x ? &shape->y : &shape->x))
         return false;
-    /* It filters a vector of lines at once, so a lone line would waste the other lanes. */
+    /* The kernel filters a vector of lines at once, so too few lines would waste its lanes. */
     if ((along_x ? shape->height : shape->width) < 4)
         return false;
     kernel->block = clp_smooth_block(window, kernel->type);
