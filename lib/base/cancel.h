@@ -6,12 +6,12 @@
 
 #include <stdbool.h>
 
-/* The calling thread's, or NULL. */
+/* Returns the calling thread's flag, or NULL. */
 const volatile int *clp_cancel_flag(void);
 
 bool clp_cancel_is_requested(void);
 
-/* CLPLACE_ERROR_CANCELLED once the flag is set. */
+/* Fails with CLPLACE_ERROR_CANCELLED once the flag is set. */
 clplace_status clp_cancel_check(void);
 
 #endif

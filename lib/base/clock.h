@@ -4,7 +4,7 @@
 /* Seconds on a clock that never steps back. Only differences mean anything. */
 double clp_clock_seconds(void);
 
-/* For less than a second. A signal cuts it short. */
+/* `seconds` must be less than 1. A signal cuts the sleep short. */
 void clp_clock_sleep(double seconds);
 
 #endif

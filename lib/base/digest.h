@@ -1,4 +1,4 @@
-/* Names for things that are identified by several texts. */
+/* A 128-bit hash of several strings, in hexadecimal. It names cache entries and devices. */
 #ifndef CLP_BASE_DIGEST_H
 #define CLP_BASE_DIGEST_H
 

@@ -18,7 +18,7 @@ void clp_error_set(clplace_layer layer, int code, const char *format, ...)
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    /* Drivers and users supply parts of it, and it is promised to be one line. */
+    /* Drivers and users supply parts of the message, which the API promises to be one line. */
     for (char *c = message; *c; c++) {
         if ((unsigned char)*c < ' ')
             *c = ' ';

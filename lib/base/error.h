@@ -25,7 +25,7 @@ void clp_error_set(clplace_layer layer, int code, const char *format, ...) CLP_P
 /* Puts "CONTEXT: " before the current message. */
 void clp_error_prefix(const char *format, ...) CLP_PRINTF(1);
 
-/* Macros, so that static analysis sees which status comes back. */
+/* These are macros, so that static analysis sees which status comes back. */
 #define clp_fail(status, layer, code, ...) (clp_error_set(layer, code, __VA_ARGS__), (status))
 #define clp_fail_argument(...) \
     clp_fail(CLPLACE_ERROR_ARGUMENT, CLPLACE_LAYER_ARGUMENT, 0, __VA_ARGS__)

@@ -9,7 +9,7 @@
 /* Call before the first use of a driver. Children forked from then on count as forked. */
 clplace_status clp_fork_watch(void);
 
-/* Neither takes a lock: one that another thread held at the fork is held for ever. */
+/* These two take no lock, because one that another thread held at the fork stays held for ever. */
 bool clp_is_forked(void);
 clplace_status clp_refuse_if_forked(void);
 

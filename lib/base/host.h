@@ -4,10 +4,10 @@
 
 #include <stddef.h>
 
-/* Empty if the machine has no name. */
+/* Writes an empty string if the machine has no name. */
 void clp_host_name(char *name, size_t size);
 
-/* Differs from call to call and from process to process, also across containers. */
+/* Writes a word that differs between calls and between processes, also across containers. */
 void clp_unique_word(char *word, size_t size);
 
 #endif

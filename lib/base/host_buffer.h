@@ -6,13 +6,13 @@
 
 #include <stdint.h>
 
-/* Starts as zeros. `cells` is released with free(). */
+/* Initialise the struct with zeros, and release `cells` with free(). */
 typedef struct clp_host_buffer {
     void *cells;
     int64_t capacity;
 } clp_host_buffer;
 
-/* Does not keep the contents. */
+/* Makes room for `bytes`. The old contents are not kept. */
 clplace_status clp_host_buffer_grow(clp_host_buffer *buffer, int64_t bytes);
 
 #endif

@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static _Thread_local clp_logger diversion;
+static _Thread_local clp_logger redirection;
 
-void clp_log_redirect(clplace_log_fn carrier, void *user)
+void clp_log_redirect(clplace_log_fn forward, void *user)
 {
-    diversion = (clp_logger){.callback = carrier, .user = user};
+    redirection = (clp_logger){.callback = forward, .user = user};
 }
 
 void clp_log(const clp_logger *logger, clplace_log_level level, const char *format, ...)
@@ -19,6 +19,6 @@ void clp_log(const clp_logger *logger, clplace_log_level level, const char *form
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    const clp_logger *receiver = diversion.callback ? &diversion : logger;
+    const clp_logger *receiver = redirection.callback ? &redirection : logger;
     receiver->callback(receiver->user, level, message);
 }

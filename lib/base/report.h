@@ -1,4 +1,4 @@
-/* The reports of several calls as one. */
+/* Merges the reports of several calls into one. */
 #ifndef CLP_BASE_REPORT_H
 #define CLP_BASE_REPORT_H
 

@@ -44,7 +44,7 @@ static const char *read_decimal(const char *text, double *value)
     return text;
 }
 
-/* Bytes per unit, or 0 for an unknown one. */
+/* Returns the bytes per unit, or 0 for an unknown one. */
 static double unit_bytes(const char *unit)
 {
     static const char *const spellings[][3] = {{"", "b", "bytes"},

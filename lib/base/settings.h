@@ -19,7 +19,7 @@ typedef struct clp_memory_limit {
 typedef struct clp_settings {
     char *device;          /* NULL: auto */
     char *visible_devices; /* NULL: all */
-    char *cache_dir;       /* NULL: there is no home to keep one in */
+    char *cache_dir;       /* NULL: there is no home folder to keep a cache in */
     char *helper_program;  /* NULL: start no process */
     clp_memory_limit memory_limit;
     clp_logger logger;
@@ -33,7 +33,7 @@ typedef struct clp_settings {
 clplace_status clp_settings_read(clp_settings *settings, const clplace_runtime_options *options);
 void clp_settings_clear(clp_settings *settings);
 
-/* The bytes of a size such as "256M" or "3.5G"; 0 if it is none. */
+/* Parses a size such as "256M" or "3.5G" into bytes. Returns 0 if the text is not a size. */
 int64_t clp_size_from_text(const char *text);
 
 /* The bytes that the library may hold on a device that has `device_bytes`. */

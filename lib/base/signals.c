@@ -29,14 +29,14 @@ static const char *const drivers_symbols[] = {
 
 static void (*_Atomic current_listener)(void);
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all below */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* protects all below */
 static int guards;
 static int listeners;
 static struct sigaction expected[STANDARD_SIGNALS]; /* what a guard puts back */
-static struct sigaction wrapped[STANDARD_SIGNALS];  /* what the listener stands in front of */
+static struct sigaction wrapped[STANDARD_SIGNALS];  /* the handlers that run after the listener */
 static bool was_displaced[STANDARD_SIGNALS];
 
-/* While a thread blocks the interruptions, a receiver takes them in its place. */
+/* While a thread blocks the signals in `interruptions`, a receiver thread takes them instead. */
 static _Thread_local struct {
     int depth;
     bool has_receiver;
@@ -74,7 +74,7 @@ static bool defines(const Dl_info *module, void *handle, const char *name)
     return symbol && dladdr(symbol, &owner) && owner.dli_fbase == module->dli_fbase;
 }
 
-/* Another thread of the application may change a handler while a driver works. */
+/* Only a driver's handler is undone, since the application may change its own meanwhile. */
 static bool is_a_drivers(const struct sigaction *action)
 {
     Dl_info module;
@@ -113,7 +113,7 @@ void clp_signals_guard_begin(void)
     for (int number = 1; number < STANDARD_SIGNALS && guards == 0; number++)
         (void)sigaction(number, NULL, &expected[number]);
     if (guards > 0)
-        undo_drivers_changes(); /* which also notes the application's */
+        undo_drivers_changes(); /* this also records the application's handlers */
     guards++;
     pthread_mutex_unlock(&lock);
 }
@@ -176,7 +176,10 @@ void clp_signals_block_begin(void)
 {
     if (blocking.depth++ > 0)
         return;
-    /* The receiver inherits the present mask. Without it, nothing could end a hung driver. */
+    /*
+     * The receiver starts first, so that it inherits the mask from before the blocking. Without a
+     * receiver, no signal could end a hung driver.
+     */
     (void)sem_init(&blocking.is_over, 0, 0);
     blocking.has_receiver =
         pthread_create(&blocking.receiver, NULL, receive, &blocking.is_over) == 0;

@@ -1,5 +1,5 @@
 /*
- * The process's signals, while drivers work. Some drivers replace the application's
+ * Protects the process's signal handling from drivers. Some drivers replace the application's
  * handlers: PoCL when it starts, and Intel's by its first launch. Thread-safe.
  */
 #ifndef CLP_BASE_SIGNALS_H
@@ -10,17 +10,18 @@ void clp_signals_guard_begin(void);
 void clp_signals_guard_end(void);
 
 /*
- * Between these, which lie within a guard, SIGINT, SIGTERM, SIGHUP and SIGQUIT call `listener` and
- * then do what they would have done. It must be safe in a handler, and the same for all callers.
+ * Between these two calls, which must lie within a guard, SIGINT, SIGTERM, SIGHUP and SIGQUIT call
+ * `listener` and then do what they would have done. The listener must be async-signal-safe, and the
+ * same for all callers.
  */
 void clp_signals_listen_begin(void (*listener)(void));
 void clp_signals_listen_end(void);
 
 /*
- * Between these, the calling thread blocks those four signals, and another thread receives them for
- * it. A terminal's Ctrl-C also goes to the linker that PoCL runs, and PoCL aborts if that dies. The
- * linker inherits the mask, from the caller or through the threads that the driver starts
- * meanwhile.
+ * Between these two calls, the calling thread blocks those four signals, and another thread
+ * receives them for it. A terminal's Ctrl-C also goes to the linker that PoCL runs, and PoCL aborts
+ * if that dies. The linker inherits the mask, from the caller or through the threads that the
+ * driver starts meanwhile.
  */
 void clp_signals_block_begin(void);
 void clp_signals_block_end(void);

@@ -10,10 +10,13 @@
 #define CLP_SIZE_THROUGH(type, field) \
     (offsetof(type, field) + sizeof(__typeof__(((type *)0)->field)))
 
-/* Gives the caller's struct of `size` bytes our contents. Fields unknown to us become zero. */
+/* Copies `ours` into the caller's struct of `size` bytes. Fields unknown to us become zero. */
 void clp_sized_write(void *theirs, size_t size, const void *ours);
 
-/* Refuses a struct that does not come from its initialiser. Enough for one that is only written. */
+/*
+ * Refuses a struct that does not come from its initialiser. This is all the checking that an output
+ * struct needs.
+ */
 clplace_status clp_sized_check(const void *theirs, size_t first_size, const char *type_name);
 
 /*

@@ -1,4 +1,6 @@
-/* Adds up the time during which at least one thread has it running, and none paused. */
+/*
+ * A stopwatch that threads share. It runs while at least one has started it and none has paused it.
+ */
 #ifndef CLP_BASE_STOPWATCH_H
 #define CLP_BASE_STOPWATCH_H
 
@@ -8,7 +10,7 @@ typedef struct clp_stopwatch {
     pthread_mutex_t lock;
     int runners, pausers;
     double since;
-    double seconds, paused_seconds; /* to be read while nobody has it running */
+    double seconds, paused_seconds; /* read these only while it is stopped */
 } clp_stopwatch;
 
 #define CLP_STOPWATCH_INITIALIZER         \

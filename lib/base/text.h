@@ -13,10 +13,10 @@ bool clp_text_matches(const char *text, const char *word);
 /* The index of the first word that `text` matches, or -1. */
 int clp_text_find(const char *text, const char *const *words, size_t count);
 
-/* Copies what fits as printable ASCII, with spaces for the rest and none at either end. */
+/* Copies as much as fits, turns all but printable ASCII into spaces, and trims both ends. */
 void clp_text_copy_printable(char *buffer, size_t size, const char *text);
 
-/* A string to free(), or NULL when memory is short. */
+/* Returns a string to free(), or NULL when memory is short. */
 char *clp_text_format(const char *format, ...) CLP_PRINTF(1);
 
 /* Adds to the string in `buffer`, dropping what does not fit. */

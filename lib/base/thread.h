@@ -1,4 +1,4 @@
-/* A function that runs on a thread of its own while its sender goes on. */
+/* Runs a function on a new thread, and hands its status and error back to the caller. */
 #ifndef CLP_BASE_THREAD_H
 #define CLP_BASE_THREAD_H
 
@@ -7,11 +7,11 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* Starts as zeros, and may be sent again once it has been awaited. */
+/* Initialise the struct with zeros. It may be started again once it has been awaited. */
 typedef struct clp_thread {
     clplace_status (*run)(void *argument);
     void *argument;
-    const volatile int *cancel_flag; /* its sender's */
+    const volatile int *cancel_flag; /* inherited from the thread that started it */
     pthread_t handle;
     bool has_thread;
 
@@ -21,16 +21,19 @@ typedef struct clp_thread {
     char message[CLP_MESSAGE_SIZE];
 } clp_thread;
 
-/* Where no thread can be had, the function runs before this returns. */
+/* If no thread can be created, the function runs on the calling thread before this returns. */
 void clp_thread_start(clp_thread *thread, clplace_status (*run)(void *argument), void *argument);
 
-/* Waits for the thread, if one was sent. Its failure becomes the calling thread's, once. */
+/*
+ * Waits for the thread, if one was started. A failure becomes the calling thread's error, and is
+ * reported only once.
+ */
 clplace_status clp_thread_await(clp_thread *thread);
 
-/* Waits for it and gives its status, which is still there for clp_thread_await(). */
+/* Waits for the thread and returns its status, which clp_thread_await() will still report. */
 clplace_status clp_thread_join(clp_thread *thread);
 
-/* Waits for it, and ignores how it went. */
+/* Waits for the thread, and drops any failure. */
 void clp_thread_discard(clp_thread *thread);
 
 #endif

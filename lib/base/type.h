@@ -6,7 +6,10 @@
 
 #include <stdbool.h>
 
-/* No operation computes in these, and the functions after the next one do not serve them. */
+/*
+ * Whether the type only stores values: float16, bfloat16 and opaque. No operation computes in such
+ * a type, and the functions below do not accept it, apart from clp_type_is_short_float().
+ */
 bool clp_type_is_for_storage(clplace_type type);
 
 /* Whether it is float16, bfloat16 or float32, which convert to each other. */
@@ -21,7 +24,7 @@ bool clp_type_from_name(const char *name, clplace_type *type);
 /* Whether an integer type has exactly this value; for a float type, whether it is within range. */
 bool clp_type_holds(clplace_type type, double value);
 
-/* The element at `address`, which needs no alignment. */
+/* Reads the element at `address`, which needs no alignment. */
 double clp_type_read(clplace_type type, const void *address);
 
 #endif

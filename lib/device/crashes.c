@@ -31,7 +31,7 @@ static struct {
 
 static _Thread_local bool is_in_driver;
 
-static void withdraw_markers(void)
+static void remove_markers(void)
 {
     for (int i = 0; i < MOST_HELD; i++) {
         if (held[i].has_path)
@@ -39,14 +39,17 @@ static void withdraw_markers(void)
     }
 }
 
-/* A compiler that calls exit() has crashed. Any other thread that does so has only interrupted. */
-__attribute__((destructor)) static void withdraw_at_exit(void)
+/*
+ * If a compiler calls exit(), that is a crash and the markers stay. An exit() on any other thread
+ * merely interrupts the build.
+ */
+__attribute__((destructor)) static void remove_at_exit(void)
 {
     if (!is_in_driver)
-        withdraw_markers();
+        remove_markers();
 }
 
-/* Returns the slot, or -1. */
+/* Puts a marker's path into `held`. Returns its slot, or -1 if all are taken. */
 static int remember(const char *folder, const char *name)
 {
     for (int i = 0; i < MOST_HELD; i++) {
@@ -75,7 +78,7 @@ clp_marker clp_marker_hold(const char *folder, const clp_digest *program, const 
     marker.slot = remember(folder, marker.name);
     if (marker.slot < 0)
         return marker;
-    clp_signals_listen_begin(withdraw_markers);
+    clp_signals_listen_begin(remove_markers);
     clp_record record = clp_record_make(marker.name, kernel, 0);
     record.attempt = earlier + 1;
     marker.handle = clp_record_hold(folder, &record);
@@ -85,11 +88,11 @@ clp_marker clp_marker_hold(const char *folder, const clp_digest *program, const 
     return marker;
 }
 
-void clp_marker_let_go(const char *folder, const clp_marker *marker)
+void clp_marker_release(const char *folder, const clp_marker *marker)
 {
     if (marker->handle < 0)
         return;
-    clp_record_let_go(folder, marker->name, marker->handle);
+    clp_record_release(folder, marker->name, marker->handle);
     forget(marker->slot);
     is_in_driver = false;
 }

@@ -21,16 +21,16 @@ typedef struct clp_marker {
 } clp_marker;
 
 /*
- * The marker's reason is the kernel's name.
+ * Writes and holds a marker, whose reason is the kernel's name.
  *
  * `earlier` is the number of crashes in a row that this process knew of when it started. Workers
  * that are killed together thus count as one crash, not as several in a row.
  */
 clp_marker clp_marker_hold(const char *folder, const clp_digest *program, const char *kernel,
                            int earlier);
-void clp_marker_let_go(const char *folder, const clp_marker *marker);
+void clp_marker_release(const char *folder, const clp_marker *marker);
 
-/* The abandoned marker with the highest attempt. With none, that attempt is 0. */
+/* Returns the abandoned marker with the highest `attempt`. If there is none, `attempt` is 0. */
 clp_record clp_crashes_find(const char *folder);
 
 /* Removes the abandoned markers of one program, or of all for NULL. */

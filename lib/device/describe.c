@@ -21,27 +21,27 @@ enum {
     MOST_DIMENSIONS = 16
 };
 
-/* A run of queries, which keeps its first error. */
-typedef struct inquiry {
+/* A series of queries to one device, which keeps the first error. */
+typedef struct device_query {
     cl_device_id id;
     cl_int code;
-} inquiry;
+} device_query;
 
-static void ask(inquiry *device, cl_device_info name, void *value, size_t size)
+static void ask(device_query *device, cl_device_info name, void *value, size_t size)
 {
     const cl_int code = clGetDeviceInfo(device->id, name, size, value, NULL);
     if (device->code == CL_SUCCESS)
         device->code = code;
 }
 
-static cl_uint ask_uint(inquiry *device, cl_device_info name)
+static cl_uint ask_uint(device_query *device, cl_device_info name)
 {
     cl_uint value = 0;
     ask(device, name, &value, sizeof value);
     return value;
 }
 
-static int64_t ask_ulong(inquiry *device, cl_device_info name)
+static int64_t ask_ulong(device_query *device, cl_device_info name)
 {
     cl_ulong value = 0;
     ask(device, name, &value, sizeof value);
@@ -49,7 +49,7 @@ static int64_t ask_ulong(inquiry *device, cl_device_info name)
 }
 
 /* Drivers pad names with spaces and use any encoding. Ours go into tables and JSON. */
-static void ask_text(inquiry *device, cl_device_info name, char *text, size_t size)
+static void ask_text(device_query *device, cl_device_info name, char *text, size_t size)
 {
     char raw[LONGEST_TEXT] = "";
     ask(device, name, raw, sizeof raw - 1);
@@ -95,8 +95,8 @@ clplace_status clp_describe_platform(cl_platform_id id, int index, clp_platform 
     return CLPLACE_OK;
 }
 
-/* For queries that a driver need not know. */
-static bool answers(cl_device_id id, cl_device_info name, void *value, size_t size)
+/* Makes an optional query, and returns whether the driver knows it. */
+static bool ask_optional(cl_device_id id, cl_device_info name, void *value, size_t size)
 {
     return clGetDeviceInfo(id, name, size, value, NULL) == CL_SUCCESS;
 }
@@ -104,23 +104,23 @@ static bool answers(cl_device_id id, cl_device_info name, void *value, size_t si
 static clp_pci_address find_pci_address(cl_device_id id)
 {
     cl_uint khr[4] = {0};
-    if (answers(id, PCI_BUS_INFO_KHR, khr, sizeof khr))
+    if (ask_optional(id, PCI_BUS_INFO_KHR, khr, sizeof khr))
         return CLP_PCI_ADDRESS(khr[0], khr[1] & 0xff, khr[2] & 0x1f, khr[3] & 7);
 
     struct {
         cl_uint type;
         cl_uchar unused[17], bus, device, function;
     } amd = {0};
-    if (answers(id, TOPOLOGY_AMD, &amd, sizeof amd) && amd.type == TOPOLOGY_IS_PCIE_AMD)
+    if (ask_optional(id, TOPOLOGY_AMD, &amd, sizeof amd) && amd.type == TOPOLOGY_IS_PCIE_AMD)
         return CLP_PCI_ADDRESS(0, amd.bus, amd.device & 0x1f, amd.function & 7);
 
     cl_uint domain = 0;
     cl_uint bus = 0;
     cl_uint slot = 0; /* device and function */
-    if (!answers(id, PCI_BUS_ID_NV, &bus, sizeof bus) ||
-        !answers(id, PCI_SLOT_ID_NV, &slot, sizeof slot))
+    if (!ask_optional(id, PCI_BUS_ID_NV, &bus, sizeof bus) ||
+        !ask_optional(id, PCI_SLOT_ID_NV, &slot, sizeof slot))
         return CLP_NO_PCI_ADDRESS;
-    if (!answers(id, PCI_DOMAIN_ID_NV, &domain, sizeof domain))
+    if (!ask_optional(id, PCI_DOMAIN_ID_NV, &domain, sizeof domain))
         domain = 0;
     return CLP_PCI_ADDRESS(domain, bus & 0xff, slot >> 3 & 0x1f, slot & 7);
 }
@@ -142,12 +142,12 @@ static clp_device_kind find_kind(cl_device_id id, cl_device_type type)
     if (!(type & CL_DEVICE_TYPE_GPU))
         return CLP_ACCELERATOR;
     cl_bool unified = CL_FALSE;
-    return answers(id, CL_DEVICE_HOST_UNIFIED_MEMORY, &unified, sizeof unified) && unified
+    return ask_optional(id, CL_DEVICE_HOST_UNIFIED_MEMORY, &unified, sizeof unified) && unified
                ? CLP_INTEGRATED_GPU
                : CLP_DISCRETE_GPU;
 }
 
-static clp_device_limits ask_limits(inquiry *device, cl_device_type type)
+static clp_device_limits ask_limits(device_query *device, cl_device_type type)
 {
     size_t group = 0;
     size_t items[MOST_DIMENSIONS] = {0};
@@ -159,7 +159,8 @@ static clp_device_limits ask_limits(inquiry *device, cl_device_type type)
     return (clp_device_limits){
         .is_cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU),
         .has_doubles =
-            answers(device->id, CL_DEVICE_DOUBLE_FP_CONFIG, &doubles, sizeof doubles) && doubles,
+            ask_optional(device->id, CL_DEVICE_DOUBLE_FP_CONFIG, &doubles, sizeof doubles) &&
+            doubles,
         .compute_units = (int)ask_uint(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         .float_vector_width = (int)(native > preferred ? native : preferred),
         .max_group_size = (int64_t)(group < items[0] ? group : items[0]),
@@ -169,7 +170,7 @@ static clp_device_limits ask_limits(inquiry *device, cl_device_type type)
     };
 }
 
-/* Versions read "OpenCL 1.1 Mesa" or "OpenCL C 1.1". One that reads otherwise is trusted. */
+/* Versions read "OpenCL 1.1 Mesa" or "OpenCL C 1.1". A version in any other form is accepted. */
 static void check_version(clp_device *device, const char *version, const char *prefix)
 {
     const size_t length = strlen(prefix);
@@ -187,7 +188,7 @@ static void check_versions(clp_device *device)
     char language[LONGEST_TEXT] = "";
     check_version(device, device->version, "OpenCL ");
     check_version(device, device->platform.version, "OpenCL ");
-    if (answers(device->id, CL_DEVICE_OPENCL_C_VERSION, language, sizeof language - 1))
+    if (ask_optional(device->id, CL_DEVICE_OPENCL_C_VERSION, language, sizeof language - 1))
         check_version(device, language, "OpenCL C ");
 }
 
@@ -199,7 +200,7 @@ clplace_status clp_describe_device(const clp_platform *platform, cl_device_id id
                            .index_in_platform = index,
                            .vendor_number = -1,
                            .same_card_as = -1};
-    inquiry asked = {.id = id};
+    device_query asked = {.id = id};
     cl_device_type type = 0;
     ask(&asked, CL_DEVICE_TYPE, &type, sizeof type);
     ask_text(&asked, CL_DEVICE_NAME, device->name, sizeof device->name);
@@ -214,7 +215,7 @@ clplace_status clp_describe_device(const clp_platform *platform, cl_device_id id
     return clp_cl_check(asked.code, "describing a device");
 }
 
-/* The host's name is part of it because the nodes of a cluster share a home folder. */
+/* The host's name is included because the nodes of a cluster share a home folder. */
 clp_digest clp_device_identity(const clp_device *device)
 {
     char host[256];

@@ -7,11 +7,11 @@
 
 clplace_status clp_describe_platform(cl_platform_id id, int index, clp_platform *platform);
 
-/* Fills all that does not depend on the other devices. */
+/* Fills the fields that do not depend on the other devices. */
 clplace_status clp_describe_device(const clp_platform *platform, cl_device_id id, int index,
                                    clp_device *device);
 
-/* Stands for this device under this driver, in any process and any release. Profiles rely on it. */
+/* Identifies this device under this driver, in any process and any release. Profiles rely on it. */
 clp_digest clp_device_identity(const clp_device *device);
 
 /* Writes "0000:65:00.0", or nothing but the terminator for CLP_NO_PCI_ADDRESS. */

@@ -6,7 +6,7 @@
 #include "device/pinned.h"
 #include "device/pocl_cache.h"
 
-/* The device has a context, which is closed again after a failure. */
+/* The device must have a context already. A failure closes it again. */
 static clplace_status create_queues(clp_device *device)
 {
     cl_int code = CL_SUCCESS;

@@ -21,7 +21,7 @@ typedef struct clp_device_limits {
     int64_t max_buffer_bytes;
 } clp_device_limits;
 
-/* In the order in which a machine lists them. */
+/* A machine lists its devices in the order of these kinds. */
 typedef enum clp_device_kind {
     CLP_DISCRETE_GPU,
     CLP_INTEGRATED_GPU,
@@ -82,20 +82,20 @@ typedef struct clp_device {
 
     clp_health *health;
     atomic_bool is_in_doubt; /* a command has failed, and may have killed its queue */
-    /* The most that arrays have held at a launch that the driver accepted. */
+    /* The most bytes that arrays have held during a launch that the driver accepted. */
     _Atomic int64_t proven_bytes;
-    /* While it is not 0, nothing is launched: arrays held this much when even a probe failed. */
+    /* The bytes that arrays held when even a probe failed. Nothing is launched until this is 0. */
     _Atomic int64_t stalled_bytes;
     pthread_mutex_t opening;
-    atomic_bool is_open; /* once it is, the rest may be read without that lock */
+    atomic_bool is_open; /* once set, the fields below may be read without the lock */
     double opening_seconds;
     cl_context context;     /* NULL until opened */
     cl_command_queue queue; /* in order, shared by all threads, and always the library's own */
-    cl_command_queue transfer_queue; /* likewise */
+    cl_command_queue transfer_queue; /* the same, for copies */
     cl_command_queue array_queue;    /* for work on device arrays: `queue`, unless adopted */
     clp_pinned *pinned;              /* may be NULL */
-    bool is_adopted;      /* the array queue is the application's, and its work may never start */
-    bool is_out_of_order; /* the array queue is */
+    bool is_adopted;      /* the application owns the array queue, whose work may never start */
+    bool is_out_of_order; /* the array queue may run commands out of order */
 } clp_device;
 
 static inline bool clp_device_is_gpu(const clp_device *device)
@@ -117,12 +117,12 @@ clplace_status clp_device_adopt(clp_device *device, cl_command_queue queue);
 void clp_device_close(clp_device *device);
 
 /*
- * Takes note of the calling thread's failure on this device. This runtime offers a lost device no
- * more, unless it is a CPU. After most other failures of the driver, the device is in doubt.
+ * Records the calling thread's failure on this device. This runtime no longer offers a lost device,
+ * unless it is a CPU. Most other failures of the driver set `is_in_doubt`.
  */
 void clp_device_note_failure(clp_device *device, clplace_status status);
 
-/* The same, and names the device in the failure's message. Returns `status`. */
+/* Calls clp_device_note_failure(), names the device in the message, and returns `status`. */
 clplace_status clp_device_blame(clp_device *device, clplace_status status);
 
 #endif

@@ -30,14 +30,14 @@ struct clp_health {
     char *folder; /* NULL: nothing is stored */
     bool is_cpu;
 
-    pthread_mutex_t lock; /* for all below */
+    pthread_mutex_t lock; /* guards all below */
     bool passed;
     int loop_limit; /* outlives `passed`, since work may be under way during a trial */
     bool on_trial;
     bool has_run; /* a program has worked in this runtime */
     int crashes;  /* in a row, before this runtime */
     clp_record fault;
-    clp_record trouble; /* degrades without barring */
+    clp_record trouble; /* marks the device as degraded, but still usable */
     bar *bars;
 };
 
@@ -58,7 +58,7 @@ static bool is_bar(const clp_record *record)
     return strncmp(record->name, BAR_PREFIX, strlen(BAR_PREFIX)) == 0;
 }
 
-/* Without memory the bar is forgotten, and the build is merely tried again. */
+/* If memory is short the bar is forgotten, and the build is merely tried again. */
 static void remember_bar(clp_health *health, const clp_record *record)
 {
     bar *added = malloc(sizeof *added);
@@ -68,7 +68,7 @@ static void remember_bar(clp_health *health, const clp_record *record)
     health->bars = added;
 }
 
-/* The bar of that name, or any for NULL. */
+/* Returns the bar of that name, or any for NULL. */
 static const clp_record *find_bar(const clp_health *health, const char *name)
 {
     for (const bar *known = health->bars; known; known = known->next) {
@@ -316,7 +316,10 @@ clp_marker clp_health_enter_driver(clp_health *health, const clp_digest *program
 {
     clp_signals_guard_begin();
     const clp_marker marker = hold_marker(health, program, kernel);
-    /* Any earlier, a handler on another thread could miss the marker that is being written. */
+    /*
+     * Signals are blocked only now. If they were blocked earlier, a handler on another thread could
+     * miss the marker that is being written.
+     */
     clp_signals_block_begin();
     return marker;
 }
@@ -325,11 +328,11 @@ void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
                              const clp_digest *program, bool ran)
 {
     clp_signals_block_end();
-    clp_marker_let_go(health->folder, marker);
+    clp_marker_release(health->folder, marker);
     clp_signals_guard_end();
     pthread_mutex_lock(&health->lock);
     health->has_run |= ran;
-    /* Only this program's crashes: the one that is to blame for another's may be next. */
+    /* Only this program's crashes are forgotten, since another that crashed may run next. */
     if (ran && health->crashes > 0) {
         clp_crashes_forget(health->folder, program);
         load_crashes(health);
@@ -351,7 +354,10 @@ void clp_health_begin_trial(clp_health *health)
     pthread_mutex_lock(&health->lock);
     const int crashes = health->crashes;
     forget(health);
-    /* An application that warms up at each start must still find its GPU barred in the end. */
+    /*
+     * The count of crashes is kept, or an application that warms up at each start would never have
+     * its GPU barred.
+     */
     health->crashes = crashes < CLP_CRASHES_TO_BAR ? crashes : 0;
     health->on_trial = true;
     pthread_mutex_unlock(&health->lock);

@@ -1,7 +1,8 @@
 /*
- * What is known of one device: that it passed the known-answer run, which programs are barred on
- * it, and any fault of the whole device. It is shared with other processes through the cache
- * folder, and works from memory alone when that cannot be written. Thread-safe.
+ * What is known of one device: that it passed the known-answer run, which programs are barred
+ * (blocked after a failure) on it, and any fault of the whole device. It is shared with other
+ * processes through the cache folder, and works from memory alone when that cannot be written.
+ * Thread-safe.
  */
 #ifndef CLP_DEVICE_HEALTH_H
 #define CLP_DEVICE_HEALTH_H
@@ -16,7 +17,7 @@ typedef enum clp_duration {
     CLP_FOR_THIS_RUNTIME,
     CLP_FOR_A_DAY,
     CLP_UNTIL_RETRIED,         /* or until the driver or the library changes */
-    CLP_UNTIL_RETRIED_IN_CHILD /* the same, for a fault that takes its process with it */
+    CLP_UNTIL_RETRIED_IN_CHILD /* the same, for a fault that kills its process */
 } clp_duration;
 
 typedef struct clp_diagnosis {
@@ -30,7 +31,7 @@ clplace_status clp_health_create(const clp_device *device, const clp_settings *s
                                  clp_health **health);
 void clp_health_destroy(clp_health *health);
 
-/* Stands for this device, driver and library, in any process on this machine. */
+/* Identifies this device, driver and library, in any process on this machine. */
 const clp_digest *clp_health_identity(const clp_health *health);
 
 void clp_health_diagnose(clp_health *health, clp_diagnosis *diagnosis);
@@ -41,10 +42,12 @@ bool clp_health_is_usable(clp_health *health);
 bool clp_health_has_passed(clp_health *health);
 void clp_health_pass(clp_health *health, int loop_limit);
 
-/* The rounds after which the driver cuts an item's loops short; 0 if it is not known to. */
+/*
+ * Returns the iterations after which the driver ends a work-item's loops; 0 if no limit is known.
+ */
 int clp_health_loop_limit(clp_health *health);
 
-/* `log` may be NULL. A CPU's fault is never stored. */
+/* Records a fault of the whole device. `log` may be NULL. A CPU's fault is never stored. */
 void clp_health_fail(clp_health *health, clp_duration duration, const char *reason,
                      const char *log);
 
@@ -55,7 +58,7 @@ void clp_health_degrade(clp_health *health, const char *reason);
 void clp_health_bar(clp_health *health, const clp_digest *program, const char *reason,
                     const char *log);
 
-/* CLPLACE_ERROR_BUILD, with the reason, if this or another process has barred the program. */
+/* Fails with CLPLACE_ERROR_BUILD and the reason if any process has barred the program. */
 clplace_status clp_health_allows(clp_health *health, const clp_digest *program);
 
 /*
@@ -71,8 +74,9 @@ void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
 bool clp_health_is_fatal(clp_health *health);
 
 /*
- * During a trial this runtime treats the device as new, while other processes still see the old
- * records. They are wiped if the trial is complete, with the device passed and nothing against it.
+ * A trial retests the device. Meanwhile this runtime treats the device as new, while other
+ * processes still see the old records. They are wiped if the trial is complete, and the device has
+ * passed with no new fault.
  */
 void clp_health_begin_trial(clp_health *health);
 void clp_health_end_trial(clp_health *health, bool is_complete);

@@ -13,7 +13,10 @@ typedef struct known_code {
 #code, code, CLPLACE_ERROR_##status \
     }
 
-/* Drivers say CL_OUT_OF_RESOURCES both for lack of memory and for a fault. Trying less is safe. */
+/*
+ * Drivers say CL_OUT_OF_RESOURCES both for lack of memory and for a fault. It counts as lack of
+ * memory, because trying again with less is safe either way.
+ */
 static const known_code known_codes[] = {
     KNOWN(CL_MEM_OBJECT_ALLOCATION_FAILURE, DEVICE_MEMORY),
     KNOWN(CL_OUT_OF_RESOURCES, DEVICE_MEMORY),

@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 /*
- * CLPLACE_OK for CL_SUCCESS. Otherwise records "WHAT failed: CL_NAME (OpenCL CODE)" and returns the
- * status that tells the executor what to try next: never CLPLACE_ERROR_ARGUMENT.
+ * Returns CLPLACE_OK for CL_SUCCESS. Otherwise it records "WHAT failed: CL_NAME (OpenCL CODE)" and
+ * returns the status that tells the executor what to try next: never CLPLACE_ERROR_ARGUMENT.
  */
 clplace_status clp_cl_check(cl_int code, const char *what);
 
@@ -33,16 +33,16 @@ static inline void clp_cl_release_event(cl_event event)
     (void)clReleaseEvent(event);
 }
 
-/* An event's execution status, or the error in asking for it. Negative means failed. */
+/* Returns an event's execution status, or the error in asking for it. Both errors are negative. */
 cl_int clp_cl_state(cl_event event);
 
-/* The rest accept NULL events. */
+/* The functions below accept NULL events. */
 static inline bool clp_cl_is_pending(cl_event event)
 {
     return event && clp_cl_state(event) > CL_COMPLETE;
 }
 
-/* Waits until a command is over. Whether it failed is for its owner to find out. */
+/* Waits until a command has ended, and ignores any failure: the command's owner checks that. */
 void clp_cl_outwait(cl_event event);
 
 /* Retains `event` in *held, and releases what was there. */

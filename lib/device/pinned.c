@@ -38,7 +38,7 @@ void clp_pinned_destroy(clp_pinned *pinned, const clp_device *device)
     free(pinned);
 }
 
-/* OpenCL 1.2 has no word for pinning, but this is what vendors document as giving it. */
+/* OpenCL 1.2 cannot ask for pinned memory, but vendors document that these calls give it. */
 static void allocate(clp_pinned *pinned, const clp_device *device)
 {
     cl_int code = CL_SUCCESS;

@@ -11,11 +11,17 @@ enum {
     CLP_PINNED_HALF_BYTES = 4 << 20
 };
 
-/* Asks the driver for nothing yet. NULL for a device that has no use for it, or without memory. */
+/*
+ * The memory is allocated at first use. Returns NULL if the device has no use for it, or if host
+ * memory is short.
+ */
 clp_pinned *clp_pinned_create(const clp_device *device);
 void clp_pinned_destroy(clp_pinned *pinned, const clp_device *device); /* accepts NULL */
 
-/* Waits for both halves. NULL if there are none, and then they are not to be given back. */
+/*
+ * Locks and returns the pinned memory, which has two halves for double buffering. Returns NULL if
+ * there is none; only otherwise must clp_pinned_give() follow.
+ */
 char *clp_pinned_take(const clp_device *device);
 void clp_pinned_give(const clp_device *device);
 

@@ -34,7 +34,7 @@ static const char *nonempty_variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-/* By PoCL's own rule. */
+/* Returns the folder that PoCL would choose now, by PoCL's own rule. */
 static folder current_folder(void)
 {
     const char *chosen = getenv("POCL_CACHE_DIR");
@@ -51,7 +51,10 @@ static folder current_folder(void)
     return found;
 }
 
-/* There is one for each user, so that later runs find their kernels. The path may be empty. */
+/*
+ * A private folder has a fixed name for each user, so that later runs find their kernels. The path
+ * may be empty.
+ */
 static folder private_folder(const clp_settings *settings, int index)
 {
     const char *const parents[PRIVATE_FOLDERS] = {nonempty_variable("TMPDIR"), "/tmp", "/var/tmp",
@@ -71,7 +74,7 @@ static bool is_private(const folder *place)
            (facts.st_mode & ACCESSPERMS) == S_IRWXU;
 }
 
-/* The folder itself, or the one in which it would be made. */
+/* Returns the folder if it exists, else the one in which it would be made. */
 static folder nearest_existing(folder place)
 {
     while (place.path[0] && access(place.path, F_OK) != 0 && errno == ENOENT) {
@@ -94,7 +97,9 @@ static bool is_full(const char *path, uint64_t bytes)
             (disk.f_files > 0 && disk.f_favail < FILES_TO_BUILD));
 }
 
-/* Writes a file and maps it as code, as PoCL will. Gives NULL, or what is wrong with the folder. */
+/*
+ * Writes a file and maps it as code, as PoCL will. Returns NULL, or what is wrong with the folder.
+ */
 static const char *find_fault(const folder *place)
 {
     if (strlen(place->path) > LONGEST_PATH)
@@ -111,7 +116,7 @@ static const char *find_fault(const folder *place)
     clp_file_let_go(existing.path, name, file);
     if (code == MAP_FAILED)
         return "does not allow code to run";
-    if (clp_pocl_files_are_closed(place->path))
+    if (clp_pocl_files_deny_access(place->path))
         return "holds another user's folders";
     return is_full(existing.path, BYTES_TO_START) ? "is full" : NULL;
 }
@@ -163,7 +168,7 @@ static int open_folder(const folder *place)
 }
 
 /* The descriptor is never closed, since PoCL may load a kernel until the process ends. */
-static void lock_for_good(void)
+static void lock_until_exit(void)
 {
     const folder place = current_folder();
     const int descriptor = open_folder(&place);
@@ -175,7 +180,7 @@ void clp_pocl_cache_mark_in_use(const clp_device *device)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (device->platform.is_pocl)
-        (void)pthread_once(&once, lock_for_good);
+        (void)pthread_once(&once, lock_until_exit);
 }
 
 clplace_status clp_pocl_cache_check_room(const clp_device *device)

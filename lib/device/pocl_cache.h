@@ -9,20 +9,20 @@
 #include "device/device.h"
 
 /*
- * Call before PoCL starts. The first call of a process points POCL_CACHE_DIR at a private folder
- * if PoCL's own is unusable. Gives NULL, or a static text that says why no folder will do.
+ * Call before PoCL starts. The first call of a process points POCL_CACHE_DIR at a private folder if
+ * PoCL's own is unusable. Returns NULL, or a static text that says why no folder will do.
  */
 const char *clp_pocl_cache_choose(const clp_settings *settings);
 
 /* The next four accept any device, and act only on PoCL's. */
 
-/* From now on, no process clears the folder's sound programs. */
+/* Locks the folder, so that clearing it from any process removes only damaged files. */
 void clp_pocl_cache_mark_in_use(const clp_device *device);
 
 /* Fails if the disk has filled up, so that a build would end the process. */
 clplace_status clp_pocl_cache_check_room(const clp_device *device);
 
-/* Before a build from source: removes the damaged files of all programs, once in a process. */
+/* Removes the damaged files of all programs, once in a process. Call before a build from source. */
 clplace_status clp_pocl_cache_repair_all(const clp_device *device);
 
 /* Removes the damaged files of the program that this binary names, which is much quicker. */

@@ -30,7 +30,7 @@ static bool is_hash_part(const char *name, size_t length)
     return strspn(name, HASH_LETTERS) == length;
 }
 
-/* False if the binary names no folder, as one of another release of PoCL might. */
+/* Returns false if the binary names no folder, as one of another release of PoCL might. */
 static bool find_hash(const unsigned char *binary, size_t size, char hash[HASH_LENGTH + 1])
 {
     for (size_t at = 0; at < BINARY_HEADER_BYTES && at + HASH_LENGTH <= size; at++) {
@@ -98,7 +98,7 @@ static FTS *open_tree(const char *root)
                     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
 }
 
-/* The next entry that is PoCL's. `level` is that of the tree's root below the cache folder. */
+/* Returns the next entry that is PoCL's. `level` is the depth of the tree's root in the cache. */
 static FTSENT *read_tree(FTS *tree, int level)
 {
     FTSENT *entry = fts_read(tree);
@@ -107,19 +107,19 @@ static FTSENT *read_tree(FTS *tree, int level)
     return entry;
 }
 
-static bool is_closed_folder(const FTSENT *entry)
+static bool is_denied_folder(const FTSENT *entry)
 {
     return entry->fts_info == FTS_D && access(entry->fts_path, R_OK | W_OK | X_OK) != 0 &&
            errno == EACCES;
 }
 
-bool clp_pocl_files_are_closed(const char *cache)
+bool clp_pocl_files_deny_access(const char *cache)
 {
     FTS *tree = open_tree(cache);
     if (!tree)
         return false;
     FTSENT *entry = read_tree(tree, 0);
-    for (; entry && !is_closed_folder(entry); entry = read_tree(tree, 0)) {
+    for (; entry && !is_denied_folder(entry); entry = read_tree(tree, 0)) {
         if (entry->fts_level == PROGRAM_LEVEL)
             (void)fts_set(tree, entry, FTS_SKIP);
     }
@@ -149,7 +149,7 @@ static clplace_status sweep(const char *root, int level, bool removes_all)
     for (FTSENT *entry; status == CLPLACE_OK && (entry = read_tree(tree, level));) {
         const int depth = level + entry->fts_level;
         const bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_NSOK;
-        if (is_closed_folder(entry)) {
+        if (is_denied_folder(entry)) {
             if (depth > PROGRAM_LEVEL)
                 set_aside(entry);
             (void)fts_set(tree, entry, FTS_SKIP);

@@ -11,8 +11,8 @@
 #include <stddef.h>
 
 /*
- * Removes those of the program that one of PoCL's binaries names or, for NULL, of all programs.
- * Sound files stay, because another process may be about to load them.
+ * Removes the damaged files of the program that one of PoCL's binaries names or, for NULL, of all
+ * programs. Intact files stay, because another process may be about to load them.
  */
 clplace_status clp_pocl_files_repair(const char *cache, const unsigned char *binary, size_t size);
 
@@ -23,6 +23,6 @@ clplace_status clp_pocl_files_clear(const char *cache);
  * Whether this user may not write to the folder of some program, as after a run as root. This is
  * asked at each start, so the folders inside a program's are left to clp_pocl_files_repair().
  */
-bool clp_pocl_files_are_closed(const char *cache);
+bool clp_pocl_files_deny_access(const char *cache);
 
 #endif

@@ -51,8 +51,11 @@ json_t *clp_profile_read(const clp_device *device, const clp_settings *settings,
     return contents;
 }
 
-/* The text of the file, to free(). Jansson's own strings may come from the host's allocator. */
-static char *spell(const clp_device *device, int format, json_t *contents, size_t *size)
+/*
+ * Returns the file's text, to free(). json_dumps() will not do, because the application may have
+ * given Jansson another allocator.
+ */
+static char *serialise(const clp_device *device, int format, json_t *contents, size_t *size)
 {
     const size_t flags = JSON_INDENT(2) | JSON_SORT_KEYS;
     if (json_object_set_new(contents, "format", json_integer(format)) != 0 ||
@@ -77,7 +80,7 @@ clplace_status clp_profile_write(const clp_device *device, const clp_settings *s
     char *folder = folder_of(device, settings);
     const part_file file = file_of(part);
     size_t size = 0;
-    char *text = spell(device, format, contents, &size);
+    char *text = serialise(device, format, contents, &size);
     clplace_status status = folder && text ? CLPLACE_OK : clp_fail_host_memory();
     if (status == CLPLACE_OK && !clp_file_write(folder, file.name, text, size))
         status = clp_fail(CLPLACE_ERROR_SYSTEM, CLPLACE_LAYER_HOST, errno, "cannot write %s/%s: %s",

@@ -1,6 +1,7 @@
 /*
- * What has been measured on one device, kept in the cache folder. It ends with a change of driver,
- * and outlasts releases of the library. Each part is one JSON object with its own "format".
+ * What has been measured on one device, kept in the cache folder. A change of driver invalidates
+ * it, but a new release of the library does not. Each part is one JSON object with its own
+ * "format".
  */
 #ifndef CLP_DEVICE_PROFILE_H
 #define CLP_DEVICE_PROFILE_H
@@ -10,7 +11,7 @@
 
 #include <jansson.h>
 
-/* NULL if the part is missing, damaged, or of a format above `newest_format`. */
+/* Returns NULL if the part is missing, damaged, or of a format above `newest_format`. */
 json_t *clp_profile_read(const clp_device *device, const clp_settings *settings, const char *part,
                          int newest_format);
 
@@ -21,7 +22,7 @@ clplace_status clp_profile_write(const clp_device *device, const clp_settings *s
 /* Fails as writing a part would, before time is spent on measuring it. */
 clplace_status clp_profile_check_writable(const clp_device *device, const clp_settings *settings);
 
-/* The part's file, to free(). NULL if there is no cache folder or memory is short. */
+/* Returns the part's path, to free(), or NULL if there is no cache folder or memory is short. */
 char *clp_profile_path(const clp_device *device, const clp_settings *settings, const char *part);
 
 #endif

@@ -84,7 +84,7 @@ bool clp_record_read(const char *folder, const char *file_name, clp_record *reco
 }
 
 /* Returns the length, or 0 on failure. */
-static size_t spell(const clp_record *record, char *text, size_t size)
+static size_t serialise(const clp_record *record, char *text, size_t size)
 {
     json_t *object = json_pack("{s:i, s:s, s:I, s:I, s:i, s:b, s:i}", "format", FORMAT, "reason",
                                record->reason, "time", (json_int_t)record->time, "seconds",
@@ -101,7 +101,7 @@ bool clp_record_write(const char *folder, clp_record *record, const char *log)
     const record_file file = file_of(record->name, "json");
     record->has_log = log && *log && clp_file_write(folder, log_file.name, log, strlen(log));
     char text[3 * CLP_MESSAGE_SIZE];
-    const size_t length = spell(record, text, sizeof text);
+    const size_t length = serialise(record, text, sizeof text);
     return length && clp_file_write(folder, file.name, text, length);
 }
 
@@ -117,11 +117,11 @@ int clp_record_hold(const char *folder, const clp_record *record)
 {
     const record_file file = file_of(record->name, "json");
     char text[3 * CLP_MESSAGE_SIZE];
-    const size_t length = spell(record, text, sizeof text);
+    const size_t length = serialise(record, text, sizeof text);
     return length ? clp_file_hold(folder, file.name, text, length) : -1;
 }
 
-void clp_record_let_go(const char *folder, const char *name, int handle)
+void clp_record_release(const char *folder, const char *name, int handle)
 {
     const record_file file = file_of(name, "json");
     clp_file_let_go(folder, file.name, handle);

@@ -17,25 +17,25 @@ typedef struct clp_record {
     int64_t time;    /* seconds since 1970 */
     int64_t seconds; /* how long it holds; 0: without end */
     int attempt;     /* how many crashes in a row it stands for */
-    int loop_limit;  /* that a pass found; 0: none */
-    bool has_log;    /* in NAME.log */
+    int loop_limit;  /* as the known-answer run found it; 0: none */
+    bool has_log;    /* the log is in NAME.log */
 } clp_record;
 
-/* Dated now. */
+/* The record gets the present time. */
 clp_record clp_record_make(const char *name, const char *reason, int64_t seconds);
 
-/* Whether there is a record, and it has not run out. */
+/* Whether there is a record, and it has not expired. */
 bool clp_record_holds(const clp_record *record);
 
-/* False for a file that is no record, is damaged, or is in a format of another release. */
+/* Returns false for a file that is not a record, is damaged, or has another release's format. */
 bool clp_record_read(const char *folder, const char *file_name, clp_record *record);
 
 /* `log` may be NULL. Sets errno on failure. */
 bool clp_record_write(const char *folder, clp_record *record, const char *log);
 void clp_record_remove(const char *folder, const char *name);
 
-/* As clp_file_hold() and clp_file_let_go(). */
+/* These hold and remove a record's file, as clp_file_hold() and its counterpart do. */
 int clp_record_hold(const char *folder, const clp_record *record);
-void clp_record_let_go(const char *folder, const char *name, int handle);
+void clp_record_release(const char *folder, const char *name, int handle);
 
 #endif

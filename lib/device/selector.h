@@ -32,7 +32,7 @@ typedef struct clp_selector {
     int count; /* at least one item adds devices */
 } clp_selector;
 
-/* NULL is "auto". Makes no OpenCL call. */
+/* A NULL text means "auto". Parsing makes no OpenCL call. */
 clplace_status clp_selector_parse(const char *text, clp_selector *selector);
 
 static inline bool clp_item_names_one(const clp_selector_item *item)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* What comes before the vendor's number, or NULL. PyTorch's ROCm build calls AMD cards cuda. */
+/* Returns the prefix of the vendor's number, or NULL. PyTorch's ROCm build calls AMD cards cuda. */
 static const char *number_prefix(clp_vendor vendor, clplace_spelling spelling)
 {
     if (spelling == CLPLACE_SPELLING_INDEX)

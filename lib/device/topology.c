@@ -18,7 +18,10 @@ static bool has_pci_address(const clp_inventory *list)
 
 static bool configure(hwloc_topology_t tree, bool wants_pci)
 {
-    /* These would start GPU drivers or a display connection. Refusal means that one is absent. */
+    /*
+     * These components would start GPU drivers or a display connection. If hwloc refuses to disable
+     * one, it does not have it.
+     */
     static const char *const unwanted[] = {"opencl", "gl", "cuda", "nvml", "rsmi", "levelzero"};
     for (size_t i = 0; i < CLP_COUNT(unwanted); i++)
         (void)hwloc_topology_set_components(tree, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
@@ -48,8 +51,8 @@ void clp_topology_destroy(clp_topology *topology)
     free(topology);
 }
 
-/* The smallest part of the machine that holds the device and has CPUs, or NULL. */
-static hwloc_obj_t surroundings(const clp_topology *topology, const clp_device *device)
+/* Returns the smallest part of the machine that holds the device and has CPUs, or NULL. */
+static hwloc_obj_t ancestor_with_cpus(const clp_topology *topology, const clp_device *device)
 {
     if (!topology)
         return NULL;
@@ -67,7 +70,7 @@ static hwloc_obj_t surroundings(const clp_topology *topology, const clp_device *
 clp_place clp_topology_place(const clp_topology *topology, const clp_device *device)
 {
     clp_place place = {.numa_node = -1};
-    const struct hwloc_obj *around = surroundings(topology, device);
+    const struct hwloc_obj *around = ancestor_with_cpus(topology, device);
     if (!around)
         return place;
     if (hwloc_bitmap_weight(around->nodeset) == 1)
@@ -81,7 +84,7 @@ clp_place clp_topology_place(const clp_topology *topology, const clp_device *dev
 static bool bind_thread(const clp_topology *topology, const clp_device *device,
                         int (*choose)(hwloc_bitmap_t, hwloc_const_bitmap_t, hwloc_const_bitmap_t))
 {
-    const struct hwloc_obj *around = surroundings(topology, device);
+    const struct hwloc_obj *around = ancestor_with_cpus(topology, device);
     hwloc_bitmap_t cpus = around ? hwloc_bitmap_alloc() : NULL;
     const bool bound = cpus && hwloc_get_cpubind(topology->tree, cpus, HWLOC_CPUBIND_THREAD) == 0 &&
                        choose(cpus, cpus, around->cpuset) == 0 && !hwloc_bitmap_iszero(cpus) &&
@@ -102,7 +105,7 @@ bool clp_topology_bind_far(const clp_topology *topology, const clp_device *devic
 
 bool clp_topology_is_far(const clp_topology *topology, const clp_device *device)
 {
-    const struct hwloc_obj *around = surroundings(topology, device);
+    const struct hwloc_obj *around = ancestor_with_cpus(topology, device);
     hwloc_bitmap_t cpus = around ? hwloc_bitmap_alloc() : NULL;
     const bool is_far =
         cpus && hwloc_get_last_cpu_location(topology->tree, cpus, HWLOC_CPUBIND_THREAD) == 0 &&

@@ -11,7 +11,10 @@ typedef struct clp_place {
     char cpus[256]; /* "0-15,32-47"; empty if not known */
 } clp_place;
 
-/* Takes some 20 ms if a device has a PCI address. NULL if hwloc fails, which the rest accept. */
+/*
+ * Loading takes some 20 ms if a device has a PCI address. Returns NULL if hwloc fails; the
+ * functions below accept that.
+ */
 clp_topology *clp_topology_load(const clp_inventory *list);
 void clp_topology_destroy(clp_topology *topology);
 
@@ -20,7 +23,7 @@ clp_place clp_topology_place(const clp_topology *topology, const clp_device *dev
 /* Keeps the calling thread on those of its present CPUs that are near the device, if any are. */
 bool clp_topology_bind(const clp_topology *topology, const clp_device *device);
 
-/* The same for those that are not near it. */
+/* Keeps the calling thread on those of its present CPUs that are not near the device, if any. */
 bool clp_topology_bind_far(const clp_topology *topology, const clp_device *device);
 
 /* Whether the calling thread is now on a CPU that is not near the device. */

@@ -14,17 +14,17 @@ typedef struct half {
     cl_event event; /* NULL while it is free */
 } half;
 
-typedef struct shuttle {
+typedef struct pinned_transfer {
     cl_command_queue queue;
     cl_mem buffer;
     int64_t offset;
     bool is_upload;
     half halves[2];
-} shuttle;
+} pinned_transfer;
 
-static const char *name_of(const shuttle *trip)
+static const char *name_of(const pinned_transfer *transfer)
 {
-    return trip->is_upload ? "an upload" : "a download";
+    return transfer->is_upload ? "an upload" : "a download";
 }
 
 static clp_view staged(const half *held)
@@ -32,41 +32,44 @@ static clp_view staged(const half *held)
     return clp_view_dense(held->memory, held->part.type, held->part.rank, held->part.shape);
 }
 
-static clplace_status land(const shuttle *trip, half *held)
+static clplace_status finish_half(const pinned_transfer *transfer, half *held)
 {
     if (!held->event)
         return CLPLACE_OK;
-    const clplace_status status = clp_cl_wait(held->event, name_of(trip));
+    const clplace_status status = clp_cl_wait(held->event, name_of(transfer));
     clp_cl_replace_event(&held->event, NULL);
     const clp_view arrived = staged(held);
-    if (status == CLPLACE_OK && !trip->is_upload)
+    if (status == CLPLACE_OK && !transfer->is_upload)
         clp_view_copy(&held->part, &arrived);
     return status;
 }
 
-static clplace_status launch(shuttle *trip, half *held, const clp_view *part)
+static clplace_status start_half(pinned_transfer *transfer, half *held, const clp_view *part)
 {
-    CLP_TRY(land(trip, held));
+    CLP_TRY(finish_half(transfer, held));
     held->part = *part;
     const clp_view leaving = staged(held);
-    const size_t offset = (size_t)trip->offset;
+    const size_t offset = (size_t)transfer->offset;
     const size_t bytes = (size_t)clp_view_bytes(part);
-    trip->offset += (int64_t)bytes;
+    transfer->offset += (int64_t)bytes;
     cl_event event = NULL;
-    if (trip->is_upload)
+    if (transfer->is_upload)
         clp_view_copy(&leaving, part);
-    CLP_TRY(clp_cl_check(trip->is_upload
-                             ? clEnqueueWriteBuffer(trip->queue, trip->buffer, CL_FALSE, offset,
-                                                    bytes, held->memory, 0, NULL, &event)
-                             : clEnqueueReadBuffer(trip->queue, trip->buffer, CL_FALSE, offset,
-                                                   bytes, held->memory, 0, NULL, &event),
-                         name_of(trip)));
+    CLP_TRY(clp_cl_check(transfer->is_upload
+                             ? clEnqueueWriteBuffer(transfer->queue, transfer->buffer, CL_FALSE,
+                                                    offset, bytes, held->memory, 0, NULL, &event)
+                             : clEnqueueReadBuffer(transfer->queue, transfer->buffer, CL_FALSE,
+                                                   offset, bytes, held->memory, 0, NULL, &event),
+                         name_of(transfer)));
     held->event = event;
-    return clp_cl_check(clFlush(trip->queue), name_of(trip));
+    return clp_cl_check(clFlush(transfer->queue), name_of(transfer));
 }
 
-/* Parts are runs in C order: one index of the axes before `axis`, and all of those after it. */
-static clplace_status launch_all(shuttle *trip, const clp_view *host)
+/*
+ * Each part is a run in C order: it has one index on the axes before `axis`, and spans those after
+ * it.
+ */
+static clplace_status transfer_all(pinned_transfer *transfer, const clp_view *host)
 {
     int axis = host->rank - 1;
     int64_t index_bytes = (int64_t)clplace_type_size(host->type);
@@ -82,11 +85,11 @@ static clplace_status launch_all(shuttle *trip, const clp_view *host)
             region.start[axis] = first;
             region.count[axis] = clp_min(step, host->shape[axis] - first);
             const clp_view part = clp_view_part(host, &region);
-            CLP_TRY(launch(trip, &trip->halves[turn], &part));
+            CLP_TRY(start_half(transfer, &transfer->halves[turn], &part));
         }
     } while (clp_index_next(region.start, host->shape, axis));
-    CLP_TRY(land(trip, &trip->halves[turn]));
-    return land(trip, &trip->halves[1 - turn]);
+    CLP_TRY(finish_half(transfer, &transfer->halves[turn]));
+    return finish_half(transfer, &transfer->halves[1 - turn]);
 }
 
 bool clp_pinned_transfer(const clp_device *device, cl_mem buffer, int64_t offset,
@@ -95,12 +98,13 @@ bool clp_pinned_transfer(const clp_device *device, cl_mem buffer, int64_t offset
     char *memory = clp_view_bytes(host) >= LEAST_BYTES ? clp_pinned_take(device) : NULL;
     if (!memory)
         return false;
-    shuttle trip = {device->transfer_queue, buffer, offset, is_upload,
-                    .halves = {{.memory = memory}, {.memory = memory + CLP_PINNED_HALF_BYTES}}};
-    *status = launch_all(&trip, host);
+    pinned_transfer transfer = {
+        device->transfer_queue, buffer, offset, is_upload,
+        .halves = {{.memory = memory}, {.memory = memory + CLP_PINNED_HALF_BYTES}}};
+    *status = transfer_all(&transfer, host);
     for (int i = 0; i < 2; i++) {
-        clp_cl_outwait(trip.halves[i].event); /* after a failure */
-        clp_cl_replace_event(&trip.halves[i].event, NULL);
+        clp_cl_outwait(transfer.halves[i].event); /* a failure may have left one running */
+        clp_cl_replace_event(&transfer.halves[i].event, NULL);
     }
     clp_pinned_give(device);
     return true;

@@ -63,7 +63,10 @@ static void trim_finished(clp_pool *pool, int64_t bytes)
     }
 }
 
-/* Then waits for the others, except in an adopted context, where their work may never start. */
+/*
+ * Trims as trim_finished() does, and then waits for busy buffers and frees them too. It does not
+ * wait in an adopted context, where their work may never start.
+ */
 static void trim(clp_pool *pool, int64_t bytes)
 {
     trim_finished(pool, bytes);
@@ -186,7 +189,7 @@ void clp_pool_resume(clp_pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
-/* The smallest idle buffer that will do, and of those the latest; or -1. */
+/* Returns the index of the smallest idle buffer that suits, and of those the newest; or -1. */
 static int find_idle(const clp_pool *pool, const request *wanted)
 {
     int best = -1;

@@ -14,7 +14,7 @@ static clplace_status take_buffer(clp_home home, int64_t bytes, clp_buffer *buff
     return clp_pool_take_array(home.pool, clp_max(bytes, 1), buffer);
 }
 
-static void settle_in(clp_storage *storage, clp_home home, clp_buffer buffer)
+static void attach_buffer(clp_storage *storage, clp_home home, clp_buffer buffer)
 {
     storage->home = home;
     storage->history = (clp_history){.last_use = buffer.last_use};
@@ -23,7 +23,7 @@ static void settle_in(clp_storage *storage, clp_home home, clp_buffer buffer)
     storage->root = buffer.memory;
 }
 
-static void move_out(clp_storage *storage)
+static void detach_buffer(clp_storage *storage)
 {
     clp_buffer buffer = storage->buffer;
     buffer.last_use = clp_timeline_forget(storage->home.timeline, &storage->history);
@@ -54,7 +54,7 @@ clplace_status clp_storage_create(clp_home home, int64_t bytes, clp_storage **st
         clp_pool_give_array(home.pool, buffer, true);
         return clp_fail_host_memory();
     }
-    settle_in(*storage, home, buffer);
+    attach_buffer(*storage, home, buffer);
     return CLPLACE_OK;
 }
 
@@ -74,7 +74,7 @@ clplace_status clp_storage_wrap(clp_home home, cl_mem buffer, int64_t bytes, clp
         clp_cl_release_buffer(buffer);
         return clp_fail_host_memory();
     }
-    settle_in(made, home, (clp_buffer){.memory = buffer});
+    attach_buffer(made, home, (clp_buffer){.memory = buffer});
     made->is_callers = true;
     made->is_shared = true;
     made->root = parent ? parent : buffer;
@@ -91,7 +91,7 @@ void clp_storage_release(clp_storage *storage)
 {
     if (!storage || atomic_fetch_sub(&storage->references, 1) > 1)
         return;
-    move_out(storage);
+    detach_buffer(storage);
     free(storage);
 }
 
@@ -105,7 +105,7 @@ bool clp_covers_storage(const clp_view *view)
     return clp_view_bytes(view) == view->storage->bytes;
 }
 
-static cl_event write_obstacle(const clp_storage *storage)
+static cl_event write_dependency(const clp_storage *storage)
 {
     return clp_timeline_obstacle(storage->home.timeline, &storage->history, CLP_UPDATES);
 }
@@ -115,8 +115,11 @@ bool clp_storage_is_direct(const clp_view *view, bool is_written)
     const clp_storage *storage = view->storage;
     const clp_device *device = storage->home.device;
     if (device->is_adopted) {
-        /* Only its queue keeps order with the application's work, and we may not wait for that. */
-        cl_event obstacle = is_written ? write_obstacle(storage) : NULL;
+        /*
+         * Only the adopted queue keeps order with the application's work, and the library must not
+         * wait for that work.
+         */
+        cl_event obstacle = is_written ? write_dependency(storage) : NULL;
         const bool is_busy = obstacle != NULL;
         clp_cl_replace_event(&obstacle, NULL);
         if (is_busy || storage->is_shared)
@@ -127,7 +130,10 @@ bool clp_storage_is_direct(const clp_view *view, bool is_written)
            span.end - span.first <= MOST_SPAN_PER_BYTE * clp_view_bytes(view);
 }
 
-/* A driver may allocate only when a buffer is first used. Returns whether to try again. */
+/*
+ * A driver may allocate only when a buffer is first used, so a copy can run out of memory. Frees
+ * the idle buffers in that case, and returns whether to try again.
+ */
 static bool makes_room(clp_home home, clplace_status status)
 {
     if (status == CLPLACE_ERROR_DEVICE_MEMORY)
@@ -153,7 +159,7 @@ clplace_status clp_storage_fetch(const clp_view *view, const clp_view *host)
 clplace_status clp_storage_write(const clp_view *view, const clp_view *host)
 {
     clp_storage *storage = view->storage;
-    cl_event obstacle = write_obstacle(storage);
+    cl_event obstacle = write_dependency(storage);
     clp_cl_outwait(obstacle);
     clp_cl_replace_event(&obstacle, NULL);
     const clp_device *device = storage->home.device;
@@ -197,8 +203,8 @@ clplace_status clp_storage_move(clp_storage *storage, clp_home home, bool keeps_
         clp_pool_give_array(home.pool, buffer, true);
         return status;
     }
-    move_out(storage);
-    settle_in(storage, home, buffer);
+    detach_buffer(storage);
+    attach_buffer(storage, home, buffer);
     storage->is_shared = false;
     return CLPLACE_OK;
 }
@@ -233,7 +239,7 @@ clplace_status clp_storage_follow(clp_storage *storage, cl_event event)
 
 clplace_status clp_storage_event(const clp_storage *storage, cl_event *event)
 {
-    cl_event pending = write_obstacle(storage);
+    cl_event pending = write_dependency(storage);
     const clplace_status status =
         clp_timeline_check(storage->home.timeline, &storage->history, !pending);
     if (status != CLPLACE_OK)

@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-/* One runtime's memory on one device. */
+/* Where an array lives: a device, with one runtime's pool and timeline for it. */
 typedef struct clp_home {
     clp_device *device;
     clp_pool *pool;
@@ -30,7 +30,7 @@ struct clp_storage {
 
 clplace_status clp_storage_create(clp_home home, int64_t bytes, clp_storage **storage);
 
-/* Retains the buffer. `bytes` are those of the array in it. */
+/* Wraps and retains the application's buffer. `bytes` is the size of the array in it. */
 clplace_status clp_storage_wrap(clp_home home, cl_mem buffer, int64_t bytes, clp_storage **storage);
 
 void clp_storage_retain(clp_storage *storage);
@@ -42,19 +42,22 @@ clplace_status clp_storage_await(const clp_storage *storage);
 /* Whether writing a view writes all of its storage. */
 bool clp_covers_storage(const clp_view *view);
 
-/* Whether the two functions below suit this view. Otherwise a kernel has to copy it. */
+/*
+ * Whether clp_storage_read() or clp_storage_write() suits the view. If not, a kernel must copy it.
+ */
 bool clp_storage_is_direct(const clp_view *view, bool is_written);
 
-/* Copies between a device view and a host view of its shape and type. Complete on return. */
+/* These copy between a device view and a host view of its shape and type, and wait for the copy. */
 clplace_status clp_storage_read(const clp_view *view, const clp_view *host);
 clplace_status clp_storage_write(const clp_view *view, const clp_view *host);
 
-/* Reads for work on another device, so a failure is blamed on the view's own. */
+/* Reads on behalf of another device, so a failure is blamed on the device that holds the view. */
 clplace_status clp_storage_fetch(const clp_view *view, const clp_view *host);
 
 /*
- * Moves to another device, with its contents or undefined ones. Changes nothing if it fails. If the
- * present device would not give up the contents, it is blamed, and *is_stranded is true.
+ * Moves the storage to another device. Without `keeps_contents` its contents are then undefined. A
+ * failure changes nothing. If it was reading from the present device that failed, that device is
+ * blamed and *is_stranded is true.
  */
 clplace_status clp_storage_move(clp_storage *storage, clp_home home, bool keeps_contents,
                                 bool *is_stranded);
@@ -62,7 +65,9 @@ clplace_status clp_storage_move(clp_storage *storage, clp_home home, bool keeps_
 /* Makes the contents depend on an event of the application's. */
 clplace_status clp_storage_follow(clp_storage *storage, cl_event event);
 
-/* An event, to release, that ends with all the work so far. Fails if the contents are invalid. */
+/*
+ * Gives an event, to release, that ends after all work so far. Fails if the contents are invalid.
+ */
 clplace_status clp_storage_event(const clp_storage *storage, cl_event *event);
 
 #endif

@@ -100,7 +100,7 @@ void clp_submission_abandon(clp_submission *submission)
         free(submission);
         return;
     }
-    /* Should this fail, the submission is lost, which is better than a write to freed memory. */
+    /* If this fails the submission leaks, which is better than a write to freed memory. */
     (void)clSetEventCallback(reading, CL_COMPLETE, free_submission, submission);
     clp_cl_release_event(reading);
 }

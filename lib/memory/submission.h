@@ -1,7 +1,7 @@
 /*
- * The commands of one piece of work, and then their result. A driver may report a failure only in
- * the event of the command that failed, so every event is kept until it has been looked at.
- * Not thread-safe: a submission belongs to its batch, and then to its timeline.
+ * A submission holds the queued commands of one piece of work, and later their result. A driver may
+ * report a failure only in the event of the command that failed, so every event is kept until it
+ * has been checked. Not thread-safe: a submission belongs to its batch, and then to its timeline.
  */
 #ifndef CLP_MEMORY_SUBMISSION_H
 #define CLP_MEMORY_SUBMISSION_H
@@ -14,7 +14,7 @@ enum {
     CLP_MAX_SOURCES = 4
 };
 
-/* All zeros is success. */
+/* A result that is all zeros means success. */
 typedef struct clp_submission_result {
     clplace_status status; /* the error, if there is no code */
     cl_int code;
@@ -36,22 +36,25 @@ typedef struct clp_submission {
     size_t command_count, command_capacity;
     bool reads_flags;          /* the last command writes `raised` */
     cl_int raised;             /* by kernels: see cl/common/flags.h */
-    const char *error_message; /* the argument error that they may raise */
+    const char *error_message; /* the message if they raise CLP_FLAG_ERROR */
 
-    bool is_settled; /* the result stands, and commands and sources have been let go */
+    bool is_settled; /* the result is final, and commands and sources are released */
     clp_submission_result result;
 } clp_submission;
 
-/* Makes the submission on first need, with room for another command. */
+/* Creates the submission if it is NULL, and makes room for another command. */
 clplace_status clp_submission_prepare(clp_submission **submission);
 
-/* Takes over the event. Only after clp_submission_prepare(). */
+/* Adds a command and takes ownership of its event. Call clp_submission_prepare() first. */
 void clp_submission_add(clp_submission *submission, cl_event event, const char *what);
 
-/* NULL if there is no submission or no command. */
+/* Returns NULL if there is no submission or no command. */
 cl_event clp_submission_last_event(const clp_submission *submission);
 
-/* The result on its own commands, once the last has finished. `waited` came from the wait. */
+/*
+ * Returns the result of the submission's own commands, ignoring its sources. The last command must
+ * have finished, and `waited` is the code that waiting for it returned.
+ */
 clp_submission_result clp_submission_judge(const clp_submission *submission, cl_int waited);
 
 void clp_submission_settle(clp_submission *submission, clp_submission_result result);
@@ -60,8 +63,10 @@ void clp_submission_settle(clp_submission *submission, clp_submission_result res
 clp_submission *clp_submission_retain(clp_submission *submission);
 void clp_submission_release(clp_submission *submission);
 
-/* Lets go of work that may never run. A submission that is yet to be written to is freed after
- * that. */
+/*
+ * Frees a submission whose work may never run. If a queued command has yet to write `raised`, the
+ * memory is freed when that command ends.
+ */
 void clp_submission_abandon(clp_submission *submission);
 
 static inline bool clp_submission_result_is_failure(clp_submission_result result)
@@ -69,7 +74,7 @@ static inline bool clp_submission_result_is_failure(clp_submission_result result
     return result.what != NULL;
 }
 
-/* Makes it the calling thread's error. */
+/* Returns the result's status, and makes a failure the calling thread's error. */
 clplace_status clp_submission_result_report(clp_submission_result result);
 
 #endif

@@ -2,19 +2,19 @@
 
 #include <stdlib.h>
 
-/* Enough to keep a device busy. More would only hold events and delay the news of a failure. */
+/* This many keep a device busy. More would only hold events and delay the report of a failure. */
 enum {
     MOST_PENDING = 64
 };
 
 struct clp_timeline {
     clp_device *device;
-    pthread_mutex_t lock;  /* also for every submitted submission and every history */
+    pthread_mutex_t lock;  /* also guards every history and queued submission */
     clp_submission *first; /* the unsettled ones, each after its sources */
     clp_submission **end;
     int pending_count;
     clp_submission_result unreported;
-    clp_submission half_written; /* the writer of what a failed call left behind */
+    clp_submission half_written; /* the writer of arrays that a failed call spoiled */
 };
 
 clplace_status clp_timeline_create(clp_device *device, clp_timeline **timeline)
@@ -80,7 +80,7 @@ static void sweep(clp_timeline *timeline, bool is_thorough)
     timeline->end = link;
 }
 
-/* Lets go of the lock meanwhile. */
+/* The lock is released during the wait. */
 static void wait_for_commands(clp_timeline *timeline, clp_submission *submission)
 {
     cl_event event = NULL;

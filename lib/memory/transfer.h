@@ -14,7 +14,7 @@ bool clp_is_run(const clp_view *view, const clp_region *region);
 /* Whether the device can work on this region of a host view where it lies. */
 bool clp_can_borrow(const clp_device *device, const clp_view *view, const clp_region *region);
 
-/* A buffer over the caller's memory, to release with clp_cl_release_buffer(). */
+/* Creates a buffer over the caller's memory, to release with clp_cl_release_buffer(). */
 clplace_status clp_borrow(const clp_device *device, const clp_view *view, const clp_region *region,
                           bool is_written, cl_mem *buffer);
 
@@ -28,7 +28,8 @@ clplace_status clp_write_buffer(const clp_device *device, cl_mem buffer, const c
 clplace_status clp_read_buffer(const clp_device *device, cl_mem buffer, const clp_view *stored,
                                const clp_view *host);
 
-/* Copies the start of a buffer to another device, through the host, and tells whose failure it was.
+/*
+ * Copies a buffer's first `bytes` to another device through the host, and tells which side failed.
  */
 clplace_status clp_send_buffer(const clp_device *from, cl_mem source, const clp_device *to,
                                cl_mem target, int64_t bytes, bool *source_failed);

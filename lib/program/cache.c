@@ -32,18 +32,18 @@ typedef struct entry {
     int64_t used;
 } entry;
 
-/* The folder, and what a walk through it has found. */
-typedef struct shelf {
+/* The folder of entries, and what listing it has found. */
+typedef struct listing {
     char folder[PATH_MAX];
     entry *entries;
     size_t count;
     int64_t bytes;
     int error; /* an errno value */
-} shelf;
+} listing;
 
-static bool find_shelf(const char *cache_dir, shelf *found)
+static bool find_folder(const char *cache_dir, listing *found)
 {
-    *found = (shelf){0};
+    *found = (listing){0};
     return cache_dir &&
            snprintf(found->folder, sizeof found->folder, "%s/programs", cache_dir) < PATH_MAX;
 }
@@ -78,15 +78,15 @@ static bool is_intact(const clp_digest *key, const char *file, size_t file_size)
 
 bool clp_cache_has(const char *cache_dir, const clp_digest *key)
 {
-    shelf place;
+    listing place;
     const entry wanted = entry_of(key);
-    return find_shelf(cache_dir, &place) && clp_file_exists(place.folder, wanted.name);
+    return find_folder(cache_dir, &place) && clp_file_exists(place.folder, wanted.name);
 }
 
 unsigned char *clp_cache_load(const char *cache_dir, const clp_digest *key, size_t *size)
 {
-    shelf place;
-    if (!find_shelf(cache_dir, &place))
+    listing place;
+    if (!find_folder(cache_dir, &place))
         return NULL;
     const entry wanted = entry_of(key);
     size_t file_size = 0;
@@ -103,7 +103,7 @@ unsigned char *clp_cache_load(const char *cache_dir, const clp_digest *key, size
 
 static void list_entry(void *user, const clp_file_facts *file)
 {
-    shelf *place = user;
+    listing *place = user;
     if (!is_entry(file->name))
         return;
     entry *grown = realloc(place->entries, (place->count + 1) * sizeof *grown);
@@ -120,7 +120,7 @@ static void list_entry(void *user, const clp_file_facts *file)
 
 static void list_and_tidy(void *user, const clp_file_facts *file)
 {
-    const shelf *place = user;
+    const listing *place = user;
     if (clp_file_is_temporary(file->name) && time(NULL) - file->modified > SECONDS_TO_WRITE)
         (void)clp_file_remove(place->folder, file->name);
     list_entry(user, file);
@@ -133,7 +133,7 @@ static int oldest_first(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static void trim(shelf *place)
+static void trim(listing *place)
 {
     if (clp_folder_visit(place->folder, list_and_tidy, place) && place->bytes > CLP_CACHE_LIMIT)
         qsort(place->entries, place->count, sizeof *place->entries, oldest_first);
@@ -146,9 +146,9 @@ static void trim(shelf *place)
 
 bool clp_cache_save(const char *cache_dir, const clp_digest *key, const void *blob, size_t size)
 {
-    shelf place;
+    listing place;
     errno = size > LARGEST_BLOB ? EFBIG : ENOENT;
-    if (size > LARGEST_BLOB || !find_shelf(cache_dir, &place))
+    if (size > LARGEST_BLOB || !find_folder(cache_dir, &place))
         return false;
     char *file = malloc(sizeof(header) + size);
     if (!file)
@@ -166,16 +166,16 @@ bool clp_cache_save(const char *cache_dir, const clp_digest *key, const void *bl
 
 void clp_cache_drop(const char *cache_dir, const clp_digest *key)
 {
-    shelf place;
+    listing place;
     const entry dropped = entry_of(key);
-    if (find_shelf(cache_dir, &place))
+    if (find_folder(cache_dir, &place))
         (void)clp_file_remove(place.folder, dropped.name);
 }
 
 static clplace_status walk(const char *cache_dir, void (*visit)(void *, const clp_file_facts *),
-                           shelf *place)
+                           listing *place)
 {
-    if (find_shelf(cache_dir, place) && !clp_folder_visit(place->folder, visit, place))
+    if (find_folder(cache_dir, place) && !clp_folder_visit(place->folder, visit, place))
         place->error = errno;
     free(place->entries);
     if (place->error)
@@ -186,7 +186,7 @@ static clplace_status walk(const char *cache_dir, void (*visit)(void *, const cl
 
 clplace_status clp_cache_measure(const char *cache_dir, int64_t *entries, int64_t *bytes)
 {
-    shelf place;
+    listing place;
     CLP_TRY(walk(cache_dir, list_entry, &place));
     *entries = (int64_t)place.count;
     *bytes = place.bytes;
@@ -195,7 +195,7 @@ clplace_status clp_cache_measure(const char *cache_dir, int64_t *entries, int64_
 
 static void remove_ours(void *user, const clp_file_facts *file)
 {
-    shelf *place = user;
+    listing *place = user;
     if ((is_entry(file->name) || clp_file_is_temporary(file->name)) &&
         !clp_file_remove(place->folder, file->name))
         place->error = errno;
@@ -203,6 +203,6 @@ static void remove_ours(void *user, const clp_file_facts *file)
 
 clplace_status clp_cache_clear(const char *cache_dir)
 {
-    shelf place;
+    listing place;
     return walk(cache_dir, remove_ours, &place);
 }

@@ -13,13 +13,13 @@
 
 #define CLP_CACHE_LIMIT ((int64_t)256 << 20)
 
-/* To free(); NULL for a miss. */
+/* Returns a blob to free(), or NULL for a miss. */
 unsigned char *clp_cache_load(const char *cache_dir, const clp_digest *key, size_t *size);
 
-/* Does not check the entry. */
+/* Whether the entry exists. Its contents are not checked. */
 bool clp_cache_has(const char *cache_dir, const clp_digest *key);
 
-/* Then removes the entries unused for longest, if there are too many. Sets errno on failure. */
+/* Saving also evicts the least recently used entries beyond the limit. Sets errno on failure. */
 bool clp_cache_save(const char *cache_dir, const clp_digest *key, const void *blob, size_t size);
 void clp_cache_drop(const char *cache_dir, const clp_digest *key);
 

@@ -74,7 +74,7 @@ static char *fetch_log(const clp_device *device, cl_program program)
     return log;
 }
 
-/* The first line that speaks of an error, else the first that is not empty. */
+/* Quotes the first line that mentions an error, or else the first that is not empty. */
 static void quote_log(const char *log, char *quote, size_t size)
 {
     const char *start = strstr(log, "error");

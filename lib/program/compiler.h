@@ -11,17 +11,17 @@ typedef struct clp_compiled {
     size_t max_group_size;
 } clp_compiled;
 
-/* Covers all that a binary depends on. Identical cards share their keys. */
+/* The key covers all that a binary depends on. Identical cards share their keys. */
 clp_digest clp_compiler_key(const clp_device *device, const clp_program_spec *spec);
 
-/* On failure nothing is held but *log: the compiler's words, to free(), or NULL. */
+/* After a failure only *log needs releasing: it is the compiler's log, to free(), or NULL. */
 clplace_status clp_compile_source(const clp_device *device, const clp_program_spec *spec,
                                   clp_compiled *compiled, char **log);
 
 clplace_status clp_compile_binary(const clp_device *device, const clp_program_spec *spec,
                                   const unsigned char *binary, size_t size, clp_compiled *compiled);
 
-/* To free(); NULL if the driver gives none. */
+/* Returns a binary to free(), or NULL if the driver gives none. */
 unsigned char *clp_compiled_binary(const clp_compiled *compiled, size_t *size);
 
 void clp_compiled_release(clp_compiled *compiled);

@@ -306,7 +306,7 @@ clplace_status clp_programs_lend(clp_programs *programs, const clp_program_spec 
 {
     clp_program *program = NULL;
     CLP_TRY(get(programs, spec, true, costs, &program));
-    /* Its launches are the application's, so the binary cannot wait for the first of them. */
+    /* The application launches this kernel itself, so the binary is saved now. */
     pthread_mutex_lock(&program->lock);
     if (!program->has_run && program->from_source)
         save(program, costs);

@@ -20,10 +20,10 @@ typedef struct clp_program_spec {
 typedef struct clp_build_costs {
     int programs_built;   /* from source */
     double seconds;       /* building, loading and saving */
-    clp_stopwatch *watch; /* that times the call's work, and stands still meanwhile; may be NULL */
+    clp_stopwatch *watch; /* times the call's work, and pauses for builds; may be NULL */
 } clp_build_costs;
 
-/* These enclose time that goes to programs. The first returns what the second takes. */
+/* These enclose time that is spent on programs. Pass the first one's result as `start`. */
 double clp_build_begin(const clp_build_costs *costs);
 void clp_build_end(clp_build_costs *costs, double start);
 
@@ -58,11 +58,14 @@ typedef enum clp_readiness {
     CLP_PROGRAM_BUILT
 } clp_readiness;
 
-/* Calls no driver. *program only tells programs apart. */
+/*
+ * Tells how much building a launch would need, without calling the driver. *program may be unbuilt,
+ * and serves only to tell programs apart.
+ */
 clp_readiness clp_programs_readiness(clp_programs *programs, const clp_program_spec *spec,
                                      const clp_program **program);
 
-/* A new kernel object, for the application. Here the source is copied. */
+/* Creates a kernel object that the application owns. The spec's source is copied. */
 clplace_status clp_programs_lend(clp_programs *programs, const clp_program_spec *spec,
                                  clp_build_costs *costs, cl_kernel *kernel);
 
@@ -71,7 +74,8 @@ size_t clp_program_max_group_size(const clp_program *program);
 
 /*
  * Enqueues on the device's queue. On success the caller releases *event. A driver may still be
- * compiling in a program's first launch, so that one is waited for, if it may be.
+ * compiling in a program's first launch, so that launch is waited for, unless it is on the caller's
+ * queue.
  */
 clplace_status clp_program_launch(clp_program *program, const clp_launch *launch,
                                   clp_build_costs *costs, cl_event *event);

@@ -19,10 +19,10 @@ typedef struct clp_blocking {
 
 typedef struct clp_matmul_schedule {
     clp_blocking tile;    /* `unroll` is even */
-    int items_across;     /* in a group's tile; the other items lie below them */
+    int items_across;     /* work-items side by side in a group's tile */
     int depth;            /* terms of the sum in a packed block */
-    int packed_rows;      /* of a column-major A, for a lone item; a multiple of the tile's */
-    int64_t block_bytes;  /* a lone item's packed block of B */
+    int packed_rows;      /* rows of a column-major A that a CPU packs; whole tiles */
+    int64_t block_bytes;  /* the size of a CPU's packed block of B */
     int64_t launch_depth; /* the most terms in one launch */
     bool prefers_clblast; /* as the back end that `auto` tries first */
 } clp_matmul_schedule;
@@ -47,7 +47,7 @@ static inline bool clp_schedule_is_for_cpu(const clp_schedule *schedule)
     return schedule->group_size == 1;
 }
 
-/* What a schedule comes to in cl/matmul/matmul.cl, in cells of one type. */
+/* The sizes that a schedule gives cl/matmul/matmul.cl, in cells of one type. */
 typedef struct clp_matmul_tiling {
     int vector;
     int across, down;      /* items */

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    MOST_SUMS_IN_LONE_TILE = 28, /* of the 32 vector registers that the widest processors have */
-    MOST_BYTES_IN_GROUP_TILE = 256
+    MOST_SUMS_IN_CPU_TILE = 28, /* of the 32 vector registers that the widest processors have */
+    MOST_BYTES_IN_GPU_TILE = 256
 };
 
 /* clang-format off */
@@ -103,9 +103,8 @@ static bool tile_fits_registers(const clp_schedule *schedule)
 {
     const clp_blocking *tile = &schedule->matmul.tile;
     const int sums = tile->rows * tile->unroll;
-    return clp_schedule_is_for_cpu(schedule)
-               ? sums <= MOST_SUMS_IN_LONE_TILE
-               : sums * tile->vector_bytes <= MOST_BYTES_IN_GROUP_TILE;
+    return clp_schedule_is_for_cpu(schedule) ? sums <= MOST_SUMS_IN_CPU_TILE
+                                             : sums * tile->vector_bytes <= MOST_BYTES_IN_GPU_TILE;
 }
 
 /* The items of a group load equal shares of each block. */
@@ -127,7 +126,7 @@ static clplace_status check_matmul(const clp_schedule *schedule, const clp_devic
     return CLPLACE_OK;
 }
 
-/* The filters fit their scratch to the device by themselves. */
+/* Only matmul needs a check, because the filters fit their scratch to the device themselves. */
 clplace_status clp_tunables_check(const clp_schedule *schedule, const clp_device_limits *limits)
 {
     if (schedule->group_size > limits->max_group_size)

@@ -20,7 +20,7 @@ static const char *kind_of(const clp_schedule *schedule)
     return clp_schedule_is_for_cpu(schedule) ? "cpu" : "gpu";
 }
 
-static bool spell_field(json_t *sections, const clp_tunable *field, const clp_schedule *tuned)
+static bool write_field(json_t *sections, const clp_tunable *field, const clp_schedule *tuned)
 {
     if (!json_object_get(sections, field->section) &&
         json_object_set_new(sections, field->section, json_object()) != 0)
@@ -36,7 +36,7 @@ json_t *clp_tuning_spell(const clp_schedule *tuned, const clp_schedule *plain)
         const clp_tunable *field = &clp_tunables[i];
         if (clp_tunable_choices(field, tuned)->count > 0 &&
             clp_tunables_differ(tuned, plain, field->section) &&
-            !spell_field(sections, field, tuned)) {
+            !write_field(sections, field, tuned)) {
             json_decref(sections);
             sections = NULL;
         }
