@@ -1,5 +1,12 @@
 # The plain reference and the trials, which `clplace check` ships and the tests use.
 check_sources = files(
+  'operations/calc.c',
+  'operations/expression.c',
+  'operations/filters.c',
+  'operations/operation.c',
+  'operations/slope.c',
+  'operations/statistics.c',
+  'operations/terrain.c',
   'reference/arithmetic.c',
   'reference/compare.c',
   'reference/element.c',

@@ -1,9 +1,9 @@
 #include "check/trials/describe.h"
 
 #include "base/text.h"
+#include "check/operations/operation.h"
 #include "check/reference/element.h"
 #include "check/trials/layout.h"
-#include "ops/filter/table.h"
 
 #include <inttypes.h>
 
@@ -80,8 +80,7 @@ void trial_describe(const trial *attempt, char *text)
 {
     const ref_job *job = &attempt->job;
     for (size_t i = 0; i < job->step_count; i++) {
-        const clp_filter_info *filter = clp_filter_find(job->steps[i].op);
-        SAY("%s%s", i ? " ! " : "", filter ? filter->name : "?");
+        SAY("%s%s", i ? " ! " : "", check_filter_name(job->steps[i].op));
         say_window(text, &job->steps[i], &job->footprints[i], job->rank);
         say_border(text, &job->steps[i]);
     }

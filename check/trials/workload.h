@@ -1,5 +1,5 @@
 /*
- * An exercise is one seeded call of the library, judged without a test framework, so that
+ * A workload is one seeded call of the library, judged without a test framework, so that
  * `clplace check` can carry it to any device. Each returns whether the call succeeded and was
  * right, and sets the outcome's status and problem. All are small enough for a simulator.
  */
@@ -13,7 +13,7 @@
 
 typedef bool workload_fn(uint64_t seed, clplace_runtime *runtime, trial_outcome *outcome);
 
-/* Seeds go round the table of filters, on types that need no doubles. */
+/* Seeds go round the filters, on types that need no doubles. */
 workload_fn workload_filter;
 
 /* Long enough for the kernel that interpolates. Seeds alternate between the axes. */
@@ -34,7 +34,7 @@ workload_fn workload_view;
 /* Uniform numbers must have the very bits that docs/library.md defines. */
 workload_fn workload_random;
 
-/* Starts an outcome from the status of an exercise's calls. True if they succeeded. */
+/* Starts an outcome from the status of a workload's calls. True if they succeeded. */
 bool workload_begin_outcome(trial_outcome *outcome, clplace_status status);
 
 /* Records a wrong element, and returns false. */

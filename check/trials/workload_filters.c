@@ -2,7 +2,6 @@
 #include "check/trials/workload.h"
 
 #include "check/reference/arithmetic.h"
-#include "ops/filter/table.h"
 
 enum {
     SIGMA = 33,
@@ -25,7 +24,7 @@ static bool suits(const ref_job *job, clplace_op op)
 
 bool workload_filter(uint64_t seed, clplace_runtime *runtime, trial_outcome *outcome)
 {
-    const clplace_op op = clp_filters[seed % clp_filter_count].op;
+    const clplace_op op = (clplace_op)(CLPLACE_OP_GAUSSIAN + seed % CLPLACE_OP_CONVOLVE);
     random_source random = {seed};
     trial drawn = {0};
     bool is_drawn;

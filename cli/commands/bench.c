@@ -6,9 +6,9 @@
 #include "message.h"
 
 #include "base/clock.h"
-#include "check/reference/reference.h"
+#include "base/text.h"
+#include "check/operations/operation.h"
 #include "check/trials/random.h"
-#include "ops/filter/table.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,22 +23,6 @@ enum {
     POISON = 0xff
 };
 
-typedef struct row {
-    clplace_op op;
-    bool is_disk;
-    int value; /* the sigma, the size or the disk's radius */
-} row;
-
-static const row rows[] = {
-    {CLPLACE_OP_GAUSSIAN, false, 1},  {CLPLACE_OP_GAUSSIAN, false, 5},
-    {CLPLACE_OP_GAUSSIAN, false, 15}, {CLPLACE_OP_GAUSSIAN, false, 50},
-    {CLPLACE_OP_UNIFORM, false, 3},   {CLPLACE_OP_UNIFORM, false, 15},
-    {CLPLACE_OP_UNIFORM, false, 101}, {CLPLACE_OP_MINIMUM, false, 3},
-    {CLPLACE_OP_MINIMUM, false, 15},  {CLPLACE_OP_MINIMUM, false, 101},
-    {CLPLACE_OP_MINIMUM, true, 3},    {CLPLACE_OP_MINIMUM, true, 10},
-    {CLPLACE_OP_MINIMUM, true, 25},
-};
-
 typedef struct bench {
     int64_t size;
     bool prints;
@@ -51,36 +35,26 @@ typedef struct bench {
     json_t *timings;
 } bench;
 
-static clplace_step step_of(const row *timed)
-{
-    if (timed->op == CLPLACE_OP_GAUSSIAN)
-        return clplace_step_gaussian(timed->value);
-    if (!timed->is_disk)
-        return clplace_step_box(timed->op, timed->value);
-    clplace_step step = clplace_step_default(timed->op);
-    step.disk = timed->value;
-    return step;
-}
-
 static int compare_reals(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static clplace_status apply(const bench *state, const clplace_step *step)
+static clplace_status apply(const bench *state, const clp_sample_call *call)
 {
-    return clplace_filter(state->one.runtime, step, 1, state->input, state->output, NULL, NULL);
+    const clp_sample_arrays arrays = {state->input, .output = state->output};
+    return clp_sample_run(state->one.runtime, NULL, call, &arrays, NULL);
 }
 
-static clplace_status time_step(const bench *state, const clplace_step *step, double *median)
+static clplace_status time_call(const bench *state, const clp_sample_call *call, double *median)
 {
     memset(state->results, POISON, state->cell_count * sizeof(float));
-    CLP_TRY(apply(state, step)); /* builds the programs */
+    CLP_TRY(apply(state, call)); /* builds the programs */
     double seconds[MOST_TURNS];
     size_t turns = 0;
     for (double spent = 0; turns < MOST_TURNS && spent < SECONDS_PER_ROW; turns++) {
         const double start = clp_clock_seconds();
-        CLP_TRY(apply(state, step));
+        CLP_TRY(apply(state, call));
         seconds[turns] = clp_clock_seconds() - start;
         spent += seconds[turns];
     }
@@ -89,31 +63,32 @@ static clplace_status time_step(const bench *state, const clplace_step *step, do
     return CLPLACE_OK;
 }
 
-static clplace_status check_results(const bench *state, const clplace_step *step, const char *name)
+static clplace_status check_results(const bench *state, const clp_sample_call *call,
+                                    const char *name)
 {
-    const ref_job job = {.rank = 2,
-                         .shape = {state->size, state->size},
-                         .input_type = CLPLACE_FLOAT32,
-                         .output_type = CLPLACE_FLOAT32,
-                         .input = state->heights,
-                         .step_count = 1,
-                         .steps = {*step}};
+    const check_sample sample = {call,
+                                 CLPLACE_FLOAT32,
+                                 state->size,
+                                 state->size,
+                                 state->heights,
+                                 state->results,
+                                 .cells_to_check = CHECKED_CELLS};
+    const check_operation *operation = check_operation_named(call->operation);
     ref_verdict verdict;
-    if (!ref_compare(&job, state->results, NULL, CHECKED_CELLS, &verdict))
+    if (!operation->agrees(operation, &sample, &verdict))
         return cli_fail("%s gave a wrong result: %s", name, verdict.message);
     return CLPLACE_OK;
 }
 
-static clplace_status run_row(bench *state, const row *timed)
+static clplace_status run_row(bench *state, const clp_sample_call *call)
 {
-    const char *window = timed->is_disk ? "disk" : "size";
-    char name[64];
-    (void)snprintf(name, sizeof name, "%s --%s %d", clp_filter_find(timed->op)->name,
-                   timed->op == CLPLACE_OP_GAUSSIAN ? "sigma" : window, timed->value);
-    const clplace_step step = step_of(timed);
+    char name[64] = "";
+    clp_text_append(name, sizeof name, "%s", call->operation);
+    if (call->parameter)
+        clp_text_append(name, sizeof name, " --%s %s", call->parameter, call->value);
     double seconds;
-    CLP_TRY(time_step(state, &step, &seconds));
-    CLP_TRY(check_results(state, &step, name));
+    CLP_TRY(time_call(state, call, &seconds));
+    CLP_TRY(check_results(state, call, name));
 
     if (state->prints)
         printf("%-22s %10.2f %10.1f\n", name, 1e3 * seconds,
@@ -148,8 +123,9 @@ static clplace_status run_rows(bench *state, const cli_common *common)
         printf("%" PRId64 " x %" PRId64 " float32, mode reflect, medians\n%-22s %10s %10s\n",
                state->size, state->size, "filter", "ms", "Mcells/s");
     }
-    for (size_t i = 0; i < CLP_COUNT(rows); i++)
-        CLP_TRY(run_row(state, &rows[i]));
+    clp_sample_cursor cursor = {.use = CLP_SAMPLES_TO_BENCH};
+    for (clp_sample_call call; clp_sample_next(&cursor, &call);)
+        CLP_TRY(run_row(state, &call));
     if (state->prints)
         return CLPLACE_OK;
     return cli_json_print(json_pack("{ss sO sI sO}", "version", clplace_version(), "device",

@@ -6,7 +6,7 @@
 #include "message.h"
 
 #include "base/text.h"
-#include "check/trials/workload.h"
+#include "check/operations/operation.h"
 
 #include <stdio.h>
 
@@ -15,44 +15,69 @@ enum {
     FAILURES_KEPT_PER_FAMILY = 3
 };
 
-typedef struct check_round {
-    const char *family;
-    workload_fn *exercise; /* NULL: the name is that of a family of trials */
-    int count, quick_count;
-} check_round;
-
-static const check_round rounds[] = {
-    {"filters", workload_filter, 48, 12},
-    {"gaussians", workload_long_gaussian, 6, 2},
-    {"tiny", NULL, 40, 20},
-    {"shapes", NULL, 300, 0},
-    {"large", NULL, 4, 0},
-    {"ranks", NULL, 40, 0},
-    {"borders", NULL, 60, 0},
-    {"long", NULL, 8, 0},
-    {"wide", NULL, 3, 0},
-    {"chains", NULL, 60, 0},
-    {"matmul", workload_native_matmul, 40, 10},
-    {"clblast", workload_clblast_matmul, 10, 0},
-    {"arithmetic", workload_arithmetic, 600, 50},
-    {"halves", workload_halves, 10, 6},
-    {"views", workload_view, 30, 10},
-    {"random", workload_random, 16, 4},
+enum {
+    OPERATION_TRIALS = 40,
+    QUICK_OPERATION_TRIALS = 4
 };
 
-typedef struct tally {
+typedef struct check_round {
+    const char *family;
+    workload_fn *workload;
+    int count, quick_count;
+    const check_operation *operation; /* With neither this nor a workload, `family` names trials. */
+} check_round;
+
+static const check_round shared_rounds[] = {
+    {"filters", workload_filter, 48, 12, NULL},
+    {"gaussians", workload_long_gaussian, 6, 2, NULL},
+    {"tiny", NULL, 40, 20, NULL},
+    {"shapes", NULL, 300, 0, NULL},
+    {"large", NULL, 4, 0, NULL},
+    {"ranks", NULL, 40, 0, NULL},
+    {"borders", NULL, 60, 0, NULL},
+    {"long", NULL, 8, 0, NULL},
+    {"wide", NULL, 3, 0, NULL},
+    {"chains", NULL, 60, 0, NULL},
+    {"matmul", workload_native_matmul, 40, 10, NULL},
+    {"clblast", workload_clblast_matmul, 10, 0, NULL},
+    {"arithmetic", workload_arithmetic, 600, 50, NULL},
+    {"halves", workload_halves, 10, 6, NULL},
+    {"views", workload_view, 30, 10, NULL},
+    {"random", workload_random, 16, 4, NULL},
+};
+
+/* The operations that have trials of their own follow those rounds. Returns false past the last. */
+static bool round_at(size_t index, check_round *round)
+{
+    if (index < CLP_COUNT(shared_rounds)) {
+        *round = shared_rounds[index];
+        return true;
+    }
+    index -= CLP_COUNT(shared_rounds);
+    for (int i = 0; i < clplace_operation_count(); i++) {
+        const check_operation *operation = check_operations[i];
+        if (operation->trial && index-- == 0) {
+            *round = (check_round){check_operation_name(operation), NULL, OPERATION_TRIALS,
+                                   QUICK_OPERATION_TRIALS, operation};
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct trial_counts {
     int passed;
     int failed;
     int unsupported; /* they need something that the device says it lacks, such as doubles */
-} tally;
+} trial_counts;
 
 typedef struct checkup {
     bool is_quick;
-    unsigned chosen; /* a bit for each round; 0: all */
+    uint64_t chosen; /* a bit for each round; 0: all */
     cli_one_device one;
     bool prints;
     bool is_verbose;
-    tally total;
+    trial_counts total;
     json_t *families;
     json_t *failures;
     json_t *refusals; /* the unsupported trials, if verbose */
@@ -73,14 +98,16 @@ static clplace_status note(const checkup *state, json_t *list, const char *famil
 static bool run_seed(const check_round *round, int seed, clplace_runtime *runtime,
                      trial_outcome *outcome)
 {
-    if (round->exercise)
-        return round->exercise((uint64_t)seed, runtime, outcome);
+    if (round->operation)
+        return round->operation->trial(round->operation, (uint64_t)seed, runtime, outcome);
+    if (round->workload)
+        return round->workload((uint64_t)seed, runtime, outcome);
     return trial_run_seed(trial_family_find(round->family), (uint64_t)seed, runtime, outcome);
 }
 
 static clplace_status run_round(checkup *state, const check_round *round, int count)
 {
-    tally here = {0};
+    trial_counts here = {0};
     for (int seed = 0; seed < count; seed++) {
         trial_outcome outcome;
         if (run_seed(round, seed, state->one.runtime, &outcome)) {
@@ -109,13 +136,14 @@ static clplace_status run_all(checkup *state)
 {
     if (state->prints)
         cli_one_device_print(&state->one);
-    for (size_t i = 0; i < CLP_COUNT(rounds); i++) {
-        const int count = state->is_quick ? rounds[i].quick_count : rounds[i].count;
+    check_round round;
+    for (size_t i = 0; round_at(i, &round); i++) {
+        const int count = state->is_quick ? round.quick_count : round.count;
         if (count > 0 && (!state->chosen || state->chosen >> i & 1))
-            CLP_TRY(run_round(state, &rounds[i], count));
+            CLP_TRY(run_round(state, &round, count));
     }
 
-    const tally *total = &state->total;
+    const trial_counts *total = &state->total;
     if (state->prints)
         printf("\n%d passed, %d failed, %d unsupported\n", total->passed, total->failed,
                total->unsupported);
@@ -154,12 +182,13 @@ static clplace_status run(cli_call *call)
 static clplace_status read_family(const char *text, void *field)
 {
     char names[CLP_MESSAGE_SIZE] = "";
-    for (size_t i = 0; i < CLP_COUNT(rounds); i++) {
-        if (clp_text_matches(text, rounds[i].family)) {
-            *(unsigned *)field |= 1U << i;
+    check_round round;
+    for (size_t i = 0; round_at(i, &round); i++) {
+        if (clp_text_matches(text, round.family)) {
+            *(uint64_t *)field |= (uint64_t)1 << i;
             return CLPLACE_OK;
         }
-        clp_text_append(names, sizeof names, "%s%s", i ? ", " : "", rounds[i].family);
+        clp_text_append(names, sizeof names, "%s%s", i ? ", " : "", round.family);
     }
     return clp_fail_argument("'%s' is none of %s", text, names);
 }

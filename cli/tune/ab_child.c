@@ -67,7 +67,7 @@ static clplace_status add_job(ab_child *at, const cli_workload *workload, clplac
 {
     const int job = at->scores->job_count++;
     if (job >= CLI_SCORES_JOBS)
-        return cli_fail("section %s has too many workloads", workload->section);
+        return cli_fail("section %s has too many workloads", at->test->section);
     cli_workload_instance ragged;
     CLP_TRY(prepare(at, &ragged, workload, type, 0));
     /* A float64 raster gets 0.7 of the side, so that it has as many bytes as a float32 one. */
@@ -82,10 +82,10 @@ static clplace_status add_job(ab_child *at, const cli_workload *workload, clplac
 
 static clplace_status add_jobs(ab_child *at, clplace_type type)
 {
-    for (size_t i = 0; i < cli_workload_count; i++) {
-        if (strcmp(cli_workloads[i].section, at->test->section) == 0)
-            CLP_TRY(add_job(at, &cli_workloads[i], type));
-    }
+    cli_workload workloads[CLI_SCORES_JOBS];
+    const int count = cli_workloads_of(at->test->section, workloads, CLI_SCORES_JOBS);
+    for (int i = 0; i < count && i < CLI_SCORES_JOBS; i++)
+        CLP_TRY(add_job(at, &workloads[i], type));
     return CLPLACE_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "tune/workload_run.h"
 
 #include "base/region.h"
+#include "check/operations/operation.h"
 #include "check/reference/product.h"
 #include "message.h"
 
@@ -17,33 +18,15 @@ enum {
 
 static bool is_product(const cli_workload *workload)
 {
-    return workload->kind == CLI_NATIVE_PRODUCT || workload->kind == CLI_CHOSEN_PRODUCT;
-}
-
-static clplace_status prepare_step(cli_workload_instance *instance)
-{
-    const cli_workload *workload = instance->workload;
-    const int value = workload->value;
-    instance->step = workload->kind == CLI_GAUSSIAN ? clplace_step_gaussian(value)
-                     : workload->kind == CLI_BOX    ? clplace_step_box(workload->op, value)
-                                                    : clplace_step_default(workload->op);
-    if (workload->kind == CLI_DISK)
-        instance->step.disk = value;
-    if (workload->op != CLPLACE_OP_CORRELATE)
-        return CLPLACE_OK;
-    CLP_TRY(cli_fixtures_get(instance->fixtures, CLI_WEIGHTS, CLPLACE_FLOAT64,
-                             workload->kind == CLI_ROW_WEIGHTS ? 1 : value,
-                             workload->kind == CLI_COLUMN_WEIGHTS ? 1 : value, &instance->other));
-    instance->step.weights = instance->other->host;
-    return CLPLACE_OK;
+    return !workload->call.operation;
 }
 
 clplace_status cli_workload_prepare(cli_workload_instance *instance, const cli_workload *workload,
                                     cli_fixtures *fixtures, clplace_type type, int64_t side)
 {
-    *instance = (cli_workload_instance){.workload = workload, .fixtures = fixtures};
+    *instance = (cli_workload_instance){.workload = *workload, .fixtures = fixtures};
     if (is_product(workload))
-        side = clp_divide_up(side, workload->value);
+        side = clp_divide_up(side, workload->divisor);
     const int64_t rows = side ? side : RAGGED_ROWS;
     const int64_t columns = side ? side : RAGGED_COLUMNS;
     CLP_TRY(cli_fixtures_get(fixtures, CLI_POISON, type, rows, columns, &instance->output));
@@ -54,28 +37,25 @@ clplace_status cli_workload_prepare(cli_workload_instance *instance, const cli_w
     }
     CLP_TRY(cli_fixtures_get(fixtures, side ? CLI_RANDOM : CLI_HOLED, type, rows, columns,
                              &instance->input));
-    return prepare_step(instance);
-}
-
-static clplace_nan_policy nan_policy_of(const cli_workload_instance *instance)
-{
-    return instance->input->contents == CLI_HOLED ? CLPLACE_NAN_OMIT : CLPLACE_NAN_PROPAGATE;
+    const int64_t *window = workload->call.weights;
+    return window[0] ? cli_fixtures_get(fixtures, CLI_WEIGHTS, CLPLACE_FLOAT64, window[0],
+                                        window[1], &instance->other)
+                     : CLPLACE_OK;
 }
 
 static clplace_status start(const cli_workload_instance *instance, bool prefers_clblast)
 {
     clplace_runtime *runtime = instance->fixtures->runtime;
-    if (!is_product(instance->workload)) {
-        clplace_filter_options options = clplace_filter_options_default();
-        options.nan_policy = nan_policy_of(instance);
-        return clplace_filter(runtime, &instance->step, 1, instance->input->placed,
-                              instance->output->placed, &options, NULL);
+    if (!is_product(&instance->workload)) {
+        const clp_sample_arrays arrays = {instance->input->placed, instance->output->placed,
+                                          instance->other ? instance->other->host : NULL,
+                                          .omits_holes = instance->input->contents == CLI_HOLED};
+        return clp_sample_run(runtime, NULL, &instance->workload.call, &arrays, NULL);
     }
     /* By name, since `auto` would hide a failure behind the other back end. */
     clplace_matmul_options options = clplace_matmul_options_default();
-    options.backend = instance->workload->kind == CLI_CHOSEN_PRODUCT && prefers_clblast
-                          ? CLPLACE_BACKEND_CLBLAST
-                          : CLPLACE_BACKEND_NATIVE;
+    options.backend = instance->workload.uses_preferred && prefers_clblast ? CLPLACE_BACKEND_CLBLAST
+                                                                           : CLPLACE_BACKEND_NATIVE;
     return clplace_matmul(runtime, 1, instance->input->placed, instance->other->placed, 0,
                           instance->output->placed, &options, NULL);
 }
@@ -92,23 +72,22 @@ static bool agrees_with_reference(const cli_workload_instance *instance, ref_ver
 {
     const cli_matrix *input = instance->input;
     const cli_matrix *other = instance->other;
-    if (is_product(instance->workload)) {
+    if (is_product(&instance->workload)) {
         const ref_product job = {input->type,     input->shape[0], other->shape[1],
                                  input->shape[1], input->cells,    other->cells};
         return ref_product_compare(&job, instance->output->cells, SAMPLES, verdict);
     }
-    ref_job job = {.rank = 2,
-                   .shape = {input->shape[0], input->shape[1]},
-                   .input_type = input->type,
-                   .output_type = input->type,
-                   .input = input->cells,
-                   .step_count = 1,
-                   .steps = {instance->step},
-                   .nan_policy = nan_policy_of(instance)};
-    if (other)
-        job.footprints[0] =
-            (ref_footprint){.shape = {other->shape[0], other->shape[1]}, .weights = other->cells};
-    return ref_compare(&job, instance->output->cells, NULL, SAMPLES, verdict);
+    const check_sample sample = {&instance->workload.call,
+                                 input->type,
+                                 input->shape[0],
+                                 input->shape[1],
+                                 input->cells,
+                                 instance->output->cells,
+                                 other ? other->cells : NULL,
+                                 input->contents == CLI_HOLED,
+                                 SAMPLES};
+    const check_operation *operation = check_operation_named(sample.call->operation);
+    return operation->agrees(operation, &sample, verdict);
 }
 
 clplace_status cli_workload_verify(const cli_workload_instance *instance, bool prefers_clblast)
@@ -126,18 +105,9 @@ clplace_status cli_workload_verify(const cli_workload_instance *instance, bool p
 static double allowed_error(const cli_workload_instance *instance)
 {
     const bool is_narrow = instance->input->type == CLPLACE_FLOAT32;
-    if (is_product(instance->workload))
+    if (is_product(&instance->workload))
         return (double)(instance->input->shape[1] + 4) * (is_narrow ? 0x1p-24 : 0x1p-53);
-    switch (instance->workload->op) {
-    case CLPLACE_OP_MINIMUM:
-    case CLPLACE_OP_MAXIMUM:
-    case CLPLACE_OP_MEDIAN:
-        return 0;
-    case CLPLACE_OP_STD:
-        return 1e-3;
-    default:
-        return is_narrow ? 1e-5 : 1e-12;
-    }
+    return check_operation_named(instance->workload.call.operation)->error * (is_narrow ? 1 : 1e-7);
 }
 
 static double cell_at(clplace_type type, const void *cells, int64_t index)

@@ -6,9 +6,8 @@
 #include "tune/workloads.h"
 
 typedef struct cli_workload_instance {
-    const cli_workload *workload;
+    cli_workload workload;
     cli_fixtures *fixtures;
-    clplace_step step;
     cli_matrix *input;
     cli_matrix *other; /* a product's B, a filter's weights, or NULL */
     cli_matrix *output;

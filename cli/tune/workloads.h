@@ -2,27 +2,16 @@
 #ifndef CLI_TUNE_WORKLOADS_H
 #define CLI_TUNE_WORKLOADS_H
 
-#include <clplace/filter.h>
-
-typedef enum cli_workload_kind {
-    CLI_GAUSSIAN,       /* the value is its sigma */
-    CLI_BOX,            /* its size */
-    CLI_DISK,           /* its radius */
-    CLI_SQUARE_WEIGHTS, /* their side */
-    CLI_ROW_WEIGHTS,    /* their number */
-    CLI_COLUMN_WEIGHTS, /* likewise */
-    CLI_NATIVE_PRODUCT, /* the rasters' side divided by the matrices' */
-    CLI_CHOSEN_PRODUCT  /* the same, on the back end that the schedule prefers */
-} cli_workload_kind;
+#include "measure/workloads.h"
 
 typedef struct cli_workload {
-    const char *section;
-    cli_workload_kind kind;
-    int value;
-    clplace_op op; /* 0 for a product */
+    clp_sample_call call; /* A product has no operation. */
+    int divisor;          /* A product's side is the rasters' side divided by this. */
+    bool
+        uses_preferred; /* It runs on the back end that the schedule prefers, not the native one. */
 } cli_workload;
 
-extern const cli_workload cli_workloads[];
-extern const size_t cli_workload_count;
+/* Lists up to `most` of a section's workloads, and returns how many it has in all. */
+int cli_workloads_of(const char *section, cli_workload *workloads, int most);
 
 #endif

@@ -18,9 +18,11 @@
 #include <clplace/device.h>
 #include <clplace/elementwise.h>
 #include <clplace/filter.h>
+#include <clplace/graph.h>
 #include <clplace/matmul.h>
 #include <clplace/memory.h>
 #include <clplace/plan.h>
+#include <clplace/registry.h>
 #include <clplace/report.h>
 #include <clplace/runtime.h>
 #include <clplace/status.h>

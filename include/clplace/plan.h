@@ -2,7 +2,7 @@
 #ifndef CLPLACE_PLAN_H
 #define CLPLACE_PLAN_H
 
-#include <clplace/filter.h>
+#include <clplace/graph.h>
 #include <clplace/matmul.h>
 
 CLPLACE_BEGIN_DECLS
@@ -31,14 +31,19 @@ typedef struct clplace_candidate {
 } clplace_candidate;
 
 /*
- * These take the arguments of clplace_filter() and clplace_matmul(), and refuse what those would.
- * They build and launch nothing, and touch no element of the arrays. On failure *plan is NULL.
+ * These take the arguments of clplace_filter(), clplace_job_run() and clplace_matmul(), and refuse
+ * what those would. They build and launch nothing, and touch no element of the arrays. On failure
+ * *plan is NULL.
  */
 CLPLACE_API clplace_status clplace_plan_filter(clplace_runtime *runtime, const clplace_step *steps,
                                                size_t step_count, const clplace_array *input,
                                                const clplace_array *output,
                                                const clplace_filter_options *options,
                                                clplace_plan **plan);
+CLPLACE_API clplace_status clplace_plan_job(clplace_runtime *runtime, const clplace_job *job,
+                                            clplace_job_arrays arrays,
+                                            const clplace_run_options *options,
+                                            clplace_plan **plan);
 CLPLACE_API clplace_status clplace_plan_matmul(clplace_runtime *runtime, double alpha,
                                                const clplace_array *a, const clplace_array *b,
                                                double beta, const clplace_array *c,

@@ -1,71 +1,34 @@
-#include "ops/filter/filter.h"
-
-#include "api/plan.h"
+/* clplace_filter() is a graph that is one chain, which is built and run in one call. */
+#include "api/job.h"
+#include "api/step.h"
 #include "base/sized.h"
+#include "memory/array.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <math.h>
 
 static const clplace_filter_options default_options = {.struct_size =
                                                            sizeof(clplace_filter_options)};
-
-void clplace_step_init(clplace_step *step, size_t size)
-{
-    clp_sized_write(step, size, &clp_step_defaults);
-}
 
 void clplace_filter_options_init(clplace_filter_options *options, size_t size)
 {
     clp_sized_write(options, size, &default_options);
 }
 
-static clplace_status check_mask(const clplace_array *mask, const char *role,
-                                 const clplace_array *model, const char *model_role)
-{
-    if (!mask)
-        return CLPLACE_OK;
-    if (clplace_array_type(mask) != CLPLACE_UINT8)
-        return clp_fail_argument("the %s is %s; it must be uint8", role,
-                                 clplace_type_name(clplace_array_type(mask)));
-    return clp_check_same_shape(mask, role, model, model_role);
-}
-
-static clplace_status check_window(const clplace_array *input, const clplace_array *output,
-                                   const clplace_integers *start)
-{
-    const int rank = clplace_array_rank(input);
-    if (start->count == 0)
-        return clp_check_same_shape(output, "output", input, "input");
-    if (start->count != rank || clplace_array_rank(output) != rank)
-        return clp_fail_argument("the input has %d axes, but the output has %d and output_start "
-                                 "%" PRId64,
-                                 rank, clplace_array_rank(output), start->count);
-    const int64_t *whole = clplace_array_shape(input);
-    const int64_t *part = clplace_array_shape(output);
-    char texts[3][CLP_SHAPE_TEXT_SIZE];
-    for (int axis = 0; axis < rank; axis++) {
-        if (start->values[axis] < 0 || start->values[axis] > whole[axis] - part[axis])
-            return clp_fail_argument("an output of shape %s at %s leaves the input, of shape %s",
-                                     clp_shape_text(texts[0], rank, part),
-                                     clp_shape_text(texts[1], rank, start->values),
-                                     clp_shape_text(texts[2], rank, whole));
-    }
-    return CLPLACE_OK;
-}
-
 static clplace_status check_arrays(const clplace_array *input, const clplace_array *output,
-                                   const clplace_filter_options *options)
+                                   const clplace_integers *start)
 {
     if (!input || !output)
         return clp_fail_argument("the %s is NULL", input ? "output" : "input");
     CLP_TRY(clp_check_computable(input, "input"));
     CLP_TRY(clp_check_computable(output, "output"));
-    CLP_TRY(check_window(input, output, &options->output_start));
-    CLP_TRY(clp_check_writable(output, "output"));
-    CLP_TRY(check_mask(options->input_mask, "input mask", input, "input"));
-    CLP_TRY(check_mask(options->output_mask, "output mask", output, "output"));
-    return options->output_mask ? clp_check_writable(options->output_mask, "output mask")
-                                : CLPLACE_OK;
+    if (start->count == 0)
+        return clp_check_same_shape(output, "output", input, "input");
+    if (start->count != input->view.rank || output->view.rank != input->view.rank)
+        return clp_fail_argument("the input has %d axes, but the output has %d and output_start "
+                                 "%" PRId64,
+                                 input->view.rank, output->view.rank, start->count);
+    return CLPLACE_OK;
 }
 
 static clplace_status read_options(clplace_filter_options *ours,
@@ -82,50 +45,80 @@ static clplace_status read_options(clplace_filter_options *ours,
     return clp_check_integers(&ours->output_start, "output_start");
 }
 
-/* The caller's steps are as far apart as its own header made them long. */
-static clplace_status read_steps(clplace_step *ours, const clplace_step *theirs, size_t count)
+static clp_number nodata_of(const clplace_array *array, const void *nodata)
 {
-    for (size_t i = 0; i < count; i++) {
-        ours[i] = clp_step_defaults;
-        CLP_TRY(clp_sized_read(&ours[i], (const char *)theirs + i * theirs->struct_size,
-                               CLP_SIZE_THROUGH(clplace_step, weights), "clplace_step"));
-        CLP_TRY(clp_check_computable(ours[i].footprint, "footprint"));
-        CLP_TRY(clp_check_computable(ours[i].weights, "array of weights"));
-    }
-    return CLPLACE_OK;
+    return nodata ? clp_number_read(array->view.type, nodata) : NAN;
 }
 
-static clplace_status run(clp_call *call, const clplace_step *given_steps, size_t step_count,
+static clplace_status add_step(clplace_graph *graph, const void *given,
+                               const clplace_filter_options *options, const clp_node **node)
+{
+    const clp_descriptor *descriptor;
+    clp_step step;
+    CLP_TRY(clp_step_convert(given, &descriptor, &step));
+    step.nan_policy = options->nan_policy;
+    step.zero_sum_derivatives = options->zero_sum_derivatives != 0;
+    return clp_graph_apply(graph, descriptor, &step, *node, node);
+}
+
+static clplace_status build(clplace_graph *graph, const clplace_step *steps, size_t step_count,
+                            const clplace_array *input, const clplace_array *output,
+                            const clplace_filter_options *options)
+{
+    CLP_TRY(clp_graph_init(graph, input->view.rank, NULL));
+    const clp_input described = {input->view.type, nodata_of(input, options->input_nodata),
+                                 options->input_mask != NULL, .scale = 1};
+    const clp_node *first;
+    CLP_TRY(clp_graph_input(graph, &described, &first));
+    const clp_node *last = first;
+    for (size_t i = 0; i < step_count; i++) {
+        graph->step = step_count > 1 ? (int)i + 1 : 0;
+        /* The caller's steps are as far apart as its own header made them long. */
+        const void *step = (const char *)steps + i * steps->struct_size;
+        const clplace_status status = add_step(graph, step, options, &last);
+        if (status != CLPLACE_OK && graph->step)
+            clp_error_prefix("step %d", graph->step);
+        CLP_TRY(status);
+    }
+    return clp_graph_output(graph, (clp_output){last, options->residual ? first : NULL,
+                                                nodata_of(output, options->output_nodata),
+                                                options->output_mask != NULL});
+}
+
+static clplace_status run_graph(clplace_graph *graph, const clplace_array *input,
+                                const clplace_array *output, const clplace_filter_options *options,
+                                clp_call *call, clplace_plan **plan)
+{
+    call->selector = options->device;
+    call->split = options->split;
+    call->progress = options->progress;
+    call->progress_user = options->progress_user;
+    const clplace_array *inputs[] = {input, options->input_mask};
+    clplace_array *outputs[] = {(clplace_array *)output, options->output_mask};
+    const clplace_job_arrays arrays = {inputs, inputs[1] ? 2 : 1, outputs, outputs[1] ? 2 : 1};
+    const clplace_integers *start = &options->output_start;
+    clplace_job job;
+    clplace_status status = clp_job_init(&job, graph, arrays, start->count ? start->values : NULL);
+    if (status == CLPLACE_OK)
+        status = clp_job_execute(&job, arrays, call, NULL, plan);
+    clp_job_clear(&job);
+    return status;
+}
+
+static clplace_status run(clp_call *call, const clplace_step *steps, size_t step_count,
                           const clplace_array *input, const clplace_array *output,
                           const clplace_filter_options *given_options, clplace_plan **plan)
 {
     clplace_filter_options options;
     CLP_TRY(read_options(&options, given_options));
-    CLP_TRY(check_arrays(input, output, &options));
-    const clp_named_array arrays[] = {{input, "input"},
-                                      {output, "output"},
-                                      {options.input_mask, "input mask"},
-                                      {options.output_mask, "output mask"}};
-    CLP_TRY(clp_check_one_device(call, arrays, CLP_COUNT(arrays)));
-    if (!given_steps || step_count == 0)
+    CLP_TRY(check_arrays(input, output, &options.output_start));
+    if (!steps || step_count == 0)
         return clp_fail_argument("there are no steps");
-    call->selector = options.device;
-    call->split = options.split;
-    call->progress = options.progress;
-    call->progress_user = options.progress_user;
-
-    clp_filter filter = {0};
-    clplace_step *steps = calloc(step_count, sizeof *steps);
-    clplace_status status =
-        steps ? read_steps(steps, given_steps, step_count) : clp_fail_host_memory();
+    clplace_graph graph;
+    clplace_status status = build(&graph, steps, step_count, input, output, &options);
     if (status == CLPLACE_OK)
-        status = clp_filter_prepare(&filter, steps, step_count, input, output, &options);
-    if (status == CLPLACE_OK)
-        status = clp_execute_or_plan(&filter.operation, call, plan);
-    if (filter.may_clip && filter.is_queued)
-        call->report->clipped_cells = -1;
-    clp_filter_clear(&filter);
-    free(steps);
+        status = run_graph(&graph, input, output, &options, call, plan);
+    clp_graph_clear(&graph);
     return status;
 }
 

@@ -16,6 +16,8 @@ typedef struct clp_digest {
 /* Moving a character from one part to the next changes the digest. */
 clp_digest clp_digest_of(const char *const *parts, size_t count);
 
+clp_digest clp_digest_of_bytes(const void *bytes, size_t size);
+
 bool clp_starts_with_digest(const char *text);
 
 #endif

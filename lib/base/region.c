@@ -38,3 +38,13 @@ const char *clp_shape_text(char text[CLP_SHAPE_TEXT_SIZE], int rank, const int64
                         shape[axis], axis == rank - 1 ? ")" : "");
     return text;
 }
+
+int64_t clp_gcd(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}

@@ -46,6 +46,9 @@ static inline int64_t clp_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* The greatest common divisor of numbers that are not negative. */
+int64_t clp_gcd(int64_t a, int64_t b);
+
 static inline int64_t clp_divide_up(int64_t value, int64_t divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -56,6 +56,11 @@ bool clp_type_is_signed(clplace_type type)
     return types[entry(type)].is_signed;
 }
 
+bool clp_type_fits_float(clplace_type type)
+{
+    return type == CLPLACE_FLOAT32 || clplace_type_size(type) <= sizeof(int16_t);
+}
+
 bool clp_type_from_name(const char *name, clplace_type *type)
 {
     for (size_t i = 1; i < CLP_COUNT(types); i++) {

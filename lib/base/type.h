@@ -18,6 +18,9 @@ bool clp_type_is_short_float(clplace_type type);
 bool clp_type_is_float(clplace_type type);
 bool clp_type_is_signed(clplace_type type);
 
+/* Whether a float holds every value of the type. */
+bool clp_type_fits_float(clplace_type type);
+
 /* Finds a type by NumPy's name. */
 bool clp_type_from_name(const char *name, clplace_type *type);
 

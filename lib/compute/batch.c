@@ -171,16 +171,34 @@ clplace_status clp_batch_error_flag(clp_batch *batch, const char *message, cl_me
     return CLPLACE_OK;
 }
 
-clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter)
+clplace_status clp_batch_readback(clp_batch *batch, int id, int64_t bytes, cl_mem *buffer)
 {
-    const cl_ulong zero = 0; /* in one piece, or Oclgrind takes a word for uninitialised */
-    if (!batch->has_counter) {
-        CLP_TRY(clp_batch_scratch(batch, sizeof batch->counted, &batch->counter));
-        CLP_TRY(clp_batch_fill(batch, batch->counter, &zero, sizeof zero, sizeof zero));
-        batch->has_counter = true;
-    }
-    *counter = batch->counter;
+    CLP_TRY(clp_batch_scratch(batch, bytes, buffer));
+    if (clp_batch_is_dry_run(batch))
+        return CLPLACE_OK;
+    clp_readback *added = malloc(sizeof *added + (size_t)bytes);
+    if (!added)
+        return clp_fail_host_memory();
+    *added = (clp_readback){batch->readbacks, id, bytes, *buffer};
+    batch->readbacks = added;
     return CLPLACE_OK;
+}
+
+void clp_readbacks_free(clp_readback *first)
+{
+    while (first) {
+        clp_readback *next = first->next;
+        free(first);
+        first = next;
+    }
+}
+
+clplace_status clp_batch_counter(clp_batch *batch, int id, cl_mem *counter)
+{
+    /* It is filled in one piece, or Oclgrind takes a word for uninitialised. */
+    const cl_ulong zero = 0;
+    CLP_TRY(clp_batch_readback(batch, id, sizeof zero, counter));
+    return clp_batch_fill(batch, *counter, &zero, sizeof zero, sizeof zero);
 }
 
 /* The code 0 keeps this failure from casting new doubt on the device. */
@@ -250,6 +268,17 @@ clplace_status clp_batch_launch(clp_batch *batch, const clp_program_spec *spec,
 {
     return (batch->engine->loop_limit ? launch_guarded : launch_kernel)(
         batch, spec, arguments, argument_count, group_count);
+}
+
+clplace_status clp_batch_launch_units(clp_batch *batch, const clp_program_spec *spec,
+                                      const clp_argument *arguments, size_t argument_count,
+                                      const clp_units *units)
+{
+    const int64_t most = clp_engine_launch_units(batch->engine, units->lanes, units->work);
+    for (*units->first = 0; *units->first < units->count; *units->first += most)
+        CLP_TRY(clp_batch_launch(batch, spec, arguments, argument_count,
+                                 clp_min(most, units->count - *units->first)));
+    return CLPLACE_OK;
 }
 
 clplace_status clp_batch_fill(clp_batch *batch, cl_mem buffer, const void *pattern,
@@ -345,8 +374,8 @@ clplace_status clp_batch_follow(clp_batch *batch, clp_use use)
 
 clplace_status clp_batch_seal(clp_batch *batch)
 {
-    if (batch->has_counter)
-        CLP_TRY(clp_batch_read(batch, batch->counter, batch->counted, sizeof batch->counted));
+    for (clp_readback *next = batch->readbacks; next; next = next->next)
+        CLP_TRY(clp_batch_read(batch, next->buffer, next->data, next->bytes));
     if (!batch->has_flags)
         return CLPLACE_OK;
     batch->submission->reads_flags = true;
@@ -386,5 +415,6 @@ void clp_batch_release(clp_batch *batch)
     for (size_t i = 0; i < batch->buffer_count; i++)
         clp_pool_give(batch->engine->pool, batch->buffers[i], batch->last_event);
     clp_cl_replace_event(&batch->last_event, NULL);
+    clp_readbacks_free(batch->readbacks);
     free(batch->buffers);
 }

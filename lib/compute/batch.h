@@ -19,6 +19,17 @@ typedef struct clp_memory_need {
     int64_t largest_buffer_bytes;
 } clp_memory_need;
 
+/* Bytes that kernels leave for the host, such as a count or a reduction's partial result. */
+typedef struct clp_readback {
+    struct clp_readback *next;
+    int id; /* The operation chooses this. */
+    int64_t bytes;
+    cl_mem buffer;
+    max_align_t data[];
+} clp_readback;
+
+void clp_readbacks_free(clp_readback *first);
+
 typedef struct clp_batch {
     clp_engine *engine;
     clp_build_costs *costs;     /* NULL in a dry run */
@@ -35,9 +46,7 @@ typedef struct clp_batch {
     bool has_flags;
     cl_mem flags; /* see cl/common/flags.h */
     const char *error_message;
-    bool has_counter;
-    cl_mem counter;     /* of clipped cells: see cl/common/kept.clh */
-    cl_uint counted[2]; /* its words, once the batch has finished */
+    clp_readback *readbacks;
 } clp_batch;
 
 static inline bool clp_batch_is_dry_run(const clp_batch *batch)
@@ -63,8 +72,17 @@ clplace_status clp_batch_table(clp_batch *batch, void *contents, int64_t bytes, 
 /* The batch's flags. If a kernel sets CLP_FLAG_ERROR, it fails with this static argument error. */
 clplace_status clp_batch_error_flag(clp_batch *batch, const char *message, cl_mem *flag);
 
-/* The batch's counter of clipped cells, which starts at 0. Not for a batch that is left queued. */
-clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter);
+/* A buffer with undefined contents that is read back for the operation's `collect`. */
+clplace_status clp_batch_readback(clp_batch *batch, int id, int64_t bytes, cl_mem *buffer);
+
+/* A readback that starts at 0, for add_to_counter() of cl/common/kept.clh. */
+clplace_status clp_batch_counter(clp_batch *batch, int id, cl_mem *counter);
+
+static inline int64_t clp_counter_value(const clp_readback *counter)
+{
+    const cl_uint *words = (const cl_uint *)counter->data;
+    return (int64_t)((uint64_t)words[1] << 32 | words[0]);
+}
 
 /*
  * Launches groups of the schedule's size, or of the largest power of two that the kernel takes.
@@ -73,6 +91,19 @@ clplace_status clp_batch_counter(clp_batch *batch, cl_mem *counter);
 clplace_status clp_batch_launch(clp_batch *batch, const clp_program_spec *spec,
                                 const clp_argument *arguments, size_t argument_count,
                                 int64_t group_count);
+
+/* Work that is cut into units, of which each group does one. */
+typedef struct clp_units {
+    int64_t count;
+    double work;    /* One unit takes so many operations. */
+    int lanes;      /* An item does so many of them at once. */
+    int64_t *first; /* It lies within an argument, and tells each launch its first unit. */
+} clp_units;
+
+/* Makes as many launches as it takes to keep each one short. */
+clplace_status clp_batch_launch_units(clp_batch *batch, const clp_program_spec *spec,
+                                      const clp_argument *arguments, size_t argument_count,
+                                      const clp_units *units);
 
 /* Repeats a pattern of 1, 2, 4 or 8 bytes over the start of a buffer. */
 clplace_status clp_batch_fill(clp_batch *batch, cl_mem buffer, const void *pattern,
@@ -102,12 +133,6 @@ clplace_status clp_batch_seal(clp_batch *batch);
 
 /* Waits for every command, and fails if one did. */
 clplace_status clp_batch_finish(clp_batch *batch);
-
-/* What the counter holds after clp_batch_finish(); 0 if there is none. */
-static inline int64_t clp_batch_clipped_cells(const clp_batch *batch)
-{
-    return (int64_t)((uint64_t)batch->counted[1] << 32 | batch->counted[0]);
-}
 
 /* Leaves the commands to the timeline. `has_failed` if the batch was cut short. */
 void clp_batch_submit(clp_batch *batch, const clp_use *uses, int use_count, bool has_failed);

@@ -5,16 +5,16 @@
 #include <stdio.h>
 #include <string.h>
 
-clp_cell clp_cell_from(clp_cell_type type, double value)
+clp_cell clp_cell_from(clp_cell_type type, clp_number value)
 {
     clp_cell cell = {.halves = {0, 0}};
     if (type == CLP_CELL_FLOAT) {
         cell.as_float = (float)value;
     } else if (type == CLP_CELL_DOUBLE) {
-        cell.as_double = value;
+        cell.as_double = (double)value;
     } else {
         cell.halves[0] = value < 0 ? -1 : 0;
-        cell.halves[1] = value < 0 ? (int64_t)value : (int64_t)(uint64_t)value;
+        cell.halves[1] = clp_number_bits(value);
     }
     return cell;
 }
@@ -28,6 +28,12 @@ void clp_cell_set_weight(void *table, int64_t index, clp_cell_type type, double 
     memcpy((char *)table + index * type, &cell, type);
 }
 
+int clp_cell_vector(clp_cell_type type, const clp_schedule *schedule)
+{
+    const int cells = schedule->network.vector_bytes / (int)type;
+    return clp_schedule_is_for_cpu(schedule) && cells > 1 ? cells : 1;
+}
+
 void clp_cell_options(char options[CLP_OPTIONS_SIZE], clp_cell_type type, int vector,
                       const clp_schedule *schedule)
 {
@@ -35,16 +41,35 @@ void clp_cell_options(char options[CLP_OPTIONS_SIZE], clp_cell_type type, int ve
                    8 * (int)type, vector, schedule->group_size == 1);
 }
 
+clplace_status clp_idle_take(clp_idle_planes *idle, clp_batch *batch, int64_t bytes, cl_mem *plane)
+{
+    size_t best = idle->count;
+    for (size_t i = 0; i < idle->count; i++) {
+        const int64_t size = idle->planes[i].bytes;
+        if (size >= bytes && (best == idle->count || size <= idle->planes[best].bytes))
+            best = i;
+    }
+    if (best == idle->count)
+        return clp_batch_scratch(batch, bytes, plane);
+    *plane = idle->planes[best].buffer;
+    idle->planes[best] = idle->planes[--idle->count];
+    return CLPLACE_OK;
+}
+
+void clp_idle_give(clp_idle_planes *idle, int64_t bytes, cl_mem plane)
+{
+    if (idle->count == CLP_COUNT(idle->planes))
+        return;
+    idle->planes[idle->count].buffer = plane;
+    idle->planes[idle->count++].bytes = bytes;
+}
+
 clplace_status clp_planes_take(clp_planes *planes, cl_mem *plane)
 {
-    if (planes->idle_count == 0)
-        return clp_batch_scratch(planes->batch, planes->cell_count * planes->type, plane);
-    *plane = planes->idle[--planes->idle_count];
-    return CLPLACE_OK;
+    return clp_idle_take(planes->idle, planes->batch, planes->cell_count * planes->type, plane);
 }
 
 void clp_planes_give(clp_planes *planes, cl_mem plane)
 {
-    if (planes->idle_count < CLP_COUNT(planes->idle))
-        planes->idle[planes->idle_count++] = plane;
+    clp_idle_give(planes->idle, planes->cell_count * planes->type, plane);
 }

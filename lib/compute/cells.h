@@ -2,6 +2,7 @@
 #ifndef CLP_COMPUTE_CELLS_H
 #define CLP_COMPUTE_CELLS_H
 
+#include "base/number.h"
 #include "compute/batch.h"
 
 /* The value is a cell's size in bytes. */
@@ -24,22 +25,37 @@ enum {
 };
 
 /* For an integer cell, `value` is one that a 64-bit integer type holds. */
-clp_cell clp_cell_from(clp_cell_type type, double value);
+clp_cell clp_cell_from(clp_cell_type type, clp_number value);
 
 /* Stores a weight as cell `index` of a table. */
 void clp_cell_set_weight(void *table, int64_t index, clp_cell_type type, double weight);
+
+/* The cells in one of the device's vector registers, for kernels that have no tuning of their own.
+ */
+int clp_cell_vector(clp_cell_type type, const clp_schedule *schedule);
 
 /* The build options that cl/common/cell.clh needs. */
 void clp_cell_options(char options[CLP_OPTIONS_SIZE], clp_cell_type type, int vector,
                       const clp_schedule *schedule);
 
-/* Buffers of one size for a tile's intermediate results. Those given back are used again. */
+/* The scratch buffers of a tile that are no longer needed, and so can be used again. */
+typedef struct clp_idle_planes {
+    struct {
+        cl_mem buffer;
+        int64_t bytes;
+    } planes[16];
+    size_t count;
+} clp_idle_planes;
+
+clplace_status clp_idle_take(clp_idle_planes *idle, clp_batch *batch, int64_t bytes, cl_mem *plane);
+void clp_idle_give(clp_idle_planes *idle, int64_t bytes, cl_mem plane);
+
+/* Hands out buffers of one size, for a tile's intermediate results. */
 typedef struct clp_planes {
     clp_batch *batch;
+    clp_idle_planes *idle;
     clp_cell_type type;
     int64_t cell_count;
-    cl_mem idle[8];
-    size_t idle_count;
 } clp_planes;
 
 clplace_status clp_planes_take(clp_planes *planes, cl_mem *plane);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "cl/sources.h"
+#include "compute/walk.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,21 +12,13 @@
 _Static_assert((int)CLP_INT8 == CLPLACE_INT8 && (int)CLP_FLOAT64 == CLPLACE_FLOAT64,
                "the kernels number types as the API does");
 
-static int64_t nodata_field(clplace_type type, const void *nodata)
+clp_encoding clp_encoding_of(clplace_type type, clp_number nodata, bool has_mask)
 {
-    if (clplace_type_size(type) == sizeof(int64_t)) {
-        int64_t bits;
-        memcpy(&bits, nodata, sizeof bits);
-        return bits;
-    }
-    return (int64_t)clp_type_read(type == CLPLACE_FLOAT32 ? CLPLACE_INT32 : type, nodata);
-}
-
-clp_encoding clp_encoding_of(clplace_type type, const void *nodata, bool has_mask)
-{
-    /* NaN is missing anyway. */
-    const bool has_nodata = nodata && !isnan(clp_type_read(type, nodata));
-    return (clp_encoding){type, has_nodata, has_nodata ? nodata_field(type, nodata) : 0, has_mask};
+    clp_encoding encoding = {type, .has_nodata = !isnan(nodata), .has_mask = has_mask};
+    if (encoding.has_nodata)
+        encoding.nodata = clp_type_is_float(type) ? clp_real_field(type, (double)nodata)
+                                                  : clp_number_bits(nodata);
+    return encoding;
 }
 
 bool clp_encoding_is_plain(const clp_encoding *encoding, clp_cell_type type)
@@ -129,7 +122,7 @@ clplace_status clp_encode(clp_planes *planes, const clp_encoding *encoding,
                                      &unmarked));
     cl_mem clipped = NULL;
     if (kept->counts_clipped)
-        CLP_TRY(clp_batch_counter(planes->batch, &clipped));
+        CLP_TRY(clp_batch_counter(planes->batch, kept->counter, &clipped));
     clp_conversion job = conversion_of(planes, encoding);
     job.subtracts = subtracts;
     cl_mem minuend = subtracts ? original : source;

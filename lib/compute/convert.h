@@ -15,8 +15,8 @@ typedef struct clp_encoding {
     bool has_mask;
 } clp_encoding;
 
-/* `nodata` points at a value of the type, or is NULL. */
-clp_encoding clp_encoding_of(clplace_type type, const void *nodata, bool has_mask);
+/* The type holds `nodata`, which is NaN if there is none. */
+clp_encoding clp_encoding_of(clplace_type type, clp_number nodata, bool has_mask);
 
 /* Whether such elements are cells already. */
 bool clp_encoding_is_plain(const clp_encoding *encoding, clp_cell_type type);
@@ -25,6 +25,7 @@ bool clp_encoding_is_plain(const clp_encoding *encoding, clp_cell_type type);
 typedef struct clp_kept_cells {
     clp_kept_box box;
     bool counts_clipped;
+    int counter; /* The count is read back under this id. */
 } clp_kept_cells;
 
 /* A pass can convert by itself, at the price of a program for each pair of types:

@@ -8,35 +8,32 @@
 #include "compute/batch.h"
 #include "memory/view.h"
 
-/* An operation's own operands come first. These two join the segments of a chain. */
 enum {
-    CLP_INTERMEDIATE_IN = 4,
-    CLP_INTERMEDIATE_OUT,
-    CLP_MAX_OPERANDS
+    CLP_MAX_OPERANDS = 32
 };
 
 /* What two tiles have in common when they differ along an axis. */
 typedef enum clp_axis_role {
     CLP_AXIS_INDEPENDENT,
-    CLP_AXIS_HALO, /* the cells near the cut */
-    CLP_AXIS_PANEL /* a whole factor */
+    CLP_AXIS_HALO, /* They share the cells near the cut. */
+    CLP_AXIS_PANEL /* They share a whole factor of a product. */
 } clp_axis_role;
 
 typedef struct clp_operand {
-    clp_view view; /* a type of 0 marks an operand that is absent */
+    clp_view view; /* A type of 0 marks an operand that is absent. */
     bool is_written;
+    bool is_intermediate; /* It has no array, and passes from one segment to the next. */
 } clp_operand;
 
 typedef struct clp_operation clp_operation;
 
 struct clp_operation {
     const char *name;
-    clp_region space; /* the indices of the operands that are written; tiles are parts of it */
-    clp_operand operands[CLP_MAX_OPERANDS];
+    clp_region space; /* Tiles are parts of this, which is the shape of the written operands. */
 
     /*
-     * What an operand's buffer holds for a tile. Of a written one only the tile itself is kept; its
-     * region never wraps, but may reach outside the array.
+     * Gives what an operand's buffer holds for a tile. Of a written operand only the tile itself is
+     * kept; its region never wraps, but may reach outside the array.
      */
     clp_region (*region)(const clp_operation *operation, int operand, const clp_region *tile);
 
@@ -44,21 +41,32 @@ struct clp_operation {
     clplace_status (*enqueue)(const clp_operation *operation, const clp_region *tile,
                               const cl_mem *buffers, clp_batch *batch);
 
-    /* May be NULL. After a device failure: whether there is another way to try on this engine. */
+    /*
+     * Receives what a tile asked its batch to read back, exactly once, when the tile has finished.
+     * Several threads may call it at once. It is NULL for an operation that asks for nothing, and
+     * only such an operation can be left queued.
+     */
+    clplace_status (*collect)(const clp_operation *operation, const clp_region *tile,
+                              const clp_readback *readbacks);
+
+    /* Says after a device failure whether this engine has another way to try. It may be NULL. */
     bool (*recover)(const clp_operation *operation, clp_engine *engine, clplace_status failure);
 
     /*
-     * Needed with a stage_count above 1: makes, to free(), the operation that does only the stages
-     * from `first` up to `end`. All segments of a chain name the same engine as its `head`.
+     * Makes, to free(), the segment of a pipeline that does only the stages from `first` up to
+     * `end`. All segments name the same engine as `head`. Only a stage_count above 1 needs this.
      */
     clplace_status (*make_segment)(const clp_operation *operation, const clp_engine *head,
                                    int first, int end, clp_operation **segment);
     int stage_count;
 
-    bool is_planned; /* it notes its work for the cost model, and has set its roles */
+    bool is_planned; /* It notes its work for the cost model, and has set its roles. */
     clp_axis_role roles[CLPLACE_MAX_RANK];
-    bool reads_in_place; /* an input and the output may be one buffer, if their views coincide */
-    bool is_copy;        /* operand 1 receives the bits of operand 0, so a transfer can do it */
+    bool reads_in_place; /* An input and the output may be one buffer, if their views coincide. */
+    bool is_copy;        /* Operand 1 receives the bits of operand 0, so a transfer can do it. */
+
+    int operand_count;
+    clp_operand operands[CLP_MAX_OPERANDS];
 };
 
 #endif

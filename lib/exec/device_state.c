@@ -43,7 +43,7 @@ clplace_status clp_device_state_keep(clp_device_state *shared, const clp_budget 
 {
     clplace_status status = CLPLACE_OK;
     pthread_mutex_lock(&shared->keeping);
-    for (int i = 0; i < CLP_MAX_OPERANDS && status == CLPLACE_OK; i++) {
+    for (int i = 0; i < budget->part->operand_count && status == CLPLACE_OK; i++) {
         if (!clp_budget_keeps(budget, i, order->tile))
             continue;
         /* The tile must still fit as it is, since its need counts that input too. */

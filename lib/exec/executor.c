@@ -1,29 +1,35 @@
 #include "exec/executor.h"
 
 #include "base/fork.h"
+#include "compute/walk.h"
 #include "exec/parallel.h"
 #include "exec/runner.h"
 #include "exec/staging.h"
-#include "ops/elementwise/walk.h"
 #include "plan/planner.h"
 #include "tile/residence.h"
 
-/* A job that one device does at a time, on the calling thread. */
-typedef struct solo {
+#include <stdlib.h>
+
+/* One call's operation, as a task that one device after another can go on with. */
+typedef struct execution {
     clp_task task;
     clp_operation *operation;
     const clp_call *call;
-    clp_host_copies *copies;
+    clp_selection selection;
+    clp_plan plan;
+    clp_host_copies copies;
     bool began_in_place;
-    int64_t finished_cells;
-    clp_runner runner;
-} solo;
+    clp_remainder remainder;
+    clp_stopwatch watch;
+    clp_runner runner; /* It runs on the calling thread. */
+    clp_runner_device device;
+} execution;
 
-static clplace_status finish_tile(solo *work, int64_t cells)
+static clplace_status finish_tile(execution *work, int64_t cells)
 {
     work->call->report->tiles++;
-    work->finished_cells += cells;
-    if (clp_is_cancelled(work->call, work->finished_cells,
+    work->remainder.finished_cells += cells;
+    if (clp_is_cancelled(work->call, work->remainder.finished_cells,
                          clp_region_cells(&work->operation->space)))
         return clp_fail_cancelled(work->operation->name);
     return CLPLACE_OK;
@@ -38,7 +44,7 @@ static bool is_transfer(const clp_operation *operation)
            clp_storage_is_direct(input->storage ? input : output, !input->storage);
 }
 
-static clplace_status transfer(solo *work)
+static clplace_status transfer(execution *work)
 {
     const clp_view *input = &work->operation->operands[0].view;
     const clp_view *output = &work->operation->operands[1].view;
@@ -50,13 +56,23 @@ static clplace_status transfer(solo *work)
     return finish_tile(work, clp_region_cells(&work->operation->space));
 }
 
+static bool has_next_tile(execution *work)
+{
+    clp_runner *runner = &work->runner;
+    clp_remainder *rest = &work->remainder;
+    if (runner->waiting_count == 0 && rest->taken < rest->count)
+        runner->waiting[runner->waiting_count++] = rest->portions[rest->taken++].region;
+    return runner->waiting_count > 0;
+}
+
 /* Finished tiles stay finished: each device does only the rest. */
 static clplace_status run_on(clp_task *task, clp_engine *engine)
 {
-    solo *work = (solo *)task;
+    execution *work = (execution *)task;
     clp_runner *runner = &work->runner;
     const bool keeps_outputs = runner->has_finished || work->began_in_place;
-    CLP_TRY(clp_relocate(work->operation, engine, keeps_outputs, work->copies, &task->is_stranded));
+    CLP_TRY(
+        clp_relocate(work->operation, engine, keeps_outputs, &work->copies, &task->is_stranded));
     if (!runner->io)
         CLP_TRY(clp_stream_io_create(work->operation, task->on_disk, NULL, &runner->io));
     if (runner->waiting_count == 1 && !runner->has_finished && !runner->io &&
@@ -64,7 +80,7 @@ static clplace_status run_on(clp_task *task, clp_engine *engine)
         return transfer(work);
     runner->devices[0] =
         (clp_runner_device){.budget = clp_budget_make(work->operation, engine, task->on_disk, 1)};
-    while (runner->waiting_count > 0) {
+    while (has_next_tile(work)) {
         int64_t cells = 0;
         const clplace_status status = clp_runner_step(runner, &cells);
         task->is_spent = runner->is_spent;
@@ -75,57 +91,59 @@ static clplace_status run_on(clp_task *task, clp_engine *engine)
     return CLPLACE_OK;
 }
 
-static clplace_status run_solo(clp_operation *operation, const clp_call *call,
-                               const clp_selection *selection, clp_host_copies *copies)
+static clplace_status run_together(clp_task *task)
 {
-    clp_stopwatch watch = CLP_STOPWATCH_INITIALIZER;
-    clp_runner_device place;
-    solo work = {.task = {.attempt = run_on,
-                          .home = clp_operation_home(operation),
-                          .selection = selection,
-                          .costs = {.watch = &watch}},
-                 .operation = operation,
-                 .call = call,
-                 .copies = copies,
-                 .began_in_place = clp_operation_is_in_place(operation),
-                 .runner = {.logger = &call->settings->logger,
-                            .costs = &work.task.costs,
-                            .devices = &place,
-                            .device_count = 1,
-                            .waiting_count = 1,
-                            .waiting = {operation->space}}};
-    const clplace_status status =
-        clp_restore_exported(operation, copies, clp_place_task(&work.task, call));
-    call->report->seconds += watch.seconds;
-    call->report->clipped_cells += work.runner.clipped_cells;
-    if (status != CLPLACE_OK && work.runner.has_written)
-        clp_spoil_outputs(operation);
-    clp_runner_clear(&work.runner);
-    return status;
+    execution *work = (execution *)task;
+    work->runner.waiting_count = 0;
+    return clp_parallel_run(task, work->operation, work->call, &work->plan, &work->remainder);
 }
 
-static clplace_status run_planned(clp_operation *operation, const clp_call *call,
-                                  clp_host_copies *copies)
+/* Inputs that are on a device which the plan does not use alone come to the host first. */
+static clplace_status choose_plan(execution *work)
 {
-    clp_selection selection = {0};
-    clp_plan plan;
-    CLP_TRY(clp_plan_for_run(operation, call, &selection, &plan));
-    const bool is_solo = clp_plan_is_solo(&plan);
+    CLP_TRY(clp_plan_for_run(work->operation, work->call, &work->selection, &work->plan));
+    const bool is_solo = clp_plan_is_solo(&work->plan);
+    work->task.selection = &work->selection;
+    work->task.attempt_together = is_solo ? NULL : run_together;
     bool is_stranded = false;
-    if (!is_solo || selection.order.devices[0] != clp_operation_home(operation))
-        CLP_TRY(clp_fetch_inputs(operation, NULL, copies, &is_stranded));
-    return is_solo ? run_solo(operation, call, &selection, copies)
-                   : clp_parallel_run(operation, call, &selection, &plan);
+    if (is_solo && work->selection.order.devices[0] == clp_operation_home(work->operation))
+        return CLPLACE_OK;
+    return clp_fetch_inputs(work->operation, NULL, &work->copies, &is_stranded);
+}
+
+/* The struct is large and a small call is quick, so only what is read before it is set gets a
+ * value. */
+static void start_execution(execution *work, clp_operation *operation, const clp_call *call)
+{
+    work->task = (clp_task){.attempt = run_on, .costs = {.watch = &work->watch}};
+    work->operation = operation;
+    work->call = call;
+    work->selection = (clp_selection){0};
+    work->copies.count = 0;
+    work->began_in_place = clp_operation_is_in_place(operation);
+    work->remainder = (clp_remainder){0};
+    work->watch = (clp_stopwatch)CLP_STOPWATCH_INITIALIZER;
+    clp_runner_init(&work->runner, &call->settings->logger, &work->task.costs, &work->device, 1);
+    work->runner.waiting[work->runner.waiting_count++] = operation->space;
 }
 
 static clplace_status run(clp_operation *operation, const clp_call *call)
 {
     if (clp_is_cancelled(call, 0, clp_region_cells(&operation->space)))
         return clp_fail_cancelled(operation->name);
-    clp_host_copies copies = {0};
-    const clplace_status status = operation->is_planned ? run_planned(operation, call, &copies)
-                                                        : run_solo(operation, call, NULL, &copies);
-    clp_host_copies_clear(&copies);
+    execution work;
+    start_execution(&work, operation, call);
+    clplace_status status = operation->is_planned ? choose_plan(&work) : CLPLACE_OK;
+    if (status == CLPLACE_OK) {
+        work.task.home = clp_operation_home(operation);
+        status = clp_restore_exported(operation, &work.copies, clp_place_task(&work.task, call));
+    }
+    call->report->seconds += work.watch.seconds;
+    if (status != CLPLACE_OK && work.runner.has_written)
+        clp_spoil_outputs(operation);
+    clp_runner_clear(&work.runner);
+    clp_host_copies_clear(&work.copies);
+    free(work.remainder.portions);
     return status;
 }
 

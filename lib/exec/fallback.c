@@ -51,18 +51,22 @@ static clplace_status try_device(clp_task *task, const clp_call *call, clp_devic
     if (status == CLPLACE_OK)
         status = task->attempt(task, engine);
     if (status == CLPLACE_OK || report->tiles > earlier_tiles)
-        clp_report_device(report, device);
+        clp_device_list_add(&task->worked, device);
+    if (status != CLPLACE_OK)
+        clp_device_list_add(&task->failed, device);
     task->is_spent |= task->is_stranded;
     return clp_is_device_failure(status) && !task->is_stranded ? clp_device_blame(device, status)
                                                                : status;
 }
 
-/* Goes on from the device at `next`, for as long as `status` leaves hope. */
+/* Tries the devices from `next` on that have not failed, for as long as a device is to blame. */
 static clplace_status fall_back(clp_task *task, const clp_call *call,
                                 const clp_selection *selection, int next, clplace_status status)
 {
     for (; next < selection->order.count && clp_is_device_failure(status) && !task->is_spent;
          next++) {
+        if (clp_device_list_has(&task->failed, selection->order.devices[next]))
+            continue;
         clp_report_fallback(call->report, clplace_error_message());
         status = try_device(task, call, selection->order.devices[next]);
     }
@@ -75,7 +79,10 @@ static clplace_status place_among(clp_task *task, const clp_call *call,
     task->on_disk = selection->on_disk;
     if (selection->shortfall[0])
         clp_report_fallback(call->report, selection->shortfall);
-    return fall_back(task, call, selection, 1, try_device(task, call, selection->order.devices[0]));
+    const clplace_status status = task->attempt_together
+                                      ? task->attempt_together(task)
+                                      : try_device(task, call, selection->order.devices[0]);
+    return fall_back(task, call, selection, 0, status);
 }
 
 static clplace_status place_anywhere(clp_task *task, const clp_call *call)
@@ -108,9 +115,15 @@ clplace_status clp_place_task(clp_task *task, const clp_call *call)
         task->home ? place_at_home(task, call) : place_anywhere(task, call);
     report->programs_built += task->costs.programs_built;
     report->build_seconds += task->costs.seconds;
-    if (status == CLPLACE_OK && report->fell_back) {
-        const clp_device_names used = clp_device_names_parse(report->devices);
-        clp_warn_of_fallback(call, used.count ? used.selectors[used.count - 1] : "");
+    char finishers[sizeof report->devices];
+    finishers[0] = '\0';
+    for (int i = 0; i < task->worked.count; i++) {
+        const clp_device *device = task->worked.devices[i];
+        clp_report_device(report, device);
+        if (!clp_device_list_has(&task->failed, device))
+            clp_device_names_append(finishers, sizeof finishers, device->selector);
     }
+    if (status == CLPLACE_OK)
+        clp_warn_of_fallback(call, finishers);
     return status;
 }

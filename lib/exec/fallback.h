@@ -9,12 +9,19 @@ typedef struct clp_task clp_task;
 struct clp_task {
     /* A device failure leads to another call, with the next device's engine. */
     clplace_status (*attempt)(clp_task *task, clp_engine *engine);
-    clp_device *home; /* where its device arrays are, and so the first to try; may be NULL */
-    const clp_selection *selection; /* for one without a home; NULL: the call's */
-    bool is_spent;    /* set by an attempt whose failure has changed what the next would need */
-    bool is_stranded; /* set by one that could not fetch an array, and so is not to blame */
-    bool on_disk;     /* set before the first attempt if the selector is "disk" */
+    /*
+     * If this is set, it is tried first. It uses several devices at once and notes them in the two
+     * lists. It gives a device's failure only if it has left work for `attempt`.
+     */
+    clplace_status (*attempt_together)(clp_task *task);
+    clp_device
+        *home; /* The task's device arrays are there, so it is tried first. It may be NULL. */
+    const clp_selection *selection; /* A task without a home may replace the call's with this. */
+    bool is_spent; /* An attempt sets this if its failure has changed what the next would need. */
+    bool is_stranded; /* One that could not fetch an array sets this, and is not to blame. */
+    bool on_disk;     /* It is set before the first attempt if the selector is "disk". */
     clp_build_costs costs;
+    clp_device_list worked, failed;
 };
 
 /* Fills the report, except for tiles and seconds. */
@@ -23,7 +30,7 @@ clplace_status clp_place_task(clp_task *task, const clp_call *call);
 void clp_report_device(clplace_report *report, const clp_device *device);
 void clp_report_fallback(clplace_report *report, const char *reason);
 
-/* The one warning of a call that has succeeded, if its report tells of a fallback. */
+/* Gives the one warning of a call that has succeeded, if its report tells of a fallback. */
 void clp_warn_of_fallback(const clp_call *call, const char *devices);
 
 /* Reports progress. Finished work cannot be cancelled. */

@@ -5,11 +5,19 @@
 #include "exec/fallback.h"
 #include "plan/plan.h"
 
+/* How far a job has come. */
+typedef struct clp_remainder {
+    int64_t finished_cells;
+    clp_portion *portions; /* They are to free(), and hold the tiles that failed devices left. */
+    int count, taken;
+} clp_remainder;
+
 /*
- * No operand is a device array. What a failed device leaves is done by the plan's other devices,
- * and when none is left, by the rest of the selection. Fills the report.
+ * Does a task's `attempt_together`. No operand is a device array. While they run, the healthy
+ * devices take over from one that fails.
  */
-clplace_status clp_parallel_run(const clp_operation *operation, const clp_call *call,
-                                const clp_selection *selection, const clp_plan *plan);
+clplace_status clp_parallel_run(clp_task *task, const clp_operation *operation,
+                                const clp_call *call, const clp_plan *plan,
+                                clp_remainder *remainder);
 
 #endif

@@ -7,6 +7,7 @@
 #include "tile/tile.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_MEMORY_RETRIES = 10
@@ -106,10 +107,12 @@ static clplace_status run_on_device(clp_runner *runner, clp_tile_order *order)
     const clp_runner_device *place = &runner->devices[index];
     const clp_operation *part = place->budget.part;
     clp_host_buffer *handed_on = &runner->intermediates[index % 2];
-    CLP_TRY(clp_host_buffer_grow(handed_on,
-                                 clp_tile_operand_bytes(part, CLP_INTERMEDIATE_OUT, order->tile)));
-    order->stand_ins[CLP_INTERMEDIATE_IN] = runner->intermediates[1 - index % 2].cells;
-    order->stand_ins[CLP_INTERMEDIATE_OUT] = handed_on->cells;
+    CLP_TRY(clp_host_buffer_grow(handed_on, clp_tile_handed_on_bytes(part, order->tile)));
+    for (int i = 0; i < part->operand_count; i++) {
+        const clp_operand *operand = &part->operands[i];
+        if (operand->is_intermediate)
+            order->stand_ins[i] = runner->intermediates[(index + !operand->is_written) % 2].cells;
+    }
     order->turn = place->shared ? &place->shared->turn : NULL;
 
     clp_stopwatch_start(runner->costs->watch);
@@ -132,6 +135,18 @@ static clplace_status keep_inputs(clp_runner *runner, clp_tile_order *order, boo
     const clplace_status status =
         clp_device_state_keep(place->shared, &place->budget, order, has_uploaded);
     clp_stopwatch_stop(runner->costs->watch);
+    return status;
+}
+
+/* Only a pipeline's last segment has readbacks, so none are left from the earlier ones. */
+static clplace_status finish_tile(clp_runner *runner, const clp_tile_order *order)
+{
+    const clp_operation *job = runner->devices[0].budget.job;
+    clplace_status status =
+        runner->io ? clp_stream_io_unload(runner->io, !reads_ahead(runner)) : CLPLACE_OK;
+    if (status == CLPLACE_OK && order->readbacks)
+        status = job->collect(job, order->tile, order->readbacks);
+    clp_readbacks_free(order->readbacks);
     return status;
 }
 
@@ -158,11 +173,9 @@ static clplace_status advance(clp_runner *runner, int64_t *finished_cells)
             return CLPLACE_OK;
         CLP_TRY(status);
     }
-    if (runner->io)
-        CLP_TRY(clp_stream_io_unload(runner->io, !reads_ahead(runner)));
+    CLP_TRY(finish_tile(runner, &order));
     runner->waiting_count--;
     runner->has_finished = true;
-    runner->clipped_cells += order.clipped_cells;
     *finished_cells = clp_region_cells(&tile);
     return CLPLACE_OK;
 }
@@ -179,6 +192,16 @@ clplace_status clp_runner_step(clp_runner *runner, int64_t *finished_cells)
     const bool goes_on = clp_is_device_failure(status) && !runner->is_spent &&
                          recovers(&runner->devices[runner->last_device], status);
     return goes_on ? CLPLACE_OK : status;
+}
+
+void clp_runner_init(clp_runner *runner, const clp_logger *logger, clp_build_costs *costs,
+                     clp_runner_device *devices, int device_count)
+{
+    memset(runner, 0, offsetof(clp_runner, waiting));
+    runner->logger = logger;
+    runner->costs = costs;
+    runner->devices = devices;
+    runner->device_count = device_count;
 }
 
 void clp_runner_clear(clp_runner *runner)

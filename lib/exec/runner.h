@@ -36,10 +36,13 @@ typedef struct clp_runner {
     bool has_written;  /* to a device array, or may have */
     bool is_spent;     /* a failure has changed what another try would need */
     clp_host_buffer intermediates[2]; /* from place to place */
-    int64_t clipped_cells;            /* in the tiles that it has finished */
     int waiting_count;
     clp_region waiting[CLP_MOST_WAITING]; /* a stack, whose top is the next tile */
 } clp_runner;
+
+/* The runner starts without tiles. The caller fills each of `devices` before the first step. */
+void clp_runner_init(clp_runner *runner, const clp_logger *logger, clp_build_costs *costs,
+                     clp_runner_device *devices, int device_count);
 
 /* Runs the next tile and gives its cells, or gives 0 and prepares to try in another way. */
 clplace_status clp_runner_step(clp_runner *runner, int64_t *finished_cells);

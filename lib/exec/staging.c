@@ -5,7 +5,7 @@
 static bool needs_copy(const clp_operation *operation, const clp_view *output)
 {
     const bool may_coincide = operation->reads_in_place && output->storage;
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_operand *input = &operation->operands[i];
         if (!input->is_written && clp_view_bytes(&input->view) > 0 &&
             clp_views_overlap(&input->view, output) &&
@@ -32,8 +32,9 @@ static clplace_status make_copy(const clp_view *model, clp_view *copy)
 
 clplace_status clp_staging_begin(clp_staging *staging, clp_operation *operation)
 {
-    *staging = (clp_staging){0};
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++)
+        staging->destinations[i].type = 0;
+    for (int i = 0; i < operation->operand_count; i++) {
         clp_view *view = &operation->operands[i].view;
         if (!operation->operands[i].is_written || !needs_copy(operation, view))
             continue;
@@ -62,7 +63,7 @@ static clplace_status deliver(const clp_view *copy, const clp_view *destination,
 clplace_status clp_staging_end(clp_staging *staging, clp_operation *operation, const clp_call *call,
                                clplace_status status)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         clp_view *view = &operation->operands[i].view;
         if (!staging->destinations[i].type)
             continue;

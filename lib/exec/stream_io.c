@@ -48,7 +48,7 @@ clplace_status clp_stream_io_create(const clp_operation *operation, bool on_disk
         made->in.tiles[i].owner = &made->in;
         made->out.tiles[i].owner = &made->out;
     }
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_operand *operand = &operation->operands[i];
         (operand->is_written ? &made->out : &made->in)->includes[i] =
             clp_is_streamed(operand, on_disk);
@@ -92,7 +92,7 @@ static clplace_status assign(tile_buffer *load, const clp_region *tile)
 /* The direction's thread is not running. */
 static clplace_status grow_scratch(const tile_buffer *load)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < load->owner->operation->operand_count; i++) {
         if (load->owner->operation->operands[i].view.stream)
             CLP_TRY(clp_host_buffer_grow(&load->owner->scratch,
                                          streamed_bytes(load->owner, i, &load->tile)));

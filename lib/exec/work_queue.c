@@ -34,18 +34,22 @@ clplace_status clp_work_queue_expect(clp_work_queue *queue, int runners, int mos
     return CLPLACE_OK;
 }
 
-static bool is_open_to(const clp_work_queue *queue, clp_device_set devices)
+static bool is_open_to(const clp_work_queue *queue, const clp_device_list *devices)
 {
-    return !queue->is_closed && !(queue->failed & devices);
+    bool is_open = !queue->is_closed;
+    for (int i = 0; i < devices->count; i++)
+        is_open &= !clp_device_list_has(&queue->failed, devices->devices[i]);
+    return is_open;
 }
 
-bool clp_work_queue_take(clp_work_queue *queue, clp_device_set devices, clp_region *portion)
+bool clp_work_queue_take(clp_work_queue *queue, const clp_device_list *devices, clp_region *portion)
 {
     bool is_taken = false;
     pthread_mutex_lock(&queue->lock);
     for (int i = 0; i < queue->portion_count && !is_taken && is_open_to(queue, devices); i++) {
         clp_portion *next = &queue->portions[i];
-        is_taken = !next->owner || (clp_only(next->owner) & (devices | queue->failed));
+        is_taken = !next->owner || clp_device_list_has(devices, next->owner) ||
+                   clp_device_list_has(&queue->failed, next->owner);
         if (is_taken) {
             *portion = next->region;
             memmove(next, next + 1, (size_t)(--queue->portion_count - i) * sizeof *next);
@@ -55,7 +59,7 @@ bool clp_work_queue_take(clp_work_queue *queue, clp_device_set devices, clp_regi
     return is_taken;
 }
 
-bool clp_work_queue_goes_on(clp_work_queue *queue, clp_device_set devices)
+bool clp_work_queue_goes_on(clp_work_queue *queue, const clp_device_list *devices)
 {
     pthread_mutex_lock(&queue->lock);
     const bool goes_on = is_open_to(queue, devices);
@@ -72,11 +76,11 @@ void clp_work_queue_finish(clp_work_queue *queue, int64_t cells)
     pthread_mutex_unlock(&queue->lock);
 }
 
-bool clp_work_queue_drop(clp_work_queue *queue, const clp_device *device)
+bool clp_work_queue_drop(clp_work_queue *queue, clp_device *device)
 {
     pthread_mutex_lock(&queue->lock);
-    const bool is_new = !(queue->failed & clp_only(device));
-    queue->failed |= clp_only(device);
+    const bool is_new = !clp_device_list_has(&queue->failed, device);
+    clp_device_list_add(&queue->failed, device);
     pthread_mutex_unlock(&queue->lock);
     return is_new;
 }

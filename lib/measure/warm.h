@@ -1,8 +1,13 @@
-/* The warm-up as the helper program runs it. */
+/* The warm-up builds the commonest programs on a device, and checks what they give. */
 #ifndef CLP_MEASURE_WARM_H
 #define CLP_MEASURE_WARM_H
 
 #include <clplace/runtime.h>
+
+struct clp_device;
+
+/* A failure's message says what is wrong with the device, or with the helper program. */
+clplace_status clp_warm_device(clplace_runtime *runtime, struct clp_device *device, double seconds);
 
 /* The child's end of clp_trial_in_child(). `runtime` names no helper program. */
 clplace_status clp_warm_as_child(clplace_runtime *runtime, const char *identity);

@@ -120,19 +120,6 @@ int64_t clp_stream_block_along(const clp_view *part, int axis, int64_t *skipped)
     return block;
 }
 
-int64_t clp_stream_middle_border(const clp_view *part, int axis)
-{
-    const int own = stream_axis(part, axis);
-    if (own < 0)
-        return 0;
-    const int64_t start = box_of(part).start[own];
-    const int64_t block = part->stream->callbacks.block[own];
-    const int64_t first = (start / block + 1) * block;
-    const int64_t last = (start + part->shape[axis] - 1) / block * block;
-    const int64_t nearest = (start + part->shape[axis] / 2 + block / 2) / block * block;
-    return first <= last ? clp_min(clp_max(nearest, first), last) - start : 0;
-}
-
 static clplace_status judge(int code, const char *callback, const clp_region *box)
 {
     char texts[2][CLP_SHAPE_TEXT_SIZE];

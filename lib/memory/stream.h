@@ -20,9 +20,6 @@ clplace_status clp_stream_check(const clp_view *view, bool is_written);
 /* The cells of all the blocks that a part touches. */
 int64_t clp_stream_block_cells(const clp_view *part);
 
-/* The border between blocks nearest a part's middle, as an index of `axis`; 0 if none is inside. */
-int64_t clp_stream_middle_border(const clp_view *part, int axis);
-
 /* The length of the blocks along a part's axis, and how much of the first lies before the part. */
 int64_t clp_stream_block_along(const clp_view *part, int axis, int64_t *skipped);
 

@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 enum {
-    CLP_MAX_SOURCES = 4
+    CLP_MAX_SOURCES = 32
 };
 
 /* A result that is all zeros means success. */

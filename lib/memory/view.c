@@ -119,6 +119,71 @@ bool clp_views_overlap(const clp_view *a, const clp_view *b)
            other.first + distance < one.end;
 }
 
+/* Any multiple of `step` up to `most` of them. */
+typedef struct multiples {
+    int64_t step, most;
+} multiples;
+
+/* Keeps the list sorted from the longest step down, with equal steps joined. */
+static int add_multiples(multiples *list, int count, multiples added)
+{
+    int place = 0;
+    while (place < count && list[place].step > added.step)
+        place++;
+    if (place < count && list[place].step == added.step) {
+        list[place].most += added.most;
+        return count;
+    }
+    memmove(list + place + 1, list + place, (size_t)(count - place) * sizeof *list);
+    list[place] = added;
+    return count + 1;
+}
+
+/* Whether one number from each entry can add up to a value from `low` to `high`. */
+static bool can_sum_to(const multiples *list, int count, int64_t low, int64_t high, int *tries)
+{
+    int64_t rest = 0;
+    int64_t divisor = 0;
+    for (int i = 0; i < count; i++) {
+        rest += i > 0 ? list[i].step * list[i].most : 0;
+        divisor = clp_gcd(divisor, list[i].step);
+    }
+    if (count == 0 || high < 0)
+        return low <= 0 && high >= 0;
+    if (high / divisor * divisor < low)
+        return false;
+    const int64_t last = clp_min(high / list->step, list->most);
+    for (int64_t n = clp_divide_up(clp_max(low - rest, 0), list->step); n <= last; n++) {
+        const int64_t taken = n * list->step;
+        if (--*tries < 0 || can_sum_to(list + 1, count - 1, low - taken, high - taken, tries))
+            return true;
+    }
+    return false;
+}
+
+bool clp_views_share_bytes(const clp_view *a, const clp_view *b)
+{
+    if (a->stream != b->stream || (!a->stream && !clp_views_overlap(a, b)))
+        return false;
+    multiples list[2 * CLPLACE_MAX_RANK];
+    int count = 0;
+    for (int i = 0; i < 2; i++) {
+        const clp_view *view = i == 0 ? a : b;
+        for (int axis = 0; axis < view->rank; axis++) {
+            const multiples along = {llabs(view->strides[axis]), view->shape[axis] - 1};
+            if (along.step > 0 && along.most > 0)
+                count = add_multiples(list, count, along);
+        }
+    }
+    /* Going up from the first byte of one and down from the last of the other must close this gap.
+     */
+    const int64_t distance = a->stream ? b->offset - a->offset : position(b) - position(a);
+    const int64_t gap = distance + clp_view_span(b).end - 1 - clp_view_span(a).first;
+    const int64_t slack = (int64_t)(clplace_type_size(a->type) + clplace_type_size(b->type)) - 2;
+    int tries = 1 << 16;
+    return can_sum_to(list, count, gap - slack, gap, &tries);
+}
+
 bool clp_views_coincide(const clp_view *a, const clp_view *b)
 {
     const size_t list_size = (size_t)a->rank * sizeof(int64_t);

@@ -50,6 +50,12 @@ int clp_view_crowded_axis(const clp_view *view);
 /* Whether the two spans of memory meet. Neither view is empty. A stream has no memory. */
 bool clp_views_overlap(const clp_view *a, const clp_view *b);
 
+/*
+ * Whether two views have a byte in common, also in a stream. Unlike clp_views_overlap(), this sees
+ * that interleaved views do not. Where that is too hard to tell, it says that they do.
+ */
+bool clp_views_share_bytes(const clp_view *a, const clp_view *b);
+
 /* Whether each index is the same element of memory in both. */
 bool clp_views_coincide(const clp_view *a, const clp_view *b);
 

@@ -40,9 +40,9 @@ static clp_tile_order mock_order(const clp_budget *budget, const clp_region *til
 {
     static max_align_t token;
     clp_tile_order order = {.tile = tile};
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < budget->part->operand_count; i++) {
         const clp_operand *operand = &budget->part->operands[i];
-        if (i >= CLP_INTERMEDIATE_IN || clp_is_streamed(operand, budget->on_disk) ||
+        if (operand->is_intermediate || clp_is_streamed(operand, budget->on_disk) ||
             (fetches && operand->view.storage))
             order.stand_ins[i] = &token;
         if (clp_budget_keeps(budget, i, tile)) {
@@ -60,7 +60,7 @@ static double fresh_bytes(const clp_budget *budget, const clp_region *tile, doub
 {
     const double idle = (double)clp_pool_statistics(budget->engine->pool).idle_bytes;
     double bytes = fmax(scratch_bytes * budget->runners - idle, 0);
-    for (int i = 0; i < CLP_MAX_OPERANDS && budget->engine->device->limits.is_cpu; i++) {
+    for (int i = 0; i < budget->part->operand_count && budget->engine->device->limits.is_cpu; i++) {
         const clp_operand *operand = &budget->part->operands[i];
         if (operand->is_written && clp_is_streamed(operand, budget->on_disk))
             bytes += fmin(tiles * budget->runners, 2) *

@@ -96,8 +96,7 @@ static clplace_status fill_simulated(forecast *work, int index, const clp_operat
     work->tiles[index] = estimate.tiles;
     if (segment && index > 0)
         correct_handover(work, index);
-    work->intermediate_bytes =
-        (double)clp_tile_operand_bytes(budget.part, CLP_INTERMEDIATE_OUT, typical);
+    work->intermediate_bytes = (double)clp_tile_handed_on_bytes(budget.part, typical);
     work->plan->is_measured &= estimate.is_measured;
     work->setup = fmax(work->setup, estimate.setup);
     work->unpaid_setup =
@@ -126,7 +125,7 @@ static clplace_status fill_devices(forecast *work)
 static double fetch_seconds(const clp_plan_input *input)
 {
     clp_work work = {0};
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < input->operation->operand_count; i++) {
         const clp_view *view = &input->operation->operands[i].view;
         work.starts += view->storage ? 1 : 0;
         work.bytes += view->storage ? (double)clp_view_bytes(view) : 0;

@@ -1,6 +1,5 @@
 #include "plan/portions.h"
 
-#include "memory/stream.h"
 #include "tile/streamed.h"
 #include "tile/tile.h"
 
@@ -36,12 +35,8 @@ typedef struct grid {
 
 static grid grid_of(const clp_operation *operation, int axis)
 {
-    grid found = {.block = 1};
-    for (int i = CLP_MAX_OPERANDS - 1; i >= 0; i--) {
-        const clp_operand *operand = &operation->operands[i];
-        if (operand->is_written && operand->view.stream)
-            found.block = clp_stream_block_along(&operand->view, axis, &found.skipped);
-    }
+    const clp_block_grid blocks = clp_output_blocks(operation, &operation->space, axis);
+    grid found = {.skipped = blocks.skipped, .block = blocks.block};
     found.units = clp_divide_up(found.skipped + operation->space.count[axis], found.block);
     return found;
 }

@@ -5,7 +5,7 @@
 clp_device *clp_operation_home(const clp_operation *operation)
 {
     clp_device *home = NULL;
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_storage *storage = operation->operands[i].view.storage;
         if (storage && operation->operands[i].is_written)
             return storage->home.device;
@@ -17,11 +17,11 @@ clp_device *clp_operation_home(const clp_operation *operation)
 
 bool clp_operation_is_queued(const clp_operation *operation)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         if (operation->operands[i].is_written && !operation->operands[i].view.storage)
             return false;
     }
-    return true;
+    return !operation->collect;
 }
 
 /* NULL unless the operand is on a device and used in this way. */
@@ -33,7 +33,7 @@ static clp_storage *storage_of(const clp_operation *operation, int operand, bool
 
 bool clp_operation_is_bound(const clp_operation *operation)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         if (storage_of(operation, i, true))
             return true;
     }
@@ -42,7 +42,7 @@ bool clp_operation_is_bound(const clp_operation *operation)
 
 static bool reads(const clp_operation *operation, const clp_storage *storage)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_storage *input = storage_of(operation, i, false);
         if (input && storage && input->root == storage->root)
             return true;
@@ -52,7 +52,7 @@ static bool reads(const clp_operation *operation, const clp_storage *storage)
 
 bool clp_operation_is_in_place(const clp_operation *operation)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         if (reads(operation, storage_of(operation, i, true)))
             return true;
     }
@@ -67,7 +67,7 @@ bool clp_operation_replaces(const clp_operation *operation, int operand)
 
 clplace_status clp_check_readable(const clp_operation *operation)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_storage *input = storage_of(operation, i, false);
         if (input && input->is_write_only)
             return clp_fail_argument("the %s would read a buffer that is CL_MEM_WRITE_ONLY",
@@ -78,7 +78,7 @@ clplace_status clp_check_readable(const clp_operation *operation)
 
 clplace_status clp_await_inputs(const clp_operation *operation)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         if (storage_of(operation, i, false))
             CLP_TRY(clp_storage_await(storage_of(operation, i, false)));
     }
@@ -87,39 +87,42 @@ clplace_status clp_await_inputs(const clp_operation *operation)
 
 void clp_spoil_outputs(const clp_operation *operation)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         clp_storage *storage = storage_of(operation, i, true);
         if (storage)
             clp_timeline_declare(storage->home.timeline, &storage->history, false);
     }
 }
 
-static clplace_status pull_to_host(clp_view *view, bool keeps_contents, void **copy,
-                                   bool *is_stranded)
+static clplace_status pull_to_host(clp_operation *operation, int operand, bool keeps_contents,
+                                   clp_host_copies *copies, bool *is_stranded)
 {
-    *copy = malloc((size_t)clp_view_bytes(view));
-    if (!*copy)
+    clp_view *view = &operation->operands[operand].view;
+    void *cells = malloc((size_t)clp_view_bytes(view));
+    if (!cells)
         return clp_fail_host_memory();
-    const clp_view host = clp_view_dense(*copy, view->type, view->rank, view->shape);
+    const clp_view host = clp_view_dense(cells, view->type, view->rank, view->shape);
     const clplace_status status = keeps_contents ? clp_storage_fetch(view, &host) : CLPLACE_OK;
     *is_stranded = status != CLPLACE_OK;
-    if (status == CLPLACE_OK) {
-        *view = host;
-    } else {
-        free(*copy);
-        *copy = NULL;
+    if (status != CLPLACE_OK) {
+        free(cells);
+        return status;
     }
-    return status;
+    copies->entries[copies->count].operand = operand;
+    copies->entries[copies->count].cells = cells;
+    copies->entries[copies->count++].exported =
+        operation->operands[operand].is_written ? *view : host;
+    *view = host;
+    return CLPLACE_OK;
 }
 
 clplace_status clp_fetch_inputs(clp_operation *operation, const clp_device *except,
                                 clp_host_copies *copies, bool *is_stranded)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_storage *input = storage_of(operation, i, false);
         if (input && input->home.device != except)
-            CLP_TRY(
-                pull_to_host(&operation->operands[i].view, true, &copies->copies[i], is_stranded));
+            CLP_TRY(pull_to_host(operation, i, true, copies, is_stranded));
     }
     return CLPLACE_OK;
 }
@@ -131,11 +134,7 @@ static clplace_status replace_exported(clp_operation *operation, int operand, bo
     const clplace_status validity = clp_await_inputs(operation);
     *is_stranded = validity != CLPLACE_OK;
     CLP_TRY(validity);
-    clp_view *view = &operation->operands[operand].view;
-    const clp_view exported = *view;
-    CLP_TRY(pull_to_host(view, keeps_contents, &copies->copies[operand], is_stranded));
-    copies->exported[operand] = exported;
-    return CLPLACE_OK;
+    return pull_to_host(operation, operand, keeps_contents, copies, is_stranded);
 }
 
 static clplace_status move_output(const clp_view *view, const clp_engine *engine,
@@ -154,7 +153,7 @@ clplace_status clp_relocate(clp_operation *operation, const clp_engine *engine, 
 {
     /* Inputs first: if one cannot be had, the outputs are left alone. */
     CLP_TRY(clp_fetch_inputs(operation, engine->device, copies, is_stranded));
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_storage *output = storage_of(operation, i, true);
         if (!output || output->home.device == engine->device)
             continue;
@@ -169,9 +168,9 @@ clplace_status clp_relocate(clp_operation *operation, const clp_engine *engine, 
 clplace_status clp_restore_exported(clp_operation *operation, const clp_host_copies *copies,
                                     clplace_status status)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        const clp_view *exported = &copies->exported[i];
-        clp_view *view = &operation->operands[i].view;
+    for (int i = 0; i < copies->count; i++) {
+        const clp_view *exported = &copies->entries[i].exported;
+        clp_view *view = &operation->operands[copies->entries[i].operand].view;
         if (!exported->storage)
             continue;
         if (status == CLPLACE_OK)
@@ -184,6 +183,6 @@ clplace_status clp_restore_exported(clp_operation *operation, const clp_host_cop
 
 void clp_host_copies_clear(clp_host_copies *copies)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++)
-        free(copies->copies[i]);
+    for (int i = 0; i < copies->count; i++)
+        free(copies->entries[i].cells);
 }

@@ -7,7 +7,7 @@
 /* The device of the first device array that it writes, else of the first that it reads, or NULL. */
 clp_device *clp_operation_home(const clp_operation *operation);
 
-/* Whether all that it writes is on a device. */
+/* Whether all that it gives stays on a device, so that the call need not wait. */
 bool clp_operation_is_queued(const clp_operation *operation);
 
 /* Whether it writes any device array, and so runs where that lives. */
@@ -28,10 +28,15 @@ clplace_status clp_await_inputs(const clp_operation *operation);
 /* Marks the device arrays that it writes as invalid. */
 void clp_spoil_outputs(const clp_operation *operation);
 
-/* The host copies that stand in for operands that are on another device. Starts as zeros. */
+/* The host copies that stand in for operands on another device. `count` starts as 0. */
 typedef struct clp_host_copies {
-    void *copies[CLP_MAX_OPERANDS];
-    clp_view exported[CLP_MAX_OPERANDS]; /* the outputs that have such a copy */
+    int count;
+    struct {
+        int operand;
+        void *cells;
+        clp_view
+            exported; /* If it has a storage, the copy is an output's, and goes there at the end. */
+    } entries[CLP_MAX_OPERANDS];
 } clp_host_copies;
 
 /* Points the inputs that are on a device, other than `except`, at host copies. */

@@ -1,11 +1,10 @@
 #include "tile/run.h"
 
+#include "compute/walk.h"
 #include "memory/transfer.h"
-#include "ops/elementwise/walk.h"
 #include "tile/residence.h"
 
-_Static_assert((int)CLP_INTERMEDIATE_IN <= CLP_MAX_SOURCES,
-               "a ticket has a source per device array");
+_Static_assert((int)CLP_MAX_OPERANDS <= CLP_MAX_SOURCES, "each device array can be a source");
 
 /* How an operand's buffer came about. */
 typedef enum route {
@@ -17,15 +16,20 @@ typedef enum route {
     HOST_COPY
 } route;
 
+/* An operand as one tile sees it. */
+typedef struct binding {
+    clp_operand operand; /* It is the operation's, or its stand-in. */
+    clp_region region;
+    clp_region kept; /* Only this part of a written operand is stored. */
+    route route;
+} binding;
+
 typedef struct tile_run {
     const clp_operation *operation;
     const clp_tile_order *order;
     const clp_region *tile;
     clp_batch batch;
-    clp_operand operands[CLP_MAX_OPERANDS]; /* the operation's, or their stand-ins */
-    clp_region regions[CLP_MAX_OPERANDS];
-    clp_region kept[CLP_MAX_OPERANDS]; /* of one that is written */
-    route routes[CLP_MAX_OPERANDS];
+    binding *bindings;
     cl_mem buffers[CLP_MAX_OPERANDS];
     clp_use uses[CLP_MAX_OPERANDS];
     int use_count;
@@ -52,8 +56,8 @@ bool clp_tile_uses_own_buffer(const clp_operation *operation, int operand, const
 
 static clplace_status gather(tile_run *run, int index)
 {
-    const clp_view *view = &run->operands[index].view;
-    const clp_region *region = &run->regions[index];
+    const clp_view *view = &run->bindings[index].operand.view;
+    const clp_region *region = &run->bindings[index].region;
     const clp_view dense = clp_view_dense(NULL, view->type, region->rank, region->count);
     for (int i = 0; i < clp_piece_count(region, view->shape); i++) {
         const clp_piece piece = clp_piece_at(region, view->shape, i);
@@ -67,8 +71,8 @@ static clplace_status gather(tile_run *run, int index)
 
 static route choose_route(const tile_run *run, int index)
 {
-    const clp_operand *operand = &run->operands[index];
-    const clp_region *region = &run->regions[index];
+    const clp_operand *operand = &run->bindings[index].operand;
+    const clp_region *region = &run->bindings[index].region;
     if (operand->view.storage)
         return clp_tile_uses_own_buffer(run->operation, index, run->tile) ? OWN_BUFFER
                                                                           : DEVICE_COPY;
@@ -76,26 +80,26 @@ static route choose_route(const tile_run *run, int index)
         return KEPT;
     /* Queued work outlasts the call, and so may outlast the caller's memory. */
     const bool borrows = !clp_operation_is_queued(run->operation) &&
-                         !writes_halo(operand, region, &run->kept[index]) &&
+                         !writes_halo(operand, region, &run->bindings[index].kept) &&
                          clp_can_borrow(run->batch.engine->device, &operand->view, region);
     return borrows ? BORROWED : HOST_COPY;
 }
 
 static clplace_status provide(tile_run *run, int index)
 {
-    const clp_operand *operand = &run->operands[index];
+    const clp_operand *operand = &run->bindings[index].operand;
     const clp_view *view = &operand->view;
     const clp_device *device = run->batch.engine->device;
-    const clp_region *region = &run->regions[index];
+    const clp_region *region = &run->bindings[index].region;
     const int64_t bytes = clp_region_cells(region) * (int64_t)clplace_type_size(view->type);
     cl_mem *buffer = &run->buffers[index];
-    if (run->routes[index] == OWN_BUFFER || run->routes[index] == KEPT) {
+    if (run->bindings[index].route == OWN_BUFFER || run->bindings[index].route == KEPT) {
         *buffer = view->storage ? view->storage->buffer.memory : run->order->kept[index];
         return CLPLACE_OK;
     }
-    if (run->routes[index] == BORROWED)
+    if (run->bindings[index].route == BORROWED)
         return clp_borrow(device, view, region, operand->is_written, buffer);
-    if (run->routes[index] == HOST_COPY && !operand->is_written) {
+    if (run->bindings[index].route == HOST_COPY && !operand->is_written) {
         CLP_TRY(clp_batch_upload_buffer(&run->batch, bytes, buffer));
         return clp_upload(device, *buffer, view, region);
     }
@@ -103,17 +107,17 @@ static clplace_status provide(tile_run *run, int index)
     return operand->is_written ? CLPLACE_OK : gather(run, index);
 }
 
-/* Enqueues what takes a written operand's tile home, if a command of the batch can do that. */
-static clplace_status send_home(tile_run *run, int index)
+/* Stores a written operand's tile in its array, where a command of the batch can do that. */
+static clplace_status enqueue_store(tile_run *run, int index)
 {
-    const clp_view *view = &run->operands[index].view;
-    const clp_view part = clp_view_part(view, &run->kept[index]);
+    const clp_view *view = &run->bindings[index].operand.view;
+    const clp_view part = clp_view_part(view, &run->bindings[index].kept);
     /* This copies nothing, but is what makes borrowed memory current. */
-    if (run->routes[index] == BORROWED)
+    if (run->bindings[index].route == BORROWED)
         return clp_batch_read(&run->batch, run->buffers[index], part.data, clp_view_bytes(&part));
-    if (run->routes[index] != DEVICE_COPY)
+    if (run->bindings[index].route != DEVICE_COPY)
         return CLPLACE_OK;
-    const clp_view held = clp_view_held(NULL, view->type, &run->regions[index], run->tile);
+    const clp_view held = clp_view_held(NULL, view->type, &run->bindings[index].region, run->tile);
     run->batch.has_launched = false;
     const clplace_status status = clp_copy_strided(&run->batch, view->storage->buffer.memory, &part,
                                                    run->buffers[index], &held);
@@ -132,8 +136,8 @@ static clplace_status compute(tile_run *run)
         operation->enqueue(operation, run->tile, run->buffers, &run->batch);
     if (run->order->turn)
         pthread_mutex_unlock(run->order->turn);
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        if (operation->operands[i].is_written && run->routes[i] == OWN_BUFFER)
+    for (int i = 0; i < operation->operand_count; i++) {
+        if (operation->operands[i].is_written && run->bindings[i].route == OWN_BUFFER)
             run->has_written |= status == CLPLACE_OK || run->batch.has_launched;
     }
     return status;
@@ -144,28 +148,28 @@ static clplace_status enqueue(tile_run *run)
     const clp_operation *operation = run->operation;
     for (int i = 0; i < run->use_count; i++)
         CLP_TRY(clp_batch_follow(&run->batch, run->uses[i]));
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        if (run->routes[i] != ABSENT)
+    for (int i = 0; i < operation->operand_count; i++) {
+        if (run->bindings[i].route != ABSENT)
             CLP_TRY(provide(run, i));
     }
     CLP_TRY(compute(run));
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         if (operation->operands[i].is_written)
-            CLP_TRY(send_home(run, i));
+            CLP_TRY(enqueue_store(run, i));
     }
     return clp_batch_seal(&run->batch);
 }
 
-static clplace_status collect(tile_run *run)
+static clplace_status finish_store(tile_run *run)
 {
     CLP_TRY(clp_batch_finish(&run->batch));
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        const clp_operand *operand = &run->operands[i];
-        if (!operand->is_written || run->routes[i] != HOST_COPY)
+    for (int i = 0; i < run->operation->operand_count; i++) {
+        const clp_operand *operand = &run->bindings[i].operand;
+        if (run->bindings[i].route != HOST_COPY || !operand->is_written)
             continue;
-        const clp_view held =
-            clp_view_held(NULL, operand->view.type, &run->regions[i], &run->kept[i]);
-        const clp_view part = clp_view_part(&operand->view, &run->kept[i]);
+        const clp_view held = clp_view_held(NULL, operand->view.type, &run->bindings[i].region,
+                                            &run->bindings[i].kept);
+        const clp_view part = clp_view_part(&operand->view, &run->bindings[i].kept);
         CLP_TRY(clp_read_buffer(run->batch.engine->device, run->buffers[i], &held, &part));
     }
     return CLPLACE_OK;
@@ -174,30 +178,31 @@ static clplace_status collect(tile_run *run)
 /* Memory that holds just an operand's region stands in for it as a whole array. */
 static void locate(tile_run *run, int index, void *stand_in)
 {
-    clp_view *view = &run->operands[index].view;
-    clp_region *region = &run->regions[index];
-    run->operands[index] = run->operation->operands[index];
+    clp_view *view = &run->bindings[index].operand.view;
+    clp_region *region = &run->bindings[index].region;
+    run->bindings[index].operand = run->operation->operands[index];
     *region = run->operation->region(run->operation, index, run->tile);
-    run->kept[index] = *run->tile;
+    run->bindings[index].kept = *run->tile;
     if (stand_in) {
         *view = clp_view_dense(stand_in, view->type, region->rank, region->count);
-        *region = run->kept[index] = clp_region_whole(view->rank, view->shape);
+        *region = run->bindings[index].kept = clp_region_whole(view->rank, view->shape);
     }
 }
 
 /* Returns whether the tile writes a device array. */
-static bool plan(tile_run *run)
+static bool bind_operands(tile_run *run)
 {
     const clp_tile_order *order = run->order;
     const clp_operation *operation = run->operation;
     bool writes_array = false;
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_operand *operand = &operation->operands[i];
+        run->bindings[i].route = ABSENT;
         if (!operand->view.type)
             continue;
         locate(run, i, order->stand_ins[i]);
-        run->routes[i] = choose_route(run, i);
-        if (!run->operands[i].view.storage)
+        run->bindings[i].route = choose_route(run, i);
+        if (!run->bindings[i].operand.view.storage)
             continue;
         const clp_access access = !operand->is_written ? CLP_READS
                                   : order->is_first && clp_operation_replaces(operation, i)
@@ -213,15 +218,19 @@ static bool plan(tile_run *run)
 clplace_status clp_tile_run(const clp_operation *operation, clp_engine *engine,
                             clp_tile_order *order, clp_build_costs *costs)
 {
-    tile_run run = {operation, order, order->tile, .batch = {.engine = engine, .costs = costs}};
-    const bool writes_array = plan(&run);
+    binding bindings[CLP_MAX_OPERANDS];
+    tile_run run = {operation, order, order->tile, .batch = {.engine = engine, .costs = costs},
+                    .bindings = bindings};
+    const bool writes_array = bind_operands(&run);
     const bool is_queued = clp_operation_is_queued(operation);
     CLP_TRY(clp_pool_reserve(engine->pool, order->bytes));
     clplace_status status = enqueue(&run);
     if (status == CLPLACE_OK && !is_queued)
-        status = collect(&run);
-    if (status == CLPLACE_OK)
-        order->clipped_cells += clp_batch_clipped_cells(&run.batch);
+        status = finish_store(&run);
+    if (status == CLPLACE_OK) {
+        order->readbacks = run.batch.readbacks;
+        run.batch.readbacks = NULL;
+    }
     order->has_written = run.has_written;
     for (int i = 0; i < run.use_count && status != CLPLACE_OK; i++) {
         if (run.uses[i].access == CLP_REPLACES)
@@ -230,8 +239,8 @@ clplace_status clp_tile_run(const clp_operation *operation, clp_engine *engine,
     if (is_queued || (writes_array && status == CLPLACE_OK))
         clp_batch_submit(&run.batch, run.uses, run.use_count, status != CLPLACE_OK);
     clp_batch_release(&run.batch);
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        if (run.routes[i] == BORROWED && run.buffers[i])
+    for (int i = 0; i < operation->operand_count; i++) {
+        if (run.bindings[i].route == BORROWED && run.buffers[i])
             clp_cl_release_buffer(run.buffers[i]);
     }
     clp_pool_unreserve(engine->pool, order->bytes);
@@ -241,20 +250,25 @@ clplace_status clp_tile_run(const clp_operation *operation, clp_engine *engine,
 clp_traffic clp_tile_traffic(const clp_operation *operation, clp_engine *engine,
                              const clp_tile_order *order)
 {
-    tile_run run = {operation, order, order->tile, .batch = {.engine = engine}};
-    (void)plan(&run);
+    binding bindings[CLP_MAX_OPERANDS];
+    tile_run run = {operation, order, order->tile, .batch = {.engine = engine},
+                    .bindings = bindings};
+    (void)bind_operands(&run);
     clp_traffic traffic = {0};
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        const clp_operand *operand = &run.operands[i];
+    for (int i = 0; i < operation->operand_count; i++) {
+        if (run.bindings[i].route == ABSENT)
+            continue;
+        const clp_operand *operand = &run.bindings[i].operand;
         const double size = (double)clplace_type_size(operand->view.type);
-        if (run.routes[i] == BORROWED)
-            traffic.borrowed_bytes += size * (double)clp_region_cells(&run.regions[i]);
-        if (run.routes[i] != HOST_COPY)
+        if (run.bindings[i].route == BORROWED)
+            traffic.borrowed_bytes += size * (double)clp_region_cells(&run.bindings[i].region);
+        if (run.bindings[i].route != HOST_COPY)
             continue;
         clp_work *way = operand->is_written ? &traffic.down : &traffic.up;
         way->starts++;
         way->bytes +=
-            size * (double)clp_region_cells(operand->is_written ? &run.kept[i] : &run.regions[i]);
+            size * (double)clp_region_cells(operand->is_written ? &run.bindings[i].kept
+                                                                : &run.bindings[i].region);
     }
     return traffic;
 }

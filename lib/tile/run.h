@@ -15,7 +15,7 @@ typedef struct clp_tile_order {
     void *stand_ins[CLP_MAX_OPERANDS]; /* dense host memory for the regions of streamed operands */
     cl_mem kept[CLP_MAX_OPERANDS];     /* buffers that already hold the regions of host inputs */
     pthread_mutex_t *turn;             /* held while the kernels are enqueued; may be NULL */
-    int64_t clipped_cells;             /* the tile's are added once it has finished */
+    clp_readback *readbacks;           /* A run that succeeds sets these, for the caller to free. */
 } clp_tile_order;
 
 /* The operation's device arrays are on the engine's device. Waits unless the operation is queued.

@@ -1,6 +1,7 @@
 #include "tile/stream_cut.h"
 
 #include "memory/stream.h"
+#include "tile/streamed.h"
 #include "tile/tile.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ typedef struct cut {
 static double work_of(const clp_operation *operation, const clp_region *tile)
 {
     double cells = 0;
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         const clp_operand *operand = &operation->operands[i];
         if (clp_tile_operand_bytes(operation, i, tile) == 0)
             continue;
@@ -44,17 +45,14 @@ static double work_of(const clp_operation *operation, const clp_region *tile)
     return cells;
 }
 
-/* How many indices go to the first half so that no block of the output is cut; 0 if none do. */
+/* How many indices go to the first half so that no block of an output is cut; 0 if none do. */
 static int64_t border_of(const clp_operation *operation, const clp_region *tile, int axis)
 {
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        const clp_operand *operand = &operation->operands[i];
-        if (operand->is_written && operand->view.stream) {
-            const clp_view part = clp_view_part(&operand->view, tile);
-            return clp_stream_middle_border(&part, axis);
-        }
-    }
-    return tile->count[axis] / 2;
+    const clp_block_grid grid = clp_output_blocks(operation, tile, axis);
+    const int64_t count = tile->count[axis];
+    const int64_t last = (grid.skipped + count - 1) / grid.block * grid.block;
+    const int64_t nearest = (grid.skipped + count / 2 + grid.block / 2) / grid.block * grid.block;
+    return last > 0 ? clp_min(clp_max(nearest, grid.block), last) - grid.skipped : 0;
 }
 
 static cut cut_across(const clp_operation *operation, const clp_region *tile, int axis)

@@ -18,4 +18,12 @@ bool clp_operation_is_streamed(const clp_operation *operation, bool on_disk);
 /* What the streamed operands hold for a tile. */
 int64_t clp_streamed_bytes(const clp_operation *operation, bool on_disk, const clp_region *tile);
 
+/* Where an axis of a tile may be cut so that every streamed output's blocks are written whole. */
+typedef struct clp_block_grid {
+    int64_t block;
+    int64_t skipped; /* So many indices of the first block lie before the tile. */
+} clp_block_grid;
+
+clp_block_grid clp_output_blocks(const clp_operation *operation, const clp_region *tile, int axis);
+
 #endif

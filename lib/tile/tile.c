@@ -14,9 +14,18 @@ int64_t clp_tile_operand_bytes(const clp_operation *operation, int operand, cons
 int64_t clp_tile_bytes(const clp_operation *operation, const clp_region *tile)
 {
     int64_t bytes = 0;
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++)
+    for (int i = 0; i < operation->operand_count; i++)
         bytes += clp_tile_operand_bytes(operation, i, tile);
     return bytes;
+}
+
+int64_t clp_tile_handed_on_bytes(const clp_operation *operation, const clp_region *tile)
+{
+    for (int i = 0; i < operation->operand_count; i++) {
+        if (operation->operands[i].is_intermediate && operation->operands[i].is_written)
+            return clp_tile_operand_bytes(operation, i, tile);
+    }
+    return 0;
 }
 
 clplace_status clp_tile_need(const clp_operation *operation, clp_engine *engine,
@@ -25,7 +34,7 @@ clplace_status clp_tile_need(const clp_operation *operation, clp_engine *engine,
 {
     clp_batch dry_run = {.engine = engine, .work_count = work_count};
     const cl_mem buffers[CLP_MAX_OPERANDS] = {NULL};
-    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+    for (int i = 0; i < operation->operand_count; i++) {
         if (!clp_tile_uses_own_buffer(operation, i, tile))
             clp_batch_count(&dry_run, clp_tile_operand_bytes(operation, i, tile));
     }

@@ -11,7 +11,10 @@
 int64_t clp_tile_operand_bytes(const clp_operation *operation, int operand, const clp_region *tile);
 int64_t clp_tile_bytes(const clp_operation *operation, const clp_region *tile);
 
-/* Rehearses the tile. `work_count` may be NULL. */
+/* What a segment of a pipeline hands on to the next; 0 for any other operation. */
+int64_t clp_tile_handed_on_bytes(const clp_operation *operation, const clp_region *tile);
+
+/* Makes a dry run of the tile. `work_count` may be NULL. */
 clplace_status clp_tile_need(const clp_operation *operation, clp_engine *engine,
                              const clp_region *tile, clp_work_count *work_count,
                              clp_memory_need *need);

@@ -13,8 +13,8 @@ SHARED = ("base/", "measure/")
 # `clplace bundle` streams models that do not fit in memory from file to file, in bands of rows. The
 # public API merges only bundles that are loaded whole.
 BUNDLE_HEADERS = ("bundle/safetensors.h", "bundle/merge.h")
-# Tolerated until the clients get their operations from the public registry.
-TEMPORARY = ("ops/",)
+# Every operation in this list must have a reference.
+REGISTRY_LIST = ("ops/registry.def",)
 
 
 def includes_of(path: Path) -> list[tuple[str, str]]:
@@ -74,8 +74,8 @@ def client_faults(folder: str, exceptions: tuple[str, ...]) -> Iterator[str]:
 
 def faults() -> Iterator[str]:
     yield from library_faults()
-    yield from client_faults("cli", BUNDLE_HEADERS + TEMPORARY)
-    yield from client_faults("check", TEMPORARY)
+    yield from client_faults("cli", BUNDLE_HEADERS)
+    yield from client_faults("check", REGISTRY_LIST)
 
 
 if __name__ == "__main__":

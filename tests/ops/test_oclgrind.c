@@ -2,6 +2,7 @@
  * The GPU schedule under Oclgrind, which sees what PoCL cannot: races between work-items, accesses
  * out of bounds and uninitialised values. It reports them on stderr, and still exits with 0.
  */
+#include "check/operations/operation.h"
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -84,6 +85,23 @@ START_TEST(finds_nothing_wrong_in_elementwise_kernels)
 }
 END_TEST
 
+START_TEST(finds_nothing_wrong_in_the_other_operations)
+{
+    setenv("OCLGRIND_BUILD_OPTIONS", UNOPTIMISED, 1);
+    setenv("CLPLACE_SCHEDULE", "gpu", 1);
+    for (int i = 0; i < clplace_operation_count(); i++) {
+        if (!check_operations[i]->trial)
+            continue;
+        const char *name = check_operation_name(check_operations[i]);
+        const test_process run =
+            TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
+                     "--uninitialized", "--check-api", "--max-errors", "3",
+                     test_variable("CLPLACE_TEST_RUN_TRIALS"), name, "0", "4");
+        ck_assert_msg(run.status == 0 && !*run.err, "%s: %.1500s%.1500s", name, run.out, run.err);
+    }
+}
+END_TEST
+
 /* Proves that the trials run on the simulator, and that it would speak up. */
 START_TEST(finds_a_race_once_barriers_are_gone)
 {
@@ -106,6 +124,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, finds_a_race_once_barriers_are_gone);
     tcase_add_test(tests, finds_nothing_wrong_in_long_gaussians);
     tcase_add_test(tests, finds_nothing_wrong_in_elementwise_kernels);
+    tcase_add_test(tests, finds_nothing_wrong_in_the_other_operations);
     add_table_test(tests, finds_no_race_or_stray_access, rounds);
     add_table_test(tests, finds_no_uninitialised_value, rounds);
 }

@@ -1,4 +1,5 @@
 /* Every kernel against the reference, on seeded random trials, under one schedule. */
+#include "check/operations/operation.h"
 #include "support/filtering.h"
 
 #include <inttypes.h>
@@ -39,6 +40,26 @@ START_TEST(agrees_with_the_reference)
 }
 END_TEST
 
+START_TEST(each_other_operation_agrees_with_its_reference)
+{
+    const char *schedule = test_variable("CLPLACE_TEST_SCHEDULE");
+    clplace_runtime *runtime =
+        test_runtime(test_schedule(strcmp(schedule, "cpu") == 0 ? 0 : 1), NULL);
+    for (int i = 0; i < clplace_operation_count(); i++) {
+        const check_operation *operation = check_operations[i];
+        ck_assert(operation->filter || operation->trial);
+        for (int seed = 0; operation->trial && seed < 200 / SHARE; seed++) {
+            trial_outcome outcome;
+            ck_assert_msg(operation->trial(operation, seed, runtime, &outcome),
+                          "%s\nrepeat with: CLPLACE_SCHEDULE=%s %s %s %d 1", outcome.problem,
+                          schedule, test_variable("CLPLACE_TEST_RUN_TRIALS"),
+                          check_operation_name(operation), seed);
+        }
+    }
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 #ifdef __SANITIZE_ADDRESS__
 /* The first run compiles, which leaks. The second does not, so nothing in it is excused. */
 START_TEST(releases_every_opencl_object)
@@ -57,6 +78,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     add_table_test(tests, agrees_with_the_reference, rounds);
+    tcase_add_test(tests, each_other_operation_agrees_with_its_reference);
 #ifdef __SANITIZE_ADDRESS__
     tcase_add_test(tests, releases_every_opencl_object);
 #endif

@@ -38,9 +38,7 @@ END_TEST
 START_TEST(every_section_has_workloads_that_fit_the_scores)
 {
     for (size_t i = 0; i < clp_tunable_count; i++) {
-        int count = 0;
-        for (size_t w = 0; w < cli_workload_count; w++)
-            count += strcmp(cli_workloads[w].section, clp_tunables[i].section) == 0;
+        const int count = cli_workloads_of(clp_tunables[i].section, NULL, 0);
         ck_assert_msg(count > 0 && 2 * count <= CLI_SCORES_JOBS, "%s", clp_tunables[i].section);
     }
 }

@@ -40,21 +40,16 @@ static double real_value(clplace_value scalar, clplace_type type)
     return is_negative(scalar) ? -size : size;
 }
 
-static bool fits_float(clplace_type type)
-{
-    return type == CLPLACE_FLOAT32 || clplace_type_size(type) <= sizeof(int16_t);
-}
-
 static clplace_type choose_number(int op, const clplace_value operands[2], clplace_type output)
 {
     bool are_integers = !clp_type_is_float(output) && op != CLP_SQRT && op != CLP_HYPOT;
-    bool fit_float = fits_float(output);
+    bool fit_float = clp_type_fits_float(output);
     bool are_short = op != CLP_DIVIDE_BY_INTEGER; /* a GPU's quotient could miss a tie */
     for (int i = 0; i < 2; i++) {
         const clplace_value operand = operands[i];
         are_integers &= !clp_type_is_float(type_of(operand));
         fit_float &= operand.array
-                         ? fits_float(type_of(operand))
+                         ? clp_type_fits_float(type_of(operand))
                          : clp_type_holds(CLPLACE_FLOAT32, real_value(operand, CLPLACE_FLOAT64));
         are_short &= operand.array || magnitude(operand) <= LARGEST_SHORT_SCALAR;
     }

@@ -2,7 +2,7 @@
 #ifndef CLP_OPS_ELEMENTWISE_ARITHMETIC_H
 #define CLP_OPS_ELEMENTWISE_ARITHMETIC_H
 
-#include "ops/elementwise/walk.h"
+#include "compute/walk.h"
 
 #include <clplace/elementwise.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/type.h"
 #include "cl/sources.h"
-#include "ops/elementwise/walk.h"
+#include "compute/walk.h"
 
 _Static_assert((int)CLP_FLOAT16 == CLPLACE_FLOAT16 && (int)CLP_BFLOAT16 == CLPLACE_BFLOAT16,
                "the kernel numbers types as the API does");

@@ -2,7 +2,7 @@
 #ifndef CLP_OPS_ELEMENTWISE_RANDOM_H
 #define CLP_OPS_ELEMENTWISE_RANDOM_H
 
-#include "ops/elementwise/walk.h"
+#include "compute/walk.h"
 
 typedef struct clp_random_request {
     uint64_t seed, stream;

@@ -187,7 +187,8 @@ clp_matmul clp_matmul_prepare(const clp_matmul_request *request)
                                        .region = region,
                                        .enqueue = enqueue,
                                        .recover = recover,
-                                       .is_planned = true},
+                                       .is_planned = true,
+                                       .operand_count = TARGET + 1},
                          .request = request,
                          .depth = request->alpha == 0 ? 0 : a->shape[a->rank - 1]};
     for (int axis = target.rank - 2; axis < target.rank; axis++)

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct reader {
-    const clplace_step *step;
+    const clp_step *step;
     const clp_step_axis *axes;
     int rank;
     bool reversed;
@@ -35,17 +35,15 @@ static double pattern_at(const reader *in, const clp_view *pattern, const int64_
 /* 0 outside the footprint. */
 static double value_at(const reader *in, const int64_t *index)
 {
-    const clplace_step *step = in->step;
+    const clp_step *step = in->step;
     if (clp_step_pattern(step))
         return pattern_at(in, &clp_step_pattern(step)->view, index);
-    if (step->disk < 0 && step->diamond < 0)
+    if (clp_step_is_box(step))
         return 1;
-    int64_t distance = 0;
-    for (int axis = 0; axis < in->rank; axis++) {
-        const int64_t offset = index[axis] - in->shape[axis] / 2;
-        distance += step->disk >= 0 ? offset * offset : llabs(offset);
-    }
-    return distance <= (step->disk >= 0 ? step->disk * step->disk : step->diamond);
+    int64_t offset[CLPLACE_MAX_RANK];
+    for (int axis = 0; axis < in->rank; axis++)
+        offset[axis] = index[axis] - in->shape[axis] / 2;
+    return clp_step_covers(step, in->axes, in->rank, offset);
 }
 
 /* Counts the chords and cells of one line, and lists them where there is room. */
@@ -85,7 +83,7 @@ static void scan(clp_footprint *footprint, const reader *in)
     } while (clp_index_next(index, in->shape, in->rank - 1));
 }
 
-clplace_status clp_footprint_read(clp_footprint *footprint, const clplace_step *step,
+clplace_status clp_footprint_read(clp_footprint *footprint, const clp_step *step,
                                   const clp_step_axis *axes, const clp_region *space, bool reversed)
 {
     const int rank = space->rank;

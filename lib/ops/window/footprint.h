@@ -3,7 +3,7 @@
 #define CLP_OPS_WINDOW_FOOTPRINT_H
 
 #include "base/region.h"
-#include "ops/filter/step.h"
+#include "ops/window/step.h"
 
 typedef struct clp_chord {
     int32_t layer; /* its index over the outer axes, in C order */
@@ -26,7 +26,7 @@ typedef struct clp_footprint {
  * Reads the step's box, disk, diamond, footprint or nonzero weights, with its axes in the order of
  * `axes`, and `reversed` along each. Cleared with clp_footprint_clear(), after a failure too.
  */
-clplace_status clp_footprint_read(clp_footprint *footprint, const clplace_step *step,
+clplace_status clp_footprint_read(clp_footprint *footprint, const clp_step *step,
                                   const clp_step_axis *axes, const clp_region *space,
                                   bool reversed);
 void clp_footprint_clear(clp_footprint *footprint);

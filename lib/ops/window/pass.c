@@ -171,7 +171,7 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
     const clp_kept_cells kept = data->conversion ? data->conversion->kept : (clp_kept_cells){0};
     cl_mem clipped = NULL;
     if (kept.counts_clipped)
-        CLP_TRY(clp_batch_counter(planes->batch, &clipped));
+        CLP_TRY(clp_batch_counter(planes->batch, kept.counter, &clipped));
 
     char options[CLP_OPTIONS_SIZE];
     write_options(options, planes, &p);

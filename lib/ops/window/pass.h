@@ -12,7 +12,8 @@ typedef struct clp_pass_data {
     const clp_inline_conversion *conversion; /* NULL if those all hold cells */
     int take;
     bool is_mean, divides_target, keeps_holes;
-    double border, scale, divisor;
+    clp_number border;
+    double scale, divisor;
 } clp_pass_data;
 
 /* Whether its scratch fits local memory or a CPU's cache. One that does not still runs, but more

@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Differences of cells this much smaller, and sums of three such, cannot overflow. */
-#define SPREAD_SCALE 0.0625
+#define MOMENTS_SCALE 0.0625
 
 typedef struct route {
     const clp_stage *stage;
@@ -169,7 +169,7 @@ static void scale_sums(const route *way, int index, const clp_pass_data *ends, g
 {
     if (index > 0) {
         data->take = CLP_TAKE_ALL;
-        data->border = later_border(ends->border, ends->take, so_far);
+        data->border = later_border((double)ends->border, ends->take, so_far);
     }
     *so_far = times(*so_far, gain_of(&way->passes[index]));
     data->scale = ldexp(1, -ilogb(so_far->magnitude) - 2);
@@ -240,7 +240,7 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_planes *planes, con
                           .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
                           .is_mean = stage->is_mean,
                           .border = stage->cval,
-                          .scale = stage->fold == CLP_FOLD_MOMENTS ? SPREAD_SCALE : 1,
+                          .scale = stage->fold == CLP_FOLD_MOMENTS ? MOMENTS_SCALE : 1,
                           .divisor = 1};
     if (stage->fold == CLP_FOLD_SUM && !takes_all) {
         CLP_TRY(sum_valid(&way, planes, &ends));

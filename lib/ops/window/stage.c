@@ -1,7 +1,5 @@
 #include "ops/window/stage.h"
 
-#include "base/type.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,53 +7,18 @@
 enum {
     /* Beyond 2^60 or below its inverse, a weight times a cell comes near a float's limits. */
     FLOAT_EXPONENT_RANGE = 60,
-    /* Folding this many float spreads in a row could use up half of the promised error. */
-    LONGEST_FLOAT_SPREAD = 4096
+    /* Folding this many float moments in a row could use up half of the promised error. */
+    LONGEST_FLOAT_MOMENTS = 4096
 };
 
-int clp_stage_count(const clplace_step *step)
-{
-    return step->op == CLPLACE_OP_OPENING || step->op == CLPLACE_OP_CLOSING ? 2 : 1;
-}
-
-static clp_fold fold_of(clplace_op op, int index)
-{
-    switch (op) {
-    case CLPLACE_OP_MINIMUM:
-    case CLPLACE_OP_OPENING:
-        return index == 0 ? CLP_FOLD_MINIMUM : CLP_FOLD_MAXIMUM;
-    case CLPLACE_OP_MAXIMUM:
-    case CLPLACE_OP_CLOSING:
-        return index == 0 ? CLP_FOLD_MAXIMUM : CLP_FOLD_MINIMUM;
-    case CLPLACE_OP_MEDIAN:
-    case CLPLACE_OP_PERCENTILE:
-    case CLPLACE_OP_RANK:
-        return CLP_FOLD_RANK;
-    case CLPLACE_OP_STD:
-        return CLP_FOLD_MOMENTS;
-    default:
-        return CLP_FOLD_SUM;
-    }
-}
-
-/* The rank wanted among `valid` of the window's `cells`. */
-static int64_t rank_among(const clplace_step *step, int64_t valid, int64_t cells)
-{
-    if (step->op == CLPLACE_OP_RANK)
-        return step->rank * valid / cells;
-    if (step->op == CLPLACE_OP_MEDIAN)
-        return valid / 2;
-    const double percentile = step->percentile < 0 ? step->percentile + 100 : step->percentile;
-    return clp_min((int64_t)((double)valid * percentile / 100), valid - 1);
-}
-
-static clplace_status prepare_ranks(clp_stage *stage, const clplace_step *step)
+static clplace_status prepare_ranks(clp_stage *stage, const clp_filter_kind *kind,
+                                    const clp_step *step)
 {
     const int64_t cells = stage->footprint.cell_count;
     if (step->rank >= cells)
         return clp_fail_argument("rank %" PRId64 " is not within a window of %" PRId64 " cells",
                                  step->rank, cells);
-    const int64_t rank = rank_among(step, cells, cells);
+    const int64_t rank = kind->rank_among(step, cells, cells);
     if (rank == 0 || rank == cells - 1) {
         stage->fold = rank == 0 ? CLP_FOLD_MINIMUM : CLP_FOLD_MAXIMUM;
         return CLPLACE_OK;
@@ -65,7 +28,7 @@ static clplace_status prepare_ranks(clp_stage *stage, const clplace_step *step)
         return clp_fail_host_memory();
     const int64_t fewest = stage->policy == CLPLACE_NAN_PROPAGATE ? cells : 1;
     for (int64_t valid = 0; valid <= cells; valid++)
-        stage->ranks[valid] = valid < fewest ? -1 : (int32_t)rank_among(step, valid, cells);
+        stage->ranks[valid] = valid < fewest ? -1 : (int32_t)kind->rank_among(step, valid, cells);
     return CLPLACE_OK;
 }
 
@@ -86,7 +49,7 @@ static bool is_separable(const clp_stage *stage)
         return is_line;
     if (!stage->footprint.is_box || stage->fold == CLP_FOLD_RANK)
         return false;
-    /* Spreads have several parts, and cannot be stored between passes. */
+    /* Moments have several parts, and cannot be stored between passes. */
     return stage->fold != CLP_FOLD_MOMENTS || is_line ||
            count_long_axes(stage, stage->rank - 2) == 0;
 }
@@ -113,12 +76,12 @@ static clplace_status move_weights_to_window(clp_stage *stage)
 static clplace_status prepare_footprint(clp_stage *stage, const clp_stage_request *request,
                                         bool reversed)
 {
-    const clplace_step *step = request->step;
-    if (clp_step_is_separable(step))
+    const clp_step *step = request->step;
+    if (!clp_filter_needs_cells(request->kind, step))
         return CLPLACE_OK;
     CLP_TRY(clp_footprint_read(&stage->footprint, step, request->axes, request->space, reversed));
     if (stage->fold == CLP_FOLD_RANK)
-        CLP_TRY(prepare_ranks(stage, step));
+        CLP_TRY(prepare_ranks(stage, request->kind, step));
     stage->has_footprint = !is_separable(stage);
     if (stage->has_footprint)
         return CLPLACE_OK;
@@ -184,7 +147,7 @@ static clplace_status prepare_windows(clp_stage *stage, const clp_stage_request 
         window->needs_tail = stage->policy == CLPLACE_NAN_FILL;
         if (given->sigma > 0)
             CLP_TRY(clp_window_weigh_gaussian(window, given->sigma, given->order));
-        if (given->order > 0 && request->zero_sum_derivatives) {
+        if (given->order > 0 && request->step->zero_sum_derivatives) {
             if (given->order % 2 == 0)
                 clp_window_balance(window, given->sigma);
             last_derivative = window;
@@ -198,7 +161,7 @@ static clplace_status prepare_windows(clp_stage *stage, const clp_stage_request 
     return stage->fold == CLP_FOLD_SUM ? prepare_weights(stage) : CLPLACE_OK;
 }
 
-static void review(clp_stage *stage, const clplace_step *step)
+static void review(clp_stage *stage, const clp_step *step)
 {
     bool copies = !stage->has_footprint && stage->exponent == 0;
     for (const clp_window *window = stage->windows; window < stage->windows + stage->rank;
@@ -210,28 +173,28 @@ static void review(clp_stage *stage, const clplace_step *step)
             stage->cval = step->cval;
         stage->needs_double |=
             stage->fold == CLP_FOLD_MOMENTS &&
-            clp_max(window->size, stage->footprint.chord_count) > LONGEST_FLOAT_SPREAD;
+            clp_max(window->size, stage->footprint.chord_count) > LONGEST_FLOAT_MOMENTS;
     }
     /* The minimum of one cell is exact in every type. */
     if (copies && stage->fold == CLP_FOLD_SUM)
         stage->fold = CLP_FOLD_MINIMUM;
-    stage->needs_double |= !clp_type_holds(CLPLACE_FLOAT32, stage->cval);
+    stage->needs_double |= !clp_number_fits(stage->cval, CLPLACE_FLOAT32);
 }
 
-clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *request, int index)
+clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *request)
 {
-    const clplace_step *step = request->step;
-    *stage = (clp_stage){
-        .fold = fold_of(step->op, index), .policy = request->policy, .rank = request->space->rank};
-    const bool is_difference = clp_step_effect_of(step).is_difference;
+    const clp_step *step = request->step;
+    *stage = (clp_stage){.fold = request->kind->fold,
+                         .policy = (clplace_nan_policy)step->nan_policy,
+                         .rank = request->space->rank};
+    const bool is_difference =
+        stage->fold == CLP_FOLD_MOMENTS || clp_step_effect_of(step).is_difference;
     stage->is_mean = !step->weights && !is_difference;
     /* Weights that can cancel cannot be rescaled to their full sum. */
     if (is_difference && stage->fold == CLP_FOLD_SUM)
         stage->policy = CLPLACE_NAN_PROPAGATE;
 
-    /* A dilation, unlike a plain maximum, reverses its window as a convolution does. */
-    const bool dilates = clp_stage_count(step) > 1 && stage->fold == CLP_FOLD_MAXIMUM;
-    const bool reversed = dilates || step->op == CLPLACE_OP_CONVOLVE;
+    const bool reversed = request->kind->is_reversed;
     for (int axis = 0; axis < stage->rank; axis++) {
         const clp_step_axis *given = &request->axes[axis];
         stage->windows[axis] = (clp_window){

@@ -1,12 +1,22 @@
-/* A step fitted to an array. Most steps are one stage; an opening or a closing is two. */
+/* A filter fitted to an array: its windows, weights and chords. */
 #ifndef CLP_OPS_WINDOW_STAGE_H
 #define CLP_OPS_WINDOW_STAGE_H
 
 #include "ops/window/kernel.h"
 
-enum {
-    CLP_MAX_STAGES_PER_STEP = 2
-};
+/* What sets one filter apart from the others. */
+typedef struct clp_filter_kind {
+    clp_fold fold;
+    bool is_reversed; /* Its window is reversed along each axis, as in a convolution. */
+    /* A rank filter gives the rank that it wants among the `valid` of its window's `cells`. */
+    int64_t (*rank_among)(const clp_step *step, int64_t valid, int64_t cells);
+} clp_filter_kind;
+
+/* Whether it needs its window's cells one by one, and cannot just take one axis at a time. */
+static inline bool clp_filter_needs_cells(const clp_filter_kind *kind, const clp_step *step)
+{
+    return kind->fold == CLP_FOLD_RANK || kind->fold == CLP_FOLD_MOMENTS || !clp_step_is_box(step);
+}
 
 typedef struct clp_stage {
     clp_fold fold;
@@ -15,8 +25,8 @@ typedef struct clp_stage {
     clp_window windows[CLPLACE_MAX_RANK];
     bool has_footprint; /* without one, the windows apply one after another */
     clp_footprint footprint;
-    int32_t *ranks; /* see clp_pass_shape */
-    double cval;    /* 0 unless a mode is constant */
+    int32_t *ranks;  /* see clp_pass_shape */
+    clp_number cval; /* It is 0 unless a mode is constant. */
 
     /* Weights are stored divided by 2^exponent, so that their magnitudes sum to between 1 and 2. */
     int exponent;
@@ -26,17 +36,14 @@ typedef struct clp_stage {
 
 /* A checked step, with its axes and the array's shape in the same order. */
 typedef struct clp_stage_request {
-    const clplace_step *step;
+    const clp_step *step;
     const clp_step_axis *axes;
     const clp_region *space;
-    clplace_nan_policy policy;
-    bool zero_sum_derivatives;
+    const clp_filter_kind *kind;
 } clp_stage_request;
 
-int clp_stage_count(const clplace_step *step);
-
-/* Prepares the step's stage number `index`. Cleared with clp_stage_clear(), after a failure too. */
-clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *request, int index);
+/* After a failure too, the stage is released with clp_stage_clear(). */
+clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *request);
 void clp_stage_clear(clp_stage *stage);
 
 #endif

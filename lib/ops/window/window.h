@@ -2,7 +2,7 @@
 #ifndef CLP_OPS_WINDOW_WINDOW_H
 #define CLP_OPS_WINDOW_WINDOW_H
 
-#include "ops/filter/step.h"
+#include "ops/window/step.h"
 
 typedef struct clp_window {
     int64_t size;

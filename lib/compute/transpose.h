@@ -1,0 +1,12 @@
+/* The host's side of cl/elementwise/transpose.cl. */
+#ifndef CLP_COMPUTE_TRANSPOSE_H
+#define CLP_COMPUTE_TRANSPOSE_H
+
+#include "cl/elementwise/element_jobs.h"
+
+#include <stdbool.h>
+
+/* False unless the source and the target run along different axes, both long enough for tiles. */
+bool clp_transposition_of(const clp_walk *walk, clp_transposition *job);
+
+#endif

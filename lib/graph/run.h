@@ -1,0 +1,40 @@
+/* One run of a job on some arrays, as an operation for the executor. */
+#ifndef CLP_GRAPH_RUN_H
+#define CLP_GRAPH_RUN_H
+
+#include "graph/job.h"
+#include "graph/totals.h"
+
+typedef struct clp_job_run {
+    clp_operation operation;
+    const clplace_job *job;
+    clp_totals *totals;
+    bool counts_clipped; /* A call that is left queued cannot bring a count back. */
+
+    /*
+     * A segment of a pipeline gets the results of one action from the segment before it, and hands
+     * on those of another. Each is -1 where there is no such segment.
+     */
+    int received, handed_on;
+    const clp_device_limits *head; /* All segments use the cell types of this device. */
+} clp_job_run;
+
+/* The arrays have passed clp_job_check_arrays(), and the totals are the job's. */
+void clp_job_run_init(clp_job_run *run, const clplace_job *job, clplace_job_arrays arrays,
+                      clp_totals *totals);
+
+/* Goes through the job's actions for one tile. */
+clplace_status clp_job_enqueue(const clp_operation *operation, const clp_region *tile,
+                               const cl_mem *buffers, clp_batch *batch);
+
+/* The cells of a format that is not CLP_FORMAT_ELEMENTS, on a device with these limits. */
+static inline clp_cell_type clp_format_cells(clp_format format, const clp_device_limits *limits)
+{
+    if (format == CLP_FORMAT_FLOAT)
+        return CLP_CELL_FLOAT;
+    const bool is_double = format == CLP_FORMAT_DOUBLE ||
+                           (format == CLP_FORMAT_DOUBLE_OR_INTEGER && limits->has_doubles);
+    return is_double ? CLP_CELL_DOUBLE : CLP_CELL_INTEGER;
+}
+
+#endif

@@ -1,0 +1,74 @@
+#include "cl/sources.h"
+#include "ops/registry.h"
+#include "ops/terrain/neighbours.h"
+
+#include <math.h>
+
+enum {
+    DEGREES,
+    PERCENT,
+    RADIANS
+};
+
+enum {
+    HORN,
+    ZEVENBERGEN_THORNE
+};
+
+typedef struct parameters {
+    int64_t units;
+    int64_t method;
+} parameters;
+
+static const parameters defaults = {DEGREES, HORN};
+
+static const clp_parameter units = {
+    "units",
+    "U",
+    "degrees (default), percent or radians",
+    CLP_PARAMETER_CHOICE,
+    offsetof(parameters, units),
+    .choices = (const clp_choice[]){
+        {"degrees", DEGREES}, {"percent", PERCENT}, {"radians", RADIANS}, {NULL, 0}}};
+
+static const clp_parameter method = {
+    "method",
+    "M",
+    "the gradient: horn (default) or zevenbergen-thorne",
+    CLP_PARAMETER_CHOICE,
+    offsetof(parameters, method),
+    .choices = (const clp_choice[]){
+        {"horn", HORN}, {"zevenbergen-thorne", ZEVENBERGEN_THORNE}, {NULL, 0}}};
+
+static clplace_status check(const clplace_graph *graph, clp_node *node)
+{
+    const parameters *given = clp_node_parameters(node);
+    clp_neighbours_check(graph, node,
+                         given->units == PERCENT ? CLPLACE_MEANING_NUMBER : CLPLACE_MEANING_ANGLE);
+    node->result.info.uses_geometry = true;
+    return CLPLACE_OK;
+}
+
+static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
+{
+    static const double scales[] = {[DEGREES] = 180 / M_PI, [PERCENT] = 100, [RADIANS] = 1};
+    const parameters *given = clp_node_parameters(fitted->node);
+    const clp_neighbours_kernel kernel = {
+        "slope", clp_source_slope, .operations = 60,
+        .choices = {given->method == HORN, given->units != PERCENT},
+        .factors = {scales[given->units]}};
+    return clp_neighbours_enqueue(fitted, tile, &kernel);
+}
+
+static const clp_workload workloads[] = {{.uses = CLP_FOR_BENCH}};
+
+const clp_descriptor clp_operation_slope = {
+    .name = "slope",
+    .help = "steepness of the ground",
+    .example = "--units percent",
+    CLP_PARAMETERS(defaults, &units, &method),
+    CLP_WORKLOADS(workloads),
+    .pins_axes = true,
+    .check = check,
+    .enqueue = enqueue,
+};
