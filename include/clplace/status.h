@@ -25,11 +25,19 @@ typedef enum clplace_status {
 /* Where a failure arose, which tells how to read clplace_error_code(). */
 typedef enum clplace_layer {
     CLPLACE_LAYER_NONE = 0,     /* nothing has failed on this thread */
-    CLPLACE_LAYER_ARGUMENT = 1, /* the code is 0 */
+    CLPLACE_LAYER_ARGUMENT = 1, /* the code is a clplace_cause */
     CLPLACE_LAYER_OPENCL = 2,   /* the code is a cl_int, or 0 when the driver reported nothing */
     CLPLACE_LAYER_CLBLAST = 3,  /* the code is a CLBlastStatusCode */
     CLPLACE_LAYER_HOST = 4      /* the code is an errno value, or 0 */
 } clplace_layer;
+
+/* The wrong arguments that a caller may want to explain in its own words. There may be more later.
+ */
+typedef enum clplace_cause {
+    CLPLACE_CAUSE_OTHER = 0,
+    CLPLACE_CAUSE_PARAMETER_VALUE = 1, /* the message starts with the parameter's name */
+    CLPLACE_CAUSE_UNMARKED_HOLES = 2   /* an output cannot mark its missing results */
+} clplace_cause;
 
 /* A static string such as "no usable device". */
 CLPLACE_API const char *clplace_status_name(clplace_status status);

@@ -71,10 +71,10 @@ static clplace_status read_parameter(reading *in, const clplace_argument *argume
     if (!parameter)
         return clp_fail_argument("%s takes no %s", in->descriptor->name, argument->name);
     const clplace_status status = clp_parameter_read(parameter, argument, in->parameters);
-    if (status != CLPLACE_OK) {
-        clp_error_prefix("%s", parameter->name);
-        return status;
-    }
+    if (status == CLPLACE_ERROR_ARGUMENT)
+        return clp_fail(status, CLPLACE_LAYER_ARGUMENT, CLPLACE_CAUSE_PARAMETER_VALUE, "%s: %s",
+                        parameter->name, clplace_error_message());
+    CLP_TRY(status);
     void *field = (char *)in->parameters + parameter->offset;
     if (parameter->kind == CLP_PARAMETER_TEXT)
         return keep_text(in->graph, (const char **)field);

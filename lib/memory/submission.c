@@ -109,7 +109,9 @@ clplace_status clp_submission_result_report(clp_submission_result result)
 {
     if (!clp_submission_result_is_failure(result) || result.code != CL_SUCCESS)
         return clp_cl_check(result.code, result.what);
-    const clplace_layer layer =
-        result.status == CLPLACE_ERROR_ARGUMENT ? CLPLACE_LAYER_ARGUMENT : CLPLACE_LAYER_OPENCL;
-    return clp_fail(result.status, layer, 0, "%s", result.what);
+    /* Kernels can find only one fault in the arguments. */
+    if (result.status == CLPLACE_ERROR_ARGUMENT)
+        return clp_fail(result.status, CLPLACE_LAYER_ARGUMENT, CLPLACE_CAUSE_UNMARKED_HOLES, "%s",
+                        result.what);
+    return clp_fail(result.status, CLPLACE_LAYER_OPENCL, 0, "%s", result.what);
 }
