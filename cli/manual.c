@@ -1,6 +1,6 @@
 #include "manual.h"
 
-#include "raster/steps.h"
+#include "raster/operations.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,12 +17,11 @@ static void print_command_options(const cli_command *command, option_printer pri
     }
 }
 
-static void print_parameters(unsigned groups, option_printer print)
+static void print_parameters(const cli_operation *operation, option_printer print)
 {
-    for (size_t i = 0; i < clp_parameter_count; i++) {
-        const cli_option option = cli_parameter_option(&clp_parameters[i]);
-        if (clp_parameters[i].group & groups)
-            print(&option);
+    for (cli_parameter parameter = {0}; cli_parameter_next(operation, &parameter);) {
+        const cli_option option = cli_parameter_option(&parameter);
+        print(&option);
     }
 }
 
@@ -38,38 +37,26 @@ static void print_roff(const char *markup, const char *text)
     }
 }
 
-static void print_roff_name(const cli_option *option)
-{
-    print_roff("\\fB\\-\\-", option->name);
-    printf("\\fR ");
-}
-
 static void print_roff_option(const cli_option *option)
 {
-    printf("\n.TP\n");
-    print_roff_name(option);
-    print_roff("\\fI", option->placeholder ? option->placeholder : "");
+    print_roff("\n.TP\n\\fB\\-\\-", option->name);
+    print_roff("\\fR \\fI", option->placeholder ? option->placeholder : "");
     print_roff("\\fR\n", option->help);
 }
 
 static void print_roff_operations(void)
 {
     printf("\n.SH OPERATIONS\n"
-           "In a chain, each operation of \\fBfilter\\fR takes the result of the one before.");
-    for (const clp_filter_info *filter = clp_filters; filter < clp_filters + clp_filter_count;
-         filter++) {
-        print_roff("\n.TP\n.B ", filter->name);
-        print_roff("\n", filter->help);
-        printf("\n.br\nOptions: ");
-        print_parameters(filter->groups & ~(unsigned)CLP_TAKES_BORDER, print_roff_name);
-        print_roff("\n.br\nExample: clplace filter ", filter->name);
-        print_roff(" ", filter->example);
+           "In a chain, each operation of \\fBfilter\\fR takes the result of the one before.\n"
+           "Lists run slowest axis first.");
+    for (cli_operation operation = {0}; cli_operation_next(&operation);) {
+        print_roff("\n.SS ", operation.info.name);
+        print_roff("\n", operation.info.help);
+        print_roff("\n.br\nExample: clplace filter ", operation.info.name);
+        print_roff(" ", operation.info.example);
         printf(" in.tif out.tif");
+        print_parameters(&operation, print_roff_option);
     }
-    printf("\n.SS Their options\nLists run slowest axis first. Every operation takes ");
-    print_parameters(CLP_TAKES_BORDER, print_roff_name);
-    printf("as well.");
-    print_parameters(~0U, print_roff_option);
 }
 
 void cli_print_man_page(const cli_command *const *commands)
@@ -129,11 +116,11 @@ static void print_operation_cases(void)
     printf("    for word in \"${COMP_WORDS[@]:1:COMP_CWORD-1}\"; do\n"
            "        case ${COMP_WORDS[1]}:$word in\n"
            "        filter:filter | filter:! | 'filter:\\!') more='");
-    for (size_t i = 0; i < clp_filter_count; i++)
-        printf(" %s", clp_filters[i].name);
-    for (size_t i = 0; i < clp_filter_count; i++) {
-        printf("' ;;\n        filter:%s) more='", clp_filters[i].name);
-        print_parameters(clp_filters[i].groups, print_word);
+    for (cli_operation operation = {0}; cli_operation_next(&operation);)
+        printf(" %s", operation.info.name);
+    for (cli_operation operation = {0}; cli_operation_next(&operation);) {
+        printf("' ;;\n        filter:%s) more='", operation.info.name);
+        print_parameters(&operation, print_word);
     }
     printf("' ;;\n        esac\n    done\n");
 }

@@ -36,10 +36,7 @@ static clplace_status read_dtype(const char *text, void *field)
 
 static clplace_status read_nan_policy(const char *text, void *field)
 {
-    static const char *const names[] = {[CLPLACE_NAN_PROPAGATE] = "propagate",
-                                        [CLPLACE_NAN_OMIT] = "omit",
-                                        [CLPLACE_NAN_FILL] = "fill"};
-    const int policy = clp_text_find(text, names, CLP_COUNT(names));
+    const int policy = clp_text_find(text, cli_nan_policy_names, CLP_COUNT(cli_nan_policy_names));
     if (policy < 0)
         return clp_fail_argument("unknown rule '%s'; expected omit, propagate or fill", text);
     *(clplace_nan_policy *)field = (clplace_nan_policy)policy;
@@ -137,12 +134,13 @@ static clplace_status read_chain_option(cli_call *call, command_line *line, cons
 
 static clplace_status read_option(cli_call *call, command_line *line, const char *word)
 {
-    const clp_parameter *parameter = cli_parameter_named(word);
-    if (!parameter)
+    cli_parameter parameter;
+    if (!cli_parameter_find_any(word, &parameter))
         return read_chain_option(call, line, word);
     if (line->expects_operation)
-        return clp_fail_argument("--%s must follow the operation that it is for", parameter->name);
-    return cli_chain_read(&line->request.chain, parameter, word, &call->arguments);
+        return clp_fail_argument("--%s must follow the operation that it is for",
+                                 parameter.info.name);
+    return cli_chain_read(&line->request.chain, word, &call->arguments);
 }
 
 static clplace_status read_operand(command_line *line, const char *word)
@@ -197,7 +195,7 @@ static clplace_status parse(cli_call *call, command_line *line)
         CLP_TRY(word.is_option ? read_option(call, line, word.text)
                                : read_operand(line, word.text));
     if (line->expects_operation)
-        return cli_fail_no_filter("an operation is missing");
+        return cli_fail_no_operation("an operation is missing");
     CLP_TRY(check_names(line));
     return cli_chain_complete(&line->request.chain);
 }
@@ -280,36 +278,54 @@ static clplace_status run(cli_call *call)
     return cli_run_filter(call, NULL);
 }
 
-static void print_parameters(const clp_filter_info *filter)
+static void print_examples(const cli_operation *operation, const char *files)
 {
-    printf("\nOptions of %s:\n", filter->name);
-    for (size_t i = 0; i < clp_parameter_count; i++) {
-        const cli_option option = cli_parameter_option(&clp_parameters[i]);
-        if (clp_parameters[i].group & filter->groups)
-            cli_help_option(&option);
+    const char *example = operation->info.example;
+    printf("  clplace filter %s%s%s %s\n", operation->info.name, *example ? " " : "", example,
+           files);
+}
+
+static void print_closing_lines(const cli_operation *operation)
+{
+    print_examples(operation, "--output-dir out --jobs 2 tiles/*.tif");
+    printf("\nLists run slowest axis first. The extension of OUTPUT picks its format.\n");
+}
+
+static void print_operation(const cli_operation *operation)
+{
+    printf("\nOperation:\n");
+    cli_help_row(operation->info.name, operation->info.help);
+    printf("\nFor example:\n");
+    print_examples(operation, "in.tif out.tif");
+    print_closing_lines(operation);
+    for (cli_parameter parameter = {0}, first = {0}; cli_parameter_next(operation, &parameter);
+         first = parameter) {
+        if (!first.info.name)
+            printf("\nOptions of %s:\n", operation->info.name);
+        const cli_option option = cli_parameter_option(&parameter);
+        cli_help_option(&option);
     }
 }
 
 /* The help of the first operation on the command line, or else a list of them all. */
 static void print_details(const cli_arguments *arguments)
 {
-    const clp_filter_info *chosen = NULL;
-    for (char *const *word = arguments->next; *word && !chosen; word++)
-        chosen = cli_filter_named(*word);
-    const clp_filter_info *first = chosen ? chosen : clp_filters;
-    const clp_filter_info *end = first + (chosen ? 1 : clp_filter_count);
-
-    printf("\n%s:\n", chosen ? "Operation" : "Operations ('clplace filter OP --help' has more)");
-    for (const clp_filter_info *filter = first; filter < end; filter++)
-        cli_help_row(filter->name, filter->help);
+    cli_operation operation;
+    for (char *const *word = arguments->next; *word; word++) {
+        if (cli_operation_find(*word, &operation)) {
+            print_operation(&operation);
+            return;
+        }
+    }
+    printf("\nOperations ('clplace filter OP --help' has more):\n");
+    for (operation = (cli_operation){0}; cli_operation_next(&operation);)
+        cli_help_row(operation.info.name, operation.info.help);
     printf("\nFor example:\n");
-    for (const clp_filter_info *filter = first; filter < end; filter++)
-        printf("  clplace filter %s %s in.tif out.tif\n", filter->name, filter->example);
-    printf("  clplace filter %s %s --output-dir out --jobs 2 tiles/*.tif\n", first->name,
-           first->example);
-    printf("\nLists run slowest axis first. The extension of OUTPUT picks its format.\n");
-    if (chosen)
-        print_parameters(chosen);
+    for (operation = (cli_operation){0}; cli_operation_next(&operation);)
+        print_examples(&operation, "in.tif out.tif");
+    operation = (cli_operation){0};
+    if (cli_operation_next(&operation))
+        print_closing_lines(&operation);
 }
 
 const cli_command cli_filter_command = {

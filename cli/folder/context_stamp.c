@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "formats/identity.h"
 #include "formats/record.h"
+#include "raster/graph.h"
 
 static clplace_status add_raster(clp_digest *stamp, const char *path, json_t *known)
 {
@@ -61,7 +62,7 @@ static clplace_status stamp_tiles(const char *mosaic, json_t *paths, json_t *kno
 clplace_status cli_context_stamp(cli_filter_input *input, const cli_filter_request *request,
                                  json_t *known, clp_digest *stamp)
 {
-    const cli_halo halo = cli_chain_halo(&request->chain);
+    const cli_halo halo = cli_request_halo(request);
     *stamp = (clp_digest){""};
     if (input->neighbours)
         return stamp_neighbours(input->neighbours, &halo, known, stamp);

@@ -5,6 +5,7 @@
 #include "folder/interrupt.h"
 #include "json.h"
 #include "message.h"
+#include "raster/graph.h"
 #include "raster/report.h"
 
 static size_t count_of(const cli_file_list *list, cli_file_outcome outcome)
@@ -141,7 +142,7 @@ clplace_status cli_filter_folder(const cli_pool_settings *settings,
     pool_settings.survey = &survey;
     clplace_status status = CLPLACE_OK;
     if (count > 1 && !request->context && !request->is_alone)
-        status = cli_survey_find(&survey, inputs, count, cli_chain_halo(&request->chain));
+        status = cli_survey_find(&survey, inputs, count, cli_request_halo(request));
     if (status == CLPLACE_OK)
         status = list_and_run(&pool_settings, &job, folder, &list);
     cli_file_list_clear(&list);

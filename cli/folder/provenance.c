@@ -5,6 +5,7 @@
 #include "folder/record_v1.h"
 #include "formats/record.h"
 #include "message.h"
+#include "raster/graph.h"
 
 #include <clplace/clplace.h>
 
@@ -50,7 +51,7 @@ static clplace_status read_context(entry *self)
 {
     if (*self->context_cells.hex)
         return CLPLACE_OK;
-    const cli_halo halo = cli_chain_halo(&self->provenance->request->chain);
+    const cli_halo halo = cli_request_halo(self->provenance->request);
     CLP_TRY(cli_filter_input_open(self->input, self->provenance->request));
     const clplace_status status =
         cli_context_digest(&self->input->context, &halo, &self->context_cells);

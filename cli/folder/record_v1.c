@@ -1,21 +1,28 @@
 #include "folder/record_v1.h"
 
-#include "base/region.h"
 #include "base/type.h"
 #include "formats/npy.h"
 #include "formats/walk.h"
 #include "message.h"
+#include "raster/graph.h"
 
 #include <math.h>
 #include <sys/stat.h>
 
+/* A list of one value holds for every axis. */
+static double number_at(const json_t *list, size_t axis)
+{
+    return json_number_value(json_array_get(list, json_array_size(list) > 1 ? axis : 0));
+}
+
 static bool has_even_derivative(const cli_chain *chain)
 {
-    for (const clplace_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
-        for (int64_t i = 0; i < clp_max(step->order.count, step->sigma.count); i++) {
-            const int64_t order = step->order.values[step->order.count > 1 ? i : 0];
-            if (order > 0 && order % 2 == 0 &&
-                step->sigma.values[step->sigma.count > 1 ? i : 0] > 0)
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        const json_t *orders = json_object_get(step->parameters, "order");
+        const json_t *sigmas = json_object_get(step->parameters, "sigma");
+        for (size_t i = 0; i < json_array_size(orders) || i < json_array_size(sigmas); i++) {
+            const int order = (int)number_at(orders, i);
+            if (order > 0 && order % 2 == 0 && number_at(sigmas, i) > 0)
                 return true;
         }
     }
@@ -86,7 +93,7 @@ static clplace_status find_new_holes_of_input(const cli_filter_request *request,
     cli_source *mosaic = input->context.mosaic;
     if (!mosaic)
         return CLPLACE_OK;
-    const cli_halo halo = cli_chain_halo(&request->chain);
+    const cli_halo halo = cli_request_halo(request);
     const cli_halo_parts around =
         cli_halo_around(&halo, input->context.place, mosaic->raster.shape);
     for (int i = 0; i < around.count; i++)

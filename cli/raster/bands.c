@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "message.h"
-#include "ops/filter/step.h"
+#include "raster/graph.h"
 #include "raster/report.h"
 
 #include <clplace/stream.h>
@@ -39,7 +39,8 @@ struct batch {
     int total;
     int first, count; /* those of the present call */
     int stack_rank;   /* 1 if the streams have an axis for them, else 0 */
-    clplace_step *steps;
+    cli_graph graph;
+    clplace_job *job;
     channel channels[ROLES];
 };
 
@@ -156,28 +157,6 @@ static clplace_status open_channels(batch *work)
     return bands->holes.needs_results ? open_channel(work, OUTPUT_MASK, CLPLACE_UINT8) : CLPLACE_OK;
 }
 
-/* Each step is checked on one band first, so that a message names the user's own axes. */
-static clplace_status adapt_steps(batch *work)
-{
-    const cli_chain *chain = &work->bands->request->chain;
-    const int rank = work->raster->rank;
-    memcpy(work->steps, chain->steps, chain->step_count * sizeof *work->steps);
-    for (size_t i = 0; i < chain->step_count && work->stack_rank; i++) {
-        clp_step_axis checked[CLPLACE_MAX_RANK];
-        const clplace_status status =
-            clp_step_read(&chain->steps[i], rank, work->raster->type, checked);
-        if (status != CLPLACE_OK && chain->step_count > 1)
-            clp_error_prefix("step %zu", i + 1);
-        CLP_TRY(status);
-        clplace_integers *axes = &work->steps[i].axes;
-        const bool takes_all = axes->count == 0;
-        axes->count = takes_all ? rank : axes->count;
-        for (int64_t k = 0; k < axes->count; k++)
-            axes->values[k] = takes_all ? k + 1 : axes->values[k] + (axes->values[k] >= 0);
-    }
-    return CLPLACE_OK;
-}
-
 static int report_progress(void *user, double fraction)
 {
     const batch *work = user;
@@ -186,21 +165,22 @@ static int report_progress(void *user, double fraction)
                           (work->first + fraction * work->count) / work->total);
 }
 
-static clplace_status call_library(const batch *work, const clplace_filter_options *options)
+static clplace_status call_library(batch *work, clplace_job_arrays arrays)
 {
     cli_bands *bands = work->bands;
-    const size_t step_count = bands->request->chain.step_count;
-    const clplace_array *input = work->channels[INPUT].array;
-    clplace_array *output = work->channels[OUTPUT].array;
+    clplace_run_options options = clplace_run_options_default();
+    options.device = bands->task->device;
+    options.split = bands->request->split;
+    options.progress = bands->task->progress ? report_progress : NULL;
+    options.progress_user = work;
     if (bands->task->candidates) {
         clplace_plan *plan = NULL;
-        CLP_TRY(clplace_plan_filter(bands->runtime, work->steps, step_count, input, output, options,
-                                    &plan));
+        CLP_TRY(clplace_plan_job(bands->runtime, work->job, arrays, &options, &plan));
         return cli_candidates_add_plan(bands->task->candidates, plan);
     }
     clplace_report report = clplace_report_default();
     const clplace_status status =
-        clplace_filter(bands->runtime, work->steps, step_count, input, output, options, &report);
+        clplace_job_run(bands->runtime, work->job, arrays, &options, &report);
     clp_report_add(bands->total, &report);
     bands->clipped_cells += report.clipped_cells;
     return status;
@@ -211,31 +191,32 @@ static cli_number nodata_of(const batch *work, int index)
     return work->bands->feed->raster.bands[work->numbers[index]].nodata;
 }
 
-static clplace_status filter_stack(batch *work)
+static clplace_status build_graph(batch *work)
 {
     const cli_bands *bands = work->bands;
-    const cli_number nodata = nodata_of(work, work->first);
-    const cli_cell input_nodata = cli_number_cell(nodata, work->raster->type);
-    const cli_cell output_nodata = cli_number_cell(bands->plan.nodata, bands->plan.type);
-    CLP_TRY(adapt_steps(work));
-    CLP_TRY(open_channels(work));
+    const cli_graph_input input = {bands->feed->raster.type, work->raster->rank, work->stack_rank,
+                                   nodata_of(work, work->first),
+                                   .has_mask = work->channels[INPUT_MASK].array != NULL};
+    CLP_TRY(cli_graph_build(&work->graph, bands->request, &input));
+    clplace_output_options options = clplace_output_options_default();
+    options.nodata = cli_nodata_value(bands->plan.nodata, bands->plan.type);
+    options.has_mask = work->channels[OUTPUT_MASK].array != NULL;
+    options.minuend = bands->request->residual ? work->graph.input : 0;
+    return clplace_graph_output(work->graph.handle, work->graph.result, &options);
+}
 
-    clplace_filter_options options = clplace_filter_options_default();
-    options.device = bands->task->device;
-    options.nan_policy = bands->request->nan_policy;
-    options.residual = bands->request->residual;
-    options.zero_sum_derivatives = true;
-    options.split = bands->request->split;
-    options.input_nodata = nodata.is_set ? &input_nodata : NULL;
-    options.output_nodata = bands->plan.nodata.is_set ? &output_nodata : NULL;
-    options.input_mask = work->channels[INPUT_MASK].array;
-    options.output_mask = work->channels[OUTPUT_MASK].array;
-    options.progress = bands->task->progress ? report_progress : NULL;
-    options.progress_user = work;
-    options.output_start.count = work->raster->rank + work->stack_rank;
-    memcpy(options.output_start.values + work->stack_rank, bands->place.start,
-           (size_t)work->raster->rank * sizeof(int64_t));
-    return call_library(work, &options);
+static clplace_status filter_stack(batch *work)
+{
+    CLP_TRY(open_channels(work));
+    CLP_TRY(build_graph(work));
+    const clplace_array *inputs[] = {work->channels[INPUT].array, work->channels[INPUT_MASK].array};
+    clplace_array *outputs[] = {work->channels[OUTPUT].array, work->channels[OUTPUT_MASK].array};
+    const clplace_job_arrays arrays = {inputs, inputs[1] ? 2 : 1, outputs, outputs[1] ? 2 : 1};
+    int64_t start[CLPLACE_MAX_RANK] = {0};
+    memcpy(start + work->stack_rank, work->bands->place.start,
+           (size_t)work->raster->rank * sizeof *start);
+    CLP_TRY(clplace_job_create(work->graph.handle, arrays, start, &work->job));
+    return call_library(work, arrays);
 }
 
 static clplace_status explain(const batch *work, clplace_status status, cli_culprit *culprit)
@@ -246,7 +227,7 @@ static clplace_status explain(const batch *work, clplace_status status, cli_culp
             return cli_fail("%s", way->failure);
         }
     }
-    if (status == CLPLACE_ERROR_ARGUMENT && strstr(clplace_error_message(), "nodata"))
+    if (status == CLPLACE_ERROR_ARGUMENT && clplace_error_code() == CLPLACE_CAUSE_UNMARKED_HOLES)
         return clp_fail_argument("%s; give --nodata-out or a float --dtype",
                                  clplace_error_message());
     return status;
@@ -266,6 +247,10 @@ static clplace_status filter_all(batch *work, cli_culprit *culprit)
             work->count++;
         work->stack_rank = work->count > 1;
         const clplace_status status = explain(work, filter_stack(work), culprit);
+        clplace_job_release(work->job);
+        clplace_graph_release(work->graph.handle);
+        work->job = NULL;
+        work->graph.handle = NULL;
         for (int i = 0; i < ROLES; i++) {
             clplace_array_release(work->channels[i].array);
             work->channels[i].array = NULL;
@@ -278,12 +263,10 @@ static clplace_status filter_all(batch *work, cli_culprit *culprit)
 clplace_status cli_filter_bands(cli_bands *bands, cli_culprit *culprit)
 {
     const cli_raster *raster = &bands->plan.source->raster;
-    batch work = {bands, raster, calloc((size_t)raster->band_count, sizeof(int)),
-                  .steps = calloc(bands->request->chain.step_count, sizeof(clplace_step))};
+    batch work = {bands, raster, .numbers = calloc((size_t)raster->band_count, sizeof(int))};
     *culprit = CLI_BLAMES_FILTER;
     const clplace_status status =
-        work.numbers && work.steps ? filter_all(&work, culprit) : clp_fail_host_memory();
+        work.numbers ? filter_all(&work, culprit) : clp_fail_host_memory();
     free(work.numbers);
-    free(work.steps);
     return status;
 }

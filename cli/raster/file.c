@@ -72,8 +72,7 @@ static clplace_status check_destination(job *work)
     const bool is_in_place = cli_is_same_file(task->input->path, task->output);
     for (size_t i = 0; i < chain->file_count && !is_in_place; i++) {
         if (cli_is_same_file(chain->files[i].path, task->output))
-            return cli_fail("it holds the %s; write to another file",
-                            chain->files[i].parameter->name);
+            return cli_fail("it holds the %s; write to another file", chain->files[i].parameter);
     }
     work->input_files.path = task->input->path;
     work->inputs.input = is_in_place ? NULL : &work->input_files;

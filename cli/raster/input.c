@@ -1,6 +1,7 @@
 #include "raster/input.h"
 
 #include "base/error.h"
+#include "raster/graph.h"
 
 static clplace_status open_source(cli_filter_input *input, const cli_filter_request *request)
 {
@@ -10,7 +11,7 @@ static clplace_status open_source(cli_filter_input *input, const cli_filter_requ
     cli_raster_set_nodata(&input->source->raster, request->nodata);
     if (!input->neighbours)
         return CLPLACE_OK;
-    const cli_halo halo = cli_chain_halo(&request->chain);
+    const cli_halo halo = cli_request_halo(request);
     return cli_context_of_survey(&input->context, input->source, request->nodata, input->neighbours,
                                  &halo);
 }

@@ -2,13 +2,18 @@
 
 #include "base/type.h"
 #include "message.h"
-#include "ops/filter/step.h"
+#include "raster/graph.h"
 
 #include <math.h>
 #include <strings.h>
 
 /* The weights of a mean, saved as float32, may sum to this much. Above it, results can overflow. */
 #define HIGHEST_MEAN_GAIN (1 + 1e-6)
+
+const char *const cli_nan_policy_names[CLPLACE_NAN_FILL + 1] = {[CLPLACE_NAN_PROPAGATE] =
+                                                                    "propagate",
+                                                                [CLPLACE_NAN_OMIT] = "omit",
+                                                                [CLPLACE_NAN_FILL] = "fill"};
 
 static clplace_status check_fits(const char *option, cli_number value, const char *whose,
                                  clplace_type type)
@@ -18,18 +23,6 @@ static clplace_status check_fits(const char *option, cli_number value, const cha
     const cli_number_text shown = cli_number_format(value);
     return clp_fail_argument("%s %s is no value of the %s type, %s", option, shown.text, whose,
                              clplace_type_name(type));
-}
-
-static clplace_status check_palette(const cli_chain *chain, const cli_raster *raster)
-{
-    for (size_t i = 0; raster->is_palette && i < chain->step_count; i++) {
-        const clp_filter_info *filter = clp_filter_find(chain->steps[i].op);
-        if (filter->is_weighted)
-            return cli_fail("its cells are indices into a palette, which %s would average into "
-                            "unrelated colours; expand it first (gdal_translate -expand rgb)",
-                            filter->name);
-    }
-    return CLPLACE_OK;
 }
 
 /* False if the bands disagree: an output has one nodata for all. */
@@ -97,17 +90,19 @@ static clplace_status choose_nodata(const cli_filter_request *request, const cli
     return inherit_nodata(nodata, plan);
 }
 
-static clp_step_effect effect_of(const cli_filter_request *request)
+static clplace_status describe_result(const cli_filter_request *request, const cli_raster *raster,
+                                      clplace_node_info *info)
 {
-    clp_step_effect total = {.is_difference = request->residual, .offset_gain = 1};
-    for (size_t i = 0; i < request->chain.step_count; i++) {
-        const clp_step_effect effect = clp_step_effect_of(&request->chain.steps[i]);
-        total.is_difference = total.is_difference || effect.is_difference;
-        total.offset_gain *= effect.offset_gain;
+    cli_graph graph;
+    const cli_graph_input input = {raster->type, raster->rank, .is_palette = raster->is_palette};
+    const clplace_status status = cli_graph_build(&graph, request, &input);
+    clplace_graph_release(graph.handle);
+    *info = graph.info;
+    if (request->residual) {
+        info->meaning = CLPLACE_MEANING_DIFFERENCE;
+        info->offset_gain = 1 - info->offset_gain;
     }
-    if (request->residual)
-        total.offset_gain = 1 - total.offset_gain;
-    return total;
+    return status;
 }
 
 static bool asks_for_16_bits(const cli_filter_request *request)
@@ -124,16 +119,16 @@ clplace_status cli_filter_plan(const cli_filter_request *request, cli_source *so
                                const cli_format *output_format, cli_sink_plan *plan)
 {
     const cli_raster *raster = &source->raster;
-    CLP_TRY(check_palette(&request->chain, raster));
+    clplace_node_info effect;
+    CLP_TRY(describe_result(request, raster, &effect));
     CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
-    const clp_step_effect effect = effect_of(request);
     const bool is_sum = effect.offset_gain > HIGHEST_MEAN_GAIN;
     *plan = (cli_sink_plan){
         .source = source,
         .type = raster->type,
         .has_mask =
             raster->mask == CLI_MASK_SHARED && raster->rank == 2 && output_format->write_mask,
-        .is_difference = effect.is_difference,
+        .is_difference = effect.meaning != CLPLACE_MEANING_HEIGHT,
         .offset_gain = effect.offset_gain,
         .options = request->creation_options,
     };

@@ -24,6 +24,8 @@ typedef struct cli_filter_request {
     const char *creation_options[CLI_MAX_CREATION_OPTIONS + 1]; /* ends with NULL */
 } cli_filter_request;
 
+extern const char *const cli_nan_policy_names[CLPLACE_NAN_FILL + 1];
+
 /* Chooses the output's type and how it marks holes, or says why `source` cannot be filtered so. */
 clplace_status cli_filter_plan(const cli_filter_request *request, cli_source *source,
                                const cli_format *output_format, cli_sink_plan *plan);

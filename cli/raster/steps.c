@@ -3,44 +3,15 @@
 #include "base/text.h"
 #include "formats/format.h"
 #include "message.h"
-#include "ops/filter/step.h"
-#include "ops/window/stage.h"
 
 #include <stdlib.h>
-
-const clp_filter_info *cli_filter_named(const char *name)
-{
-    for (size_t i = 0; i < clp_filter_count; i++) {
-        if (clp_text_matches(name, clp_filters[i].name))
-            return &clp_filters[i];
-    }
-    return NULL;
-}
-
-const clp_parameter *cli_parameter_named(const char *word)
-{
-    for (size_t i = 0; i < clp_parameter_count; i++) {
-        if (cli_word_names(word, clp_parameters[i].name))
-            return &clp_parameters[i];
-    }
-    return NULL;
-}
-
-clplace_status cli_fail_no_filter(const char *problem)
-{
-    char names[CLP_MESSAGE_SIZE] = "";
-    for (size_t i = 0; i < clp_filter_count; i++) {
-        const char *separator = i + 1 < clp_filter_count ? ", " : " or ";
-        clp_text_append(names, sizeof names, "%s%s", i ? separator : "", clp_filters[i].name);
-    }
-    return clp_fail_argument("%s; expected %s", problem, names);
-}
 
 clplace_status cli_chain_init(cli_chain *chain, size_t words)
 {
     *chain = (cli_chain){.steps = calloc(words + 1, sizeof *chain->steps),
+                         .arguments = calloc(words + 1, sizeof *chain->arguments),
                          .files = calloc(words + 1, sizeof *chain->files)};
-    return chain->steps && chain->files ? CLPLACE_OK : clp_fail_host_memory();
+    return chain->steps && chain->arguments && chain->files ? CLPLACE_OK : clp_fail_host_memory();
 }
 
 void cli_chain_clear(cli_chain *chain)
@@ -49,102 +20,88 @@ void cli_chain_clear(cli_chain *chain)
         clplace_array_release(chain->files[i].array);
         free(chain->files[i].cells);
     }
+    for (size_t i = 0; i < chain->step_count; i++)
+        json_decref(chain->steps[i].parameters);
     free(chain->files);
+    free(chain->arguments);
     free(chain->steps);
 }
 
 clplace_status cli_chain_add(cli_chain *chain, const char *name)
 {
-    const clp_filter_info *filter = cli_filter_named(name);
-    if (!filter) {
-        char problem[CLP_MESSAGE_SIZE / 2] = "";
+    cli_operation operation;
+    if (!cli_operation_find(name, &operation)) {
+        char problem[CLP_MESSAGE_SIZE / 4] = "";
         clp_text_append(problem, sizeof problem, "unknown operation '%s'", name);
-        return cli_fail_no_filter(problem);
+        return cli_fail_no_operation(problem);
     }
-    chain->steps[chain->step_count++] = clplace_step_default(filter->op);
+    chain->steps[chain->step_count++] =
+        (cli_step){operation, .arguments = chain->arguments + chain->argument_count};
     return CLPLACE_OK;
 }
 
-/* Reads items separated by commas into `values`, whose elements have `size` bytes. */
-static clplace_status read_list(const char *text, cli_reader read, void *values, size_t size,
-                                int64_t *count)
+clplace_status cli_step_add(const cli_step *step, clplace_graph *graph,
+                            const clplace_argument *more, size_t more_count, clplace_node *node)
 {
-    char *copy = strdup(text);
-    if (!copy)
+    const size_t count = step->argument_count + more_count;
+    clplace_argument *all = calloc(count, sizeof *all);
+    if (!all)
         return clp_fail_host_memory();
-    clplace_status status = CLPLACE_OK;
-    *count = 0;
-    for (char *rest = copy; rest && status == CLPLACE_OK; ++*count) {
-        if (*count < CLPLACE_MAX_RANK)
-            status = read(strsep(&rest, ","), (char *)values + (size_t)*count * size);
-        else
-            status = clp_fail_argument("'%s' has more than %d values", text, CLPLACE_MAX_RANK);
-    }
-    free(copy);
+    memcpy(all, step->arguments, step->argument_count * sizeof *all);
+    memcpy(all + step->argument_count, more, more_count * sizeof *all);
+    const clplace_status status =
+        clplace_graph_add(graph, step->operation.info.name, all, count, node);
+    free(all);
     return status;
 }
 
-static clplace_status read_reals(const char *text, void *field)
+/* Adds the step alone to a graph of rank 0. `json` may be NULL. */
+static clplace_status try_step(const cli_step *step, char **json)
 {
-    clplace_reals *list = field;
-    return read_list(text, cli_read_real, list->values, sizeof list->values[0], &list->count);
+    clplace_graph *graph;
+    clplace_node node = 0;
+    CLP_TRY(clplace_graph_create(0, NULL, &graph));
+    clplace_status status = clplace_graph_input(graph, CLPLACE_FLOAT64, NULL, &node);
+    const clplace_argument inputs[] = {clplace_argument_node("x", node),
+                                       clplace_argument_node("input", node)};
+    if (status == CLPLACE_OK)
+        status =
+            cli_step_add(step, graph, inputs, step->operation.info.names_inputs ? 2 : 1, &node);
+    if (status == CLPLACE_OK && json)
+        status = clplace_graph_parameters(graph, node, json);
+    clplace_graph_release(graph);
+    return status;
 }
 
-static clplace_status read_integers(const char *text, void *field)
+/* An option that lacks its value takes a file's name for it, which is best told at once. */
+static clplace_status check_value(const cli_operation *operation, const clplace_argument *argument)
 {
-    clplace_integers *list = field;
-    return read_list(text, cli_read_integer, list->values, sizeof list->values[0], &list->count);
-}
-
-static clplace_status read_mode(const char *text, void *field)
-{
-    clplace_mode mode = CLPLACE_MODE_REFLECT;
-    CLP_TRY(clp_mode_from_name(text, &mode));
-    *(int64_t *)field = mode;
+    const cli_step alone = {*operation, argument, .argument_count = 1};
+    if (try_step(&alone, NULL) == CLPLACE_ERROR_ARGUMENT &&
+        clplace_error_code() == CLPLACE_CAUSE_PARAMETER_VALUE)
+        return clp_fail_argument("--%s", clplace_error_message());
     return CLPLACE_OK;
 }
 
-static clplace_status read_modes(const char *text, void *field)
+clplace_status cli_chain_read(cli_chain *chain, const char *word, cli_arguments *arguments)
 {
-    clplace_integers *list = field;
-    return read_list(text, read_mode, list->values, sizeof list->values[0], &list->count);
-}
+    cli_step *step = &chain->steps[chain->step_count - 1];
+    const char *name = step->operation.info.name;
+    cli_parameter parameter;
+    if (!cli_parameter_find(&step->operation, word, &parameter))
+        return clp_fail_argument("%s takes no %.*s; see 'clplace filter %s --help'", name,
+                                 (int)strcspn(word, "="), word, name);
+    const char *text = NULL;
+    const cli_option option = cli_parameter_option(&parameter);
+    CLP_TRY(cli_option_read(&option, word, arguments, (void *)&text));
 
-/* The library would take -1 for "not given". */
-static clplace_status read_extent(const char *text, void *field)
-{
-    CLP_TRY(cli_read_integer(text, field));
-    return *(int64_t *)field < 0 ? clp_fail_argument("'%s' is negative", text) : CLPLACE_OK;
-}
-
-cli_option cli_parameter_option(const clp_parameter *parameter)
-{
-    static const cli_reader readers[] = {
-        [CLP_PARAMETER_REAL] = cli_read_real, [CLP_PARAMETER_REALS] = read_reals,
-        [CLP_PARAMETER_EXTENT] = read_extent, [CLP_PARAMETER_INTEGERS] = read_integers,
-        [CLP_PARAMETER_MODES] = read_modes,   [CLP_PARAMETER_ARRAY] = cli_read_text,
-    };
-    return (cli_option){parameter->name, parameter->placeholder, parameter->help,
-                        readers[parameter->kind], 0};
-}
-
-clplace_status cli_chain_read(cli_chain *chain, const clp_parameter *parameter, const char *word,
-                              cli_arguments *arguments)
-{
-    clplace_step *step = &chain->steps[chain->step_count - 1];
-    const clp_filter_info *filter = clp_filter_find(step->op);
-    if (!(filter->groups & parameter->group))
-        return clp_fail_argument("%s takes no --%s; see 'clplace filter %s --help'", filter->name,
-                                 parameter->name, filter->name);
-
-    void *field = (char *)step + parameter->offset;
-    if (parameter->kind == CLP_PARAMETER_ARRAY) {
-        cli_step_file *file = &chain->files[chain->file_count++];
-        *file = (cli_step_file){.step = chain->step_count - 1, .parameter = parameter};
-        field = (void *)&file->path;
-    }
-    const cli_option option = cli_parameter_option(parameter);
-    return cli_option_read(&option, word, arguments, field);
+    clplace_argument *argument = &chain->arguments[chain->argument_count++];
+    step->argument_count++;
+    *argument = clplace_argument_text(option.name, text);
+    if (!parameter.info.is_array)
+        return check_value(&step->operation, argument);
+    chain->files[chain->file_count++] = (cli_step_file){option.name, text, .argument = argument};
+    return CLPLACE_OK;
 }
 
 static clplace_status read_array(cli_step_file *file, cli_source *source)
@@ -170,35 +127,23 @@ static clplace_status load(cli_step_file *file)
         status = read_array(file, source);
     cli_source_close(source);
     if (status != CLPLACE_OK)
-        clp_error_prefix("cannot read the %s '%s'", file->parameter->name, file->path);
+        clp_error_prefix("cannot read the %s '%s'", file->parameter, file->path);
     return status;
 }
 
 clplace_status cli_chain_complete(cli_chain *chain)
 {
-    for (size_t i = 0; i < chain->file_count; i++) {
-        cli_step_file *file = &chain->files[i];
+    for (cli_step_file *file = chain->files; file < chain->files + chain->file_count; file++) {
         CLP_TRY(load(file));
-        void *field = (char *)&chain->steps[file->step] + file->parameter->offset;
-        *(const clplace_array **)field = file->array;
+        *file->argument = clplace_argument_value(file->parameter, clplace_value_array(file->array));
     }
-    for (size_t i = 0; i < chain->step_count; i++)
-        CLP_TRY(clp_step_check(&chain->steps[i]));
+    for (cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        char *json = NULL;
+        CLP_TRY(try_step(step, &json));
+        step->parameters = json_loads(json, 0, NULL);
+        free(json);
+        if (!step->parameters)
+            return clp_fail_host_memory();
+    }
     return CLPLACE_OK;
-}
-
-cli_halo cli_chain_halo(const cli_chain *chain)
-{
-    cli_halo halo = {{0, 0}, {false, false}};
-    for (const clplace_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
-        clp_step_axis axes[CLPLACE_MAX_RANK];
-        if (clp_step_read(step, 2, CLPLACE_FLOAT64, axes) != CLPLACE_OK)
-            continue;
-        for (int axis = 0; axis < 2; axis++) {
-            const int64_t after = axes[axis].size - 1 - axes[axis].before;
-            halo.reach[axis] += clp_stage_count(step) * clp_max(axes[axis].before, after);
-            halo.wraps[axis] |= axes[axis].size > 1 && axes[axis].mode == CLPLACE_MODE_WRAP;
-        }
-    }
-    return halo;
 }

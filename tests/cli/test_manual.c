@@ -1,6 +1,6 @@
-/* The man page and the bash completion follow the tables. */
+/* The man page and the bash completion follow the tables and the registry. */
 #include "cli/program.h"
-#include "ops/filter/table.h"
+#include "raster/operations.h"
 
 /* What bash offers for the last word of `line`, each followed by a space. */
 static const char *completions(const char *line)
@@ -26,10 +26,10 @@ static const struct {
     {"bundle m", "merge "},
     {"bundle merge --ad", "--adapter "},
     {"bundle merge m", ""},
-    {"filter m", "minimum maximum median "},
-    {"filter --quiet g", "gaussian "},
+    {"filter maxi", "maximum "},
+    {"filter --quiet gau", "gaussian "},
     {"filter gaussian --si", "--sigma "},
-    {"filter gaussian --sigma 1 ! me", "median "},
+    {"filter gaussian --sigma 1 ! medi", "median "},
     {"filter gaussian --sigma 1 ! median --si", "--size "},
     {"filter median --size 3 --res", "--residual "},
     {"filter median --size 3 m", ""},
@@ -45,23 +45,38 @@ END_TEST
 
 START_TEST(bash_offers_each_operation_its_own_options)
 {
-    for (size_t i = 0; i < clp_filter_count; i++) {
-        const char *offered = completions(test_format("filter %s --", clp_filters[i].name));
-        for (size_t p = 0; p < clp_parameter_count; p++) {
-            const bool is_taken = clp_filters[i].groups & clp_parameters[p].group;
-            ck_assert(is_taken == !!strstr(offered, test_format("--%s ", clp_parameters[p].name)));
-        }
+    const char *common = completions("filter --");
+    for (cli_operation next = {0}; cli_operation_next(&next);) {
+        const char *expected = common;
+        for (cli_parameter parameter = {0}; cli_parameter_next(&next, &parameter);)
+            expected = test_format("%s--%s ", expected, parameter.info.name);
+        const char *offered = completions(test_format("filter %s --", next.info.name));
+        ck_assert_str_eq(offered, expected);
     }
 }
 END_TEST
 
+static const char *as_roff(const char *name)
+{
+    const char *text = "\\&";
+    for (; *name; name++)
+        text = test_format("%s%s%c", text, *name == '-' ? "\\" : "", *name);
+    return text;
+}
+
 START_TEST(the_man_page_has_every_operation_and_option)
 {
     const char *page = run_clplace("--man-page").out;
-    for (size_t i = 0; i < clp_filter_count; i++)
-        assert_contains(page, test_format("\n.B \\&%s\n", clp_filters[i].name));
-    for (size_t i = 0; i < clp_parameter_count; i++)
-        assert_contains(page, test_format(".TP\n\\fB\\-\\-\\&%s\\fR", clp_parameters[i].name));
+    for (cli_operation next = {0}; cli_operation_next(&next);) {
+        const char *part = strstr(page, test_format("\n.SS %s\n", as_roff(next.info.name)));
+        ck_assert_ptr_nonnull(part);
+        const char *end = strstr(part + 1, "\n.S");
+        part = test_format("%.*s", (int)(end - part), part);
+        for (cli_parameter parameter = {0}; cli_parameter_next(&next, &parameter);)
+            assert_contains(part, test_format("\\-\\-%s\\fR", as_roff(parameter.info.name)));
+    }
+    ck_assert_ptr_null(strstr(page, "statistics"));
+    ck_assert_ptr_null(strstr(page, "zero\\-sum"));
     assert_contains(page, ".SS clplace \\&devices");
     assert_contains(page, "\\&no\\-fallback");
 }

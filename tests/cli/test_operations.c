@@ -1,16 +1,19 @@
 /* Every operation from the command line, alone and in chains. */
 #include "cli/operations.h"
-#include "ops/filter/table.h"
+#include "raster/operations.h"
 
 #include <math.h>
 
-START_TEST(no_operation_is_left_out)
+/* The files that an example names are small arrays of ones. */
+START_TEST(every_example_runs)
 {
-    for (size_t i = 0; i < clp_filter_count; i++) {
-        bool is_listed = false;
-        for (int j = 0; j < OPERATION_COUNT; j++)
-            is_listed |= operations[j].step.op == clp_filters[i].op;
-        ck_assert_msg(is_listed, "%s", clp_filters[i].name);
+    npy_write("in.npy", ARRAY_2D(CLPLACE_FLOAT32, 13, 17));
+    for (cli_operation next = {0}; cli_operation_next(&next);) {
+        const char *last_word = strrchr(next.info.example, ' ');
+        if (last_word && strstr(last_word, ".npy"))
+            npy_write(last_word + 1, (array){CLPLACE_UINT8, 2, {1, 2}, (uint8_t[]){1, 1}});
+        run_silently(test_format("filter %s %s --quiet in.npy %s.npy", next.info.name,
+                                 next.info.example, next.info.name));
     }
 }
 END_TEST
@@ -92,7 +95,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_test_folder, NULL);
-    tcase_add_test(tests, no_operation_is_left_out);
+    tcase_add_test(tests, every_example_runs);
     add_table_test(tests, integers_become_floats_only_as_differences, operations);
     add_table_test(tests, a_chain_equals_its_steps_one_by_one, operations);
     tcase_add_test(tests, a_chain_rounds_integers_only_at_its_end);

@@ -1,6 +1,6 @@
 /* Help, wrong usage, and what the program does without a driver or a home. */
 #include "cli/arrays.h"
-#include "ops/filter/table.h"
+#include "raster/operations.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -63,20 +63,27 @@ START_TEST(wrong_usage_has_status_2)
 }
 END_TEST
 
+static int count_options(const char *help)
+{
+    int count = 0;
+    for (const char *row = strstr(help, "\n  --"); row; row = strstr(row + 1, "\n  --"))
+        count++;
+    return count;
+}
+
 START_TEST(help_lists_each_filter_with_its_own_options)
 {
     assert_contains(run_clplace("--help").out, "\n  filter ");
     const char *overview = run_clplace("help filter").out;
-    for (size_t i = 0; i < clp_filter_count; i++) {
-        const clp_filter_info *filter = &clp_filters[i];
+    for (cli_operation next = {0}; cli_operation_next(&next);) {
         assert_contains(overview,
-                        test_format("clplace filter %s %s", filter->name, filter->example));
-        const test_process help = run_clplace(test_format("filter %s --help", filter->name));
+                        test_format("clplace filter %s %s", next.info.name, next.info.example));
+        const test_process help = run_clplace(test_format("filter %s --help", next.info.name));
         ck_assert_int_eq(help.status, 0);
-        for (size_t j = 0; j < clp_parameter_count; j++) {
-            const char *row = test_format("\n  --%s ", clp_parameters[j].name);
-            ck_assert(!strstr(help.out, row) == !(clp_parameters[j].group & filter->groups));
-        }
+        int own = 0;
+        for (cli_parameter parameter = {0}; cli_parameter_next(&next, &parameter); own++)
+            assert_contains(help.out, test_format("\n  --%s ", parameter.info.name));
+        ck_assert_int_eq(count_options(help.out), count_options(overview) + own);
     }
 }
 END_TEST
