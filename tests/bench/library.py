@@ -135,7 +135,7 @@ class Library:
     @contextmanager
     def bind(self, row: Row, source: Array, output: Array) -> Iterator[Call]:
         """Gives the call that filters `source` into `output`."""
-        step = self._step(row)
+        step = self.step_of(row)
         options = Options()
         self._c.clplace_filter_options_init(byref(options), c_size_t(ctypes.sizeof(options)))
         options.device = self._device
@@ -190,7 +190,7 @@ class Library:
         if report.fell_back:
             raise RuntimeError(f"fell back: {report.fallback_reason.decode()}")
 
-    def _step(self, row: Row) -> Step:
+    def step_of(self, row: Row) -> Step:
         step = Step()
         self.init_step(step)
         step.op = OPERATIONS[row.op]
