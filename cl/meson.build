@@ -6,7 +6,7 @@ kernel_programs = files(
   'elementwise/halves.cl',
   'elementwise/random.cl',
   'elementwise/strided.cl',
-  'elementwise/transpose.cl',
+  'elementwise/transpose_gpu.cl',
   'expression/evaluate.cl',
   'matmul/matmul.cl',
   'matmul/matvec.cl',

@@ -65,7 +65,7 @@ library_sources = files(
   'compute/engine.c',
   'compute/probe.c',
   'compute/transpose.c',
-  'compute/trial.c',
+  'compute/warm_child.c',
   'compute/walk.c',
 
   'graph/arguments.c',

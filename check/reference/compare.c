@@ -26,7 +26,10 @@ static bool is_within_bound(const ref_job *job, ref_cell expected, long double g
     const long double nodata = output_nodata(job);
     if (got == nodata)
         return false;
-    /* A mean lies among its cells, so the bound excuses no overflow of a type that holds them. */
+    /*
+     * A mean lies between its cells, so the error bound excuses no overflow in a type that can hold
+     * those cells.
+     */
     if (isinf(got) && !expected.may_overflow &&
         ref_type_highest(type) >= ref_type_highest(job->input_type))
         return got == ref_round(type, expected.value);
@@ -92,7 +95,7 @@ static void judge(const ref_job *job, ref_cell expected, const void *output, con
         clp_text_append(verdict->message, REF_MESSAGE_SIZE, "; its mask is %d", mask[index]);
 }
 
-/* Multiples of the golden ratio spread evenly, and keep in step with no row length. */
+/* Multiples of the golden ratio spread evenly, and do not fall into step with any row length. */
 int64_t ref_sample_index(int64_t sample, int64_t count)
 {
     const double fraction = fmod((double)sample * 0.6180339887498949, 1);

@@ -15,10 +15,11 @@
 
 /* What a filter needs to know of a part of its window. */
 typedef struct summary {
-    long double value;  /* the weighted sum, or the extreme, of the valid cells */
-    long double weight; /* the sum of their weights' magnitudes; 0 if there is none */
-    double magnitude;   /* the largest that is finite */
-    double bound;       /* the largest error that they bring from earlier steps */
+    long double value; /* This is the weighted sum, or the extreme, of the valid cells. */
+    /* This sums the magnitudes of the valid cells' weights, and is 0 if no cell is valid. */
+    long double weight;
+    double magnitude; /* This is the largest finite magnitude of a cell. */
+    double bound;     /* This is the largest error that a cell brings from earlier steps. */
     bool holds_missing;
     bool is_known;
 } summary;
@@ -33,13 +34,14 @@ typedef struct stage {
     ref_kind kind;
     clplace_nan_policy policy;
     ref_window window;
-    long double full_weight; /* a summary's, if no cell is missing */
-    long double gain;        /* the sum of the true weights' magnitudes */
+    long double full_weight; /* A summary has this weight if no cell is missing. */
+    long double gain;        /* This is the sum of the true weights' magnitudes. */
     double tolerance;
-    summary outside[CLPLACE_MAX_RANK]; /* what each pass reads past a constant border */
-    long double *values;               /* room for a window that is seen whole; else NULL */
+    summary outside[CLPLACE_MAX_RANK]; /* Each pass reads its entry beyond a constant border. */
+    /* A rank or a deviation lists its window's cells here. Other stages leave it NULL. */
+    long double *values;
 
-    /* At each cell; NULL where not kept. */
+    /* These memoise the result at each cell, and are NULL if nothing is memoised. */
     summary *kept_passes[CLPLACE_MAX_RANK];
     kept_cell *kept_results;
 } stage;
@@ -94,7 +96,10 @@ static void merge(summary *whole, const summary *part, long double weight, ref_k
     whole->bound = larger(whole->bound, part->bound);
 }
 
-/* The cell under a tap, or -1 for the constant. `position` is along the pass's axes. */
+/*
+ * Returns the index of the cell under a tap, or -1 for the constant border. `position` is along the
+ * pass's axes.
+ */
 static int64_t tap_index(const ref_filter *filter, const ref_pass *pass, const ref_tap *tap,
                          const int64_t *position, int64_t index)
 {
@@ -112,7 +117,10 @@ static int64_t tap_index(const ref_filter *filter, const ref_pass *pass, const r
 
 static ref_cell after_stages(ref_filter *filter, int stages, int64_t index);
 
-/* A stage that sees its window whole has one pass, which also lists the valid cells. */
+/*
+ * Returns a cell's summary after a stage's first `passes` passes. A rank or a deviation has one
+ * pass, which also lists the valid cells.
+ */
 static summary after_passes(ref_filter *filter, int stage_index, int passes, int64_t index)
 {
     if (passes == 0)
@@ -150,7 +158,10 @@ static double deviation_bound(const ref_job *job, const stage *current, const su
            (is_rounded ? whole->magnitude * DBL_EPSILON / 2 : 0);
 }
 
-/* No rank or deviation moves further than the cell that moves furthest. */
+/*
+ * Turns a summary into a result. An error in the cells moves a rank or a deviation by no more than
+ * the largest such error.
+ */
 static ref_cell conclude(const ref_job *job, const stage *current, const summary *whole)
 {
     ref_cell cell = {.value = whole->value, .bound = whole->bound};
@@ -192,7 +203,10 @@ static ref_cell after_stages(ref_filter *filter, int stages, int64_t index)
     return kept[index].cell;
 }
 
-/* Among integers that were only picked, a difference is exact. Any other may be made in double. */
+/*
+ * The residual of integers that were only selected, as by a median, is exact. Any other may be
+ * computed in double.
+ */
 static double subtraction_bound(const ref_filter *filter, long double input, long double difference)
 {
     bool is_rounded = false;
@@ -229,7 +243,10 @@ static double tolerance_of(const stage *current, const ref_footprint *footprint,
     return output_type == CLPLACE_FLOAT32 || clplace_type_size(output_type) <= 2 ? 1e-5 : 1e-12;
 }
 
-/* Mode constant pads the array once, so a later pass finds there what the earlier made of cval. */
+/*
+ * Mode constant pads the array only once, so beyond the border a later pass reads what the earlier
+ * passes made of cval.
+ */
 static void weigh_passes(stage *current)
 {
     bool can_cancel = current->window.has_derivative;

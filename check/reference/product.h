@@ -11,7 +11,7 @@ typedef struct ref_product {
     const void *a, *b;
 } ref_product;
 
-/* As ref_compare(). */
+/* Works as ref_compare() does, for a product. */
 bool ref_product_compare(const ref_product *job, const void *c, int64_t samples,
                          ref_verdict *verdict);
 

@@ -17,9 +17,9 @@ enum {
 
 /* A step's footprint or weights in C order, since a clplace_array does not give them back. */
 typedef struct ref_footprint {
-    const uint8_t *cells; /* NULL: the step has no footprint */
+    const uint8_t *cells; /* This is NULL if the step has no footprint. */
     int64_t shape[CLPLACE_MAX_RANK];
-    const double *weights; /* NULL: it has no weights */
+    const double *weights; /* This is NULL if the step has no weights. */
 } ref_footprint;
 
 /* A call of clplace_filter(). Arrays are in C order without gaps. Pointers are borrowed. */
@@ -27,7 +27,7 @@ typedef struct ref_job {
     int rank;
     int64_t shape[CLPLACE_MAX_RANK];
     clplace_type input_type;
-    clplace_type output_type; /* also decides the tolerance */
+    clplace_type output_type; /* This also decides the tolerance. */
     const void *input;
     size_t step_count;
     clplace_step steps[REF_MAX_STEPS];
@@ -41,15 +41,16 @@ typedef struct ref_job {
 } ref_job;
 
 typedef struct ref_cell {
-    long double value; /* before rounding to the output's type; NaN if missing */
-    long double bound; /* the error allowed before that rounding */
+    /* This is the value before rounding to the output's type, or NaN if the cell is missing. */
+    long double value;
+    long double bound; /* This much error is allowed before that rounding. */
     bool is_missing;
-    bool may_overflow; /* it need not lie within the input's range, as a mean does */
+    bool may_overflow; /* Unlike a mean, the value need not lie within the input's range. */
 } ref_cell;
 
 typedef enum ref_access {
-    REF_MOST_CELLS, /* keeps partial results: 64 bytes a cell for each pass */
-    REF_FEW_CELLS   /* keeps none, so each cell costs its whole window */
+    REF_MOST_CELLS, /* Partial results are memoised, at 64 bytes a cell for each pass. */
+    REF_FEW_CELLS   /* Nothing is memoised, so each cell costs its whole window. */
 } ref_access;
 
 typedef struct ref_filter ref_filter;
@@ -66,8 +67,10 @@ int64_t ref_cell_count(int rank, const int64_t *shape);
 typedef struct ref_verdict {
     int64_t checked;
     int64_t wrong;
-    int64_t least_clipped, most_clipped; /* of the checked cells, as their bounds allow */
-    char message[REF_MESSAGE_SIZE];      /* the first wrong cell, or why nothing could be checked */
+    /* The error bounds allow this range for the number of checked cells that were clipped. */
+    int64_t least_clipped, most_clipped;
+    /* This describes the first wrong cell, or says why nothing could be checked. */
+    char message[REF_MESSAGE_SIZE];
 } ref_verdict;
 
 /*

@@ -9,10 +9,10 @@ typedef struct ref_sequence {
     uint64_t seed, stream;
 } ref_sequence;
 
-/* Exact. The type holds `low` and `high`. */
+/* Returns the exact uniform number at `index`. The type must hold `low` and `high`. */
 double ref_uniform(const ref_sequence *sequence, int64_t index, double low, double high);
 
-/* With mean 0 and deviation 1. */
+/* Returns the normal number at `index`, with mean 0 and deviation 1. */
 long double ref_normal(const ref_sequence *sequence, int64_t index);
 
 #endif

@@ -8,7 +8,9 @@ static int64_t wanted_rank(const clplace_step *step, int64_t count, int64_t wind
         return count / 2;
     if (step->op == CLPLACE_OP_RANK)
         return step->rank * count / window_cells;
-    /* In double, as scipy has it: more digits would pick another cell where the product is whole.
+    /*
+     * The product is in double, as in scipy. More digits would pick another cell where the product
+     * is a whole number.
      */
     const double percent = step->percentile + (step->percentile < 0 ? 100 : 0);
     const int64_t rank = (int64_t)((double)count * percent / 100);
@@ -48,7 +50,7 @@ long double ref_pick(const clplace_step *step, long double *values, int64_t coun
     }
 }
 
-/* Measured from the first value, so that equal values give exactly 0. */
+/* Distances are measured from the first value, so that equal values give exactly 0. */
 long double ref_deviation(const long double *values, int64_t count)
 {
     long double sum = 0;

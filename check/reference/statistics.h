@@ -1,4 +1,4 @@
-/* What the filters that see their whole window at once make of its valid cells. */
+/* The statistics that need all of a window's valid cells at once. */
 #ifndef CHECK_REFERENCE_STATISTICS_H
 #define CHECK_REFERENCE_STATISTICS_H
 

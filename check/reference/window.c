@@ -110,7 +110,10 @@ static long double derivative_factor(const clplace_step *step, int i, int64_t fr
     return derivative_polynomial(order, (long double)-from_centre / sigma) / powl(sigma, order);
 }
 
-/* The Gaussian's mean of the factors. Each is less the middle one, so that nothing cancels. */
+/*
+ * Returns the Gaussian-weighted mean of the derivative factors. The middle factor is subtracted
+ * from each, so that no digits cancel.
+ */
 static long double mean_excess(const clplace_step *step, int i)
 {
     const int64_t radius = line_length(step, i) / 2;

@@ -5,7 +5,7 @@
 #include "check/reference/reference.h"
 
 typedef struct ref_tap {
-    long double weight; /* never 0 */
+    long double weight; /* A weight is never 0. */
     int32_t offsets[CLPLACE_MAX_RANK];
 } ref_tap;
 
@@ -16,7 +16,7 @@ typedef struct ref_pass {
     clplace_mode modes[CLPLACE_MAX_RANK];
     int64_t tap_count;
     ref_tap *taps;
-    long double divisor; /* of every weight */
+    long double divisor; /* Every weight is divided by this. */
 } ref_pass;
 
 /* A Gaussian, and the mean or an extreme of a box, has a pass per axis. Any other has one pass. */

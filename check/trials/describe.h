@@ -3,7 +3,7 @@
 
 #include "check/trials/trial.h"
 
-/* Appends all that a trial passes, on one line, to a text of TRIAL_TEXT_SIZE bytes. */
+/* Appends all of a trial's parameters, on one line, to a text of TRIAL_TEXT_SIZE bytes. */
 void trial_describe(const trial *attempt, char *text);
 
 #endif

@@ -17,7 +17,7 @@ void *draw_alloc(const drawing *from, int64_t count, clplace_type type)
     return memory;
 }
 
-/* Often one beside the width of a vector, a work-group or a strip. */
+/* Draws a length, often one that is just beside the width of a vector, a work-group or a strip. */
 static int64_t draw_length(random_source *random, trial_range range, int64_t most)
 {
     static const int64_t ragged[] = {1,  2,  3,   7,   8,   9,   15,  16,  17,  31,   33,   63,
@@ -37,11 +37,11 @@ static void draw_shape(drawing *from)
     int order[CLPLACE_MAX_RANK] = {0};
     random_order(from->random, order, job->rank);
     from->main_axis = order[0];
-    int64_t room = family->most_cells;
+    int64_t cells_left = family->most_cells;
     for (int i = 0; i < job->rank; i++) {
         const trial_range range = i == 0 ? family->length : family->other_length;
-        job->shape[order[i]] = draw_length(from->random, range, room);
-        room /= job->shape[order[i]];
+        job->shape[order[i]] = draw_length(from->random, range, cells_left);
+        cells_left /= job->shape[order[i]];
     }
 }
 

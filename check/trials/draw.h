@@ -9,7 +9,7 @@ typedef struct drawing {
     trial *drawn;
     const trial_family *family;
     random_source *random;
-    int main_axis; /* the one that the family's `length` and `window` describe */
+    int main_axis; /* The family's `length` and `window` describe this axis. */
 } drawing;
 
 /* Zeroed memory that the trial owns, or NULL. */

@@ -5,12 +5,15 @@
 #include <math.h>
 
 typedef enum data_kind {
-    NOISE,    /* over an integer type's whole range */
-    PLATEAU,  /* small differences on a large value, which 64-bit integers lose in a double */
-    FLAT,     /* every rounding error of a sum falls the same way */
-    SPIKES,   /* zeros, where a value outside the window would show */
-    EXTREMES, /* noise with the type's limits and infinities */
-    LIMIT,    /* one limit nearly throughout, so that sums overflow */
+    NOISE, /* Values cover an integer type's whole range. */
+    /*
+     * Small differences lie on a large value, where a double would lose them for 64-bit integers.
+     */
+    PLATEAU,
+    FLAT,     /* All values are equal, so every rounding error of a sum falls the same way. */
+    SPIKES,   /* Most values are zero, so that a value from outside the window would show. */
+    EXTREMES, /* Noise is mixed with the type's limits and infinities. */
+    LIMIT,    /* Nearly every value is one limit of the type, so that sums overflow. */
     KIND_COUNT
 } data_kind;
 

@@ -8,7 +8,10 @@
 /* A Gaussian costs the device its length in every cell. */
 #define MOST_GAUSSIAN_TAPS INT64_C(400000000)
 
-/* The array's cells times the window's, where the device or the reference pays for each. */
+/*
+ * These bound the array's cells times the window's, for filters where the device or the reference
+ * pays for every tap.
+ */
 #define MOST_TAPS_FOR_STAGES INT64_C(3000000)
 #define MOST_TAPS_FOR_RANKS INT64_C(20000000)
 #define MOST_TAPS_FOR_SUMS INT64_C(100000000)
@@ -63,7 +66,7 @@ static void draw_gaussian(const drawing *from, clplace_step *step, extents *wind
     else if (random_chance(from->random, 0.3))
         step->truncate = 1 + 5 * random_fraction(from->random);
 
-    /* Less than half a cell, so that the radius comes out as drawn. */
+    /* The jitter is less than half a cell, so that the radius comes out as drawn. */
     const double jitter = 0.9 * (random_fraction(from->random) - 0.5);
     const double sigmas =
         step->radius.count ? 0.5 + 5 * random_fraction(from->random) : step->truncate;
@@ -142,7 +145,7 @@ static bool is_in_annulus(const extents *window, int64_t cell)
     return squares > 0.3 && squares <= 1;
 }
 
-/* An annulus, or runs of cells: from salt and pepper to long chords. */
+/* Draws an annulus, or runs of cells that range from salt and pepper to long chords. */
 static void draw_cells(random_source *random, const extents *window, uint8_t *cells, int64_t count)
 {
     static const double chances_to_switch[] = {0.5, 0.5, 0.15, 0.02, 0.002};
@@ -159,7 +162,7 @@ static void draw_cells(random_source *random, const extents *window, uint8_t *ce
         cells[random_between(random, 0, count - 1)] = 1;
 }
 
-/* Memory for the cells of a footprint or of weights, whose shape this fixes. */
+/* Fixes the shape of a footprint or of weights, and allocates their cells. */
 static void *draw_shape(const drawing *from, size_t index, extents *window, clplace_type type)
 {
     ref_job *job = &from->drawn->job;
@@ -179,7 +182,10 @@ static bool draw_footprint(const drawing *from, size_t index, extents *window)
     return true;
 }
 
-/* Of one sign or both, alike or far apart in size, and with zeros. Returns their magnitude. */
+/*
+ * Draws weights of one sign or both, alike or far apart in size, and with zeros. Returns the sum of
+ * their magnitudes.
+ */
 static double draw_weight_values(random_source *random, double *weights, int64_t count)
 {
     static const double zero_chances[] = {0, 0, 0, 0, 0, 0.1, 0.1, 0.4, 0.4, 0.9};
@@ -236,7 +242,10 @@ static bool draw_rank(const drawing *from, size_t index)
     return has_window;
 }
 
-/* Only a filter that computes may take a value that the input's type lacks. */
+/*
+ * A filter that only selects cells gets a cval that the input's type holds. One that computes may
+ * get any.
+ */
 static double draw_cval(const drawing *from, const clplace_step *step)
 {
     const double choices[] = {0, NAN, (double)random_between(from->random, -800, 800) / 4, 7};
@@ -291,7 +300,7 @@ static bool draw_window(const drawing *from, size_t index, extents *window)
 
 bool draw_step(const drawing *from, size_t index)
 {
-    /* Those with more paths through the kernels come up more often. */
+    /* Filters with more paths through the kernels come up more often. */
     static const clplace_op ops[] = {
         CLPLACE_OP_GAUSSIAN, CLPLACE_OP_GAUSSIAN,   CLPLACE_OP_GAUSSIAN,  CLPLACE_OP_GAUSSIAN,
         CLPLACE_OP_UNIFORM,  CLPLACE_OP_UNIFORM,    CLPLACE_OP_UNIFORM,   CLPLACE_OP_MINIMUM,

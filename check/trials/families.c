@@ -14,7 +14,7 @@ const trial_family trial_families[] = {
     {"long",        {1, 3}, {600, 60000}, {1, 40},      120000, {200, 40000}, {1, 3},    6000,   {1, 1}},
     {"wide",        {2, 2}, {100, 1100},  {100, 400},   120000, {40, 700},    {30, 700}, 12000,  {1, 1}},
     {"chains",      {1, 3}, {1, 300},     {1, 40},      3000,   {1, 12},      {1, 7},    60,     {2, 4}},
-    /* Small enough for a simulator, or for a launch per cell. */
+    /* The tiny families are small enough for a simulator, or for a launch per cell. */
     {"tiny",        {1, 3}, {1, 14},      {1, 6},       90,     {1, 9},       {1, 5},    40,     {1, 3}},
     {"tiny-strips", {2, 2}, {129, 270},   {2, 6},       800,    {1, 7},       {1, 5},    25,     {1, 1}},
     {"tiny-long",   {1, 2}, {20, 140},    {1, 2},       140,    {100, 700},   {1, 2},    300,    {1, 1}},

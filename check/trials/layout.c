@@ -19,7 +19,10 @@ static bool strays(arranger *state)
     return random_chance(&state->random, state->oddity);
 }
 
-/* Transposed, gapped, unaligned, reversed or repeated. Returns the bytes that the view spans. */
+/*
+ * Draws strides that may be transposed, gapped, unaligned, reversed or repeated. Returns the bytes
+ * that the view spans.
+ */
 static int64_t draw_strides(arranger *state, layout_view *view, bool may_repeat)
 {
     const ref_job *job = state->job;

@@ -13,12 +13,13 @@ typedef enum layout_role {
 } layout_role;
 
 enum {
-    LAYOUT_ALIGNMENT = 128 /* of the block, and the least gap around an array */
+    /* The block has this alignment, and each array at least this gap around it. */
+    LAYOUT_ALIGNMENT = 128
 };
 
 typedef struct layout_view {
-    clplace_type type; /* 0: the trial has no such array */
-    int64_t offset;    /* of the cell whose indices are all 0 */
+    clplace_type type; /* This is 0 if the trial has no such array. */
+    int64_t offset;    /* The cell whose indices are all 0 lies here. */
     int64_t strides[CLPLACE_MAX_RANK];
 } layout_view;
 

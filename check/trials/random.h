@@ -19,10 +19,12 @@ bool random_chance(random_source *source, double probability);
 /* Both ends are included. */
 int64_t random_between(random_source *source, int64_t low, int64_t high);
 
-/* The same for a positive `low`, with each order of magnitude equally likely. */
+/*
+ * Draws between a positive `low` and `high` inclusive, with each order of magnitude equally likely.
+ */
 int64_t random_scale(random_source *source, int64_t low, int64_t high);
 
-/* The numbers from 0 to count - 1 in any order. */
+/* Writes the numbers from 0 to count - 1 in random order. */
 void random_order(random_source *source, int *order, int count);
 
 #define RANDOM_PICK(source, table) \

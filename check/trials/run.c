@@ -18,7 +18,7 @@ typedef struct workbench {
     layout placed;
     uint8_t *block;
     uint8_t *block_before;
-    void *cells[LAYOUT_ROLES]; /* each array in C order */
+    void *cells[LAYOUT_ROLES]; /* These hold a copy of each array in C order. */
     clplace_array *arrays[LAYOUT_ROLES];
     clplace_array *footprints[REF_MAX_STEPS];
 } workbench;
@@ -92,7 +92,10 @@ static clplace_status call(workbench *bench, clplace_runtime *runtime, clplace_r
                   bench->arrays[LAYOUT_OUTPUT], &options, report);
 }
 
-/* Puts what the call was free to write into the old copy, which must then equal the block. */
+/*
+ * Gathers the outputs, and returns whether all other memory is unchanged. For that it copies what
+ * the call was free to write into the old copy of the block, and compares the two.
+ */
 static bool collect_output(workbench *bench, bool succeeded)
 {
     const ref_job *job = &bench->attempt->job;

@@ -22,10 +22,10 @@ typedef struct trial_range {
 typedef struct trial_family {
     const char *name;
     trial_range rank;
-    trial_range length;       /* of one axis, which may be any */
-    trial_range other_length; /* of the rest */
+    trial_range length;       /* One axis, which may be any, gets this length. */
+    trial_range other_length; /* The other axes get this length. */
     int64_t most_cells;
-    trial_range window; /* along that one axis */
+    trial_range window; /* This is the window along the axis that has `length`. */
     trial_range other_window;
     int64_t most_footprint_cells;
     trial_range steps;
@@ -45,13 +45,15 @@ typedef clplace_status trial_filter_fn(clplace_runtime *runtime, const clplace_s
 typedef struct trial {
     ref_job job;
     bool has_output_mask;
-    uint64_t layout_seed; /* decides strides and overlap; 0: separate arrays in C order */
-    int64_t samples;      /* as for ref_compare() */
+    /* This decides strides and overlap. 0 gives separate arrays in C order. */
+    uint64_t layout_seed;
+    int64_t samples; /* as for ref_compare() */
     clplace_progress_fn progress;
     void *progress_user;
-    trial_filter_fn *filter; /* another way to the same result; NULL: clplace_filter() */
+    /* A test may reach the same result in another way. NULL means clplace_filter(). */
+    trial_filter_fn *filter;
 
-    /* What a drawn trial's job points to. */
+    /* A drawn trial owns the memory that its job points to. */
     void *owned[REF_MAX_STEPS + 4];
     size_t owned_count;
 } trial;
@@ -63,10 +65,14 @@ void trial_clear(trial *drawn);
 typedef struct trial_outcome {
     clplace_status status;
     clplace_report report;
-    void *output; /* what the call left there, in C order */
-    /* Empty if the call succeeded and was right. Else the fault, then all that was passed. */
+    void *output; /* This is what the call left in the output, in C order. */
+    /*
+     * This is empty if the call succeeded and was right. Otherwise it gives the fault, and then the
+     * trial's parameters.
+     */
     char problem[TRIAL_TEXT_SIZE];
-    bool is_memory_intact; /* outside the output's cells; after a failure, in all of the input's */
+    /* Nothing outside the output's cells has changed, nor after a failure any of the input's. */
+    bool is_memory_intact;
 } trial_outcome;
 
 /* Poisons the output and the gaps, makes the call and judges it. True if there is no problem. */

@@ -13,16 +13,18 @@
 
 typedef bool workload_fn(uint64_t seed, clplace_runtime *runtime, trial_outcome *outcome);
 
-/* Seeds go round the filters, on types that need no doubles. */
+/* Successive seeds cycle through the filters, on types that need no doubles. */
 workload_fn workload_filter;
 
-/* Long enough for the kernel that interpolates. Seeds alternate between the axes. */
+/*
+ * The Gaussian is long enough for the kernel that interpolates. Seeds alternate between the axes.
+ */
 workload_fn workload_long_gaussian;
 
 workload_fn workload_native_matmul;
 workload_fn workload_clblast_matmul;
 
-/* Seeds go round the binary and unary operations, conversion and filling. */
+/* Successive seeds cycle through the binary and unary operations, conversion and filling. */
 workload_fn workload_arithmetic;
 
 /* Converts float32 to float16 or bfloat16, and back. */

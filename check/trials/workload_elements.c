@@ -12,12 +12,12 @@
 
 enum {
     ROWS = 66,
-    COLUMNS = 35, /* so that a GPU's last group has a ragged share */
+    COLUMNS = 35, /* With this size a GPU's last work-group is only partly filled. */
     COUNT = ROWS * COLUMNS,
     OUTPUT = 2
 };
 
-/* After the values of clplace_binary_op. */
+/* These continue the values of clplace_binary_op. */
 enum {
     ABS = CLPLACE_MAXIMUM + 1,
     SQRT,
@@ -36,7 +36,7 @@ typedef struct arrays {
     clplace_array *wrapped[3];
 } arrays;
 
-/* None is subnormal, nor makes a subnormal result, which a GPU may flush to zero. */
+/* No number drawn is subnormal or makes a subnormal result, since a GPU may flush those to zero. */
 static long double draw_number(random_source *random)
 {
     static const long double edges[] = {0,        1,         -1,  0.5L,    -2.5L,   127,
@@ -128,7 +128,7 @@ static long double calculated(const calculation *job, const arrays *all, int ind
     return ref_binary((clplace_binary_op)job->op, all->types, a, b);
 }
 
-/* A GPU may be off by three units in the last place. */
+/* Whether a GPU may be off by three units in the last place in this calculation. */
 static bool is_rough(const calculation *job, const clplace_type types[3])
 {
     return (job->op == SQRT || (job->op == CLPLACE_DIVIDE && !ref_are_integers(types))) &&
@@ -174,7 +174,7 @@ static clplace_status convert_through(clplace_type type, const arrays *all,
     return status;
 }
 
-/* To nearest even. The value is not subnormal in the type. */
+/* Rounds to nearest even. The value must not be subnormal in the type. */
 static long double rounded_to_half(clplace_type type, long double value)
 {
     if (value == 0 || !isfinite(value))

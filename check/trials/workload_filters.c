@@ -5,8 +5,9 @@
 
 enum {
     SIGMA = 33,
-    LENGTH = 160, /* a window much longer than its axis would be folded up instead */
-    LINES = 17    /* shorter rows would be transposed, and both axes would then run along x */
+    /* A window much longer than its axis would be shortened, and so miss that kernel. */
+    LENGTH = 160,
+    LINES = 17 /* Shorter rows would be transposed, and both axes would then run along x. */
 };
 
 static bool run_once(const trial *attempt, clplace_runtime *runtime, trial_outcome *outcome)

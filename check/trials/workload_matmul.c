@@ -19,7 +19,10 @@ enum {
     MATRICES
 };
 
-/* Matrices, rows, columns and terms: ragged tiles, a batch, both kinds of vector, a long sum. */
+/*
+ * Each shape gives matrices, rows, columns and terms. They cover ragged tiles, a batch, both kinds
+ * of vector and a long sum.
+ */
 static const int64_t shapes[][4] = {
     {1, 67, 131, 9}, {3, 5, 7, 19}, {1, 1, 133, 21}, {1, 11, 1, 133}, {1, 1, 3, 1100},
 };
@@ -94,8 +97,8 @@ static bool judge(const product *job, trial_outcome *outcome)
     return true;
 }
 
-static bool exercise(clplace_backend backend, uint64_t seed, clplace_runtime *runtime,
-                     trial_outcome *outcome)
+static bool check_product(clplace_backend backend, uint64_t seed, clplace_runtime *runtime,
+                          trial_outcome *outcome)
 {
     random_source random = {seed};
     product job = draw_product(seed, &random);
@@ -123,10 +126,10 @@ static bool exercise(clplace_backend backend, uint64_t seed, clplace_runtime *ru
 
 bool workload_native_matmul(uint64_t seed, clplace_runtime *runtime, trial_outcome *outcome)
 {
-    return exercise(CLPLACE_BACKEND_NATIVE, seed, runtime, outcome);
+    return check_product(CLPLACE_BACKEND_NATIVE, seed, runtime, outcome);
 }
 
 bool workload_clblast_matmul(uint64_t seed, clplace_runtime *runtime, trial_outcome *outcome)
 {
-    return exercise(CLPLACE_BACKEND_CLBLAST, seed, runtime, outcome);
+    return check_product(CLPLACE_BACKEND_CLBLAST, seed, runtime, outcome);
 }

@@ -55,7 +55,8 @@ static clplace_status run_child(cli_call *call)
     const char *operands[3] = {NULL, NULL, NULL};
     CLP_TRY(cli_parse(call, NULL, operands, CLP_COUNT(operands)));
     if (!operands[1] || !clp_child_attach())
-        return clp_fail_argument("'" CLP_TRIAL_COMMAND "' is for the library; use 'clplace warm'");
+        return clp_fail_argument("'" CLP_WARM_CHILD_COMMAND
+                                 "' is for the library; use 'clplace warm'");
     int schedule = 0;
     CLP_TRY(cli_read_count(operands[1], &schedule));
 
@@ -72,7 +73,7 @@ static clplace_status run_child(cli_call *call)
 }
 
 const cli_command cli_warm_child_command = {
-    .name = CLP_TRIAL_COMMAND,
+    .name = CLP_WARM_CHILD_COMMAND,
     .usage = "IDENTITY SCHEDULE [CACHE_DIR]",
     .run = run_child,
 };

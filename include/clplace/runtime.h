@@ -38,7 +38,7 @@ typedef struct clplace_runtime_options {
     const char *visible_devices; /* a set of selectors; CLPLACE_VISIBLE_DEVICES; every device */
     const char *memory_limit;    /* per device: "256M", "3.5G", "50%"; CLPLACE_MEMORY_LIMIT */
     const char *cache_dir;       /* CLPLACE_CACHE_DIR; $XDG_CACHE_HOME/clplace */
-    /* The path of the clplace program. With it, warm-ups and the first trial of a GPU run in child
+    /* The path of the clplace program. With it, warm-ups and the first test of a GPU run in child
      * processes. With NULL the library starts no process. */
     const char *helper_program;
     clplace_log_fn log; /* NULL: no messages */

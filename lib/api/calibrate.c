@@ -53,6 +53,6 @@ clplace_status clplace_calibrate(clplace_runtime *runtime, const clplace_calibra
         return clp_fail_argument("a runtime with an adopted queue cannot calibrate, since that "
                                  "waits for work; use an ordinary one");
     clp_device_list selected;
-    CLP_TRY(clp_select_for_trial(runtime->machine, merged.device, &selected));
+    CLP_TRY(clp_select_ignoring_health(runtime->machine, merged.device, &selected));
     return calibrate_all(&call, &selected, &merged);
 }

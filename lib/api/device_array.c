@@ -8,30 +8,30 @@
 
 #include <stdlib.h>
 
-/* Finds a device for new storage, or for storage that exists. */
-typedef struct housing {
+/* A task that finds a device for new storage, or for storage that is to move. */
+typedef struct storage_task {
     clp_task task;
     int64_t bytes;
     clp_storage *storage;
     clplace_report report;
-} housing;
+} storage_task;
 
-static clplace_status house(clp_task *task, clp_engine *engine)
+static clplace_status attempt_storage(clp_task *task, clp_engine *engine)
 {
-    housing *work = (housing *)task;
+    storage_task *work = (storage_task *)task;
     const clp_home home = clp_engine_home(engine);
     if (work->report.fell_back)
         clp_pool_note_fallback(home.pool);
-    return work->storage ? clp_storage_move(work->storage, home, true, &task->is_stranded)
+    return work->storage ? clp_storage_move(work->storage, home, true, &task->source_failed)
                          : clp_storage_create(home, work->bytes, &work->storage);
 }
 
-static clplace_status place(housing *work, clplace_runtime *runtime, const char *selector)
+static clplace_status place(storage_task *work, clplace_runtime *runtime, const char *selector)
 {
     clp_call call;
     CLP_TRY(clp_call_begin(&call, runtime, &work->report, NULL));
     call.selector = selector;
-    work->task.attempt = house;
+    work->task.attempt = attempt_storage;
     return clp_place_task(&work->task, &call);
 }
 
@@ -43,8 +43,8 @@ static clplace_status create(clplace_runtime *runtime, const char *selector, clp
     clplace_array model = {.runtime = runtime};
     CLP_TRY(clp_array_begin(array));
     CLP_TRY(clp_array_layout(type, rank, shape, NULL, &model.view));
-    housing work = {.task = {.home = home, .is_spent = home != NULL},
-                    .bytes = clp_view_bytes(&model.view)};
+    storage_task work = {.task = {.home = home, .cannot_retry = home != NULL},
+                         .bytes = clp_view_bytes(&model.view)};
     CLP_TRY(place(&work, runtime, selector));
     model.view.storage = work.storage;
     const clplace_status status = clp_array_create(&model, array);
@@ -120,10 +120,13 @@ clplace_status clplace_array_move(clplace_array *array, const char *device)
 {
     CLP_TRY(clp_check_device_array(array, "array"));
     clp_storage *storage = array->view.storage;
-    /* Its invalidity would otherwise count against the devices that it is offered to. */
+    /*
+     * An invalid array is refused first, or its failure would be blamed on each device that it is
+     * offered to.
+     */
     if (!storage->home.device->is_adopted)
         CLP_TRY(clp_storage_await(storage));
-    return place(&(housing){.storage = storage}, array->runtime, device);
+    return place(&(storage_task){.storage = storage}, array->runtime, device);
 }
 
 clplace_status clplace_runtime_note_fallback(clplace_runtime *runtime)

@@ -34,7 +34,10 @@ clplace_status clplace_device_count(clplace_runtime *runtime, int *count)
     return CLPLACE_OK;
 }
 
-/* For the calls that tell how devices stand: queued work may have killed one. */
+/*
+ * Queued work may have killed a device, so the calls that report device states probe doubtful
+ * devices first.
+ */
 static clplace_status discover_and_settle(clplace_runtime *runtime)
 {
     CLP_TRY(clp_runtime_discover(runtime));
@@ -62,7 +65,8 @@ static void copy_description(const clp_device *device, clplace_device_info *info
     info->has_doubles = device->limits.has_doubles;
 }
 
-static void copy_standing(clp_machine *machine, const clp_device *device, clplace_device_info *info)
+static void copy_location_and_health(clp_machine *machine, const clp_device *device,
+                                     clplace_device_info *info)
 {
     const clp_place place = clp_topology_place(clp_machine_topology(machine), device);
     info->numa_node = place.numa_node;
@@ -88,7 +92,7 @@ clplace_status clplace_device_describe(clplace_runtime *runtime, int index,
                                  list->count);
     clplace_device_info found = no_info;
     copy_description(&list->devices[index], &found);
-    copy_standing(runtime->machine, &list->devices[index], &found);
+    copy_location_and_health(runtime->machine, &list->devices[index], &found);
     clp_sized_write(info, info->struct_size, &found);
     return CLPLACE_OK;
 }

@@ -19,7 +19,7 @@ struct request {
     clplace_status (*run)(const request *asked, const clp_call *call);
     int op;
     clplace_value operands[2];
-    const char *roles[2]; /* NULL: there is no such operand */
+    const char *roles[2]; /* NULL marks an absent operand. */
     clp_random_request random;
     clplace_array *output;
 };

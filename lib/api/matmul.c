@@ -50,9 +50,9 @@ static clplace_status run(clp_call *call, double alpha, const clplace_array *a,
                           const clplace_matmul_options *given_options, clplace_plan **plan)
 {
     clplace_matmul_options options;
-    clp_matmul_course course = {0};
+    clp_matmul_state state = {0};
     clp_matmul_request request = {
-        .alpha = alpha, .beta = beta, .logger = &call->settings->logger, .course = &course};
+        .alpha = alpha, .beta = beta, .logger = &call->settings->logger, .state = &state};
     CLP_TRY(read_request(a, b, given_options, &options, &request.shapes));
     if (!c)
         return clp_fail_argument("C is NULL");
@@ -70,9 +70,9 @@ static clplace_status run(clp_call *call, double alpha, const clplace_array *a,
 
     clp_matmul matmul = clp_matmul_prepare(&request);
     const clplace_status status = clp_execute_or_plan(&matmul.operation, call, plan);
-    if (course.last_backend)
+    if (state.last_backend)
         clp_text_append(call->report->backend, sizeof call->report->backend, "%s",
-                        course.last_backend);
+                        state.last_backend);
     return status;
 }
 

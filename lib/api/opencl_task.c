@@ -1,4 +1,4 @@
-/* The callers' own programs and functions of clplace/opencl.h. */
+/* The parts of clplace/opencl.h that build a caller's own programs and run its functions. */
 #include "base/cancel.h"
 #include "device/health.h"
 #include "device/pocl_cache.h"
@@ -58,7 +58,7 @@ static clplace_status attempt_build(clp_task *task, clp_engine *engine)
     const building *work = (const building *)task;
     if (includes_files(&work->spec))
         return build_afresh(work, engine->device, &task->costs);
-    return clp_programs_lend(engine->programs, &work->spec, &task->costs, work->kernel);
+    return clp_programs_create_kernel(engine->programs, &work->spec, &task->costs, work->kernel);
 }
 
 static clplace_status build(building *work, const clp_call *call, cl_device_id id)
@@ -83,7 +83,7 @@ clplace_status clplace_opencl_build(clplace_runtime *runtime, cl_device_id devic
                                     const char *source, const char *kernel_name,
                                     const char *options, cl_kernel *kernel, clplace_report *report)
 {
-    building work = {{.attempt = attempt_build, .is_spent = true},
+    building work = {{.attempt = attempt_build, .cannot_retry = true},
                      {.kernel = kernel_name, .source = source, .options = options ? options : ""},
                      kernel};
     clp_call call;
@@ -102,12 +102,15 @@ static clplace_status call_function(const running *work, const clp_device *devic
 {
     const clplace_opencl_site site = {sizeof site, device->selector, device->context, device->id,
                                       device->array_queue};
-    /* In case it fails without a word of its own. */
+    /* This message stands if the function fails without setting one. */
     clp_error_set(CLPLACE_LAYER_OPENCL, 0, "the application's function failed");
     const clplace_status status = work->function(work->user, &site);
     if (device->is_adopted)
         return status;
-    /* Also after a failure, so that the next attempt has the application's memory to itself. */
+    /*
+     * The queue is drained after a failure too, so that no old work touches the application's
+     * memory during the next attempt.
+     */
     const cl_int finished = clFinish(site.queue);
     return status == CLPLACE_OK ? clp_cl_check(finished, "the application's work") : status;
 }

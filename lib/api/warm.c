@@ -3,7 +3,7 @@
 #include "base/cancel.h"
 #include "base/sized.h"
 #include "base/text.h"
-#include "compute/trial.h"
+#include "compute/warm_child.h"
 #include "device/selection.h"
 #include "exec/runtime.h"
 
@@ -11,7 +11,7 @@
 
 static const clplace_warm_options default_options = {
     .struct_size = sizeof default_options,
-    .timeout_seconds = CLP_TRIAL_SECONDS,
+    .timeout_seconds = CLP_WARM_UP_SECONDS,
 };
 
 void clplace_warm_options_init(clplace_warm_options *options, size_t size)
@@ -57,6 +57,6 @@ clplace_status clplace_warm(clplace_runtime *runtime, const clplace_warm_options
     if (!(merged.timeout_seconds > 0))
         return clp_fail_argument("the warm-up's timeout must be more than 0 seconds");
     clp_device_list selected;
-    CLP_TRY(clp_select_for_trial(runtime->machine, merged.device, &selected));
+    CLP_TRY(clp_select_ignoring_health(runtime->machine, merged.device, &selected));
     return warm_devices(runtime, &selected, &merged);
 }

@@ -171,7 +171,7 @@ int clp_file_hold(const char *folder, const char *name, const void *data, size_t
     return publish(folder, name, data, size, true);
 }
 
-void clp_file_let_go(const char *folder, const char *name, int handle)
+void clp_file_release(const char *folder, const char *name, int handle)
 {
     (void)clp_file_remove(folder, name);
     (void)close(handle);
@@ -182,7 +182,8 @@ bool clp_file_is_abandoned(const char *folder, const char *name)
     const int descriptor = open_to_read(folder, name);
     if (descriptor < 0)
         return false;
-    /* The holder may have let go since the file was opened, and then the name is gone. */
+    /* The process that held the file may have released it since the file was opened, and then the
+     * name is gone. */
     const path file = join(folder, name);
     const bool abandoned =
         flock(descriptor, LOCK_SH | LOCK_NB) == 0 && access(file.text, F_OK) == 0;

@@ -39,11 +39,11 @@ bool clp_folder_visit(const char *folder, void (*visit)(void *user, const clp_fi
                       void *user);
 
 /*
- * Writes a file that counts as held until clp_file_let_go() removes it, and as abandoned if the
+ * Writes a file that counts as held until clp_file_release() removes it, and as abandoned if the
  * process ends first. Returns a handle, or -1.
  */
 int clp_file_hold(const char *folder, const char *name, const void *data, size_t size);
-void clp_file_let_go(const char *folder, const char *name, int handle);
+void clp_file_release(const char *folder, const char *name, int handle);
 bool clp_file_is_abandoned(const char *folder, const char *name);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* The helper program is run as: PROGRAM warm-child -- IDENTITY SCHEDULE [CACHE_DIR] */
-#define CLP_TRIAL_COMMAND "warm-child"
+#define CLP_WARM_CHILD_COMMAND "warm-child"
 
 /* At most one of the two is nonzero; with neither there is no limit. */
 typedef struct clp_memory_limit {

@@ -60,7 +60,7 @@ static clplace_status attempt(clp_task *task, clp_engine *engine)
     const double start = clp_clock_seconds();
     const clplace_status status = move_to(work, &home);
     work->seconds += clp_clock_seconds() - start;
-    task->is_stranded = work->gathering.is_stranded;
+    task->source_failed = work->gathering.source_failed;
     return status;
 }
 

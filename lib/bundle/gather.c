@@ -37,7 +37,7 @@ static clplace_status fetch(clp_gathering *work, const clp_view *source, const c
     else
         status =
             clp_storage_fetch(source, host); /* This works even on a device that runs no kernels. */
-    work->is_stranded = status != CLPLACE_OK;
+    work->source_failed = status != CLPLACE_OK;
     return status;
 }
 
@@ -107,11 +107,11 @@ static bool is_in_place(const clp_gathering *work, const clplace_array *part)
 static clplace_status join(clp_gathering *work, const clplace_entry *facts, shards given,
                            clplace_array **array)
 {
-    work->is_stranded = false;
+    work->source_failed = false;
     if (given.count == 1 && is_in_place(work, given.parts[0])) {
         const clplace_status validity = clplace_array_synchronize(given.parts[0]);
-        work->is_stranded = validity != CLPLACE_OK;
-        return work->is_stranded ? validity : clp_array_create(given.parts[0], array);
+        work->source_failed = validity != CLPLACE_OK;
+        return work->source_failed ? validity : clp_array_create(given.parts[0], array);
     }
     const clp_view model = clp_view_dense(NULL, facts->type, facts->rank, facts->shape);
     CLP_TRY(clp_array_allocate(work->runtime, work->home, model.type, &model, array));
@@ -131,7 +131,7 @@ static clplace_status pick_replica(clp_gathering *work, const clp_entry *entry,
             if (is_in_place(work, entry->parts[i]) != (pass == 0))
                 continue;
             status = join(work, &entry->facts, (shards){&entry->parts[i], 1, 0}, array);
-            if (!work->is_stranded)
+            if (!work->source_failed)
                 return status;
         }
     }

@@ -7,7 +7,7 @@
 typedef struct clp_gathering {
     clplace_runtime *runtime;
     const clp_home *home; /* NULL: the host */
-    bool is_stranded;     /* A part's device caused the failure, and not `home`. */
+    bool source_failed;   /* A part's device caused the failure, and not `home`. */
 } clp_gathering;
 
 /* A part that is whole and in place is shared, not copied. Nothing falls back. */

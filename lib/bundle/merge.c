@@ -131,9 +131,10 @@ static clplace_status compute(clp_merge *merge, const clplace_array *rows, int64
 static clplace_status bring_home(const clplace_array *result, clp_home home)
 {
     CLP_TRY(clplace_array_synchronize(result));
-    bool is_stranded;
-    const clplace_status status = clp_storage_move(result->view.storage, home, true, &is_stranded);
-    return is_stranded ? status : clp_device_blame(home.device, status);
+    bool source_failed;
+    const clplace_status status =
+        clp_storage_move(result->view.storage, home, true, &source_failed);
+    return source_failed ? status : clp_device_blame(home.device, status);
 }
 
 clplace_status clp_merge_rows(clp_merge *merge, const clplace_array *rows, int64_t first_row,

@@ -25,7 +25,7 @@ static bool is_out_of_order(const clp_batch *batch)
     return batch->uses_arrays && batch->engine->device->is_out_of_order;
 }
 
-/* Where the next command goes, and what it waits for. */
+/* The queue of the next command, the events that it waits for, and its own event. */
 typedef struct slot {
     cl_command_queue queue;
     cl_uint wait_count;
@@ -57,12 +57,12 @@ static clplace_status close_slot(clp_batch *batch, const slot *next, cl_int code
  * What is queued cannot be taken back, so a long call that may be cancelled queues one launch at a
  * time. Work on a GPU's arrays is still left queued, so that the caller can go on meanwhile.
  */
-static clplace_status await_turn(const clp_batch *batch)
+static clplace_status wait_if_cancellable(const clp_batch *batch)
 {
     const clp_device *device = batch->engine->device;
     const bool may_wait = !batch->uses_arrays || (device->limits.is_cpu && !device->is_adopted);
     if (clp_cancel_flag() && may_wait)
-        clp_cl_outwait(clp_submission_last_event(batch->submission));
+        clp_cl_wait_unchecked(clp_submission_last_event(batch->submission));
     return clp_cancel_check();
 }
 
@@ -104,7 +104,7 @@ static void count_launch(clp_work_count *work_count, clp_programs *programs,
     work_count->to_build += readiness == CLP_PROGRAM_SOURCE;
 }
 
-/* `contents` are a table's, or NULL. */
+/* Takes a buffer from the pool for the batch. `contents` is NULL unless the buffer is a table. */
 static clplace_status take(clp_batch *batch, int64_t bytes, const void *contents, bool may_be_busy,
                            cl_mem *buffer)
 {
@@ -141,7 +141,7 @@ clplace_status clp_batch_upload_buffer(clp_batch *batch, int64_t bytes, cl_mem *
 {
     CLP_TRY(take(batch, bytes, NULL, !batch->engine->device->is_adopted, buffer));
     if (*buffer)
-        clp_cl_outwait(batch->buffers[batch->buffer_count - 1].last_use);
+        clp_cl_wait_unchecked(batch->buffers[batch->buffer_count - 1].last_use);
     return CLPLACE_OK;
 }
 
@@ -195,13 +195,13 @@ void clp_readbacks_free(clp_readback *first)
 
 clplace_status clp_batch_counter(clp_batch *batch, int id, cl_mem *counter)
 {
-    /* It is filled in one piece, or Oclgrind takes a word for uninitialised. */
+    /* The counter is filled in one piece, or Oclgrind reports one of its words as uninitialised. */
     const cl_ulong zero = 0;
     CLP_TRY(clp_batch_readback(batch, id, sizeof zero, counter));
     return clp_batch_fill(batch, *counter, &zero, sizeof zero, sizeof zero);
 }
 
-/* The code 0 keeps this failure from casting new doubt on the device. */
+/* The error code is 0 so that this refusal does not put the device in doubt again. */
 static clplace_status refuse_if_stalled(const clp_device *device)
 {
     if (!device->stalled_bytes)
@@ -221,7 +221,7 @@ static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *sp
     slot next;
     CLP_TRY(clp_programs_get(batch->engine->programs, spec, batch->costs, &program));
     if (batch->operations > clp_engine_launch_work(batch->engine, 1))
-        CLP_TRY(await_turn(batch));
+        CLP_TRY(wait_if_cancellable(batch));
     CLP_TRY(open_slot(batch, &next));
     clp_launch launch = {.arguments = arguments,
                          .argument_count = argument_count,
@@ -294,7 +294,8 @@ clplace_status clp_batch_fill(clp_batch *batch, cl_mem buffer, const void *patte
             clEnqueueFillBuffer(next.queue, buffer, pattern, pattern_size, (size_t)offset, part,
                                 next.wait_count, next.waits, &next.event);
         CLP_TRY(close_slot(batch, &next, code, "filling a buffer"));
-        batch->has_launched |= offset + MOST_FILL_BYTES < bytes; /* in case a later part fails */
+        /* If a later part fails, this one may already have changed the buffer. */
+        batch->has_launched |= offset + MOST_FILL_BYTES < bytes;
     }
     return CLPLACE_OK;
 }
@@ -327,8 +328,9 @@ clplace_status clp_batch_queue(clp_batch *batch, cl_command_queue *queue)
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_ARGUMENT, 0,
                         "this back end could block on the application's queue");
     CLP_TRY(refuse_if_stalled(batch->engine->device));
-    CLP_TRY(await_turn(batch));
-    CLP_TRY(clp_pocl_cache_repair_all(batch->engine->device)); /* that library builds from source */
+    CLP_TRY(wait_if_cancellable(batch));
+    /* The library that asks for the queue builds from source. */
+    CLP_TRY(clp_pocl_cache_repair_all(batch->engine->device));
     slot next;
     CLP_TRY(open_slot(batch, &next));
     batch->has_launched = true;
@@ -342,13 +344,13 @@ clplace_status clp_batch_track(clp_batch *batch, cl_event event, const char *wha
     if (status == CLPLACE_OK) {
         clp_submission_add(batch->submission, event, what);
     } else {
-        clp_cl_outwait(event);
+        clp_cl_wait_unchecked(event);
         clp_cl_release_event(event);
     }
     return status;
 }
 
-/* A marker that follows the batch's commands and `event`, which may be NULL. */
+/* Enqueues a marker that follows the batch's commands and `event`, which may be NULL. */
 static clplace_status mark(clp_batch *batch, cl_event event)
 {
     slot next;
@@ -364,11 +366,11 @@ static clplace_status mark(clp_batch *batch, cl_event event)
 
 clplace_status clp_batch_follow(clp_batch *batch, clp_use use)
 {
-    cl_event obstacle = is_out_of_order(batch) ? clp_timeline_obstacle(batch->engine->timeline,
-                                                                       use.history, use.access)
-                                               : NULL;
-    const clplace_status status = obstacle ? mark(batch, obstacle) : CLPLACE_OK;
-    clp_cl_replace_event(&obstacle, NULL);
+    cl_event dependency = is_out_of_order(batch) ? clp_timeline_dependency(batch->engine->timeline,
+                                                                           use.history, use.access)
+                                                 : NULL;
+    const clplace_status status = dependency ? mark(batch, dependency) : CLPLACE_OK;
+    clp_cl_replace_event(&dependency, NULL);
     return status;
 }
 
@@ -389,14 +391,17 @@ clplace_status clp_batch_finish(clp_batch *batch)
     if (!last)
         return CLPLACE_OK;
     return clp_submission_result_report(
-        clp_submission_judge(batch->submission, clWaitForEvents(1, &last)));
+        clp_submission_result_of(batch->submission, clWaitForEvents(1, &last)));
 }
 
 void clp_batch_submit(clp_batch *batch, const clp_use *uses, int use_count, bool has_failed)
 {
     if (!clp_submission_last_event(batch->submission))
         return;
-    /* Scratch may have been taken since the last command, with later work still on it. */
+    /*
+     * After a failure, scratch taken since the last command may still have other batches' work
+     * queued on it, so a marker stands for the end.
+     */
     cl_event end = NULL;
     if (!has_failed || is_out_of_order(batch) ||
         clEnqueueMarkerWithWaitList(batch->engine->device->array_queue, 0, NULL, &end) !=
@@ -410,7 +415,7 @@ void clp_batch_submit(clp_batch *batch, const clp_use *uses, int use_count, bool
 void clp_batch_release(clp_batch *batch)
 {
     for (size_t i = 0; batch->submission && i < batch->submission->command_count; i++)
-        clp_cl_outwait(batch->submission->commands[i].event);
+        clp_cl_wait_unchecked(batch->submission->commands[i].event);
     clp_submission_release(batch->submission);
     for (size_t i = 0; i < batch->buffer_count; i++)
         clp_pool_give(batch->engine->pool, batch->buffers[i], batch->last_event);

@@ -32,19 +32,19 @@ void clp_readbacks_free(clp_readback *first);
 
 typedef struct clp_batch {
     clp_engine *engine;
-    clp_build_costs *costs;     /* NULL in a dry run */
-    clp_work_count *work_count; /* NULL, or in a dry run where work is added up */
-    bool uses_arrays;           /* device arrays, so it goes on the device's array queue */
+    clp_build_costs *costs;     /* This is NULL in a dry run. */
+    clp_work_count *work_count; /* A dry run adds its work up here, unless this is NULL. */
+    bool uses_arrays; /* A batch that uses device arrays goes on the device's array queue. */
     clp_memory_need need;
-    double operations; /* that have been noted so far */
-    bool has_launched; /* a kernel was queued, and so may have run */
+    double operations; /* This sums the operations that clp_batch_note() has been given. */
+    bool has_launched; /* A kernel was queued, and so may have run. */
 
     clp_submission *submission;
-    cl_event last_event; /* once the submission has been submitted */
+    cl_event last_event; /* clp_batch_submit() sets this. */
     clp_buffer *buffers;
     size_t buffer_count, buffer_capacity;
     bool has_flags;
-    cl_mem flags; /* see cl/common/flags.h */
+    cl_mem flags; /* Kernels raise the flags of cl/common/flags.h in this buffer. */
     const char *error_message;
     clp_readback *readbacks;
 } clp_batch;
@@ -60,22 +60,29 @@ void clp_batch_count(clp_batch *batch, int64_t bytes);
 /* Tells the cost model what the next launches do, on cells of `cell_bytes`. */
 void clp_batch_note(clp_batch *batch, clp_family family, int64_t cell_bytes, clp_work work);
 
-/* A buffer with undefined contents, until the batch is released. NULL in a dry run. */
+/* Gives a buffer with undefined contents, which lasts as long as the batch; NULL in a dry run. */
 clplace_status clp_batch_scratch(clp_batch *batch, int64_t bytes, cl_mem *buffer);
 
-/* The same with no work left on it, so that a transfer may write it at once. */
+/*
+ * Gives a scratch buffer that no queued work still uses, so that a transfer may write it at once.
+ */
 clplace_status clp_batch_upload_buffer(clp_batch *batch, int64_t bytes, cl_mem *buffer);
 
-/* A buffer that kernels only read, holding `contents`, which come from malloc and are freed. */
+/*
+ * Gives a buffer that kernels only read. It holds `contents`, which come from malloc and are freed.
+ */
 clplace_status clp_batch_table(clp_batch *batch, void *contents, int64_t bytes, cl_mem *buffer);
 
-/* The batch's flags. If a kernel sets CLP_FLAG_ERROR, it fails with this static argument error. */
+/*
+ * Gives the batch's flag buffer. If a kernel sets CLP_FLAG_ERROR in it, the batch fails with an
+ * argument error. `message` must be a static string.
+ */
 clplace_status clp_batch_error_flag(clp_batch *batch, const char *message, cl_mem *flag);
 
-/* A buffer with undefined contents that is read back for the operation's `collect`. */
+/* Gives a buffer with undefined contents that is read back for the operation's `collect`. */
 clplace_status clp_batch_readback(clp_batch *batch, int id, int64_t bytes, cl_mem *buffer);
 
-/* A readback that starts at 0, for add_to_counter() of cl/common/kept.clh. */
+/* Gives a readback buffer that starts at 0, for add_to_counter() of cl/common/kept.clh. */
 clplace_status clp_batch_counter(clp_batch *batch, int id, cl_mem *counter);
 
 static inline int64_t clp_counter_value(const clp_readback *counter)
@@ -95,9 +102,9 @@ clplace_status clp_batch_launch(clp_batch *batch, const clp_program_spec *spec,
 /* Work that is cut into units, of which each group does one. */
 typedef struct clp_units {
     int64_t count;
-    double work;    /* One unit takes so many operations. */
-    int lanes;      /* An item does so many of them at once. */
-    int64_t *first; /* It lies within an argument, and tells each launch its first unit. */
+    double work;    /* One unit takes this many operations. */
+    int lanes;      /* A work-item does this many operations at once, in SIMD lanes. */
+    int64_t *first; /* This points into a kernel argument, and tells each launch its first unit. */
 } clp_units;
 
 /* Makes as many launches as it takes to keep each one short. */
@@ -116,7 +123,7 @@ clplace_status clp_batch_copy(clp_batch *batch, cl_mem target, int64_t target_of
 clplace_status clp_batch_read(clp_batch *batch, cl_mem buffer, void *target, int64_t bytes);
 
 /*
- * For a library that enqueues by itself: a queue on which its work will follow the batch's. Such a
+ * Gives a library that enqueues by itself a queue on which its work will follow the batch's. Such a
  * library may block, so an application's queue is refused as unsupported. Each use of the queue is
  * followed by clp_batch_track(), which takes over the last event; `what` is a static string.
  */
@@ -125,16 +132,19 @@ clplace_status clp_batch_track(clp_batch *batch, cl_event event, const char *wha
 
 /* The rest is for the executor. */
 
-/* Makes later commands wait for what stands in the way of this use. */
+/* Makes later commands wait for the earlier work that conflicts with this use of an array. */
 clplace_status clp_batch_follow(clp_batch *batch, clp_use use);
 
-/* Ends the operation's commands. */
+/* Enqueues the reads of the readbacks and the flags, after the operation's last command. */
 clplace_status clp_batch_seal(clp_batch *batch);
 
 /* Waits for every command, and fails if one did. */
 clplace_status clp_batch_finish(clp_batch *batch);
 
-/* Leaves the commands to the timeline. `has_failed` if the batch was cut short. */
+/*
+ * Hands the commands to the timeline without waiting. `has_failed` says that the batch was cut
+ * short.
+ */
 void clp_batch_submit(clp_batch *batch, const clp_use *uses, int use_count, bool has_failed);
 
 /* Waits for commands that were not submitted, since they may use the caller's memory. */

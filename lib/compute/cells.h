@@ -30,11 +30,10 @@ clp_cell clp_cell_from(clp_cell_type type, clp_number value);
 /* Stores a weight as cell `index` of a table. */
 void clp_cell_set_weight(void *table, int64_t index, clp_cell_type type, double weight);
 
-/* The cells in one of the device's vector registers, for kernels that have no tuning of their own.
- */
+/* Returns how many cells fit one vector register, for kernels that have no tuning of their own. */
 int clp_cell_vector(clp_cell_type type, const clp_schedule *schedule);
 
-/* The build options that cl/common/cell.clh needs. */
+/* Writes the build options that cl/common/cell.clh needs. */
 void clp_cell_options(char options[CLP_OPTIONS_SIZE], clp_cell_type type, int vector,
                       const clp_schedule *schedule);
 

@@ -1,4 +1,4 @@
-/* Between a caller's elements and cells, on the device. */
+/* Conversion between a caller's elements and the cells that kernels compute in, on the device. */
 #ifndef CLP_COMPUTE_CONVERT_H
 #define CLP_COMPUTE_CONVERT_H
 
@@ -11,14 +11,14 @@
 typedef struct clp_encoding {
     clplace_type type;
     bool has_nodata;
-    int64_t nodata; /* an integer's value, or a float's bits */
+    int64_t nodata; /* This is an integer's value, or a float's bits. */
     bool has_mask;
 } clp_encoding;
 
-/* The type holds `nodata`, which is NaN if there is none. */
+/* `type` must be able to hold `nodata`, which is NaN if there is none. */
 clp_encoding clp_encoding_of(clplace_type type, clp_number nodata, bool has_mask);
 
-/* Whether such elements are cells already. */
+/* Whether elements in this encoding are already cells of `type`, and so need no conversion. */
 bool clp_encoding_is_plain(const clp_encoding *encoding, clp_cell_type type);
 
 /* The cells of a tile that the caller receives. Only those can fail a call, or be counted. */
@@ -28,21 +28,25 @@ typedef struct clp_kept_cells {
     int counter; /* The count is read back under this id. */
 } clp_kept_cells;
 
-/* A pass can convert by itself, at the price of a program for each pair of types:
- * cl/window/access.clh. */
+/*
+ * A pass can convert as it loads and stores, at the price of a program for each pair of types. See
+ * cl/window/access.clh.
+ */
 typedef struct clp_inline_conversion {
     clp_encoding source, target;
     clp_kept_cells kept;
 } clp_inline_conversion;
 
-/* Whether that is possible for these planes, and saves enough to be worth a program. */
+/*
+ * Whether inline conversion is possible for these planes, and saves enough to be worth a program.
+ */
 bool clp_conversion_pays_inline(const clp_planes *planes, const clp_inline_conversion *conversion);
 
 /* Appends the build options. `conversion` may be NULL. */
 void clp_conversion_options(char options[CLP_OPTIONS_SIZE],
                             const clp_inline_conversion *conversion);
 
-/* The bits of the nodata value as a float; of NaN if there is none. */
+/* Returns the bits of the nodata value as a float, or those of NaN if there is none. */
 int64_t clp_encoding_float_nodata(const clp_encoding *encoding);
 
 clplace_status clp_decode(clp_planes *planes, const clp_encoding *encoding, cl_mem elements,

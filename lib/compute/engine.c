@@ -7,13 +7,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The instructions that one core runs in some tenths of a second. */
+/* One core runs this many instructions in some tenths of a second. */
 #define CANCELLABLE_WORK 0x1p28
 
 enum {
-    /* An item's share must be known before a build, and Mesa's kernels then take no more. */
+    /*
+     * A work-item's share must be known before a build, and Mesa runs no larger group of such
+     * kernels.
+     */
     LIMITED_GROUP_SIZE = 32,
-    ROUNDS_PER_TERM = 64 /* in a product, if the driver unrolls none of an item's loops */
+    /* One term of a matrix product costs this many loop rounds, if the driver unrolls no loop. */
+    ROUNDS_PER_TERM = 64
 };
 
 clplace_status clp_engine_create(clp_device *device, const clp_settings *settings,

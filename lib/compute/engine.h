@@ -14,9 +14,11 @@ typedef struct clp_engine {
     clp_pool *pool;
     clp_timeline *timeline;
     clp_schedule schedule;
-    int loop_limit; /* the rounds that the driver gives all of an item's loops; 0: any number */
-    void (*_Atomic release_library)(void); /* set once CLBlast holds objects of this device */
-    atomic_uint clblast_routines;          /* a bit for each that has been built */
+    /* The driver allows a work-item this many loop rounds in all; 0 means no limit. */
+    int loop_limit;
+    /* This is set once CLBlast holds objects of this device. */
+    void (*_Atomic release_library)(void);
+    atomic_uint clblast_routines; /* Each routine that has been built sets a bit. */
 } clp_engine;
 
 /* Calls no driver. The device and the settings must outlive the engine. */
@@ -24,16 +26,23 @@ clplace_status clp_engine_create(clp_device *device, const clp_settings *setting
                                  clp_engine **engine);
 void clp_engine_destroy(clp_engine *engine);
 
-/* Takes note of what the known-answer run found, before the engine's first job. */
+/*
+ * Adapts the schedule to the loop limit that the known-answer run found. Call it before the
+ * engine's first job.
+ */
 void clp_engine_limit_loops(clp_engine *engine, int loop_limit);
 
 /*
- * The most operations in one launch. A kernel cannot be stopped, so on a CPU, whose schedule has no
- * such bound, a call that may be cancelled gets one. `lanes` is how many the kernel does at once.
+ * Returns the most operations that one launch may do. A running kernel cannot be stopped, so a call
+ * that may be cancelled gets a bound even on a CPU, whose schedule has none. The kernel does
+ * `lanes` operations at once.
  */
 double clp_engine_launch_work(const clp_engine *engine, int64_t lanes);
 
-/* How many units of this much work go into one launch: at least 1, and on a CPU whole rounds. */
+/*
+ * Returns how many units of `unit_work` go into one launch. That is at least 1, and on a CPU a
+ * multiple of its compute units.
+ */
 int64_t clp_engine_launch_units(const clp_engine *engine, int64_t lanes, double unit_work);
 
 static inline clp_home clp_engine_home(const clp_engine *engine)

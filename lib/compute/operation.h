@@ -22,7 +22,8 @@ typedef enum clp_axis_role {
 typedef struct clp_operand {
     clp_view view; /* A type of 0 marks an operand that is absent. */
     bool is_written;
-    bool is_intermediate; /* It has no array, and passes from one segment to the next. */
+    /* An intermediate has no array, and passes from one pipeline segment to the next. */
+    bool is_intermediate;
 } clp_operand;
 
 typedef struct clp_operation clp_operation;
@@ -53,14 +54,16 @@ struct clp_operation {
     bool (*recover)(const clp_operation *operation, clp_engine *engine, clplace_status failure);
 
     /*
-     * Makes, to free(), the segment of a pipeline that does only the stages from `first` up to
-     * `end`. All segments name the same engine as `head`. Only a stage_count above 1 needs this.
+     * Makes the pipeline segment that does only the stages from `first` up to `end`; the caller
+     * frees it. All segments of a pipeline get the same engine as `head`. An operation needs this
+     * only if its stage_count is above 1.
      */
     clplace_status (*make_segment)(const clp_operation *operation, const clp_engine *head,
                                    int first, int end, clp_operation **segment);
     int stage_count;
 
-    bool is_planned; /* It notes its work for the cost model, and has set its roles. */
+    /* The planner may place it: it notes its work for the cost model, and has set `roles`. */
+    bool is_planned;
     clp_axis_role roles[CLPLACE_MAX_RANK];
     bool reads_in_place; /* An input and the output may be one buffer, if their views coincide. */
     bool is_copy;        /* Operand 1 receives the bits of operand 0, so a transfer can do it. */

@@ -13,24 +13,24 @@ enum {
     ITEMS = 32,
     LARGEST_GROUP = 16,
     ROUNDS = 66000,
-    LEAST_LOOP_LIMIT = 4096 /* below which no filter would fit */
+    LEAST_LOOP_LIMIT = 4096 /* No filter would fit a lower limit. */
 };
 
-/* As in cl/common/probe.cl: the loop's result, the guard's flag, then each work-item's sum. */
-typedef struct answers {
+/* cl/common/probe.cl writes the loop's result, the guard's flag, and each work-item's sum. */
+typedef struct probe_output {
     cl_uint loop;
     cl_int flags;
     cl_uint sums[ITEMS];
-} answers;
+} probe_output;
 
-typedef struct questions {
+typedef struct probe_input {
     float cells[ITEMS][4];
-} questions;
+} probe_input;
 
-/* Small integers, so that every order of operations gives the same bits. */
-static questions make_questions(void)
+/* The inputs are small integers, so that every order of operations gives the same bits. */
+static probe_input make_input(void)
 {
-    questions made;
+    probe_input made;
     for (int item = 0; item < ITEMS; item++) {
         for (int k = 0; k < 4; k++)
             made.cells[item][k] = (float)(1 + item * (k + 3));
@@ -39,7 +39,7 @@ static questions make_questions(void)
     return made;
 }
 
-/* After how many rounds the loop has this result; 0 if it never has. */
+/* Returns the number of rounds after which the loop has this result, or 0 if it never has. */
 static int rounds_run(cl_uint result)
 {
     int found = 0;
@@ -51,15 +51,15 @@ static int rounds_run(cl_uint result)
     return found;
 }
 
-static bool has_right_sums(const questions *asked, size_t group_size, const answers *given)
+static bool has_right_sums(const probe_input *input, size_t group_size, const probe_output *output)
 {
     cl_uint right[ITEMS];
     for (size_t item = 0; item < ITEMS; item++) {
-        const float *cells = asked->cells[item ^ (group_size - 1)];
+        const float *cells = input->cells[item ^ (group_size - 1)];
         const float sum = (isnan(cells[0]) ? 2 * cells[1] : cells[0]) + cells[2] * cells[3] / 2;
         memcpy(&right[item], &sum, sizeof sum);
     }
-    return memcmp(given->sums, right, sizeof right) == 0;
+    return memcmp(output->sums, right, sizeof right) == 0;
 }
 
 static clplace_status finish(cl_event event, const char *what)
@@ -70,7 +70,7 @@ static clplace_status finish(cl_event event, const char *what)
 }
 
 static clplace_status run(const clp_device *device, clp_program *program, size_t group_size,
-                          const cl_mem buffers[2], answers *given)
+                          const cl_mem buffers[2], probe_output *output)
 {
     const cl_uint rounds = ROUNDS;
     const cl_int guard_rounds = CLP_GUARD_ROUNDS;
@@ -86,25 +86,25 @@ static clplace_status run(const clp_device *device, clp_program *program, size_t
     CLP_TRY(clp_program_launch(program, &launch, &uncounted, &event));
     CLP_TRY(finish(event, "running a kernel"));
     CLP_TRY(clp_cl_check(clEnqueueReadBuffer(device->transfer_queue, buffers[1], CL_TRUE, 0,
-                                             sizeof *given, given, 0, NULL, &event),
+                                             sizeof *output, output, 0, NULL, &event),
                          "reading a buffer"));
     return finish(event, "reading a buffer");
 }
 
-/* The answers are uploaded too, so that a kernel that never runs leaves zeros. */
-static clplace_status ask(const clp_device *device, clp_program *program, size_t group_size,
-                          questions *asked, answers *given)
+/* The zeroed output is uploaded too, so that a kernel that never runs leaves zeros. */
+static clplace_status upload_and_run(const clp_device *device, clp_program *program,
+                                     size_t group_size, probe_input *input, probe_output *output)
 {
-    *given = (answers){0};
+    *output = (probe_output){0};
     cl_int code = CL_SUCCESS;
     cl_mem buffers[2] = {NULL, NULL};
-    buffers[0] = clCreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof *asked, asked, &code);
+    buffers[0] = clCreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof *input, input, &code);
     if (code == CL_SUCCESS)
         buffers[1] =
-            clCreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof *given, given, &code);
+            clCreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, sizeof *output, output, &code);
     clplace_status status = clp_cl_check(code, "creating a buffer");
     if (status == CLPLACE_OK)
-        status = run(device, program, group_size, buffers, given);
+        status = run(device, program, group_size, buffers, output);
     for (size_t i = 0; i < CLP_COUNT(buffers); i++)
         clp_cl_release_buffer(buffers[i]);
     return status;
@@ -124,14 +124,14 @@ static clplace_status examine(const clp_engine *engine, const char **mistake, in
     while (group_size > 1 && group_size > clp_program_max_group_size(program))
         group_size /= 2;
 
-    questions asked = make_questions();
-    answers given;
-    CLP_TRY(ask(engine->device, program, group_size, &asked, &given));
-    const int rounds = rounds_run(given.loop);
+    probe_input input = make_input();
+    probe_output output;
+    CLP_TRY(upload_and_run(engine->device, program, group_size, &input, &output));
+    const int rounds = rounds_run(output.loop);
     *loop_limit = rounds < ROUNDS ? rounds : 0;
-    if (!has_right_sums(&asked, group_size, &given))
+    if (!has_right_sums(&input, group_size, &output))
         *mistake = "it returns wrong numbers in the known-answer run";
-    else if (rounds < LEAST_LOOP_LIMIT || given.flags != (*loop_limit ? CLP_LOOPS_WERE_CUT : 0))
+    else if (rounds < LEAST_LOOP_LIMIT || output.flags != (*loop_limit ? CLP_LOOPS_WERE_CUT : 0))
         *mistake = "it returns wrong numbers from a long loop in the known-answer run";
     return CLPLACE_OK;
 }
@@ -175,10 +175,11 @@ static bool is_lost(const clp_engine *engine)
     const bool may_be_full = status == CLPLACE_ERROR_DEVICE_MEMORY && device->kind != CLP_CPU &&
                              held > device->proven_bytes;
     device->stalled_bytes = may_be_fatal && may_be_full ? held : 0;
+    /* A CPU is tried again after a loss, so a pass clears its failure. */
     if (!has_passed)
         device->is_in_doubt = true;
     else if (device->kind == CLP_CPU)
-        clp_health_pass(device->health, loop_limit); /* it is tried again after a loss */
+        clp_health_pass(device->health, loop_limit);
     if (mistake)
         clp_error_set(CLPLACE_LAYER_OPENCL, 0, "%s", mistake);
     return mistake || status == CLPLACE_ERROR_DEVICE_LOST || (may_be_fatal && !may_be_full);

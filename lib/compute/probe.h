@@ -4,7 +4,10 @@
 
 #include "compute/engine.h"
 
-/* Notes the outcome in the device's health. Its build is timed, but not counted as a program. */
+/*
+ * Runs the known-answer kernel and records the outcome in the device's health. The build is timed,
+ * but not counted as a program.
+ */
 clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs);
 
 /*
@@ -13,7 +16,10 @@ clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs);
  */
 clplace_status clp_probe_if_in_doubt(const clp_engine *engine);
 
-/* Gives the status of work on this engine, or CLPLACE_ERROR_DEVICE_LOST if its queue has died. */
+/*
+ * Returns `status`, which work on this engine gave, or CLPLACE_ERROR_DEVICE_LOST if a probe then
+ * shows that the device's queue has died.
+ */
 clplace_status clp_probe_after(const clp_engine *engine, clplace_status status);
 
 #endif

@@ -1,4 +1,4 @@
-/* The host's side of cl/elementwise/transpose.cl. */
+/* The host's side of cl/elementwise/transpose_gpu.cl. */
 #ifndef CLP_COMPUTE_TRANSPOSE_H
 #define CLP_COMPUTE_TRANSPOSE_H
 
@@ -6,7 +6,10 @@
 
 #include <stdbool.h>
 
-/* False unless the source and the target run along different axes, both long enough for tiles. */
+/*
+ * Describes a copy as a tiled transposition. Returns false unless the source and the target are
+ * contiguous along different axes, both long enough for tiles.
+ */
 bool clp_transposition_of(const clp_walk *walk, clp_transposition *job);
 
 #endif

@@ -98,8 +98,9 @@ clplace_status clp_copy_strided(clp_batch *batch, cl_mem target, const clp_view 
                                       CLP_ARGUMENT(size), CLP_BUFFER_ARGUMENT(source),
                                       CLP_BUFFER_ARGUMENT(target)};
     if (transposes) {
-        const clp_program_spec spec = {
-            .kernel = "transpose", .source = clp_source_transpose, .options = "-DCPU_SCHEDULE=0"};
+        const clp_program_spec spec = {.kernel = "transpose",
+                                       .source = clp_source_transpose_gpu,
+                                       .options = "-DCPU_SCHEDULE=0"};
         return clp_batch_launch(batch, &spec, arguments, CLP_COUNT(arguments), tiles.corners.count);
     }
     return clp_elementwise_launch(batch, "strided", clp_source_strided, "", arguments,

@@ -6,15 +6,16 @@
 #include "compute/operation.h"
 
 /*
- * Starts an operation whose buffers hold just their tile. Its last operand is the output, and takes
- * its axes in memory order; the inputs go with it. A NULL view is an operand that is absent.
+ * Starts an operation whose buffers hold just their tile. The last operand is the output. Its axes
+ * are put in memory order, and the inputs' axes are permuted alike. A NULL view is an absent
+ * operand.
  */
 void clp_elementwise_init(clp_operation *operation, const char *name, const clp_view *const *views,
                           int count);
 
 int64_t clp_elements_per_group(const clp_batch *batch);
 
-/* The views have one shape and type, and lie in buffers. */
+/* Describes a strided copy between two views of one shape and type, which both lie in buffers. */
 clp_walk clp_walk_between(const clp_batch *batch, const clp_view *target, const clp_view *source);
 
 /* `define` is one more build option, or "". */
@@ -22,13 +23,13 @@ clplace_status clp_elementwise_launch(clp_batch *batch, const char *kernel, cons
                                       const char *define, const clp_argument *arguments,
                                       size_t argument_count, int64_t element_count);
 
-/* A float or a double as a kernel's field. */
+/* Returns the bits of a float or a double, as a field of a kernel's argument. */
 clp_field clp_real_field(clplace_type type, double value);
 
 clplace_status clp_copy_strided(clp_batch *batch, cl_mem target, const clp_view *to, cl_mem source,
                                 const clp_view *from);
 
-/* The operation that copies between arrays of one shape and type. */
+/* Prepares the operation that copies between arrays of one shape and type. */
 void clp_copy_prepare(clp_operation *operation, const clp_view *input, const clp_view *output);
 
 #endif

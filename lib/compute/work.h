@@ -22,19 +22,20 @@ typedef enum clp_family {
 } clp_family;
 
 typedef struct clp_work {
-    double starts; /* launches, or transfers */
-    double bytes;  /* read and written */
+    double starts; /* This counts launches or transfers. */
+    double bytes;  /* This counts the bytes read and written. */
     double operations;
 } clp_work;
 
 typedef struct clp_work_count {
     clp_work kernels[CLP_FAMILY_COUNT];
-    double wide_operations[CLP_FAMILY_COUNT]; /* those among them on more than 32 bits */
-    clp_family family;                        /* of the launches that come next */
+    /* These count the operations on cells of more than 32 bits. */
+    double wide_operations[CLP_FAMILY_COUNT];
+    clp_family family; /* The next launches are counted for this family. */
 
-    /* Programs that this runtime does not have yet. */
+    /* These count the programs that this runtime does not have yet. */
     int to_build, to_load, clblast_to_build;
-    const void *counted[16]; /* the first of them, so that each counts once */
+    const void *counted[16]; /* The first few such programs are listed, so that each counts once. */
 } clp_work_count;
 
 #endif

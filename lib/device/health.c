@@ -32,8 +32,8 @@ struct clp_health {
 
     pthread_mutex_t lock; /* guards all below */
     bool passed;
-    int loop_limit; /* outlives `passed`, since work may be under way during a trial */
-    bool on_trial;
+    int loop_limit; /* outlives `passed`, since work may be under way during a retest */
+    bool is_retesting;
     bool has_run; /* a program has worked in this runtime */
     int crashes;  /* in a row, before this runtime */
     clp_record fault;
@@ -236,8 +236,8 @@ void clp_health_pass(clp_health *health, int loop_limit)
     health->loop_limit = loop_limit;
     if (health->is_cpu)
         health->fault = (clp_record){0};
-    /* A trial may yet crash, and until it is over other processes must not trust the device. */
-    if (!health->on_trial)
+    /* A retest may yet crash, and until it is over other processes must not trust the device. */
+    if (!health->is_retesting)
         store_pass(health);
     pthread_mutex_unlock(&health->lock);
 }
@@ -284,7 +284,7 @@ static const clp_record *find_or_read_bar(clp_health *health, const clp_digest *
     (void)snprintf(name, sizeof name, BAR_PREFIX "%s", program->hex);
     (void)snprintf(file_name, sizeof file_name, BAR_PREFIX "%s.json", program->hex);
     clp_record stored;
-    if (!find_bar(health, name) && stores_faults(health) && !health->on_trial &&
+    if (!find_bar(health, name) && stores_faults(health) && !health->is_retesting &&
         clp_record_read(health->folder, file_name, &stored) && clp_record_holds(&stored))
         remember_bar(health, &stored);
     return find_bar(health, name);
@@ -349,7 +349,7 @@ bool clp_health_is_fatal(clp_health *health)
     return fatal;
 }
 
-void clp_health_begin_trial(clp_health *health)
+void clp_health_begin_retest(clp_health *health)
 {
     pthread_mutex_lock(&health->lock);
     const int crashes = health->crashes;
@@ -359,7 +359,7 @@ void clp_health_begin_trial(clp_health *health)
      * its GPU barred.
      */
     health->crashes = crashes < CLP_CRASHES_TO_BAR ? crashes : 0;
-    health->on_trial = true;
+    health->is_retesting = true;
     pthread_mutex_unlock(&health->lock);
 }
 
@@ -372,10 +372,10 @@ static void remove_fault(void *user, const clp_file_facts *file)
         clp_record_remove(health->folder, record.name);
 }
 
-void clp_health_end_trial(clp_health *health, bool is_complete)
+void clp_health_end_retest(clp_health *health, bool is_complete)
 {
     pthread_mutex_lock(&health->lock);
-    health->on_trial = false;
+    health->is_retesting = false;
     if (!is_complete) {
         load(health);
         pthread_mutex_unlock(&health->lock);

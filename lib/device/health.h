@@ -74,14 +74,14 @@ void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
 bool clp_health_is_fatal(clp_health *health);
 
 /*
- * A trial retests the device. Meanwhile this runtime treats the device as new, while other
- * processes still see the old records. They are wiped if the trial is complete, and the device has
+ * A warm-up retests the device. Meanwhile this runtime treats the device as new, while other
+ * processes still see the old records. They are wiped if the retest is complete, and the device has
  * passed with no new fault.
  */
-void clp_health_begin_trial(clp_health *health);
-void clp_health_end_trial(clp_health *health, bool is_complete);
+void clp_health_begin_retest(clp_health *health);
+void clp_health_end_retest(clp_health *health, bool is_complete);
 
-/* Replaces what this runtime knows with what is stored, after another process has held a trial. */
+/* Replaces what this runtime knows with what is stored, after another process has run a retest. */
 void clp_health_reload(clp_health *health);
 
 #endif

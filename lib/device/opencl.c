@@ -87,7 +87,7 @@ cl_int clp_cl_state(cl_event event)
     return asked == CL_SUCCESS ? state : asked;
 }
 
-void clp_cl_outwait(cl_event event)
+void clp_cl_wait_unchecked(cl_event event)
 {
     if (clp_cl_is_pending(event))
         (void)clWaitForEvents(1, &event);

@@ -43,7 +43,7 @@ static inline bool clp_cl_is_pending(cl_event event)
 }
 
 /* Waits until a command has ended, and ignores any failure: the command's owner checks that. */
-void clp_cl_outwait(cl_event event);
+void clp_cl_wait_unchecked(cl_event event);
 
 /* Retains `event` in *held, and releases what was there. */
 void clp_cl_replace_event(cl_event *held, cl_event event);

@@ -30,7 +30,7 @@ void clp_pinned_destroy(clp_pinned *pinned, const clp_device *device)
     cl_event event = NULL;
     if (pinned->memory && clEnqueueUnmapMemObject(device->transfer_queue, pinned->buffer,
                                                   pinned->memory, 0, NULL, &event) == CL_SUCCESS) {
-        clp_cl_outwait(event);
+        clp_cl_wait_unchecked(event);
         clp_cl_release_event(event);
     }
     clp_cl_release_buffer(pinned->buffer);

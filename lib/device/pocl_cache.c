@@ -113,7 +113,7 @@ static const char *find_fault(const folder *place)
     void *code = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
     if (code != MAP_FAILED)
         (void)munmap(code, 1);
-    clp_file_let_go(existing.path, name, file);
+    clp_file_release(existing.path, name, file);
     if (code == MAP_FAILED)
         return "does not allow code to run";
     if (clp_pocl_files_deny_access(place->path))

@@ -124,5 +124,5 @@ int clp_record_hold(const char *folder, const clp_record *record)
 void clp_record_release(const char *folder, const char *name, int handle)
 {
     const record_file file = file_of(name, "json");
-    clp_file_let_go(folder, file.name, handle);
+    clp_file_release(folder, file.name, handle);
 }

@@ -196,8 +196,8 @@ void clp_selection_prefer(clp_selection *selection, clp_device *device)
     selection->order.devices[0] = device;
 }
 
-clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
-                                    clp_device_list *devices)
+clplace_status clp_select_ignoring_health(clp_machine *machine, const char *selector,
+                                          clp_device_list *devices)
 {
     if (machine->adopted) {
         *devices = machine->visible;

@@ -34,7 +34,7 @@ clplace_status clp_select(clp_machine *machine, const char *selector, clp_select
  * disabled or unfit. "auto" adds the CPU, as does a selector that would otherwise cover nothing.
  * They are in the machine's order.
  */
-clplace_status clp_select_for_trial(clp_machine *machine, const char *selector,
-                                    clp_device_list *devices);
+clplace_status clp_select_ignoring_health(clp_machine *machine, const char *selector,
+                                          clp_device_list *devices);
 
 #endif

@@ -9,7 +9,7 @@
 clplace_status clp_call_begin(clp_call *call, clplace_runtime *runtime, clplace_report *ours,
                               clplace_report *theirs);
 
-/* Hands the report over, and returns `status`. Only after clp_call_begin() succeeded. */
+/* Copies the report to the caller's, and returns `status`. clp_call_begin() must have succeeded. */
 clplace_status clp_call_end(const clp_call *call, clplace_report *theirs, clplace_status status);
 
 /* `role` and `model_role` name the arrays in the message. */
@@ -26,8 +26,9 @@ typedef struct clp_named_array {
 } clp_named_array;
 
 /*
- * The device arrays among them must belong to the call's runtime, and live on one device. Those on
- * a device that has taken arrays in a fallback are exempt, since the caller may not have chosen it.
+ * Checks that the device arrays among `arrays` belong to the call's runtime, and live on one
+ * device. Those on a device that has taken arrays in a fallback are exempt, since the caller may
+ * not have chosen it.
  */
 clplace_status clp_check_one_device(const clp_call *call, const clp_named_array *arrays,
                                     size_t count);

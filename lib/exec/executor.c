@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-/* One call's operation, as a task that one device after another can go on with. */
+/* One call's operation, as a task that the next device can resume after a failure. */
 typedef struct execution {
     clp_task task;
     clp_operation *operation;
@@ -21,7 +21,7 @@ typedef struct execution {
     bool began_in_place;
     clp_remainder remainder;
     clp_stopwatch watch;
-    clp_runner runner; /* It runs on the calling thread. */
+    clp_runner runner; /* This runner works on the calling thread. */
     clp_runner_device device;
 } execution;
 
@@ -72,7 +72,7 @@ static clplace_status run_on(clp_task *task, clp_engine *engine)
     clp_runner *runner = &work->runner;
     const bool keeps_outputs = runner->has_finished || work->began_in_place;
     CLP_TRY(
-        clp_relocate(work->operation, engine, keeps_outputs, &work->copies, &task->is_stranded));
+        clp_relocate(work->operation, engine, keeps_outputs, &work->copies, &task->source_failed));
     if (!runner->io)
         CLP_TRY(clp_stream_io_create(work->operation, task->on_disk, NULL, &runner->io));
     if (runner->waiting_count == 1 && !runner->has_finished && !runner->io &&
@@ -83,7 +83,7 @@ static clplace_status run_on(clp_task *task, clp_engine *engine)
     while (has_next_tile(work)) {
         int64_t cells = 0;
         const clplace_status status = clp_runner_step(runner, &cells);
-        task->is_spent = runner->is_spent;
+        task->cannot_retry = runner->cannot_retry;
         CLP_TRY(status);
         if (cells > 0)
             CLP_TRY(finish_tile(work, cells));
@@ -98,21 +98,23 @@ static clplace_status run_together(clp_task *task)
     return clp_parallel_run(task, work->operation, work->call, &work->plan, &work->remainder);
 }
 
-/* Inputs that are on a device which the plan does not use alone come to the host first. */
+/* Device inputs are fetched to the host first, unless the plan runs on their device alone. */
 static clplace_status choose_plan(execution *work)
 {
     CLP_TRY(clp_plan_for_run(work->operation, work->call, &work->selection, &work->plan));
     const bool is_solo = clp_plan_is_solo(&work->plan);
     work->task.selection = &work->selection;
     work->task.attempt_together = is_solo ? NULL : run_together;
-    bool is_stranded = false;
+    bool source_failed = false;
     if (is_solo && work->selection.order.devices[0] == clp_operation_home(work->operation))
         return CLPLACE_OK;
-    return clp_fetch_inputs(work->operation, NULL, &work->copies, &is_stranded);
+    return clp_fetch_inputs(work->operation, NULL, &work->copies, &source_failed);
 }
 
-/* The struct is large and a small call is quick, so only what is read before it is set gets a
- * value. */
+/*
+ * Zeroing this large struct would slow small calls, so only the fields that are read before they
+ * are written get a value.
+ */
 static void start_execution(execution *work, clp_operation *operation, const clp_call *call)
 {
     work->task = (clp_task){.attempt = run_on, .costs = {.watch = &work->watch}};
@@ -140,7 +142,7 @@ static clplace_status run(clp_operation *operation, const clp_call *call)
     }
     call->report->seconds += work.watch.seconds;
     if (status != CLPLACE_OK && work.runner.has_written)
-        clp_spoil_outputs(operation);
+        clp_invalidate_outputs(operation);
     clp_runner_clear(&work.runner);
     clp_host_copies_clear(&work.copies);
     free(work.remainder.portions);

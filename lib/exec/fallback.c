@@ -54,16 +54,16 @@ static clplace_status try_device(clp_task *task, const clp_call *call, clp_devic
         clp_device_list_add(&task->worked, device);
     if (status != CLPLACE_OK)
         clp_device_list_add(&task->failed, device);
-    task->is_spent |= task->is_stranded;
-    return clp_is_device_failure(status) && !task->is_stranded ? clp_device_blame(device, status)
-                                                               : status;
+    task->cannot_retry |= task->source_failed;
+    return clp_is_device_failure(status) && !task->source_failed ? clp_device_blame(device, status)
+                                                                 : status;
 }
 
 /* Tries the devices from `next` on that have not failed, for as long as a device is to blame. */
 static clplace_status fall_back(clp_task *task, const clp_call *call,
                                 const clp_selection *selection, int next, clplace_status status)
 {
-    for (; next < selection->order.count && clp_is_device_failure(status) && !task->is_spent;
+    for (; next < selection->order.count && clp_is_device_failure(status) && !task->cannot_retry;
          next++) {
         if (clp_device_list_has(&task->failed, selection->order.devices[next]))
             continue;

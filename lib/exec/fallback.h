@@ -10,21 +10,30 @@ struct clp_task {
     /* A device failure leads to another call, with the next device's engine. */
     clplace_status (*attempt)(clp_task *task, clp_engine *engine);
     /*
-     * If this is set, it is tried first. It uses several devices at once and notes them in the two
-     * lists. It gives a device's failure only if it has left work for `attempt`.
+     * If this is set, it is tried first. It uses several devices at once and notes them in `worked`
+     * and `failed`. It returns a device's failure only if it has left work for `attempt`.
      */
     clplace_status (*attempt_together)(clp_task *task);
     clp_device
         *home; /* The task's device arrays are there, so it is tried first. It may be NULL. */
-    const clp_selection *selection; /* A task without a home may replace the call's with this. */
-    bool is_spent; /* An attempt sets this if its failure has changed what the next would need. */
-    bool is_stranded; /* One that could not fetch an array sets this, and is not to blame. */
-    bool on_disk;     /* It is set before the first attempt if the selector is "disk". */
+    /* A task without a home may set this to replace the call's selection. */
+    const clp_selection *selection;
+    /*
+     * This forbids a fallback. An attempt sets it if its failure has changed what the next would
+     * need.
+     */
+    bool cannot_retry;
+    /*
+     * An attempt sets this if it could not fetch an array from another device, so its own device is
+     * not blamed.
+     */
+    bool source_failed;
+    bool on_disk; /* This is set before the first attempt if the selector is "disk". */
     clp_build_costs costs;
     clp_device_list worked, failed;
 };
 
-/* Fills the report, except for tiles and seconds. */
+/* Runs the task with fallback, and fills the report except for its tiles and seconds. */
 clplace_status clp_place_task(clp_task *task, const clp_call *call);
 
 void clp_report_device(clplace_report *report, const clp_device *device);
@@ -33,7 +42,7 @@ void clp_report_fallback(clplace_report *report, const char *reason);
 /* Gives the one warning of a call that has succeeded, if its report tells of a fallback. */
 void clp_warn_of_fallback(const clp_call *call, const char *devices);
 
-/* Reports progress. Finished work cannot be cancelled. */
+/* Reports progress, and returns whether to stop. Finished work cannot be cancelled. */
 bool clp_is_cancelled(const clp_call *call, int64_t finished, int64_t total);
 #define clp_fail_cancelled(what) \
     clp_fail(CLPLACE_ERROR_CANCELLED, CLPLACE_LAYER_HOST, 0, "the %s was cancelled", what)

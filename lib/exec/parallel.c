@@ -11,9 +11,9 @@
 /* One device of the plan. */
 typedef struct member {
     clp_device *device;
-    clp_operation *segment; /* Without one, it runs the whole operation. */
+    clp_operation *segment; /* If this is NULL, the device runs the whole operation. */
     int runners;
-    clp_device_state shared;
+    clp_device_state state;
     atomic_bool has_worked;
 } member;
 
@@ -22,7 +22,7 @@ typedef struct parallel_run {
     const clp_call *call;
     clp_task *task;
     clp_work_queue queue;
-    clp_stream_turns turns;
+    clp_stream_locks stream_locks;
     int member_count;
     member members[CLP_MAX_DEVICES];
     int64_t reported_cells;
@@ -31,7 +31,7 @@ typedef struct parallel_run {
 /* A runner, and the thread that drives it. */
 typedef struct runner_thread {
     parallel_run *job;
-    member *route; /* It has one member for each of the runner's devices. */
+    member *members; /* There is one member for each of the runner's devices. */
     clp_runner runner;
     clp_runner_device devices[CLP_MAX_DEVICES];
     clp_build_costs costs;
@@ -44,18 +44,18 @@ static clplace_status open_devices(runner_thread *self, clp_device_list *used)
     parallel_run *job = self->job;
     const bool on_disk = job->task->on_disk;
     for (int i = 0; i < self->runner.device_count; i++) {
-        member *owner = &self->route[i];
+        member *owner = &self->members[i];
         clp_engine *engine = NULL;
         self->runner.last_device = i;
         CLP_TRY(clp_engines_get(job->call->engines, owner->device, &self->costs, &engine));
         self->devices[i] =
             (clp_runner_device){clp_budget_make(job->operation, engine, on_disk, owner->runners),
-                                .shared = &owner->shared};
+                                .state = &owner->state};
         if (self->runner.device_count > 1)
             self->devices[i].budget.part = owner->segment;
         clp_device_list_add(used, owner->device);
     }
-    return clp_stream_io_create(job->operation, on_disk, &job->turns, &self->runner.io);
+    return clp_stream_io_create(job->operation, on_disk, &job->stream_locks, &self->runner.io);
 }
 
 static clplace_status work(runner_thread *self)
@@ -83,7 +83,7 @@ static clplace_status thread_main(void *argument)
     clp_log_redirect(clp_work_queue_log, queue);
     const clplace_status status = work(self);
     if (clp_is_device_failure(status)) {
-        clp_device *device = self->route[self->runner.last_device].device;
+        clp_device *device = self->members[self->runner.last_device].device;
         (void)clp_device_blame(device, status);
         self->is_first_to_fail = clp_work_queue_drop(queue, device);
     }
@@ -91,7 +91,7 @@ static clplace_status thread_main(void *argument)
         (!clp_is_device_failure(status) || self->job->call->settings->no_fallback))
         clp_work_queue_close(queue);
     for (int i = 0; i < self->runner.device_count && self->runner.has_finished; i++)
-        self->route[i].has_worked = true;
+        self->members[i].has_worked = true;
     clp_log_redirect(NULL, NULL);
     clp_work_queue_leave(queue, self->runner.waiting, self->runner.waiting_count);
     return status;
@@ -123,7 +123,10 @@ static void add_costs(clp_build_costs *total, const runner_thread *threads, int 
     total->seconds += longest;
 }
 
-/* Gives the failure that ends the job; else a device's, if work is left; else success. */
+/*
+ * Joins the threads. Returns a failure that ends the job if there is one, else a device's failure
+ * if work is left, else success.
+ */
 static clplace_status join_threads(const parallel_run *job, runner_thread *threads, int count)
 {
     runner_thread *worst = NULL;
@@ -148,7 +151,7 @@ static void assign_threads(parallel_run *job, bool in_series, runner_thread *thr
     for (member *owner = job->members; owner < job->members + job->member_count; owner++) {
         for (int i = 0; i < owner->runners; i++, threads++) {
             threads->job = job;
-            threads->route = in_series ? job->members : owner;
+            threads->members = in_series ? job->members : owner;
             threads->costs.watch = job->task->costs.watch;
             clp_runner_init(&threads->runner, &job->call->settings->logger, &threads->costs,
                             threads->devices, in_series ? job->member_count : 1);
@@ -183,7 +186,7 @@ static clplace_status run(parallel_run *job, const clp_plan *plan)
         added->device = plan->shares[i].engine->device;
         added->runners = plan->shares[i].runners;
         runners += added->runners;
-        clp_device_state_init(&added->shared);
+        clp_device_state_init(&added->state);
         if (in_series)
             CLP_TRY(clp_plan_segment(plan, job->operation, i, &added->segment));
     }
@@ -198,19 +201,19 @@ clplace_status clp_parallel_run(clp_task *task, const clp_operation *operation,
     int portion_count = 0;
     CLP_TRY(clp_portions_cut(plan, operation, &portions, &portion_count));
     parallel_run job = {operation, call, task,
-                        .turns = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER}};
+                        .stream_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER}};
     clp_work_queue_init(&job.queue, portions, portion_count);
     const clplace_status status = run(&job, plan);
 
     for (member *next = job.members; next < job.members + job.member_count; next++) {
         if (next->has_worked)
             clp_device_list_add(&task->worked, next->device);
-        clp_device_state_clear(&next->shared);
+        clp_device_state_clear(&next->state);
         free(next->segment);
     }
     call->report->tiles += job.queue.finished_tiles;
     task->failed = job.queue.failed;
-    task->is_spent = job.queue.is_closed;
+    task->cannot_retry = job.queue.is_closed;
     *remainder = (clp_remainder){job.queue.finished_cells, job.queue.portions,
                                  .count = job.queue.portion_count};
     job.queue.portions = NULL;

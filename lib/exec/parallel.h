@@ -8,13 +8,14 @@
 /* How far a job has come. */
 typedef struct clp_remainder {
     int64_t finished_cells;
-    clp_portion *portions; /* They are to free(), and hold the tiles that failed devices left. */
+    /* These hold the tiles that failed devices left undone. The caller frees them. */
+    clp_portion *portions;
     int count, taken;
 } clp_remainder;
 
 /*
- * Does a task's `attempt_together`. No operand is a device array. While they run, the healthy
- * devices take over from one that fails.
+ * Implements a task's `attempt_together`. No operand may be a device array. While the runners work,
+ * the healthy devices take over from one that fails.
  */
 clplace_status clp_parallel_run(clp_task *task, const clp_operation *operation,
                                 const clp_call *call, const clp_plan *plan,

@@ -13,8 +13,8 @@ enum {
     MOST_MEMORY_RETRIES = 10
 };
 
-/* Replaces the next tile by its halves until it suits every place. Gives its need at each. */
-static clplace_status settle_next(clp_runner *runner, int64_t *needs)
+/* Halves the next tile until it fits every device of the runner, and gives its need on each. */
+static clplace_status fit_next_tile(clp_runner *runner, int64_t *needs)
 {
     for (int i = 0; i < runner->device_count;) {
         clp_region *tile = &runner->waiting[runner->waiting_count - 1];
@@ -32,19 +32,22 @@ static clplace_status settle_next(clp_runner *runner, int64_t *needs)
     return CLPLACE_OK;
 }
 
-/* A device can have less memory free than it says. Returns whether another try is worth it. */
+/*
+ * Frees memory or lowers the budget after a failed allocation, since a device can have less free
+ * than it reports. Returns whether another try is worthwhile.
+ */
 static bool free_memory(clp_runner *runner, const clp_region *tile, int64_t failed_bytes)
 {
-    clp_runner_device *place = &runner->devices[runner->last_device];
-    clp_budget *budget = &place->budget;
+    clp_runner_device *device = &runner->devices[runner->last_device];
+    clp_budget *budget = &device->budget;
     if (budget->engine->device->stalled_bytes)
         return false;
     clp_pool_empty(budget->engine->pool);
-    if (place->retries++ == 0)
+    if (device->retries++ == 0)
         return true;
     const clp_region smallest = clp_tile_smallest(budget->job, tile);
     clp_memory_need least;
-    if (place->retries > MOST_MEMORY_RETRIES ||
+    if (device->retries > MOST_MEMORY_RETRIES ||
         clp_budget_need(budget, &smallest, &least) != CLPLACE_OK ||
         least.total_bytes >= failed_bytes)
         return false;
@@ -54,43 +57,52 @@ static bool free_memory(clp_runner *runner, const clp_region *tile, int64_t fail
     return true;
 }
 
-/* Whether there is another way to try on the same device, or another runner has just found one. */
-static bool recovers(const clp_runner_device *place, clplace_status status)
+/*
+ * Whether the operation has another method for the same device, or another runner has just switched
+ * to one.
+ */
+static bool recovers(const clp_runner_device *device, clplace_status status)
 {
-    const clp_operation *part = place->budget.part;
-    clp_device_state *shared = place->shared;
+    const clp_operation *part = device->budget.part;
+    clp_device_state *state = device->state;
     if (!part->recover)
         return false;
-    if (!shared)
-        return part->recover(part, place->budget.engine, status);
-    pthread_mutex_lock(&shared->turn);
-    if (shared->recoveries == place->recoveries)
-        shared->recoveries += part->recover(part, place->budget.engine, status);
-    pthread_mutex_unlock(&shared->turn);
-    return shared->recoveries != place->recoveries;
+    if (!state)
+        return part->recover(part, device->budget.engine, status);
+    pthread_mutex_lock(&state->enqueue_lock);
+    if (state->recoveries == device->recoveries)
+        state->recoveries += part->recover(part, device->budget.engine, status);
+    pthread_mutex_unlock(&state->enqueue_lock);
+    return state->recoveries != device->recoveries;
 }
 
 /* Runners that share streams already overlap each other's reads and writes. */
 static bool reads_ahead(const clp_runner *runner)
 {
-    return !runner->devices[0].shared && runner->waiting_count > 1;
+    return !runner->devices[0].state && runner->waiting_count > 1;
 }
 
-/* The tile after the next, cut to size so that it can be read ahead; NULL if there is none. */
+/*
+ * Returns the tile after the next, cut to size so that it can be read ahead; NULL if there is none.
+ */
 static const clp_region *look_ahead(clp_runner *runner)
 {
     if (!reads_ahead(runner))
         return NULL;
     const clp_region next = runner->waiting[--runner->waiting_count];
     int64_t need = 0;
-    const bool is_ready = settle_next(runner, &need) == CLPLACE_OK; /* or fails in its turn */
+    /* A failure here recurs, and is reported, when that tile's turn comes. */
+    const bool is_ready = fit_next_tile(runner, &need) == CLPLACE_OK;
     runner->waiting[runner->waiting_count++] = next;
     return is_ready ? &runner->waiting[runner->waiting_count - 2] : NULL;
 }
 
 static clplace_status load(clp_runner *runner, const clp_region *tile, void *held[CLP_MAX_OPERANDS])
 {
-    /* A CPU's idle buffers are host memory too. */
+    /*
+     * A CPU's idle buffers are host memory too, so they are freed if the stream's buffers need the
+     * space.
+     */
     const clp_budget *budget = &runner->devices[0].budget;
     clp_pool *pool = budget->engine->pool;
     const int64_t streamed =
@@ -101,79 +113,80 @@ static clplace_status load(clp_runner *runner, const clp_region *tile, void *hel
     return clp_stream_io_load(runner->io, tile, look_ahead(runner), held);
 }
 
-static clplace_status run_on_device(clp_runner *runner, clp_tile_order *order)
+static clplace_status run_on_device(clp_runner *runner, clp_tile_request *request)
 {
     const int index = runner->last_device;
-    const clp_runner_device *place = &runner->devices[index];
-    const clp_operation *part = place->budget.part;
-    clp_host_buffer *handed_on = &runner->intermediates[index % 2];
-    CLP_TRY(clp_host_buffer_grow(handed_on, clp_tile_handed_on_bytes(part, order->tile)));
+    const clp_runner_device *device = &runner->devices[index];
+    const clp_operation *part = device->budget.part;
+    clp_host_buffer *intermediate = &runner->intermediates[index % 2];
+    CLP_TRY(clp_host_buffer_grow(intermediate, clp_tile_intermediate_bytes(part, request->tile)));
     for (int i = 0; i < part->operand_count; i++) {
         const clp_operand *operand = &part->operands[i];
         if (operand->is_intermediate)
-            order->stand_ins[i] = runner->intermediates[(index + !operand->is_written) % 2].cells;
+            request->host_regions[i] =
+                runner->intermediates[(index + !operand->is_written) % 2].cells;
     }
-    order->turn = place->shared ? &place->shared->turn : NULL;
+    request->enqueue_lock = device->state ? &device->state->enqueue_lock : NULL;
 
     clp_stopwatch_start(runner->costs->watch);
-    const clplace_status status = clp_tile_run(part, place->budget.engine, order, runner->costs);
+    const clplace_status status = clp_tile_run(part, device->budget.engine, request, runner->costs);
     clp_stopwatch_stop(runner->costs->watch);
-    runner->has_written |= order->has_written;
-    /* Any other operation was staged, so what it reads is intact. */
-    runner->is_spent = status != CLPLACE_OK && order->has_written && part->reads_in_place &&
-                       clp_operation_is_in_place(part);
+    runner->has_written |= request->has_written;
+    /* Only an operation that works in place can damage its input. Any other was staged. */
+    runner->cannot_retry = status != CLPLACE_OK && request->has_written && part->reads_in_place &&
+                           clp_operation_is_in_place(part);
     return status;
 }
 
-/* Sets *has_uploaded if that has taken memory, which the tile may have counted on. */
-static clplace_status keep_inputs(clp_runner *runner, clp_tile_order *order, bool *has_uploaded)
+/* Sets *has_uploaded if an upload has taken memory, in which case the tile must be fitted again. */
+static clplace_status keep_inputs(clp_runner *runner, clp_tile_request *request, bool *has_uploaded)
 {
-    const clp_runner_device *place = &runner->devices[0];
-    if (!place->shared)
+    const clp_runner_device *device = &runner->devices[0];
+    if (!device->state)
         return CLPLACE_OK;
     clp_stopwatch_start(runner->costs->watch);
     const clplace_status status =
-        clp_device_state_keep(place->shared, &place->budget, order, has_uploaded);
+        clp_device_state_keep(device->state, &device->budget, request, has_uploaded);
     clp_stopwatch_stop(runner->costs->watch);
     return status;
 }
 
 /* Only a pipeline's last segment has readbacks, so none are left from the earlier ones. */
-static clplace_status finish_tile(clp_runner *runner, const clp_tile_order *order)
+static clplace_status finish_tile(clp_runner *runner, const clp_tile_request *request)
 {
     const clp_operation *job = runner->devices[0].budget.job;
     clplace_status status =
         runner->io ? clp_stream_io_unload(runner->io, !reads_ahead(runner)) : CLPLACE_OK;
-    if (status == CLPLACE_OK && order->readbacks)
-        status = job->collect(job, order->tile, order->readbacks);
-    clp_readbacks_free(order->readbacks);
+    if (status == CLPLACE_OK && request->readbacks)
+        status = job->collect(job, request->tile, request->readbacks);
+    clp_readbacks_free(request->readbacks);
     return status;
 }
 
 static clplace_status advance(clp_runner *runner, int64_t *finished_cells)
 {
     int64_t needs[CLP_MAX_DEVICES] = {0};
-    CLP_TRY(settle_next(runner, needs));
+    CLP_TRY(fit_next_tile(runner, needs));
     const clp_region tile = runner->waiting[runner->waiting_count - 1];
-    clp_tile_order order = {&tile, needs[0], .is_first = !runner->has_finished};
+    clp_tile_request request = {&tile, needs[0], .is_first = !runner->has_finished};
     bool has_uploaded = false;
-    CLP_TRY(keep_inputs(runner, &order, &has_uploaded));
+    CLP_TRY(keep_inputs(runner, &request, &has_uploaded));
     if (has_uploaded)
         return CLPLACE_OK;
     if (runner->io)
-        CLP_TRY(load(runner, &tile, order.stand_ins));
+        CLP_TRY(load(runner, &tile, request.host_regions));
 
     for (int i = 0; i < runner->device_count; i++) {
         runner->last_device = i;
-        order.bytes = needs[i];
+        request.bytes = needs[i];
         const clplace_status status =
-            clp_probe_after(runner->devices[i].budget.engine, run_on_device(runner, &order));
-        if (status == CLPLACE_ERROR_DEVICE_MEMORY && !runner->is_spent &&
-            free_memory(runner, &tile, order.bytes))
+            clp_probe_after(runner->devices[i].budget.engine, run_on_device(runner, &request));
+        if (status == CLPLACE_ERROR_DEVICE_MEMORY && !runner->cannot_retry &&
+            free_memory(runner, &tile, request.bytes))
             return CLPLACE_OK;
         CLP_TRY(status);
     }
-    CLP_TRY(finish_tile(runner, &order));
+    CLP_TRY(finish_tile(runner, &request));
     runner->waiting_count--;
     runner->has_finished = true;
     *finished_cells = clp_region_cells(&tile);
@@ -183,13 +196,13 @@ static clplace_status advance(clp_runner *runner, int64_t *finished_cells)
 clplace_status clp_runner_step(clp_runner *runner, int64_t *finished_cells)
 {
     *finished_cells = 0;
-    for (clp_runner_device *place = runner->devices; place < runner->devices + runner->device_count;
-         place++) {
-        clp_budget_refresh(&place->budget);
-        place->recoveries = place->shared ? place->shared->recoveries : 0;
+    for (clp_runner_device *device = runner->devices;
+         device < runner->devices + runner->device_count; device++) {
+        clp_budget_refresh(&device->budget);
+        device->recoveries = device->state ? device->state->recoveries : 0;
     }
     const clplace_status status = advance(runner, finished_cells);
-    const bool goes_on = clp_is_device_failure(status) && !runner->is_spent &&
+    const bool goes_on = clp_is_device_failure(status) && !runner->cannot_retry &&
                          recovers(&runner->devices[runner->last_device], status);
     return goes_on ? CLPLACE_OK : status;
 }

@@ -16,35 +16,40 @@ enum {
     CLP_MOST_WAITING = 64 + 4 * CLPLACE_MAX_RANK
 };
 
-/* A runner's stop at one device. */
+/* A runner's state for one of its devices. */
 typedef struct clp_runner_device {
     clp_budget budget;
-    clp_device_state *shared; /* NULL if no other runner comes here */
+    clp_device_state *state; /* This is NULL if no other runner uses the device. */
     int retries;
-    int recoveries; /* the shared's, when the present tile began */
+    int recoveries; /* This is the shared state's count from when the present tile began. */
 } clp_runner_device;
 
 typedef struct clp_runner {
     const clp_logger *logger;
-    clp_build_costs *costs; /* with a stopwatch */
-    clp_stream_io *io;      /* NULL unless the job is streamed */
+    clp_build_costs *costs; /* These must have a stopwatch. */
+    clp_stream_io *io;      /* This is NULL unless the job is streamed. */
     clp_runner_device *devices;
     int device_count;
 
-    int last_device;   /* where the last step ended, and so the one to blame for a failure */
-    bool has_finished; /* a tile */
-    bool has_written;  /* to a device array, or may have */
-    bool is_spent;     /* a failure has changed what another try would need */
-    clp_host_buffer intermediates[2]; /* from place to place */
+    /* The last step ended on this device, which is therefore blamed for a failure. */
+    int last_device;
+    bool has_finished; /* At least one tile is done. */
+    bool has_written;  /* A device array has been written, or may have been. */
+    bool cannot_retry; /* A failure has changed what another try would need. */
+    /* These carry a pipeline's results from one device to the next. */
+    clp_host_buffer intermediates[2];
     int waiting_count;
-    clp_region waiting[CLP_MOST_WAITING]; /* a stack, whose top is the next tile */
+    clp_region waiting[CLP_MOST_WAITING]; /* This is a stack, whose top is the next tile. */
 } clp_runner;
 
 /* The runner starts without tiles. The caller fills each of `devices` before the first step. */
 void clp_runner_init(clp_runner *runner, const clp_logger *logger, clp_build_costs *costs,
                      clp_runner_device *devices, int device_count);
 
-/* Runs the next tile and gives its cells, or gives 0 and prepares to try in another way. */
+/*
+ * Runs the next tile and sets *finished_cells to its size. If the tile must be tried again in
+ * another way, it prepares that and sets 0.
+ */
 clplace_status clp_runner_step(clp_runner *runner, int64_t *finished_cells);
 
 void clp_runner_clear(clp_runner *runner);

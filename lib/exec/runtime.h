@@ -10,14 +10,15 @@ struct clplace_runtime {
     clp_settings settings;
     clp_machine *machine;
     clp_engines *engines;
-    atomic_int references;       /* the application's, and one per device array */
-    atomic_bool has_fallen_back; /* the application has, to the CPU */
+    /* The application holds one reference, and each device array holds one. */
+    atomic_int references;
+    atomic_bool has_fallen_back; /* The application has reported its own fallback to the CPU. */
 };
 
-/* For entry points that need the devices: checks the handle, and discovers them on first use. */
+/* Checks the handle and discovers the devices on first use, for entry points that need them. */
 clplace_status clp_runtime_discover(clplace_runtime *runtime);
 
-/* The same without discovery. */
+/* Checks the handle without discovering devices. */
 clplace_status clp_runtime_check(const clplace_runtime *runtime);
 
 void clp_runtime_retain(clplace_runtime *runtime);

@@ -53,10 +53,13 @@ static clplace_status deliver(const clp_view *copy, const clp_view *destination,
         clp_view_copy(destination, copy);
         return CLPLACE_OK;
     }
-    /* After a fallback the destination follows the copy, unless the application has its buffer. */
-    bool is_stranded;
+    /*
+     * After a fallback the destination moves to the copy's device, unless the application holds its
+     * buffer.
+     */
+    bool source_failed;
     if (copy->storage && !destination->storage->is_shared)
-        CLP_TRY(clp_storage_move(destination->storage, copy->storage->home, true, &is_stranded));
+        CLP_TRY(clp_storage_move(destination->storage, copy->storage->home, true, &source_failed));
     return clp_execute_copy(copy, destination, call);
 }
 

@@ -8,10 +8,13 @@
 #include "exec/executor.h"
 
 typedef struct clp_staging {
-    clp_view destinations[CLP_MAX_OPERANDS]; /* a type of 0: the operand is not staged */
+    clp_view destinations[CLP_MAX_OPERANDS]; /* A type of 0 marks an operand that is not staged. */
 } clp_staging;
 
-/* Redirects such operands. Ended with clp_staging_end(), after a failure too. */
+/*
+ * Redirects each overlapping output to a copy. Call clp_staging_end() afterwards, even if this
+ * fails.
+ */
 clplace_status clp_staging_begin(clp_staging *staging, clp_operation *operation);
 
 /* Puts the operands back, with the results if `status` is success. Returns the final status. */

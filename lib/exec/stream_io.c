@@ -10,21 +10,24 @@
 
 typedef struct direction direction;
 
-/* One tile of all the streamed operands that go one way. */
+/* Host memory for one tile of all the streamed inputs, or of all the streamed outputs. */
 typedef struct tile_buffer {
     direction *owner;
-    clp_region tile; /* of rank 0 while there is none */
-    clp_host_buffer buffers[CLP_MAX_OPERANDS];
+    clp_region tile; /* Its rank is 0 while the buffer holds no tile. */
+    clp_host_buffer operands[CLP_MAX_OPERANDS];
 } tile_buffer;
 
-/* The inputs, or the outputs. The device has one tile_buffer while the thread has the other. */
+/*
+ * The inputs or the outputs, double buffered: the device uses one tile buffer while the thread
+ * reads or writes the other.
+ */
 struct direction {
     const clp_operation *operation;
     bool includes[CLP_MAX_OPERANDS];
-    pthread_mutex_t *lock; /* may be NULL */
+    pthread_mutex_t *lock; /* This may be NULL. */
     tile_buffer tiles[2];
-    int turn;                /* the device's tile_buffer */
-    clp_host_buffer scratch; /* where a box lies in the stream's own order */
+    int current;             /* The device uses the tile buffer with this index. */
+    clp_host_buffer scratch; /* This holds a box in the stream's own order of axes. */
     clp_thread thread;
 };
 
@@ -33,7 +36,7 @@ struct clp_stream_io {
 };
 
 clplace_status clp_stream_io_create(const clp_operation *operation, bool on_disk,
-                                    clp_stream_turns *turns, clp_stream_io **io)
+                                    clp_stream_locks *locks, clp_stream_io **io)
 {
     *io = NULL;
     if (!clp_operation_is_streamed(operation, on_disk))
@@ -42,8 +45,8 @@ clplace_status clp_stream_io_create(const clp_operation *operation, bool on_disk
     if (!made)
         return clp_fail_host_memory();
     made->in.operation = made->out.operation = operation;
-    made->in.lock = turns ? &turns->reading : NULL;
-    made->out.lock = turns ? &turns->writing : NULL;
+    made->in.lock = locks ? &locks->reading : NULL;
+    made->out.lock = locks ? &locks->writing : NULL;
     for (int i = 0; i < 2; i++) {
         made->in.tiles[i].owner = &made->in;
         made->out.tiles[i].owner = &made->out;
@@ -57,14 +60,14 @@ clplace_status clp_stream_io_create(const clp_operation *operation, bool on_disk
     return CLPLACE_OK;
 }
 
-static void clear_direction(direction *way)
+static void clear_direction(direction *dir)
 {
-    clp_thread_discard(&way->thread);
+    clp_thread_discard(&dir->thread);
     for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        free(way->tiles[0].buffers[i].cells);
-        free(way->tiles[1].buffers[i].cells);
+        free(dir->tiles[0].operands[i].cells);
+        free(dir->tiles[1].operands[i].cells);
     }
-    free(way->scratch.cells);
+    free(dir->scratch.cells);
 }
 
 void clp_stream_io_destroy(clp_stream_io *io)
@@ -76,103 +79,103 @@ void clp_stream_io_destroy(clp_stream_io *io)
     free(io);
 }
 
-static int64_t streamed_bytes(const direction *way, int operand, const clp_region *tile)
+static int64_t streamed_bytes(const direction *dir, int operand, const clp_region *tile)
 {
-    return way->includes[operand] ? clp_tile_operand_bytes(way->operation, operand, tile) : 0;
+    return dir->includes[operand] ? clp_tile_operand_bytes(dir->operation, operand, tile) : 0;
 }
 
-static clplace_status assign(tile_buffer *load, const clp_region *tile)
+static clplace_status assign(tile_buffer *buffer, const clp_region *tile)
 {
-    load->tile = *tile;
+    buffer->tile = *tile;
     for (int i = 0; i < CLP_MAX_OPERANDS; i++)
-        CLP_TRY(clp_host_buffer_grow(&load->buffers[i], streamed_bytes(load->owner, i, tile)));
+        CLP_TRY(clp_host_buffer_grow(&buffer->operands[i], streamed_bytes(buffer->owner, i, tile)));
     return CLPLACE_OK;
 }
 
-/* The direction's thread is not running. */
-static clplace_status grow_scratch(const tile_buffer *load)
+/* The direction's thread must not be running, since it uses the scratch. */
+static clplace_status grow_scratch(const tile_buffer *buffer)
 {
-    for (int i = 0; i < load->owner->operation->operand_count; i++) {
-        if (load->owner->operation->operands[i].view.stream)
-            CLP_TRY(clp_host_buffer_grow(&load->owner->scratch,
-                                         streamed_bytes(load->owner, i, &load->tile)));
+    for (int i = 0; i < buffer->owner->operation->operand_count; i++) {
+        if (buffer->owner->operation->operands[i].view.stream)
+            CLP_TRY(clp_host_buffer_grow(&buffer->owner->scratch,
+                                         streamed_bytes(buffer->owner, i, &buffer->tile)));
     }
     return CLPLACE_OK;
 }
 
-static clplace_status read_operand(const tile_buffer *load, int operand)
+static clplace_status read_operand(const tile_buffer *buffer, int operand)
 {
-    const clp_operation *operation = load->owner->operation;
+    const clp_operation *operation = buffer->owner->operation;
     const clp_view *view = &operation->operands[operand].view;
-    const clp_region region = operation->region(operation, operand, &load->tile);
+    const clp_region region = operation->region(operation, operand, &buffer->tile);
     const clp_view held =
-        clp_view_dense(load->buffers[operand].cells, view->type, region.rank, region.count);
+        clp_view_dense(buffer->operands[operand].cells, view->type, region.rank, region.count);
     for (int i = 0; i < clp_piece_count(&region, view->shape); i++) {
         const clp_piece piece = clp_piece_at(&region, view->shape, i);
         const clp_view from = clp_view_part(view, &piece.in_array);
         const clp_view to = clp_view_part(&held, &piece.in_storage);
         if (view->stream)
-            CLP_TRY(clp_stream_read(&from, &to, load->owner->scratch.cells));
+            CLP_TRY(clp_stream_read(&from, &to, buffer->owner->scratch.cells));
         else
             clp_view_copy(&to, &from);
     }
     return CLPLACE_OK;
 }
 
-static clplace_status write_operand(const tile_buffer *load, int operand)
+static clplace_status write_operand(const tile_buffer *buffer, int operand)
 {
-    const clp_operation *operation = load->owner->operation;
+    const clp_operation *operation = buffer->owner->operation;
     const clp_view *view = &operation->operands[operand].view;
-    const clp_region region = operation->region(operation, operand, &load->tile);
+    const clp_region region = operation->region(operation, operand, &buffer->tile);
     const clp_view from =
-        clp_view_held(load->buffers[operand].cells, view->type, &region, &load->tile);
-    const clp_view to = clp_view_part(view, &load->tile);
+        clp_view_held(buffer->operands[operand].cells, view->type, &region, &buffer->tile);
+    const clp_view to = clp_view_part(view, &buffer->tile);
     if (view->stream)
-        return clp_stream_write(&to, &from, load->owner->scratch.cells);
+        return clp_stream_write(&to, &from, buffer->owner->scratch.cells);
     clp_view_copy(&to, &from);
     return CLPLACE_OK;
 }
 
-/* Reads or writes a tile_buffer, on any thread. */
-static clplace_status move(void *argument)
+/* Reads or writes a tile buffer. It may run on any thread. */
+static clplace_status read_or_write(void *argument)
 {
-    const tile_buffer *load = argument;
-    const direction *way = load->owner;
+    const tile_buffer *buffer = argument;
+    const direction *dir = buffer->owner;
     clplace_status status = CLPLACE_OK;
-    if (way->lock)
-        pthread_mutex_lock(way->lock);
+    if (dir->lock)
+        pthread_mutex_lock(dir->lock);
     for (int i = 0; i < CLP_MAX_OPERANDS && status == CLPLACE_OK; i++) {
-        if (way->includes[i])
+        if (dir->includes[i])
             status =
-                (way->operation->operands[i].is_written ? write_operand : read_operand)(load, i);
+                (dir->operation->operands[i].is_written ? write_operand : read_operand)(buffer, i);
     }
-    if (way->lock)
-        pthread_mutex_unlock(way->lock);
+    if (dir->lock)
+        pthread_mutex_unlock(dir->lock);
     return status;
 }
 
-static clplace_status dispatch(tile_buffer *load, bool in_background)
+static clplace_status dispatch(tile_buffer *buffer, bool in_background)
 {
-    CLP_TRY(grow_scratch(load));
+    CLP_TRY(grow_scratch(buffer));
     if (!in_background)
-        return move(load);
-    clp_thread_start(&load->owner->thread, move, load);
+        return read_or_write(buffer);
+    clp_thread_start(&buffer->owner->thread, read_or_write, buffer);
     return CLPLACE_OK;
 }
 
-static bool holds(const tile_buffer *load, const clp_region *tile)
+static bool holds(const tile_buffer *buffer, const clp_region *tile)
 {
     const size_t size = (size_t)tile->rank * sizeof *tile->start;
-    return load->tile.rank == tile->rank && memcmp(load->tile.start, tile->start, size) == 0 &&
-           memcmp(load->tile.count, tile->count, size) == 0;
+    return buffer->tile.rank == tile->rank && memcmp(buffer->tile.start, tile->start, size) == 0 &&
+           memcmp(buffer->tile.count, tile->count, size) == 0;
 }
 
-static clplace_status fetch(tile_buffer *load, const clp_region *tile, bool in_background)
+static clplace_status fetch(tile_buffer *buffer, const clp_region *tile, bool in_background)
 {
-    if (holds(load, tile))
+    if (holds(buffer, tile))
         return CLPLACE_OK;
-    CLP_TRY(assign(load, tile));
-    return dispatch(load, in_background);
+    CLP_TRY(assign(buffer, tile));
+    return dispatch(buffer, in_background);
 }
 
 clplace_status clp_stream_io_load(clp_stream_io *io, const clp_region *tile, const clp_region *next,
@@ -181,15 +184,15 @@ clplace_status clp_stream_io_load(clp_stream_io *io, const clp_region *tile, con
     direction *in = &io->in;
     direction *out = &io->out;
     CLP_TRY(clp_thread_await(&in->thread));
-    if (holds(&in->tiles[1 - in->turn], tile))
-        in->turn = 1 - in->turn;
-    CLP_TRY(fetch(&in->tiles[in->turn], tile, false));
+    if (holds(&in->tiles[1 - in->current], tile))
+        in->current = 1 - in->current;
+    CLP_TRY(fetch(&in->tiles[in->current], tile, false));
     if (next)
-        CLP_TRY(fetch(&in->tiles[1 - in->turn], next, true));
-    CLP_TRY(assign(&out->tiles[out->turn], tile));
+        CLP_TRY(fetch(&in->tiles[1 - in->current], next, true));
+    CLP_TRY(assign(&out->tiles[out->current], tile));
     for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
-        const direction *way = in->includes[i] ? in : out;
-        held[i] = way->tiles[way->turn].buffers[i].cells;
+        const direction *dir = in->includes[i] ? in : out;
+        held[i] = dir->tiles[dir->current].operands[i].cells;
     }
     return CLPLACE_OK;
 }
@@ -198,8 +201,8 @@ clplace_status clp_stream_io_unload(clp_stream_io *io, bool waits)
 {
     direction *out = &io->out;
     CLP_TRY(clp_thread_await(&out->thread));
-    tile_buffer *finished = &out->tiles[out->turn];
+    tile_buffer *finished = &out->tiles[out->current];
     if (!waits)
-        out->turn = 1 - out->turn;
+        out->current = 1 - out->current;
     return dispatch(finished, !waits);
 }

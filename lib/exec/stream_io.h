@@ -10,14 +10,16 @@
 
 typedef struct clp_stream_io clp_stream_io;
 
-/* The ios of one job share these, so that its reads come in turn, and so do its writes. */
-typedef struct clp_stream_turns {
+/*
+ * The runners of one job share these locks, so that its reads never overlap, and nor do its writes.
+ */
+typedef struct clp_stream_locks {
     pthread_mutex_t reading, writing;
-} clp_stream_turns;
+} clp_stream_locks;
 
-/* *io is NULL if no operand is streamed. `turns` is NULL for a job's only io. */
+/* Sets *io to NULL if no operand is streamed. `locks` is NULL if the job has only one runner. */
 clplace_status clp_stream_io_create(const clp_operation *operation, bool on_disk,
-                                    clp_stream_turns *turns, clp_stream_io **io);
+                                    clp_stream_locks *locks, clp_stream_io **io);
 
 /* Accepts NULL. Waits for the callbacks that are running. */
 void clp_stream_io_destroy(clp_stream_io *io);
@@ -29,7 +31,9 @@ void clp_stream_io_destroy(clp_stream_io *io);
 clplace_status clp_stream_io_load(clp_stream_io *io, const clp_region *tile, const clp_region *next,
                                   void *held[CLP_MAX_OPERANDS]);
 
-/* Starts writing the tile that was last loaded. If it `waits`, everything is then written. */
+/*
+ * Starts writing the tile that was last loaded. With `waits`, all writes have finished on return.
+ */
 clplace_status clp_stream_io_unload(clp_stream_io *io, bool waits);
 
 #endif

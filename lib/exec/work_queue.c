@@ -102,7 +102,7 @@ void clp_work_queue_leave(clp_work_queue *queue, const clp_region *tiles, int co
     pthread_mutex_unlock(&queue->lock);
 }
 
-/* Without memory the message is lost, and nothing else. */
+/* If memory is short, the message is dropped and the job goes on. */
 void clp_work_queue_log(void *queue, clplace_log_level level, const char *message)
 {
     clp_work_queue *shared = queue;

@@ -24,7 +24,9 @@ typedef struct clp_work_queue {
 void clp_work_queue_init(clp_work_queue *queue, clp_portion *portions, int count);
 void clp_work_queue_clear(clp_work_queue *queue);
 
-/* Makes room for what this many runners may give back, before any of them starts. */
+/*
+ * Allocates space for the tiles that the runners may give back. Call it before any of them starts.
+ */
 clplace_status clp_work_queue_expect(clp_work_queue *queue, int runners, int most_returned);
 
 /* Both give false once a runner that uses `devices` has nothing more to do. */
@@ -34,7 +36,10 @@ bool clp_work_queue_goes_on(clp_work_queue *queue, const clp_device_list *device
 
 void clp_work_queue_finish(clp_work_queue *queue, int64_t cells);
 
-/* Lets the other runners have a device's portions. False if its failure was known. */
+/*
+ * Marks a device as failed, so that other runners take its portions. Returns false if it was marked
+ * already.
+ */
 bool clp_work_queue_drop(clp_work_queue *queue, clp_device *device);
 
 /* Stops every runner after its present tile. */
@@ -43,12 +48,15 @@ void clp_work_queue_close(clp_work_queue *queue);
 /* A runner calls this last, and gives back the tiles that it has not done. */
 void clp_work_queue_leave(clp_work_queue *queue, const clp_region *tiles, int count);
 
-/* A clplace_log_fn, whose user is the queue. */
+/*
+ * This is a clplace_log_fn whose user pointer is the queue. It queues the message for the calling
+ * thread.
+ */
 void clp_work_queue_log(void *queue, clplace_log_level level, const char *message);
 
 /*
- * Waits until more than *finished_cells are done, and updates that. Passes messages on meanwhile.
- * False when there is no more to tell, and every runner has left.
+ * Waits until more than *finished_cells are done, and updates that. Passes queued messages to the
+ * logger meanwhile. Returns false once every runner has left and all progress has been reported.
  */
 bool clp_work_queue_await(clp_work_queue *queue, const clp_logger *logger, int64_t *finished_cells);
 

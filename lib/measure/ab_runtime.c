@@ -18,7 +18,10 @@ static clplace_status open_without_cache(const char *selector, clplace_runtime *
     options.device = selector;
     options.no_fallback = 1;
     CLP_TRY(clplace_runtime_open(&options, runtime));
-    /* No option turns the cache off. Nothing has read this setting before discovery. */
+    /*
+     * No option turns the cache off, so the setting is cleared here. Nothing reads it before
+     * discovery.
+     */
     free((*runtime)->settings.cache_dir);
     (*runtime)->settings.cache_dir = NULL;
     clp_selection selection;

@@ -13,7 +13,7 @@
 typedef struct clp_ab_runtime {
     clplace_runtime *runtime;
     bool is_cpu, has_doubles;
-    bool prefers_clblast; /* in the schedule that is in use */
+    bool prefers_clblast; /* This describes the schedule that is in use. */
     struct clp_ab_schedules *schedules;
 } clp_ab_runtime;
 

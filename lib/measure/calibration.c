@@ -10,7 +10,7 @@ typedef struct calibration {
     const clplace_calibrate_options *options;
     clp_device *device;
     clp_engine *engine;
-    double seconds; /* for each series */
+    double seconds; /* Each series of measurements may take this long. */
     clp_cost_model model;
     json_t *fits;
 } calibration;
@@ -22,7 +22,7 @@ static clplace_status publish(calibration *work, clplace_fit *fit, const clp_dev
     return clp_fits_add(work->fits, fit, target);
 }
 
-/* A series without a usable sample leaves its line a guess. */
+/* Fits and publishes one cost line. If the series has no usable sample, the line stays a guess. */
 static clplace_status conclude(calibration *work, int subject, clp_series *series)
 {
     clplace_fit fit = clp_fit_named(work->device, subject);
@@ -52,7 +52,7 @@ static clplace_status calibrate_link(calibration *work, bool is_far)
     return conclude(work, is_far ? CLP_FAR_DOWNLOAD : CLP_DOWNLOAD, &down);
 }
 
-/* What one family or peer cannot do is no reason to give up the others. */
+/* A subject that the device cannot run is only logged, so that the others are still calibrated. */
 static clplace_status tolerate(const calibration *work, const char *subject, clplace_status status)
 {
     if (status != CLPLACE_ERROR_BUILD && status != CLPLACE_ERROR_UNSUPPORTED &&
@@ -86,13 +86,16 @@ static clplace_status calibrate_kernels(calibration *work, clp_kernel_bench *ben
     return conclude(work, CLP_CLBLAST_BUILD, &bench->clblast_builds);
 }
 
-/* A CPU works in host memory, so the way to or from one is a plain transfer. */
+/* A CPU works in host memory, so a transfer to or from one is a plain upload or download. */
 static bool are_peers(const clp_device *device, const clp_device *other)
 {
     return device != other && !device->limits.is_cpu && !other->limits.is_cpu;
 }
 
-/* Whatever is wrong with the target is told in its own turn. */
+/*
+ * Failures are ignored here, because a fault of the target is reported when the target is
+ * calibrated.
+ */
 static clplace_status calibrate_peer(calibration *work, clp_device *target)
 {
     clp_build_costs costs = {0};

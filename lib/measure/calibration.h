@@ -6,7 +6,10 @@
 
 #include <clplace/calibrate.h>
 
-/* `selected` are all that the call calibrates. They share its time, and are the device's peers. */
+/*
+ * `selected` lists all the devices that the call calibrates. They share its time, and are this
+ * device's peers.
+ */
 clplace_status clp_calibrate_device(const clp_call *call, clp_device *device,
                                     const clp_device_list *selected,
                                     const clplace_calibrate_options *options);

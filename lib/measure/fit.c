@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    TERMS = 3, /* starts, bytes, operations */
-    HANDFULS = 400
+    TERMS = 3, /* The terms are starts, bytes and operations. */
+    SUBSETS = 400
 };
 
 /* An outlier is off by this factor, and by several times what is usual among its samples. */
@@ -36,7 +36,10 @@ static double ratio_of(const problem *data, const solution *line, int row)
     return ratio;
 }
 
-/* Gauss-Jordan. It needs no pivoting on normal equations. False if the terms are dependent. */
+/*
+ * Solves by Gauss-Jordan elimination, which needs no pivoting on normal equations. Returns false if
+ * the terms are dependent.
+ */
 static bool eliminate(double equations[TERMS][TERMS + 1])
 {
     double diagonal[TERMS];
@@ -81,7 +84,10 @@ static double solve_with(const problem *data, unsigned terms, solution *line)
     return error;
 }
 
-/* Tries every choice of terms, simplest first. Beyond one, each term needs a sample to spare. */
+/*
+ * Tries every choice of terms, simplest first. A fit of several terms needs more samples than
+ * terms.
+ */
 static solution solve(const problem *data)
 {
     static const unsigned choices[] = {4, 2, 1, 5, 3, 6, 7};
@@ -126,7 +132,7 @@ static double log_error(const problem *data, const solution *line, int row)
     return fabs(log(fmax(ratio_of(data, line, row), 1e-9)));
 }
 
-/* No sample counts for more than an outlier does, however wild it is. */
+/* Sums the errors, with a cap on each so that a wild sample counts for no more than any outlier. */
 static double capped_error(const problem *data, const solution *line)
 {
     double error = 0;
@@ -137,22 +143,24 @@ static double capped_error(const problem *data, const solution *line)
     return error;
 }
 
-/* Some handful of the samples has no outlier in it, and its line is the one that most agree with.
+/*
+ * This is RANSAC: some random subset of the samples has no outlier, and its line is the one that
+ * most samples agree with.
  */
 static solution find_consensus(const problem *data)
 {
     solution best = solve(data);
     double least = capped_error(data, &best);
-    problem handful = *data;
-    uint32_t dice = 1;
-    for (int round = 0; round < HANDFULS; round++) {
-        memset(handful.is_used, 0, sizeof handful.is_used);
+    problem subset = *data;
+    uint32_t random_state = 1;
+    for (int round = 0; round < SUBSETS; round++) {
+        memset(subset.is_used, 0, sizeof subset.is_used);
         for (int pick = 0; pick <= TERMS; pick++) {
-            dice = dice * 1664525 + 1013904223;
-            const uint32_t row = (dice >> 16) % (uint32_t)data->count;
-            handful.is_used[row] = data->is_used[row];
+            random_state = random_state * 1664525 + 1013904223;
+            const uint32_t row = (random_state >> 16) % (uint32_t)data->count;
+            subset.is_used[row] = data->is_used[row];
         }
-        const solution line = solve(&handful);
+        const solution line = solve(&subset);
         const double error = capped_error(data, &line);
         if (error < least) {
             least = error;
@@ -194,7 +202,7 @@ bool clp_fit_line(clplace_sample *samples, int count, clplace_fit *fit)
     }
     if (usable == 0)
         return false;
-    /* Among fewer, there is no telling which one is wrong. */
+    /* With fewer samples than this, an outlier cannot be told from the rest. */
     if (usable > TERMS)
         drop_outliers(&data);
     const solution line = solve(&data);

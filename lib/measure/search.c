@@ -15,7 +15,7 @@ enum {
  * with.
  */
 typedef struct move {
-    int own, rival;
+    int own, competitor;
 } move;
 
 static const move passes[][MOVES_PER_PASS] = {
@@ -88,7 +88,10 @@ static size_t move_count(void)
     return CLP_COUNT(passes) * clp_tunable_count * MOVES_PER_PASS;
 }
 
-/* The section that a move changes, or NULL if it leads to nothing new that can run. */
+/*
+ * Applies a move. Returns the section that it changes, or NULL if it leads to nothing new that can
+ * run.
+ */
 static const char *try_move(const clp_search *search, size_t index, clp_schedule *candidate)
 {
     const clp_tunable *field = &clp_tunables[index / MOVES_PER_PASS % clp_tunable_count];
@@ -96,7 +99,8 @@ static const char *try_move(const clp_search *search, size_t index, clp_schedule
     *candidate = search->best;
     if (!is_wanted(search, field->section) || !shift(field, candidate, steps.own))
         return NULL;
-    if (steps.rival && !(field->rivals_next && shift(field + 1, candidate, steps.rival)))
+    if (steps.competitor &&
+        !(field->competes_with_next && shift(field + 1, candidate, steps.competitor)))
         return NULL;
     if (!clp_has_clblast &&
         candidate->matmul.prefers_clblast != search->best.matmul.prefers_clblast)

@@ -1,7 +1,7 @@
 /*
  * Which schedule to try next. The search moves one field of the best schedule to a neighbouring
- * value, or two rival fields in opposite ways, and repeats a move that wins. It tries these short
- * moves in every section before any longer one, so it may be stopped at any time.
+ * value, or two competing fields in opposite directions, and repeats a move that wins. It tries
+ * these short moves in every section before any longer one, so it may be stopped at any time.
  */
 #ifndef CLP_MEASURE_SEARCH_H
 #define CLP_MEASURE_SEARCH_H
@@ -15,18 +15,21 @@ enum {
 /* The caller sets the first three fields, and leaves the rest zero. */
 typedef struct clp_search {
     const clp_device_limits *limits;
-    const char *sections; /* names between commas; NULL: all */
-    clp_schedule best;    /* the caller puts each winner here */
+    const char *sections; /* These are names between commas, or NULL for all sections. */
+    clp_schedule best;    /* The caller puts each winner here. */
 
     size_t move;
     int seen_count;
     clp_schedule seen[CLP_MOST_SCHEDULES_SEEN];
 } clp_search;
 
-/* The section in which *candidate differs from the best, or NULL when the search is over. */
+/*
+ * Makes the next candidate. Returns the section in which it differs from the best, or NULL when the
+ * search is over.
+ */
 const char *clp_search_next(clp_search *search, clp_schedule *candidate);
 
-/* The candidates still to come if none of them wins. */
+/* Counts the candidates still to come if none of them wins. */
 int clp_search_remaining(const clp_search *search);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a runtime's selector comes to now, for commands that measure or share out devices. */
+/* What a runtime's selector resolves to now, for commands that measure or share out devices. */
 #ifndef CLP_MEASURE_SELECTED_H
 #define CLP_MEASURE_SELECTED_H
 
@@ -9,7 +9,7 @@
 typedef struct clp_selected {
     /* These describe the device that a call would try first, and last as long as the runtime. */
     const char *selector, *name, *vendor, *version, *driver, *platform_version;
-    clp_device_names gpus; /* the healthy ones that a call could choose among */
+    clp_device_names gpus; /* These are the healthy GPUs that a call could choose among. */
     bool is_set;           /* The selector asks several devices to share the work. */
 } clp_selected;
 

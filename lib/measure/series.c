@@ -24,7 +24,10 @@ static int by_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Disturbances only ever add time, so the run that stands for all is one of the faster. */
+/*
+ * Repeats a measurement. Disturbances only ever add time, so one of the faster runs is taken as
+ * typical.
+ */
 static clplace_status repeat(clp_measure_fn measure, void *user, int64_t cells, double seconds,
                              clplace_sample *typical, double *run_seconds)
 {
@@ -48,7 +51,8 @@ clplace_status clp_series_extend(clp_series *series, clp_measure_fn measure, voi
         if (sizes >= FEWEST_SIZES && run_seconds * GROWTH * (1 + FEWEST_RUNS) > seconds)
             break;
         clplace_sample sample;
-        CLP_TRY(measure(user, cells, &sample)); /* to build programs and touch memory */
+        /* A first, unrecorded run builds programs and touches memory. */
+        CLP_TRY(measure(user, cells, &sample));
         if (sample.starts + sample.bytes == 0)
             continue;
         CLP_TRY(repeat(measure, user, cells, seconds / 4, &sample, &run_seconds));

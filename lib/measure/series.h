@@ -20,7 +20,7 @@ enum {
     CLP_MOST_CELLS = 1 << 24
 };
 
-/* Adds a sample for each size. It overruns `seconds` rather than have too few. */
+/* Adds a sample for each size. It overruns `seconds` rather than collect too few samples. */
 clplace_status clp_series_extend(clp_series *series, clp_measure_fn measure, void *user,
                                  int64_t most_cells, double seconds);
 

@@ -47,7 +47,7 @@ clplace_status clp_testbed_fill(clp_testbed *bed, int64_t cells)
 {
     if (cells <= bed->filled_cells)
         return CLPLACE_OK;
-    /* Scattered, and ordinary numbers also when read as doubles or integers. */
+    /* The values are scattered, and are ordinary numbers also when read as doubles or integers. */
     for (int64_t i = bed->filled_cells; i < cells; i++) {
         const uint32_t scrambled = (uint32_t)i * 2654435761U;
         bed->input[i] = 100 + (float)((scrambled ^ scrambled >> 15) * 2246822519U >> 12) / 4096;

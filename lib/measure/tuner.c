@@ -20,7 +20,7 @@ struct clp_tuner {
 clplace_status clp_tuner_list_devices(clplace_runtime *runtime, clp_device_names *devices)
 {
     clp_device_list selected;
-    CLP_TRY(clp_select_for_trial(runtime->machine, NULL, &selected));
+    CLP_TRY(clp_select_ignoring_health(runtime->machine, NULL, &selected));
     devices->count = 0;
     for (int i = 0; i < selected.count; i++)
         (void)clp_device_names_add(devices, selected.devices[i]->selector);
@@ -122,7 +122,7 @@ clplace_status clp_tuner_store(const clp_tuner *tuner, clp_tuner_role role)
 
 json_t *clp_tuner_spell(const clp_tuner *tuner, clp_tuner_role from, clp_tuner_role to)
 {
-    return clp_tuning_spell(schedule_of(tuner, to), schedule_of(tuner, from));
+    return clp_tuning_to_json(schedule_of(tuner, to), schedule_of(tuner, from));
 }
 
 bool clp_tuner_next_change(const clp_tuner *tuner, clp_tuner_role from, clp_tuner_role to,

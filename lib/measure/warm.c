@@ -1,7 +1,7 @@
 #include "measure/warm.h"
 
 #include "base/cancel.h"
-#include "compute/trial.h"
+#include "compute/warm_child.h"
 #include "exec/runtime.h"
 #include "measure/workloads.h"
 
@@ -87,7 +87,7 @@ static bool has_failed(const clp_device *device)
 
 static void warm_here(clplace_runtime *runtime, clp_device *device, clp_build_costs *costs)
 {
-    clp_health_begin_trial(device->health);
+    clp_health_begin_retest(device->health);
     clp_engine *engine = NULL;
     const clplace_status status = clp_engines_get(runtime->engines, device, costs, &engine);
     if (status != CLPLACE_OK && status != CLPLACE_ERROR_CANCELLED)
@@ -95,7 +95,7 @@ static void warm_here(clplace_runtime *runtime, clp_device *device, clp_build_co
     clp_sample_cursor cursor = {.use = CLP_SAMPLES_TO_WARM};
     for (clp_sample_call job; !has_failed(device) && clp_sample_next(&cursor, &job);)
         run_job(runtime, device, &job, costs);
-    clp_health_end_trial(device->health, !clp_cancel_is_requested());
+    clp_health_end_retest(device->health, !clp_cancel_is_requested());
 }
 
 clplace_status clp_warm_as_child(clplace_runtime *runtime, const char *identity)
@@ -106,9 +106,9 @@ clplace_status clp_warm_as_child(clplace_runtime *runtime, const char *identity)
         if (strcmp(clp_health_identity(device->health)->hex, identity) != 0)
             continue;
         clp_build_costs costs = {0};
-        CLP_TRY(clp_trial_reply_started());
+        CLP_TRY(clp_warm_child_reply_started());
         warm_here(runtime, device, &costs);
-        return clp_trial_reply_finished(device, &costs);
+        return clp_warm_child_reply_finished(device, &costs);
     }
     return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_HOST, 0,
                     "clplace %s sees no such device; is the library of another release?",
@@ -119,7 +119,7 @@ clplace_status clp_warm_device(clplace_runtime *runtime, clp_device *device, dou
 {
     clp_build_costs costs = {0};
     if (runtime->settings.helper_program)
-        CLP_TRY(clp_trial_in_child(device, &runtime->settings, seconds, &costs));
+        CLP_TRY(clp_warm_up_in_child(device, &runtime->settings, seconds, &costs));
     else if (!clp_health_is_fatal(device->health))
         warm_here(runtime, device, &costs);
     clp_diagnosis diagnosis;

@@ -103,7 +103,7 @@ bool clp_pinned_transfer(const clp_device *device, cl_mem buffer, int64_t offset
         .halves = {{.memory = memory}, {.memory = memory + CLP_PINNED_HALF_BYTES}}};
     *status = transfer_all(&transfer, host);
     for (int i = 0; i < 2; i++) {
-        clp_cl_outwait(transfer.halves[i].event); /* a failure may have left one running */
+        clp_cl_wait_unchecked(transfer.halves[i].event); /* a failure may have left one running */
         clp_cl_replace_event(&transfer.halves[i].event, NULL);
     }
     clp_pinned_give(device);

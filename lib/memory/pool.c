@@ -72,7 +72,7 @@ static void trim(clp_pool *pool, int64_t bytes)
     trim_finished(pool, bytes);
     while (!pool->device->is_adopted && pool->idle_count > 0 && pool->counts.idle_bytes > bytes) {
         const clp_buffer buffer = remove_idle(pool, 0);
-        clp_cl_outwait(buffer.last_use);
+        clp_cl_wait_unchecked(buffer.last_use);
         free_buffer(buffer);
     }
 }

@@ -107,7 +107,7 @@ bool clp_covers_storage(const clp_view *view)
 
 static cl_event write_dependency(const clp_storage *storage)
 {
-    return clp_timeline_obstacle(storage->home.timeline, &storage->history, CLP_UPDATES);
+    return clp_timeline_dependency(storage->home.timeline, &storage->history, CLP_UPDATES);
 }
 
 bool clp_storage_is_direct(const clp_view *view, bool is_written)
@@ -119,9 +119,9 @@ bool clp_storage_is_direct(const clp_view *view, bool is_written)
          * Only the adopted queue keeps order with the application's work, and the library must not
          * wait for that work.
          */
-        cl_event obstacle = is_written ? write_dependency(storage) : NULL;
-        const bool is_busy = obstacle != NULL;
-        clp_cl_replace_event(&obstacle, NULL);
+        cl_event dependency = is_written ? write_dependency(storage) : NULL;
+        const bool is_busy = dependency != NULL;
+        clp_cl_replace_event(&dependency, NULL);
         if (is_busy || storage->is_shared)
             return false;
     }
@@ -159,45 +159,45 @@ clplace_status clp_storage_fetch(const clp_view *view, const clp_view *host)
 clplace_status clp_storage_write(const clp_view *view, const clp_view *host)
 {
     clp_storage *storage = view->storage;
-    cl_event obstacle = write_dependency(storage);
-    clp_cl_outwait(obstacle);
-    clp_cl_replace_event(&obstacle, NULL);
+    cl_event dependency = write_dependency(storage);
+    clp_cl_wait_unchecked(dependency);
+    clp_cl_replace_event(&dependency, NULL);
     const clp_device *device = storage->home.device;
     clplace_status status = clp_write_buffer(device, storage->buffer.memory, view, host);
     if (makes_room(storage->home, status))
         status = clp_write_buffer(device, storage->buffer.memory, view, host);
     if (status != CLPLACE_OK || clp_covers_storage(view))
-        clp_timeline_declare(storage->home.timeline, &storage->history, status == CLPLACE_OK);
+        clp_timeline_set_valid(storage->home.timeline, &storage->history, status == CLPLACE_OK);
     return status;
 }
 
 static clplace_status send_contents(const clp_storage *storage, clp_home home, clp_buffer target,
-                                    bool *is_stranded)
+                                    bool *source_failed)
 {
     clp_device *from = storage->home.device;
     cl_mem source = storage->buffer.memory;
-    clp_cl_outwait(target.last_use);
+    clp_cl_wait_unchecked(target.last_use);
     clplace_status status =
-        clp_send_buffer(from, source, home.device, target.memory, storage->bytes, is_stranded);
-    if (makes_room(*is_stranded ? storage->home : home, status))
-        status =
-            clp_send_buffer(from, source, home.device, target.memory, storage->bytes, is_stranded);
-    return *is_stranded ? clp_device_blame(from, status) : status;
+        clp_send_buffer(from, source, home.device, target.memory, storage->bytes, source_failed);
+    if (makes_room(*source_failed ? storage->home : home, status))
+        status = clp_send_buffer(from, source, home.device, target.memory, storage->bytes,
+                                 source_failed);
+    return *source_failed ? clp_device_blame(from, status) : status;
 }
 
 clplace_status clp_storage_move(clp_storage *storage, clp_home home, bool keeps_contents,
-                                bool *is_stranded)
+                                bool *source_failed)
 {
-    *is_stranded = false;
+    *source_failed = false;
     if (storage->home.device == home.device)
         return CLPLACE_OK;
     const clplace_status validity = keeps_contents ? clp_storage_await(storage) : CLPLACE_OK;
-    *is_stranded = validity != CLPLACE_OK;
+    *source_failed = validity != CLPLACE_OK;
     CLP_TRY(validity);
     clp_buffer buffer;
     CLP_TRY(take_buffer(home, storage->bytes, &buffer));
     const clplace_status status = keeps_contents && storage->bytes > 0
-                                      ? send_contents(storage, home, buffer, is_stranded)
+                                      ? send_contents(storage, home, buffer, source_failed)
                                       : CLPLACE_OK;
     if (status != CLPLACE_OK) {
         clp_pool_give_array(home.pool, buffer, true);
@@ -216,12 +216,12 @@ clplace_status clp_storage_follow(clp_storage *storage, cl_event event)
     /* A driver may never end a command that waits for an event that has failed already. */
     if (!clp_cl_is_pending(event)) {
         if (clp_cl_state(event) < 0)
-            clp_timeline_declare(timeline, &storage->history, false);
+            clp_timeline_set_valid(timeline, &storage->history, false);
         return CLPLACE_OK;
     }
     clp_submission *submission = NULL;
     clplace_status status = clp_submission_prepare(&submission);
-    cl_event waits[] = {event, clp_timeline_obstacle(timeline, &storage->history, CLP_READS)};
+    cl_event waits[] = {event, clp_timeline_dependency(timeline, &storage->history, CLP_READS)};
     cl_event marker = NULL;
     if (status == CLPLACE_OK)
         status = clp_cl_check(clEnqueueMarkerWithWaitList(storage->home.device->array_queue,

@@ -57,10 +57,10 @@ clplace_status clp_storage_fetch(const clp_view *view, const clp_view *host);
 /*
  * Moves the storage to another device. Without `keeps_contents` its contents are then undefined. A
  * failure changes nothing. If it was reading from the present device that failed, that device is
- * blamed and *is_stranded is true.
+ * blamed and *source_failed is true.
  */
 clplace_status clp_storage_move(clp_storage *storage, clp_home home, bool keeps_contents,
-                                bool *is_stranded);
+                                bool *source_failed);
 
 /* Makes the contents depend on an event of the application's. */
 clplace_status clp_storage_follow(clp_storage *storage, cl_event event);

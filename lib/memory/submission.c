@@ -34,7 +34,7 @@ cl_event clp_submission_last_event(const clp_submission *submission)
                : NULL;
 }
 
-clp_submission_result clp_submission_judge(const clp_submission *submission, cl_int waited)
+clp_submission_result clp_submission_result_of(const clp_submission *submission, cl_int waited)
 {
     for (size_t i = 0; i < submission->command_count; i++) {
         const cl_int state = clp_cl_state(submission->commands[i].event);

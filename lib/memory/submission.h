@@ -55,7 +55,7 @@ cl_event clp_submission_last_event(const clp_submission *submission);
  * Returns the result of the submission's own commands, ignoring its sources. The last command must
  * have finished, and `waited` is the code that waiting for it returned.
  */
-clp_submission_result clp_submission_judge(const clp_submission *submission, cl_int waited);
+clp_submission_result clp_submission_result_of(const clp_submission *submission, cl_int waited);
 
 void clp_submission_settle(clp_submission *submission, clp_submission_result result);
 

@@ -44,7 +44,7 @@ static clp_submission *unsettled_source(const clp_submission *submission)
 /* A source's failure comes first, since it may be why this work failed too. */
 static void settle(clp_timeline *timeline, clp_submission *submission, cl_int waited)
 {
-    clp_submission_result result = clp_submission_judge(submission, waited);
+    clp_submission_result result = clp_submission_result_of(submission, waited);
     /* PoCL gives this status to whatever waited for an event that the application cancelled. */
     if (timeline->device->is_adopted && result.code == CL_DEVICE_NOT_FOUND)
         result.code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -161,17 +161,17 @@ void clp_timeline_destroy(clp_timeline *timeline)
     free(timeline);
 }
 
-cl_event clp_timeline_obstacle(clp_timeline *timeline, const clp_history *history,
-                               clp_access access)
+cl_event clp_timeline_dependency(clp_timeline *timeline, const clp_history *history,
+                                 clp_access access)
 {
-    cl_event obstacle = NULL;
+    cl_event dependency = NULL;
     pthread_mutex_lock(&timeline->lock);
     cl_event event =
         access == CLP_READS ? clp_submission_last_event(history->writer) : history->last_use;
     if (clp_cl_is_pending(event))
-        clp_cl_replace_event(&obstacle, event);
+        clp_cl_replace_event(&dependency, event);
     pthread_mutex_unlock(&timeline->lock);
-    return obstacle;
+    return dependency;
 }
 
 /* Threads submit in any order, so a use that is still pending may be later than this one. */
@@ -230,7 +230,7 @@ clplace_status clp_timeline_check(clp_timeline *timeline, const clp_history *his
     return report(timeline, result, "the array is invalid");
 }
 
-void clp_timeline_declare(clp_timeline *timeline, clp_history *history, bool is_valid)
+void clp_timeline_set_valid(clp_timeline *timeline, clp_history *history, bool is_valid)
 {
     pthread_mutex_lock(&timeline->lock);
     set_writer(history, is_valid ? NULL : &timeline->half_written);

@@ -33,8 +33,8 @@ clplace_status clp_timeline_create(clp_device *device, clp_timeline **timeline);
 void clp_timeline_destroy(clp_timeline *timeline);
 
 /* Returns the event that must finish before such an access, to release; NULL if there is none. */
-cl_event clp_timeline_obstacle(clp_timeline *timeline, const clp_history *history,
-                               clp_access access);
+cl_event clp_timeline_dependency(clp_timeline *timeline, const clp_history *history,
+                                 clp_access access);
 
 /*
  * Takes ownership of a submission that has commands. If too many are pending, it waits for the
@@ -50,7 +50,7 @@ clplace_status clp_timeline_check(clp_timeline *timeline, const clp_history *his
 clplace_status clp_timeline_drain(clp_timeline *timeline);
 
 /* Marks the contents as valid or invalid, after a write that was not queued or that failed. */
-void clp_timeline_declare(clp_timeline *timeline, clp_history *history, bool is_valid);
+void clp_timeline_set_valid(clp_timeline *timeline, clp_history *history, bool is_valid);
 
 /* Ends a history. Returns the event of its last use, to release, or NULL. */
 cl_event clp_timeline_forget(clp_timeline *timeline, clp_history *history);

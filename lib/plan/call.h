@@ -11,10 +11,10 @@ typedef struct clp_call {
     const clp_settings *settings;
     clp_machine *machine;
     clp_engines *engines;
-    const char *selector;         /* NULL: the settings' one */
-    clplace_progress_fn progress; /* may be NULL */
+    const char *selector;         /* NULL means the settings' selector. */
+    clplace_progress_fn progress; /* This may be NULL. */
     void *progress_user;
-    clplace_report *report; /* holds defaults, and is filled after a failure too */
+    clplace_report *report; /* This starts with defaults, and is filled after a failure too. */
     clplace_split split;
 } clp_call;
 

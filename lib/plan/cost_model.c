@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-/* The guesses only rank devices and tell small jobs from large. No forecast is made of them. */
+/*
+ * The guesses only rank devices and tell small jobs from large. No time that rests on them is
+ * reported.
+ */
 void clp_cost_model_guess(clp_cost_model *model, const clp_device *device)
 {
     const clp_device_limits *limits = &device->limits;
@@ -20,7 +23,10 @@ void clp_cost_model_guess(clp_cost_model *model, const clp_device *device)
         model->lines[link] = (clp_line){20e-6, .per_byte = 1 / 10e9};
 }
 
-/* Only matmul is measured in doubles. Their cost ranges from 2 times a float's to 64. */
+/*
+ * Returns what a double costs relative to a float, which ranges from 2 to 64. Only matmul is
+ * measured in doubles, so its ratio serves for all kernels.
+ */
 static double double_penalty(const clp_cost_model *model)
 {
     const clp_line *narrow = &model->lines[CLP_FAMILY_MATMUL];

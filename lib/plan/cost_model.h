@@ -11,13 +11,13 @@ typedef struct clp_line {
     bool is_measured;
 } clp_line;
 
-/* What has a line: each clp_family, and then these. */
+/* A model has a cost line for each clp_family, and then for each of these subjects. */
 enum {
     CLP_UPLOAD = CLP_FAMILY_COUNT,
     CLP_DOWNLOAD,
-    CLP_FAR_UPLOAD, /* from another NUMA node */
+    CLP_FAR_UPLOAD, /* The host memory is on another NUMA node. */
     CLP_FAR_DOWNLOAD,
-    CLP_FRESH_MEMORY, /* the first use of a new buffer */
+    CLP_FRESH_MEMORY, /* This is the cost of a new buffer's first use. */
     CLP_OPENING,
     CLP_BUILD,
     CLP_LOAD,
@@ -25,7 +25,7 @@ enum {
     CLP_SUBJECT_COUNT
 };
 
-/* The way to another device, through the host. */
+/* The cost of a transfer to another device, through the host. */
 typedef struct clp_peer {
     clp_digest identity;
     clp_line line;
@@ -46,15 +46,15 @@ static inline double clp_line_seconds(const clp_line *line, clp_work work)
            work.operations * line->per_operation;
 }
 
-/* Clears *is_measured if that rests on a guess. */
+/* Predicts the kernels' time. Clears *is_measured if any line that it uses is a guess. */
 double clp_cost_model_kernel_seconds(const clp_cost_model *model, const clp_work_count *work_count,
                                      bool *is_measured);
 
-/* What the programs that the work count lacks take to get. */
+/* Predicts the time to build or load the programs that the work still lacks. */
 double clp_cost_model_program_seconds(const clp_cost_model *model,
                                       const clp_work_count *work_count);
 
-/* NULL if that way has not been measured. */
+/* Returns the cost line of a transfer to `target`, or NULL if that has not been measured. */
 const clp_line *clp_cost_model_peer(const clp_cost_model *model, const clp_device *target);
 
 #endif

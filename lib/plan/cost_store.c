@@ -69,7 +69,7 @@ clplace_status clp_fits_add(json_t *fits, const clplace_fit *fit, const clp_devi
         return clp_fail_host_memory();
     if (!target)
         return CLPLACE_OK;
-    /* A selector means another card once one is added to the machine. */
+    /* The peer's identity is stored, because its selector can change when a card is added. */
     const clp_digest identity = clp_device_identity(target);
     if (json_object_set_new(entry, "peer_id", json_string(identity.hex)) != 0)
         return clp_fail_host_memory();
@@ -92,13 +92,13 @@ static bool has_text(const json_t *entry, const char *key, const char *text)
     return found && strcmp(found, text) == 0;
 }
 
-/* Nothing takes a day, and with such a bound no forecast overflows. */
+/* No real cost reaches a day, and with that bound no forecast overflows. */
 static bool is_plausible(double seconds)
 {
     return seconds >= 0 && seconds < 86400;
 }
 
-/* Returns whether the entry has become a line. */
+/* Returns whether the entry was valid and has become one of the model's lines. */
 static bool read_fit(clp_cost_model *model, json_t *entry)
 {
     clp_line line = {.is_measured = true};

@@ -9,16 +9,18 @@
 
 #define CLP_COSTS_PART "costs"
 
-/* A fit without numbers, that bears the names of one of the device's lines. */
+/* These return a fit that has the names of one of the device's cost lines, and no numbers yet. */
 clplace_fit clp_fit_named(const clp_device *device, int subject);
 clplace_fit clp_fit_named_peer(const clp_device *device, const clp_device *target);
 
-/* Adds to a JSON array. `target` is that of a transfer between devices, or NULL. */
+/*
+ * Appends a fit to a JSON array. `target` is NULL unless the fit is for a transfer between devices.
+ */
 clplace_status clp_fits_add(json_t *fits, const clplace_fit *fit, const clp_device *target);
 
 clplace_status clp_fits_store(json_t *fits, const clp_device *device, const clp_settings *settings);
 
-/* Guesses whatever the profile does not hold. */
+/* Loads the model from the device's profile, and guesses whatever that does not hold. */
 void clp_cost_model_load(clp_cost_model *model, const clp_device *device,
                          const clp_settings *settings);
 

@@ -1,7 +1,7 @@
 #include "plan/engines.h"
 
 #include "compute/probe.h"
-#include "compute/trial.h"
+#include "compute/warm_child.h"
 #include "device/machine.h"
 #include "plan/cost_store.h"
 
@@ -9,14 +9,15 @@
 #include <stdlib.h>
 
 typedef struct loaded_model {
-    struct loaded_model *older; /* which another thread may still be reading */
+    /* An older model is kept because another thread may still be reading it. */
+    struct loaded_model *older;
     clp_cost_model model;
 } loaded_model;
 
 typedef struct slot {
-    pthread_mutex_t preparing; /* may be held for as long as a trial takes */
+    pthread_mutex_t preparing; /* This may be held for as long as a warm-up takes. */
 
-    pthread_mutex_t lock; /* for the rest */
+    pthread_mutex_t lock; /* This guards the fields below. */
     clp_engine *engine;
     loaded_model *models;
     bool has_current_model;
@@ -45,62 +46,63 @@ void clp_engines_destroy(clp_engines *engines)
 {
     if (!engines)
         return;
-    for (slot *held = engines->slots; held < engines->slots + CLP_MAX_DEVICES; held++) {
-        clp_engine_destroy(held->engine);
-        while (held->models) {
-            loaded_model *newest = held->models;
-            held->models = newest->older;
+    for (slot *entry = engines->slots; entry < engines->slots + CLP_MAX_DEVICES; entry++) {
+        clp_engine_destroy(entry->engine);
+        while (entry->models) {
+            loaded_model *newest = entry->models;
+            entry->models = newest->older;
             free(newest);
         }
-        pthread_mutex_destroy(&held->preparing);
-        pthread_mutex_destroy(&held->lock);
+        pthread_mutex_destroy(&entry->preparing);
+        pthread_mutex_destroy(&entry->lock);
     }
     free(engines);
 }
 
-static clplace_status acquaint(const clp_settings *settings, slot *held, clp_device *device)
+static clplace_status fill_slot(const clp_settings *settings, slot *entry, clp_device *device)
 {
-    if (!held->engine) {
-        CLP_TRY(clp_engine_create(device, settings, &held->engine));
-        clp_engine_limit_loops(held->engine, clp_health_loop_limit(device->health));
+    if (!entry->engine) {
+        CLP_TRY(clp_engine_create(device, settings, &entry->engine));
+        clp_engine_limit_loops(entry->engine, clp_health_loop_limit(device->health));
     }
-    if (held->has_current_model)
+    if (entry->has_current_model)
         return CLPLACE_OK;
     loaded_model *loaded = malloc(sizeof *loaded);
     if (!loaded)
         return clp_fail_host_memory();
     clp_cost_model_load(&loaded->model, device, settings);
-    loaded->older = held->models;
-    held->models = loaded;
-    held->has_current_model = true;
+    loaded->older = entry->models;
+    entry->models = loaded;
+    entry->has_current_model = true;
     return CLPLACE_OK;
 }
 
-clplace_status clp_engines_peek(clp_engines *engines, clp_device *device, clp_device_outlook *known)
+clplace_status clp_engines_peek(clp_engines *engines, clp_device *device,
+                                clp_engine_snapshot *snapshot)
 {
-    slot *held = &engines->slots[device->index];
-    pthread_mutex_lock(&held->lock);
-    const clplace_status status = acquaint(engines->settings, held, device);
+    slot *entry = &engines->slots[device->index];
+    pthread_mutex_lock(&entry->lock);
+    const clplace_status status = fill_slot(engines->settings, entry, device);
     if (status == CLPLACE_OK)
-        *known = (clp_device_outlook){held->engine, &held->models->model, held->credit};
-    pthread_mutex_unlock(&held->lock);
+        *snapshot = (clp_engine_snapshot){entry->engine, &entry->models->model, entry->credit};
+    pthread_mutex_unlock(&entry->lock);
     return status;
 }
 
 void clp_engines_credit(clp_engines *engines, const clp_device *device, double seconds)
 {
-    slot *held = &engines->slots[device->index];
-    pthread_mutex_lock(&held->lock);
-    held->credit = fmax(held->credit + seconds, 0);
-    pthread_mutex_unlock(&held->lock);
+    slot *entry = &engines->slots[device->index];
+    pthread_mutex_lock(&entry->lock);
+    entry->credit = fmax(entry->credit + seconds, 0);
+    pthread_mutex_unlock(&entry->lock);
 }
 
 void clp_engines_forget_model(clp_engines *engines, const clp_device *device)
 {
-    slot *held = &engines->slots[device->index];
-    pthread_mutex_lock(&held->lock);
-    held->has_current_model = false;
-    pthread_mutex_unlock(&held->lock);
+    slot *entry = &engines->slots[device->index];
+    pthread_mutex_lock(&entry->lock);
+    entry->has_current_model = false;
+    pthread_mutex_unlock(&entry->lock);
 }
 
 static clplace_status refuse_if_failed(const clp_device *device)
@@ -112,10 +114,11 @@ static clplace_status refuse_if_failed(const clp_device *device)
     return clp_fail(CLPLACE_ERROR_DEVICE, CLPLACE_LAYER_OPENCL, 0, "%s", diagnosis.reason);
 }
 
-static clplace_status meet_in_child(const clp_settings *settings, clp_device *device,
-                                    clp_build_costs *costs)
+static clplace_status warm_up_in_child(const clp_settings *settings, clp_device *device,
+                                       clp_build_costs *costs)
 {
-    const clplace_status status = clp_trial_in_child(device, settings, CLP_TRIAL_SECONDS, costs);
+    const clplace_status status =
+        clp_warm_up_in_child(device, settings, CLP_WARM_UP_SECONDS, costs);
     if (status == CLPLACE_ERROR_CANCELLED)
         return status;
     if (status != CLPLACE_OK)
@@ -128,10 +131,11 @@ static clplace_status prepare(const clp_settings *settings, clp_engine *engine,
                               clp_build_costs *costs)
 {
     clp_device *device = engine->device;
-    CLP_TRY(refuse_if_failed(device)); /* another thread may have found out since the selection */
+    /* Another thread may have seen the device fail since it was selected. */
+    CLP_TRY(refuse_if_failed(device));
     if (!clp_health_has_passed(device->health) && settings->helper_program &&
         device->kind != CLP_CPU)
-        CLP_TRY(meet_in_child(settings, device, costs));
+        CLP_TRY(warm_up_in_child(settings, device, costs));
     CLP_TRY(clp_device_open(device));
     CLP_TRY(clp_probe_if_in_doubt(engine));
     if (!clp_health_has_passed(device->health))
@@ -143,21 +147,21 @@ static clplace_status prepare(const clp_settings *settings, clp_engine *engine,
 clplace_status clp_engines_get(clp_engines *engines, clp_device *device, clp_build_costs *costs,
                                clp_engine **engine)
 {
-    clp_device_outlook known;
-    CLP_TRY(clp_engines_peek(engines, device, &known));
-    *engine = known.engine;
-    slot *held = &engines->slots[device->index];
-    pthread_mutex_lock(&held->preparing);
-    const clplace_status status = prepare(engines->settings, known.engine, costs);
-    pthread_mutex_unlock(&held->preparing);
+    clp_engine_snapshot snapshot;
+    CLP_TRY(clp_engines_peek(engines, device, &snapshot));
+    *engine = snapshot.engine;
+    slot *entry = &engines->slots[device->index];
+    pthread_mutex_lock(&entry->preparing);
+    const clplace_status status = prepare(engines->settings, snapshot.engine, costs);
+    pthread_mutex_unlock(&entry->preparing);
     return status;
 }
 
-static clp_engine *existing(slot *held)
+static clp_engine *existing(slot *entry)
 {
-    pthread_mutex_lock(&held->lock);
-    clp_engine *engine = held->engine;
-    pthread_mutex_unlock(&held->lock);
+    pthread_mutex_lock(&entry->lock);
+    clp_engine *engine = entry->engine;
+    pthread_mutex_unlock(&entry->lock);
     return engine;
 }
 
@@ -175,7 +179,7 @@ void clp_engines_settle_doubts(clp_engines *engines)
     for (int i = 0; i < CLP_MAX_DEVICES; i++) {
         const clp_engine *engine = existing(&engines->slots[i]);
         if (engine)
-            (void)clp_probe_if_in_doubt(engine); /* the outcome is in the device's health */
+            (void)clp_probe_if_in_doubt(engine); /* The outcome goes into the device's health. */
     }
 }
 

@@ -19,27 +19,30 @@ clplace_status clp_engines_get(clp_engines *engines, clp_device *device, clp_bui
                                clp_engine **engine);
 
 /* What can be known of a device without starting its driver. */
-typedef struct clp_device_outlook {
-    clp_engine *engine; /* good for dry runs; clp_engines_get() makes it good for work */
+typedef struct clp_engine_snapshot {
+    clp_engine *engine; /* This serves for dry runs. Real work needs clp_engines_get() first. */
     const clp_cost_model *model;
-    double
-        credit; /* seconds of the jobs that passed it over, less the set-ups that this paid for */
-} clp_device_outlook;
+    /*
+     * This is the time of the jobs that did not use the device, less the set-up time that it has
+     * paid for. See clp_unpaid_setup().
+     */
+    double credit;
+} clp_engine_snapshot;
 
 /* The engine and the model stay valid until `engines` is destroyed. */
 clplace_status clp_engines_peek(clp_engines *engines, clp_device *device,
-                                clp_device_outlook *known);
+                                clp_engine_snapshot *snapshot);
 
-/* `seconds` may be negative. The credit stops at 0. */
+/* Adds `seconds`, which may be negative, to the device's credit. The credit never falls below 0. */
 void clp_engines_credit(clp_engines *engines, const clp_device *device, double seconds);
 
 /* Makes later peeks read the device's profile again. */
 void clp_engines_forget_model(clp_engines *engines, const clp_device *device);
 
-/* These act on the engines that exist. */
+/* The functions below act only on the engines that exist already. */
 void clp_engines_empty_pools(clp_engines *engines);
 
-/* Finds out which of the devices whose commands have failed are lost. */
+/* Probes each device whose commands have failed, to find out whether it is lost. */
 void clp_engines_settle_doubts(clp_engines *engines);
 
 /* Waits for queued work, and fails if some has failed since the last call. */

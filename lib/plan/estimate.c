@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    TRIAL_BUILDS = 6 /* of a device's first trial */
+    WARM_UP_BUILDS = 6 /* A device's first warm-up builds this many programs. */
 };
 
 static int64_t distance_from_middle(const clp_region *space, const clp_region *tile)
@@ -20,7 +20,10 @@ static int64_t distance_from_middle(const clp_region *space, const clp_region *t
     return distance;
 }
 
-/* Of the tiles that a runner would cut the portion into, one whose halo no border clips. */
+/*
+ * Shrinks `tile` to one of the tiles that a runner would cut it into, choosing one whose halo no
+ * border clips.
+ */
 static clplace_status find_typical_tile(const clp_budget *budget, clp_region *tile)
 {
     for (;;) {
@@ -34,27 +37,33 @@ static clplace_status find_typical_tile(const clp_budget *budget, clp_region *ti
     }
 }
 
-/* A runner's order for the tile, with a token for each piece of memory that it would have. */
-static clp_tile_order mock_order(const clp_budget *budget, const clp_region *tile, bool fetches,
-                                 clp_work *kept)
+/*
+ * Builds the request that a runner would make for the tile, with a dummy pointer for each piece of
+ * memory.
+ */
+static clp_tile_request mock_request(const clp_budget *budget, const clp_region *tile, bool fetches,
+                                     clp_work *kept)
 {
     static max_align_t token;
-    clp_tile_order order = {.tile = tile};
+    clp_tile_request request = {.tile = tile};
     for (int i = 0; i < budget->part->operand_count; i++) {
         const clp_operand *operand = &budget->part->operands[i];
         if (operand->is_intermediate || clp_is_streamed(operand, budget->on_disk) ||
             (fetches && operand->view.storage))
-            order.stand_ins[i] = &token;
+            request.host_regions[i] = &token;
         if (clp_budget_keeps(budget, i, tile)) {
-            order.kept[i] = (cl_mem)&token;
+            request.kept[i] = (cl_mem)&token;
             kept->starts++;
             kept->bytes += (double)clp_tile_operand_bytes(budget->part, i, tile);
         }
     }
-    return order;
+    return request;
 }
 
-/* A CPU's kernels are the first to touch the host memory that a streamed result goes through. */
+/*
+ * Returns the bytes that the job touches for the first time. On a CPU that includes the host
+ * buffers of streamed results, which its kernels touch first.
+ */
 static double fresh_bytes(const clp_budget *budget, const clp_region *tile, double scratch_bytes,
                           double tiles)
 {
@@ -69,28 +78,28 @@ static double fresh_bytes(const clp_budget *budget, const clp_region *tile, doub
     return bytes;
 }
 
-static double opening_seconds(const clp_device_outlook *known)
+static double opening_seconds(const clp_engine_snapshot *snapshot)
 {
-    const clp_device *device = known->engine->device;
+    const clp_device *device = snapshot->engine->device;
     if (device->is_open)
         return 0;
-    const bool needs_trial = !device->limits.is_cpu && !clp_health_has_passed(device->health);
-    return known->model->lines[CLP_OPENING].start +
-           (needs_trial ? TRIAL_BUILDS * known->model->lines[CLP_BUILD].start : 0);
+    const bool needs_warm_up = !device->limits.is_cpu && !clp_health_has_passed(device->health);
+    return snapshot->model->lines[CLP_OPENING].start +
+           (needs_warm_up ? WARM_UP_BUILDS * snapshot->model->lines[CLP_BUILD].start : 0);
 }
 
 clplace_status clp_estimate_portion(const clp_candidate_device *candidate, const clp_budget *budget,
                                     const clp_region *portion, bool fetches, clp_estimate *estimate)
 {
-    const clp_cost_model *model = candidate->known.model;
+    const clp_cost_model *model = candidate->snapshot.model;
     clp_region tile = *portion;
     clp_work_count work_count = {0};
     clp_memory_need need;
     CLP_TRY(find_typical_tile(budget, &tile));
     CLP_TRY(clp_tile_need(budget->part, budget->engine, &tile, &work_count, &need));
     clp_work kept = {0};
-    const clp_tile_order order = mock_order(budget, &tile, fetches, &kept);
-    const clp_traffic traffic = clp_tile_traffic(budget->part, budget->engine, &order);
+    const clp_tile_request request = mock_request(budget, &tile, fetches, &kept);
+    const clp_traffic traffic = clp_tile_traffic(budget->part, budget->engine, &request);
 
     const double tiles = (double)clp_region_cells(portion) / (double)clp_region_cells(&tile);
     const double scratch_bytes = (double)need.total_bytes - traffic.borrowed_bytes - kept.bytes;
@@ -103,18 +112,18 @@ clplace_status clp_estimate_portion(const clp_candidate_device *candidate, const
                  tiles * clp_line_seconds(candidate->download, traffic.down)},
         .once = {clp_line_seconds(candidate->upload, kept),
                  clp_line_seconds(&model->lines[CLP_FRESH_MEMORY], fresh)},
-        .setup =
-            opening_seconds(&candidate->known) + clp_cost_model_program_seconds(model, &work_count),
+        .setup = opening_seconds(&candidate->snapshot) +
+                 clp_cost_model_program_seconds(model, &work_count),
         .tiles = tiles,
         .is_measured = is_measured};
     return CLPLACE_OK;
 }
 
 /*
- * No single job of a long series may pay for a set-up, though the series would. So the time of the
- * jobs that passed the device over is taken off, which at worst doubles what they cost.
+ * A set-up may be too slow for any single job and still pay off over a series of jobs. So the time
+ * of the jobs that did not use the device is deducted, which at worst doubles what they cost.
  */
 double clp_unpaid_setup(const clp_candidate_device *candidate, double setup)
 {
-    return fmax(setup - candidate->known.credit, 0);
+    return fmax(setup - candidate->snapshot.credit, 0);
 }

@@ -8,23 +8,25 @@
 
 /* A device as the planner sees it. */
 typedef struct clp_candidate_device {
-    clp_device_outlook known;
-    const clp_line *upload, *download; /* of the link that the calling thread has to it */
+    clp_engine_snapshot snapshot;
+    /* These lines are for the link between the calling thread and the device. */
+    const clp_line *upload, *download;
 } clp_candidate_device;
 
 typedef struct clp_estimate {
-    double each[CLP_PHASES], once[CLP_PHASES]; /* see clp_simulated_device */
+    /* These have the same meaning as in clp_simulated_device. */
+    double each[CLP_PHASES], once[CLP_PHASES];
     double setup;
     double tiles;
     bool is_measured;
 } clp_estimate;
 
-/* `fetches`: inputs that are device arrays will have been brought to the host. */
+/* `fetches` says that inputs which are device arrays will have been brought to the host. */
 clplace_status clp_estimate_portion(const clp_candidate_device *candidate, const clp_budget *budget,
                                     const clp_region *portion, bool fetches,
                                     clp_estimate *estimate);
 
-/* The part of a set-up that still counts against a device. */
+/* Returns the part of a set-up time that the device's credit does not cover. */
 double clp_unpaid_setup(const clp_candidate_device *candidate, double setup);
 
 #endif

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Starting, waking and joining a runner's thread. */
+/* Starting, waking and joining a runner's thread takes about this long. */
 #define RUNNER_SECONDS 60e-6
 
 typedef struct forecast {
@@ -16,20 +16,21 @@ typedef struct forecast {
     int portion_count;
     bool fetches;
     clp_simulated_device devices[CLP_MAX_DEVICES];
-    double tiles[CLP_MAX_DEVICES]; /* per portion */
-    double intermediate_bytes;     /* by the last segment that was estimated, per portion */
+    double tiles[CLP_MAX_DEVICES]; /* Each device cuts a portion into this many tiles. */
+    /* The segment that was estimated last passes on this much for each portion. */
+    double intermediate_bytes;
     double setup, unpaid_setup;
 } forecast;
 
 static const clp_candidate_device *candidate_of(const forecast *work, int share)
 {
     const clp_candidate_device *candidate = work->input->candidates;
-    while (candidate->known.engine != work->plan->shares[share].engine)
+    while (candidate->snapshot.engine != work->plan->shares[share].engine)
         candidate++;
     return candidate;
 }
 
-/* The portions that a share may get: a run of the list. */
+/* The consecutive portions of the list that a share may get. */
 typedef struct portion_run {
     int first, count;
     int owned;
@@ -52,24 +53,31 @@ static portion_run run_of(const forecast *work, int share)
     return found;
 }
 
-/* A measured way between two devices corrects the sum of a download and an upload. */
+/*
+ * Where the transfer between two devices has been measured, that corrects the sum of a download and
+ * an upload.
+ */
 static void correct_handover(forecast *work, int share)
 {
     const clp_candidate_device *from = candidate_of(work, share - 1);
     const clp_candidate_device *to = candidate_of(work, share);
-    const clp_line *way = clp_cost_model_peer(from->known.model, to->known.engine->device);
-    const clp_work handed_on = {.starts = work->tiles[share - 1],
-                                .bytes = work->intermediate_bytes};
-    const double summed =
-        clp_line_seconds(from->download, handed_on) + clp_line_seconds(to->upload, handed_on);
-    if (!way || summed == 0 || work->devices[share - 1].is_cpu || work->devices[share].is_cpu)
+    const clp_line *peer_line =
+        clp_cost_model_peer(from->snapshot.model, to->snapshot.engine->device);
+    const clp_work intermediates = {.starts = work->tiles[share - 1],
+                                    .bytes = work->intermediate_bytes};
+    const double summed = clp_line_seconds(from->download, intermediates) +
+                          clp_line_seconds(to->upload, intermediates);
+    if (!peer_line || summed == 0 || work->devices[share - 1].is_cpu || work->devices[share].is_cpu)
         return;
-    const double factor = clp_line_seconds(way, handed_on) / summed;
+    const double factor = clp_line_seconds(peer_line, intermediates) / summed;
     work->devices[share - 1].each[CLP_DOWNLOADING] *= factor;
     work->devices[share].each[CLP_UPLOADING] *= factor;
 }
 
-/* The middle portion stands for the others. `segment` is NULL unless the plan is a pipeline. */
+/*
+ * Estimates a share's costs from its middle portion. `segment` is NULL unless the plan is a
+ * pipeline.
+ */
 static clplace_status fill_simulated(forecast *work, int index, const clp_operation *segment)
 {
     const clp_operation *operation = work->input->operation;
@@ -96,7 +104,7 @@ static clplace_status fill_simulated(forecast *work, int index, const clp_operat
     work->tiles[index] = estimate.tiles;
     if (segment && index > 0)
         correct_handover(work, index);
-    work->intermediate_bytes = (double)clp_tile_handed_on_bytes(budget.part, typical);
+    work->intermediate_bytes = (double)clp_tile_intermediate_bytes(budget.part, typical);
     work->plan->is_measured &= estimate.is_measured;
     work->setup = fmax(work->setup, estimate.setup);
     work->unpaid_setup =
@@ -121,7 +129,7 @@ static clplace_status fill_devices(forecast *work)
     return CLPLACE_OK;
 }
 
-/* Inputs leave their device whole, before anything else begins. */
+/* Device inputs are downloaded whole, before any other work begins. */
 static double fetch_seconds(const clp_plan_input *input)
 {
     clp_work work = {0};
@@ -133,7 +141,7 @@ static double fetch_seconds(const clp_plan_input *input)
     return clp_line_seconds(input->home->download, work);
 }
 
-static void play(forecast *work)
+static void simulate(forecast *work)
 {
     clp_plan *plan = work->plan;
     const bool in_series = plan->split == CLPLACE_SPLIT_PIPELINE;
@@ -168,7 +176,7 @@ clplace_status clp_forecast(const clp_plan_input *input, clp_plan *plan)
     const clp_portion whole = {input->operation->space, first->device};
     const bool is_solo = clp_plan_is_solo(plan);
     forecast work = {input, plan, &whole, 1,
-                     .fetches = input->home && !(is_solo && input->home->known.engine == first)};
+                     .fetches = input->home && !(is_solo && input->home->snapshot.engine == first)};
     clp_portion *portions = NULL;
     if (!is_solo) {
         CLP_TRY(clp_portions_cut(plan, input->operation, &portions, &work.portion_count));
@@ -177,7 +185,7 @@ clplace_status clp_forecast(const clp_plan_input *input, clp_plan *plan)
     plan->is_measured = true;
     const clplace_status status = fill_devices(&work);
     if (status == CLPLACE_OK)
-        play(&work);
+        simulate(&work);
     free(portions);
     return status;
 }

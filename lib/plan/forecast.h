@@ -1,4 +1,4 @@
-/* How long a plan takes: its portions are estimated, and its runners are replayed. */
+/* How long a plan takes: each portion's cost is estimated, and then the runners are simulated. */
 #ifndef CLP_PLAN_FORECAST_H
 #define CLP_PLAN_FORECAST_H
 
@@ -8,14 +8,15 @@
 typedef struct clp_plan_input {
     const clp_operation *operation;
     bool on_disk;
-    const clp_candidate_device *home; /* where its device arrays are; may be NULL */
+    /* The job's device arrays are on this device. It is NULL if there are none. */
+    const clp_candidate_device *home;
     int count;
     clp_candidate_device candidates[CLP_MAX_DEVICES];
 } clp_plan_input;
 
 /*
- * Takes the split, the axis, the number of portions and the shares, and fills in the rest. Fails if
- * a device cannot do its share, and names it.
+ * Completes a plan whose split, axis, number of portions and shares are set. Fails if a device
+ * cannot do its share, and names that device.
  */
 clplace_status clp_forecast(const clp_plan_input *input, clp_plan *plan);
 

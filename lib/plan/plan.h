@@ -10,42 +10,47 @@
 /* What a runner takes at a time. It is one tile, unless that would not fit. */
 typedef struct clp_portion {
     clp_region region;
-    const clp_device *owner; /* NULL: whichever device is free */
+    const clp_device *owner; /* If this is NULL, whichever device is free takes the portion. */
 } clp_portion;
 
 typedef struct clp_share {
-    clp_engine *engine; /* whose device may not be open yet */
+    clp_engine *engine; /* The engine's device may not be open yet. */
     double fraction;
     int runners;
-    int end_stage; /* of its segment of a pipeline, which starts where the last share's ends */
+    /*
+     * The share's pipeline segment ends before this stage, and starts where the previous share's
+     * ends.
+     */
+    int end_stage;
 } clp_share;
 
-/* See clplace_candidate. */
+/* The fields mean what those of clplace_candidate do. */
 typedef struct clp_times {
     double seconds, transfer, compute, overlap, setup;
 } clp_times;
 
 typedef struct clp_plan {
     clplace_split split;
-    char reason[CLP_MESSAGE_SIZE]; /* why it is left out; empty if it is not */
+    /* This says why the plan cannot be used, and is empty if it can. */
+    char reason[CLP_MESSAGE_SIZE];
     int share_count;
     clp_share shares[CLP_MAX_DEVICES];
-    int axis; /* across which portions are cut */
+    int axis; /* Portions are cut across this axis. */
     int portions_per_share;
 
     clp_times times;
-    bool is_measured; /* no guess went into them */
-    double price;     /* what plans are compared by: the time, and the set-up that still counts */
+    bool is_measured; /* No guess went into the times. */
+    double price; /* Plans are compared by this: the time, plus the set-up that no credit covers. */
     int64_t tiles;
 } clp_plan;
 
-/* Whether one runner does it all. */
+/* Whether one runner does the whole job. */
 static inline bool clp_plan_is_solo(const clp_plan *plan)
 {
     return plan->split == CLPLACE_SPLIT_NONE && plan->portions_per_share <= 1;
 }
 
-/* The operation, to free(), of one share of a pipeline. */
+/* Makes the operation for one share of a pipeline. The caller frees it. */
 static inline clplace_status clp_plan_segment(const clp_plan *plan, const clp_operation *operation,
                                               int share, clp_operation **segment)
 {

@@ -7,7 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Without a calibration, a set shares a job that is guessed to take this long, and to gain by it.
+/*
+ * Without a calibration, a set of devices shares a job only if the job is guessed to take at least
+ * this many seconds, and sharing to take at most this part of that time.
  */
 #define LEAST_GUESS_TO_SHARE 0.01
 #define MOST_GUESSED_SHARE 0.8
@@ -20,13 +22,16 @@ typedef struct planning {
     const clp_call *call;
     clp_selection *selection;
     clp_plan_input input;
-    bool is_calibrated;  /* every device of the input is */
-    clp_plan_list *list; /* NULL: only the choice is wanted */
+    bool is_calibrated;  /* Every candidate device is calibrated. */
+    clp_plan_list *list; /* This is NULL if only the chosen plan is wanted. */
     clp_plan *best;
     bool has_best;
 } planning;
 
-/* Work on device arrays may leave their device only if the selector has both it and others. */
+/*
+ * Work on device arrays may leave their device only if the selector covers both that device and
+ * others.
+ */
 static clplace_status select_for(const clp_operation *operation, const clp_call *call,
                                  clp_selection *selection)
 {
@@ -45,8 +50,8 @@ static clplace_status add_candidate(planning *work, clp_device *device)
 {
     clp_plan_input *input = &work->input;
     clp_candidate_device *candidate = &input->candidates[input->count++];
-    CLP_TRY(clp_engines_peek(work->call->engines, device, &candidate->known));
-    const clp_line *lines = candidate->known.model->lines;
+    CLP_TRY(clp_engines_peek(work->call->engines, device, &candidate->snapshot));
+    const clp_line *lines = candidate->snapshot.model->lines;
     const bool is_far = lines[CLP_FAR_UPLOAD].is_measured && lines[CLP_FAR_DOWNLOAD].is_measured &&
                         clp_topology_is_far(clp_machine_topology(work->call->machine), device);
     candidate->upload = &lines[is_far ? CLP_FAR_UPLOAD : CLP_UPLOAD];
@@ -56,7 +61,7 @@ static clplace_status add_candidate(planning *work, clp_device *device)
     return CLPLACE_OK;
 }
 
-/* The selection's first device comes first. */
+/* Lists the candidate devices, starting with the selection's first. */
 static clplace_status begin(planning *work, const clp_operation *operation)
 {
     CLP_TRY(select_for(operation, work->call, work->selection));
@@ -72,7 +77,7 @@ static clplace_status begin(planning *work, const clp_operation *operation)
     }
     work->is_calibrated = true;
     for (int i = 0; i < input->count; i++)
-        work->is_calibrated &= input->candidates[i].known.model->is_calibrated;
+        work->is_calibrated &= input->candidates[i].snapshot.model->is_calibrated;
     return CLPLACE_OK;
 }
 
@@ -99,8 +104,8 @@ static clplace_status consider_alone(planning *work, const clp_candidate_device 
     return status;
 }
 
-/* Routing needs no forecast to even out the load. */
-static bool shares_blindly(const planning *work, clplace_split split)
+/* Routing balances the load by itself, so it may be chosen without a calibration. */
+static bool may_route_uncalibrated(const planning *work, clplace_split split)
 {
     return split == CLPLACE_SPLIT_ROUTED && work->selection->chosen.count > 1 &&
            !work->input.home && work->best->times.seconds >= LEAST_GUESS_TO_SHARE;
@@ -111,15 +116,16 @@ static clplace_status consider_split(planning *work, clplace_split split)
 {
     const clplace_split asked = work->call->split;
     const bool is_open = asked == CLPLACE_SPLIT_AUTO && work->has_best;
-    const bool is_blind = is_open && !work->is_calibrated && shares_blindly(work, split);
+    const bool is_guessed = is_open && !work->is_calibrated && may_route_uncalibrated(work, split);
     const bool may_win = is_open && work->is_calibrated && work->input.count > 1 &&
                          work->best->times.seconds >= CLP_LEAST_SECONDS_TO_SPLIT;
-    if (split != asked && !is_blind && !may_win && !work->list)
+    if (split != asked && !is_guessed && !may_win && !work->list)
         return CLPLACE_OK;
     clp_plan plan;
-    clp_propose_split(&work->input, split, split == asked || is_blind, &plan);
-    const bool wins = is_blind ? plan.times.seconds < MOST_GUESSED_SHARE * work->best->times.seconds
-                               : may_win && clp_plan_beats(&plan, work->best);
+    clp_propose_split(&work->input, split, split == asked || is_guessed, &plan);
+    const bool wins = is_guessed
+                          ? plan.times.seconds < MOST_GUESSED_SHARE * work->best->times.seconds
+                          : may_win && clp_plan_beats(&plan, work->best);
     consider(work, &plan, split == asked || wins);
     if (split != asked || !plan.reason[0])
         return CLPLACE_OK;
@@ -132,7 +138,7 @@ static clplace_status consider_split(planning *work, clplace_split split)
     return CLPLACE_OK;
 }
 
-/* Leaves no best plan if the job must go the way of a fallback. */
+/* Chooses the best plan. It finds none if the job has to fall back to another device. */
 static clplace_status choose(planning *work)
 {
     const clp_plan_input *input = &work->input;
@@ -147,10 +153,10 @@ static clplace_status choose(planning *work)
 }
 
 /* Small calls are many, so a forecast that could change nothing is not made. */
-static bool is_foregone(const planning *work)
+static bool needs_no_forecast(const planning *work)
 {
     const clp_plan_input *input = &work->input;
-    const clp_device_outlook *first = &input->candidates[0].known;
+    const clp_engine_snapshot *first = &input->candidates[0].snapshot;
     if (work->call->split > CLPLACE_SPLIT_NONE)
         return false;
     return clp_operation_is_queued(input->operation) ||
@@ -189,7 +195,7 @@ static void commit(const planning *work)
     if (plan->split == CLPLACE_SPLIT_NONE)
         clp_selection_prefer(work->selection, plan->shares[0].engine->device);
     for (int i = 0; i < work->input.count && work->is_calibrated; i++) {
-        const clp_engine *engine = work->input.candidates[i].known.engine;
+        const clp_engine *engine = work->input.candidates[i].snapshot.engine;
         clp_engines_credit(work->call->engines, engine->device,
                            takes_part(plan, engine) ? -plan->times.setup : plan->times.seconds);
     }
@@ -202,7 +208,7 @@ clplace_status clp_plan_for_run(const clp_operation *operation, const clp_call *
     plan->split = CLPLACE_SPLIT_NONE;
     plan->portions_per_share = 1;
     CLP_TRY(begin(&work, operation));
-    if (!is_foregone(&work))
+    if (!needs_no_forecast(&work))
         CLP_TRY(choose(&work));
     if (work.has_best)
         commit(&work);
@@ -210,23 +216,23 @@ clplace_status clp_plan_for_run(const clp_operation *operation, const clp_call *
     return CLPLACE_OK;
 }
 
-/* Follows the fallback that a run would take. */
+/* Chooses the device that a run would fall back to. */
 static clplace_status choose_fallback(planning *work)
 {
     clplace_status status = CLPLACE_OK;
     for (int i = 0; i < work->selection->order.count && !work->has_best; i++) {
         clp_device *device = work->selection->order.devices[i];
-        int place = 0;
-        while (place < work->input.count &&
-               work->input.candidates[place].known.engine->device != device)
-            place++;
-        const bool is_listed = place < work->input.count;
+        int index = 0;
+        while (index < work->input.count &&
+               work->input.candidates[index].snapshot.engine->device != device)
+            index++;
+        const bool is_listed = index < work->input.count;
         if (!is_listed)
             CLP_TRY(add_candidate(work, device));
-        status = consider_alone(work, &work->input.candidates[place], true);
+        status = consider_alone(work, &work->input.candidates[index], true);
         if (is_listed) {
             work->list->count--;
-            work->list->chosen = place;
+            work->list->chosen = index;
         }
     }
     return status;
@@ -251,7 +257,7 @@ clplace_status clp_plan_all(const clp_operation *operation, const clp_call *call
     if (clp_region_cells(&operation->space) == 0) {
         list->plans[list->count++] =
             (clp_plan){CLPLACE_SPLIT_NONE, .share_count = 1,
-                       .shares = {{work.input.candidates[0].known.engine, .fraction = 1}},
+                       .shares = {{work.input.candidates[0].snapshot.engine, .fraction = 1}},
                        .is_measured = work.is_calibrated};
         return CLPLACE_OK;
     }

@@ -6,19 +6,19 @@
 #include "plan/plan.h"
 
 /*
- * Chooses the plan that the call is about to run, and notes it in the report. The selection starts
- * with the device of a solo plan, of which nothing else need be set.
+ * Chooses the plan that the call is about to run, and notes it in the report. For a plan with one
+ * runner, the device comes first in `selection`, and the plan's shares may be unset.
  */
 clplace_status clp_plan_for_run(const clp_operation *operation, const clp_call *call,
                                 clp_selection *selection, clp_plan *plan);
 
 typedef struct clp_plan_list {
-    clp_plan *plans; /* to free(), after a failure too */
+    clp_plan *plans; /* The caller frees these, after a failure too. */
     int count;
     int chosen;
 } clp_plan_list;
 
-/* Every candidate, among them the one that clp_plan_for_run() would choose. */
+/* Lists every candidate plan, and marks the one that clp_plan_for_run() would choose. */
 clplace_status clp_plan_all(const clp_operation *operation, const clp_call *call,
                             clp_plan_list *list);
 

@@ -28,7 +28,7 @@ clp_region clp_middle_slice(const clp_operation *operation, int axis, int64_t pa
 
 /* Where an axis may be cut: a streamed output's blocks are written whole. */
 typedef struct grid {
-    int64_t skipped; /* indices of the first block that lie before the output */
+    int64_t skipped; /* This many indices of the first block lie before the output. */
     int64_t block;
     int64_t units;
 } grid;

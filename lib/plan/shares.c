@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* For a device that takes part only because it was asked to. */
+/* A device that takes part only because the caller asked for it gets at least this share. */
 #define LEAST_FRACTION 0.01
 
 enum {
@@ -13,13 +13,16 @@ enum {
 };
 
 /* A device takes `fixed + fraction * whole` seconds for a fraction of the job. */
-typedef struct pace {
+typedef struct time_model {
     const clp_candidate_device *candidate;
     double fixed, whole;
-    double compute; /* of the whole job's kernels alone */
-} pace;
+    double compute; /* The kernels of the whole job take this long, without transfers. */
+} time_model;
 
-/* With two runners, only about a quarter of the shorter of transfers and kernels stays exposed. */
+/*
+ * Returns a job's time on one device. With two runners, overlap hides all but about a quarter of
+ * the shorter of transfers and kernels.
+ */
 static double seconds_of(const clp_estimate *estimate, const clp_budget *budget)
 {
     const double transfer = estimate->each[CLP_UPLOADING] + estimate->each[CLP_DOWNLOADING];
@@ -31,14 +34,14 @@ static double seconds_of(const clp_estimate *estimate, const clp_budget *budget)
 
 static clp_budget budget_at(const clp_plan_input *input, const clp_candidate_device *candidate)
 {
-    clp_engine *engine = candidate->known.engine;
+    clp_engine *engine = candidate->snapshot.engine;
     return clp_budget_make(input->operation, engine, input->on_disk,
                            clp_runners_for(input->operation, engine->device));
 }
 
-/* The line through the whole job and a small part of it. */
-static clplace_status find_pace(const clp_plan_input *input, int axis, bool counts_setup,
-                                pace *found)
+/* Fits a straight line through the times of the whole job and of a small part of it. */
+static clplace_status fit_time_model(const clp_plan_input *input, int axis, bool counts_setup,
+                                     time_model *found)
 {
     const clp_region *space = &input->operation->space;
     const clp_region part = clp_middle_slice(input->operation, axis, SMALL_PART);
@@ -56,51 +59,52 @@ static clplace_status find_pace(const clp_plan_input *input, int axis, bool coun
     return CLPLACE_OK;
 }
 
-static int by_place(const void *a, const void *b)
+static int by_input_order(const void *a, const void *b)
 {
-    const clp_candidate_device *first = ((const pace *)a)->candidate;
-    const clp_candidate_device *second = ((const pace *)b)->candidate;
+    const clp_candidate_device *first = ((const time_model *)a)->candidate;
+    const clp_candidate_device *second = ((const time_model *)b)->candidate;
     return (first > second) - (first < second);
 }
 
 static int by_speed(const void *a, const void *b)
 {
-    const double first = ((const pace *)a)->fixed + ((const pace *)a)->whole;
-    const double second = ((const pace *)b)->fixed + ((const pace *)b)->whole;
-    return first != second ? (first > second) - (first < second) : by_place(a, b);
+    const double first = ((const time_model *)a)->fixed + ((const time_model *)a)->whole;
+    const double second = ((const time_model *)b)->fixed + ((const time_model *)b)->whole;
+    return first != second ? (first > second) - (first < second) : by_input_order(a, b);
 }
 
-/* When these devices are done, if they all finish together. */
-static double finishing_time(const pace *paces, int count)
+/* Returns the job's time if it is divided so that these devices finish together. */
+static double finishing_time(const time_model *models, int count)
 {
     double work = 1;
     double speed = 0;
-    for (const pace *next = paces; next < paces + count; next++) {
+    for (const time_model *next = models; next < models + count; next++) {
         work += next->fixed / next->whole;
         speed += 1 / next->whole;
     }
     return work / speed;
 }
 
-/* Moves those that take part to the front, in the input's order, and returns their number. */
-static int choose_members(pace *paces, int count, int most, bool takes_all)
+/* Moves the devices that take part to the front, in the input's order, and returns their number. */
+static int choose_members(time_model *models, int count, int most, bool takes_all)
 {
-    qsort(paces, (size_t)count, sizeof *paces, by_speed);
+    qsort(models, (size_t)count, sizeof *models, by_speed);
     int members = 2;
     for (int i = members; i < count && members < most; i++) {
-        if (takes_all || paces[i].fixed < finishing_time(paces, members))
-            paces[members++] = paces[i];
+        if (takes_all || models[i].fixed < finishing_time(models, members))
+            models[members++] = models[i];
     }
-    qsort(paces, (size_t)members, sizeof *paces, by_place);
+    qsort(models, (size_t)members, sizeof *models, by_input_order);
     return members;
 }
 
-static void divide_cells(const pace *paces, clp_plan *plan)
+static void divide_cells(const time_model *models, clp_plan *plan)
 {
-    const double finish = finishing_time(paces, plan->share_count);
+    const double finish = finishing_time(models, plan->share_count);
     double total = 0;
     for (int i = 0; i < plan->share_count; i++) {
-        plan->shares[i].fraction = fmax((finish - paces[i].fixed) / paces[i].whole, LEAST_FRACTION);
+        plan->shares[i].fraction =
+            fmax((finish - models[i].fixed) / models[i].whole, LEAST_FRACTION);
         total += plan->shares[i].fraction;
     }
     for (int i = 0; i < plan->share_count; i++)
@@ -127,17 +131,21 @@ static clplace_status time_stages(const clp_plan_input *input,
     return CLPLACE_OK;
 }
 
-/* Each device gets the run of stages that comes nearest to its part of the speed. */
-static void end_segments(const pace *paces, const double *seconds, int stages, clp_plan *plan)
+/*
+ * Gives each device the consecutive stages whose time comes nearest to its share of the total
+ * speed.
+ */
+static void end_segments(const time_model *models, const double *seconds, int stages,
+                         clp_plan *plan)
 {
     double speed = 0;
     for (int i = 0; i < plan->share_count; i++)
-        speed += 1 / paces[i].compute;
+        speed += 1 / models[i].compute;
     double due = 0;
     int first = 0;
     for (int i = 0; i < plan->share_count; i++) {
         const int later_shares = plan->share_count - 1 - i;
-        due += seconds[stages] / paces[i].compute / speed;
+        due += seconds[stages] / models[i].compute / speed;
         int end = later_shares ? first + 1 : stages;
         while (end < stages - later_shares && seconds[end + 1] - due < due - seconds[end])
             end++;
@@ -147,30 +155,31 @@ static void end_segments(const pace *paces, const double *seconds, int stages, c
     }
 }
 
-static clplace_status divide_stages(const clp_plan_input *input, const pace *paces, clp_plan *plan)
+static clplace_status divide_stages(const clp_plan_input *input, const time_model *models,
+                                    clp_plan *plan)
 {
     const int stages = input->operation->stage_count;
     double *seconds = calloc((size_t)stages + 1, sizeof *seconds);
     const clplace_status status =
-        seconds ? time_stages(input, paces[0].candidate, seconds) : clp_fail_host_memory();
+        seconds ? time_stages(input, models[0].candidate, seconds) : clp_fail_host_memory();
     if (status == CLPLACE_OK)
-        end_segments(paces, seconds, stages, plan);
+        end_segments(models, seconds, stages, plan);
     free(seconds);
     return status;
 }
 
 clplace_status clp_divide_work(const clp_plan_input *input, bool takes_all, clp_plan *plan)
 {
-    pace paces[CLP_MAX_DEVICES];
+    time_model models[CLP_MAX_DEVICES];
     int count = 0;
     clplace_status refusal = CLPLACE_OK;
     for (const clp_candidate_device *candidate = input->candidates;
          candidate < input->candidates + input->count; candidate++) {
-        paces[count].candidate = candidate;
-        const clplace_status status = find_pace(input, plan->axis, !takes_all, &paces[count]);
+        models[count].candidate = candidate;
+        const clplace_status status = fit_time_model(input, plan->axis, !takes_all, &models[count]);
         count += status == CLPLACE_OK;
         if (status != CLPLACE_OK)
-            refusal = clp_device_blame(candidate->known.engine->device, status);
+            refusal = clp_device_blame(candidate->snapshot.engine->device, status);
     }
     if (count < 2)
         return refusal;
@@ -178,11 +187,11 @@ clplace_status clp_divide_work(const clp_plan_input *input, bool takes_all, clp_
     const bool is_pipeline = plan->split == CLPLACE_SPLIT_PIPELINE;
     const int64_t most = clp_min(clp_most_portions(input->operation, plan->axis),
                                  is_pipeline ? input->operation->stage_count : count);
-    plan->share_count = choose_members(paces, count, (int)most, takes_all);
+    plan->share_count = choose_members(models, count, (int)most, takes_all);
     for (int i = 0; i < plan->share_count; i++)
-        plan->shares[i].engine = paces[i].candidate->known.engine;
+        plan->shares[i].engine = models[i].candidate->snapshot.engine;
     if (is_pipeline)
-        return divide_stages(input, paces, plan);
-    divide_cells(paces, plan);
+        return divide_stages(input, models, plan);
+    divide_cells(models, plan);
     return CLPLACE_OK;
 }

@@ -1,114 +1,115 @@
 #include "plan/simulation.h"
 
 typedef enum activity {
-    RETIRED,
+    DONE,
     WAITING,
     BUSY
 } activity;
 
 typedef struct simulated_runner {
-    int simulated;
+    int device;
     clp_phase phase;
     activity state;
-    double time; /* when its wait began, or when it will be done */
+    double time; /* This is when the runner's wait began, or when its present phase will end. */
 } simulated_runner;
 
 typedef struct simulation {
     clp_simulated_device *devices;
-    int simulated_count;
+    int device_count;
     int shared_portions;
     bool in_series;
     simulated_runner runners[2 * CLP_MAX_DEVICES];
     int runner_count;
     bool is_taken[CLP_MAX_DEVICES][2];
-    int transferring, computing; /* runners */
+    int transferring, computing; /* These count the runners that are in each activity. */
     clp_times times;
 } simulation;
 
-static bool *resource_of(simulation *play, const simulated_runner *runner)
+static bool *resource_of(simulation *sim, const simulated_runner *runner)
 {
-    const bool uses_link =
-        runner->phase != CLP_COMPUTING && !play->devices[runner->simulated].is_cpu;
-    return &play->is_taken[runner->simulated][uses_link];
+    const bool uses_link = runner->phase != CLP_COMPUTING && !sim->devices[runner->device].is_cpu;
+    return &sim->is_taken[runner->device][uses_link];
 }
 
-static void take_portion(simulation *play, simulated_runner *runner)
+static void take_portion(simulation *sim, simulated_runner *runner)
 {
-    runner->simulated = play->in_series ? 0 : runner->simulated;
-    int *own = &play->devices[runner->simulated].own_portions;
-    int *left = *own > 0 ? own : &play->shared_portions;
+    runner->device = sim->in_series ? 0 : runner->device;
+    int *own = &sim->devices[runner->device].own_portions;
+    int *left = *own > 0 ? own : &sim->shared_portions;
     runner->phase = CLP_UPLOADING;
-    runner->state = *left > 0 ? WAITING : RETIRED;
+    runner->state = *left > 0 ? WAITING : DONE;
     *left -= *left > 0;
 }
 
-/* The earliest runner in this state, among the waiting only of those that can start; or NULL. */
-static simulated_runner *earliest(simulation *play, activity state)
+/*
+ * Returns the earliest runner in this state, or NULL. A waiting runner counts only if its link or
+ * processor is free.
+ */
+static simulated_runner *earliest(simulation *sim, activity state)
 {
     simulated_runner *found = NULL;
-    for (simulated_runner *runner = play->runners; runner < play->runners + play->runner_count;
+    for (simulated_runner *runner = sim->runners; runner < sim->runners + sim->runner_count;
          runner++) {
-        if (runner->state == state && (state == BUSY || !*resource_of(play, runner)) &&
+        if (runner->state == state && (state == BUSY || !*resource_of(sim, runner)) &&
             (!found || runner->time < found->time))
             found = runner;
     }
     return found;
 }
 
-static void start(simulation *play, simulated_runner *runner)
+static void start(simulation *sim, simulated_runner *runner)
 {
-    clp_simulated_device *simulated = &play->devices[runner->simulated];
+    clp_simulated_device *device = &sim->devices[runner->device];
     runner->state = BUSY;
-    runner->time =
-        play->times.seconds + simulated->each[runner->phase] + simulated->once[runner->phase];
-    simulated->once[runner->phase] = 0;
-    *resource_of(play, runner) = true;
-    ++*(runner->phase == CLP_COMPUTING ? &play->computing : &play->transferring);
+    runner->time = sim->times.seconds + device->each[runner->phase] + device->once[runner->phase];
+    device->once[runner->phase] = 0;
+    *resource_of(sim, runner) = true;
+    ++*(runner->phase == CLP_COMPUTING ? &sim->computing : &sim->transferring);
 }
 
-static void finish(simulation *play, simulated_runner *runner)
+static void finish(simulation *sim, simulated_runner *runner)
 {
-    clp_times *times = &play->times;
+    clp_times *times = &sim->times;
     const double passed = runner->time - times->seconds;
     times->seconds = runner->time;
-    times->transfer += play->transferring ? passed : 0;
-    times->compute += play->computing ? passed : 0;
-    times->overlap += play->transferring && play->computing ? passed : 0;
+    times->transfer += sim->transferring ? passed : 0;
+    times->compute += sim->computing ? passed : 0;
+    times->overlap += sim->transferring && sim->computing ? passed : 0;
 
-    *resource_of(play, runner) = false;
-    --*(runner->phase == CLP_COMPUTING ? &play->computing : &play->transferring);
+    *resource_of(sim, runner) = false;
+    --*(runner->phase == CLP_COMPUTING ? &sim->computing : &sim->transferring);
     runner->state = WAITING;
     if (runner->phase != CLP_DOWNLOADING) {
         runner->phase++;
         return;
     }
-    play->devices[runner->simulated].done_portions++;
-    if (play->in_series && runner->simulated + 1 < play->simulated_count) {
-        runner->simulated++;
+    sim->devices[runner->device].done_portions++;
+    if (sim->in_series && runner->device + 1 < sim->device_count) {
+        runner->device++;
         runner->phase = CLP_UPLOADING;
     } else {
-        take_portion(play, runner);
+        take_portion(sim, runner);
     }
 }
 
 clp_times clp_simulate(clp_simulated_device *devices, int count, int shared_portions,
                        bool in_series)
 {
-    simulation play = {devices, count, shared_portions, .in_series = in_series};
+    simulation sim = {devices, count, shared_portions, .in_series = in_series};
     for (int i = 0; i < count; i++) {
         for (int runners = 0; runners < devices[i].runners; runners++) {
-            simulated_runner *added = &play.runners[play.runner_count++];
-            added->simulated = i;
-            take_portion(&play, added);
+            simulated_runner *added = &sim.runners[sim.runner_count++];
+            added->device = i;
+            take_portion(&sim, added);
         }
     }
     for (;;) {
-        for (simulated_runner *runner = earliest(&play, WAITING); runner;
-             runner = earliest(&play, WAITING))
-            start(&play, runner);
-        simulated_runner *next = earliest(&play, BUSY);
+        for (simulated_runner *runner = earliest(&sim, WAITING); runner;
+             runner = earliest(&sim, WAITING))
+            start(&sim, runner);
+        simulated_runner *next = earliest(&sim, BUSY);
         if (!next)
-            return play.times;
-        finish(&play, next);
+            return sim.times;
+        finish(&sim, next);
     }
 }

@@ -1,6 +1,6 @@
 /*
- * Plays a plan's runners through in simulated time. Each device has a link and a processor, each of
- * which serves one runner at a time, in the order of their coming.
+ * Simulates a plan's runners. Each device has a link and a processor, and each of those serves one
+ * runner at a time, first come, first served.
  */
 #ifndef CLP_PLAN_SIMULATION_H
 #define CLP_PLAN_SIMULATION_H
@@ -15,15 +15,17 @@ typedef enum clp_phase {
 } clp_phase;
 
 typedef struct clp_simulated_device {
-    double each[CLP_PHASES]; /* seconds for every portion */
-    double once[CLP_PHASES]; /* more for the first */
-    int runners;             /* 1 or 2 */
-    bool is_cpu;             /* its processor does the transfers too */
+    double each[CLP_PHASES]; /* Every portion takes this many seconds in each phase. */
+    double once[CLP_PHASES]; /* The first portion takes this many more. */
+    int runners;             /* This is 1 or 2. */
+    bool is_cpu;             /* A CPU's processor does the transfers too. */
     int own_portions;
-    int done_portions; /* set by the replay */
+    int done_portions; /* The simulation sets this. */
 } clp_simulated_device;
 
-/* `in_series`: every portion goes through all devices. Uses up their own portions. Sets no set-up.
+/*
+ * With `in_series`, every portion goes through all the devices. The simulation counts each device's
+ * `own_portions` down to 0, and leaves the set-up time unset.
  */
 clp_times clp_simulate(clp_simulated_device *devices, int count, int shared_portions,
                        bool in_series);

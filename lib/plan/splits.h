@@ -4,11 +4,17 @@
 
 #include "plan/forecast.h"
 
-/* One device alone, in as many portions as it takes to hide its transfers. Fails as a forecast. */
+/*
+ * Plans for one device alone, in as many portions as it takes to hide its transfers. Fails as
+ * clp_forecast() does.
+ */
 clplace_status clp_propose_alone(const clp_plan_input *input, const clp_candidate_device *candidate,
                                  clp_plan *plan);
 
-/* Takes the devices that pay, two at least, or with `takes_all` as many as it can. */
+/*
+ * Plans a split over the devices that speed the job up, and over two at least. With `takes_all` it
+ * uses as many as it can.
+ */
 void clp_propose_split(const clp_plan_input *input, clplace_split split, bool takes_all,
                        clp_plan *plan);
 

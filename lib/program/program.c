@@ -301,8 +301,8 @@ clplace_status clp_program_launch(clp_program *program, const clp_launch *launch
     return status;
 }
 
-clplace_status clp_programs_lend(clp_programs *programs, const clp_program_spec *spec,
-                                 clp_build_costs *costs, cl_kernel *kernel)
+clplace_status clp_programs_create_kernel(clp_programs *programs, const clp_program_spec *spec,
+                                          clp_build_costs *costs, cl_kernel *kernel)
 {
     clp_program *program = NULL;
     CLP_TRY(get(programs, spec, true, costs, &program));

@@ -66,8 +66,8 @@ clp_readiness clp_programs_readiness(clp_programs *programs, const clp_program_s
                                      const clp_program **program);
 
 /* Creates a kernel object that the application owns. The spec's source is copied. */
-clplace_status clp_programs_lend(clp_programs *programs, const clp_program_spec *spec,
-                                 clp_build_costs *costs, cl_kernel *kernel);
+clplace_status clp_programs_create_kernel(clp_programs *programs, const clp_program_spec *spec,
+                                          clp_build_costs *costs, cl_kernel *kernel);
 
 /* The largest work-group that the built kernel accepts. */
 size_t clp_program_max_group_size(const clp_program *program);

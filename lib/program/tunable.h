@@ -19,7 +19,7 @@ typedef struct clp_tunable {
     const char *name;
     size_t offset, size;
     clp_choices for_cpu, for_gpu; /* none: the field is fixed in that kind of schedule */
-    bool rivals_next;             /* this field and the next share registers or cache */
+    bool competes_with_next;      /* this field and the next share registers or cache */
 } clp_tunable;
 
 /* The fields of a section follow one another. */

@@ -29,7 +29,7 @@ static bool write_field(json_t *sections, const clp_tunable *field, const clp_sc
                                json_integer(clp_tunable_get(field, tuned))) == 0;
 }
 
-json_t *clp_tuning_spell(const clp_schedule *tuned, const clp_schedule *plain)
+json_t *clp_tuning_to_json(const clp_schedule *tuned, const clp_schedule *plain)
 {
     json_t *sections = json_object();
     for (size_t i = 0; sections && i < clp_tunable_count; i++) {
@@ -103,7 +103,7 @@ clplace_status clp_tuning_store(const clp_device *device, const clp_settings *se
     if (!contents)
         contents = json_object();
     const clplace_status status =
-        json_object_set_new(contents, kind_of(tuned), clp_tuning_spell(tuned, &plain)) == 0
+        json_object_set_new(contents, kind_of(tuned), clp_tuning_to_json(tuned, &plain)) == 0
             ? clp_profile_write(device, settings, PART, FORMAT, contents)
             : clp_fail_host_memory();
     json_decref(contents);

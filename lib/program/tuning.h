@@ -25,7 +25,7 @@ clplace_status clp_tuning_forget(const clp_device *device, const clp_settings *s
  * Returns as JSON each whole section in which `tuned` differs from `plain`, or NULL if memory is
  * short.
  */
-json_t *clp_tuning_spell(const clp_schedule *tuned, const clp_schedule *plain);
+json_t *clp_tuning_to_json(const clp_schedule *tuned, const clp_schedule *plain);
 
 /* Applies such JSON to a schedule. After a failure the schedule is as it was. */
 clplace_status clp_tuning_apply(const json_t *sections, const clp_device_limits *limits,

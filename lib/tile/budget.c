@@ -7,7 +7,10 @@
 
 #include <inttypes.h>
 
-/* A kept input may take this fraction of the memory, which leaves two tiles room for it as well. */
+/*
+ * An input that stays on the device may take a quarter of the memory, so that two tiles, whose
+ * needs count it as well, still fit.
+ */
 enum {
     KEPT_SHARE = 4
 };
@@ -26,7 +29,10 @@ clplace_status clp_budget_need(const clp_budget *budget, const clp_region *tile,
                                clp_memory_need *need)
 {
     CLP_TRY(clp_tile_need(budget->part, budget->engine, tile, NULL, need));
-    /* One copy has been counted as the device's. On a CPU the two are the same memory. */
+    /*
+     * clp_tile_need() has counted one copy as the device's. On a CPU, device and host memory are
+     * the same.
+     */
     need->total_bytes +=
         (CLP_STREAMED_COPIES - 1) * clp_streamed_bytes(budget->part, budget->on_disk, tile);
     return CLPLACE_OK;
@@ -56,14 +62,16 @@ static clplace_status refuse_need(const clp_budget *budget, int64_t bytes,
                         : "");
 }
 
-/* For a tile that is over budget. */
+/* Cuts a tile that is over budget, or fails if even its smallest part would not fit. */
 static clplace_status halve(const clp_budget *budget, const clp_region *tile,
                             const clp_memory_need *need, clp_fitting *fitting)
 {
     const clp_region smallest = clp_tile_smallest(budget->job, tile);
     clp_memory_need least;
     CLP_TRY(clp_budget_need(budget, &smallest, &least));
-    /* Where a runner's part of the memory holds no tile, the runners take turns at all of it. */
+    /*
+     * If one runner's share of the memory holds no tile, the runners take turns at using all of it.
+     */
     const int64_t bytes =
         fits(budget, budget->bytes, &least) ? budget->bytes : budget->bytes * budget->runners;
     if (fits(budget, bytes, need))

@@ -6,22 +6,23 @@
 
 typedef struct clp_budget {
     const clp_operation *job;
-    const clp_operation *part; /* what runs here: the job, or a segment of it */
+    /* This is what runs on the device: the whole job, or one pipeline segment. */
+    const clp_operation *part;
     clp_engine *engine;
     bool on_disk;
-    int runners;   /* tiles that may be on the device at once */
-    int64_t bytes; /* the most that each may need */
+    int runners;   /* This many tiles may be on the device at once. */
+    int64_t bytes; /* Each tile may need at most this much. */
 } clp_budget;
 
 clp_budget clp_budget_make(const clp_operation *job, clp_engine *engine, bool on_disk, int runners);
 
-/* Lowers the budget to what device arrays now leave. */
+/* Lowers the budget to the memory that device arrays now leave free. */
 void clp_budget_refresh(clp_budget *budget);
 
 clplace_status clp_budget_need(const clp_budget *budget, const clp_region *tile,
                                clp_memory_need *need);
 
-/* Either `tile` has a good size and needs `bytes`, or it gives way to its halves. */
+/* Either the tile fits and needs `bytes`, or it is cut and `halves` replace it. */
 typedef struct clp_fitting {
     bool is_cut;
     clp_region halves[2];

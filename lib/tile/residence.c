@@ -24,7 +24,9 @@ bool clp_operation_is_queued(const clp_operation *operation)
     return !operation->collect;
 }
 
-/* NULL unless the operand is on a device and used in this way. */
+/*
+ * Returns the operand's storage if it is on a device and `is_written` matches, and otherwise NULL.
+ */
 static clp_storage *storage_of(const clp_operation *operation, int operand, bool is_written)
 {
     const clp_operand *found = &operation->operands[operand];
@@ -85,17 +87,17 @@ clplace_status clp_await_inputs(const clp_operation *operation)
     return CLPLACE_OK;
 }
 
-void clp_spoil_outputs(const clp_operation *operation)
+void clp_invalidate_outputs(const clp_operation *operation)
 {
     for (int i = 0; i < operation->operand_count; i++) {
         clp_storage *storage = storage_of(operation, i, true);
         if (storage)
-            clp_timeline_declare(storage->home.timeline, &storage->history, false);
+            clp_timeline_set_valid(storage->home.timeline, &storage->history, false);
     }
 }
 
 static clplace_status pull_to_host(clp_operation *operation, int operand, bool keeps_contents,
-                                   clp_host_copies *copies, bool *is_stranded)
+                                   clp_host_copies *copies, bool *source_failed)
 {
     clp_view *view = &operation->operands[operand].view;
     void *cells = malloc((size_t)clp_view_bytes(view));
@@ -103,7 +105,7 @@ static clplace_status pull_to_host(clp_operation *operation, int operand, bool k
         return clp_fail_host_memory();
     const clp_view host = clp_view_dense(cells, view->type, view->rank, view->shape);
     const clplace_status status = keeps_contents ? clp_storage_fetch(view, &host) : CLPLACE_OK;
-    *is_stranded = status != CLPLACE_OK;
+    *source_failed = status != CLPLACE_OK;
     if (status != CLPLACE_OK) {
         free(cells);
         return status;
@@ -117,50 +119,50 @@ static clplace_status pull_to_host(clp_operation *operation, int operand, bool k
 }
 
 clplace_status clp_fetch_inputs(clp_operation *operation, const clp_device *except,
-                                clp_host_copies *copies, bool *is_stranded)
+                                clp_host_copies *copies, bool *source_failed)
 {
     for (int i = 0; i < operation->operand_count; i++) {
         const clp_storage *input = storage_of(operation, i, false);
         if (input && input->home.device != except)
-            CLP_TRY(pull_to_host(operation, i, true, copies, is_stranded));
+            CLP_TRY(pull_to_host(operation, i, true, copies, source_failed));
     }
     return CLPLACE_OK;
 }
 
 static clplace_status replace_exported(clp_operation *operation, int operand, bool keeps_contents,
-                                       clp_host_copies *copies, bool *is_stranded)
+                                       clp_host_copies *copies, bool *source_failed)
 {
     /* Work that writes to the host is not queued, so nothing else would notice an invalid input. */
     const clplace_status validity = clp_await_inputs(operation);
-    *is_stranded = validity != CLPLACE_OK;
+    *source_failed = validity != CLPLACE_OK;
     CLP_TRY(validity);
-    return pull_to_host(operation, operand, keeps_contents, copies, is_stranded);
+    return pull_to_host(operation, operand, keeps_contents, copies, source_failed);
 }
 
 static clplace_status move_output(const clp_view *view, const clp_engine *engine,
-                                  bool keeps_contents, bool *is_stranded)
+                                  bool keeps_contents, bool *source_failed)
 {
     const bool keeps = keeps_contents || !clp_covers_storage(view);
-    CLP_TRY(clp_storage_move(view->storage, clp_engine_home(engine), keeps, is_stranded));
+    CLP_TRY(clp_storage_move(view->storage, clp_engine_home(engine), keeps, source_failed));
     clp_pool_note_fallback(engine->pool);
     if (!keeps)
-        clp_timeline_declare(engine->timeline, &view->storage->history, false);
+        clp_timeline_set_valid(engine->timeline, &view->storage->history, false);
     return CLPLACE_OK;
 }
 
 clplace_status clp_relocate(clp_operation *operation, const clp_engine *engine, bool keeps_outputs,
-                            clp_host_copies *copies, bool *is_stranded)
+                            clp_host_copies *copies, bool *source_failed)
 {
-    /* Inputs first: if one cannot be had, the outputs are left alone. */
-    CLP_TRY(clp_fetch_inputs(operation, engine->device, copies, is_stranded));
+    /* Inputs come first, so that the outputs are left alone if an input cannot be fetched. */
+    CLP_TRY(clp_fetch_inputs(operation, engine->device, copies, source_failed));
     for (int i = 0; i < operation->operand_count; i++) {
         const clp_storage *output = storage_of(operation, i, true);
         if (!output || output->home.device == engine->device)
             continue;
         CLP_TRY(
             output->is_shared
-                ? replace_exported(operation, i, keeps_outputs, copies, is_stranded)
-                : move_output(&operation->operands[i].view, engine, keeps_outputs, is_stranded));
+                ? replace_exported(operation, i, keeps_outputs, copies, source_failed)
+                : move_output(&operation->operands[i].view, engine, keeps_outputs, source_failed));
     }
     return CLPLACE_OK;
 }

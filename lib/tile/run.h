@@ -7,29 +7,33 @@
 /* Whether an operand's own device buffer serves for this tile, so that it needs no scratch. */
 bool clp_tile_uses_own_buffer(const clp_operation *operation, int operand, const clp_region *tile);
 
-typedef struct clp_tile_order {
+typedef struct clp_tile_request {
     const clp_region *tile;
-    int64_t bytes;    /* its need */
-    bool is_first;    /* no tile of the job has been done */
-    bool has_written; /* set if a device array may have changed, also after a failure */
-    void *stand_ins[CLP_MAX_OPERANDS]; /* dense host memory for the regions of streamed operands */
-    cl_mem kept[CLP_MAX_OPERANDS];     /* buffers that already hold the regions of host inputs */
-    pthread_mutex_t *turn;             /* held while the kernels are enqueued; may be NULL */
-    clp_readback *readbacks;           /* A run that succeeds sets these, for the caller to free. */
-} clp_tile_order;
+    int64_t bytes; /* The tile needs this much device memory. */
+    bool is_first; /* No tile of the job has been done yet. */
+    /* The run sets this if a device array may have changed, even when it fails. */
+    bool has_written;
+    /* Each streamed operand has dense host memory for its region here. */
+    void *host_regions[CLP_MAX_OPERANDS];
+    cl_mem kept[CLP_MAX_OPERANDS]; /* These buffers already hold the regions of host inputs. */
+    pthread_mutex_t *enqueue_lock; /* If set, this is held while the kernels are enqueued. */
+    clp_readback *readbacks;       /* A run that succeeds sets these, for the caller to free. */
+} clp_tile_request;
 
-/* The operation's device arrays are on the engine's device. Waits unless the operation is queued.
+/*
+ * Runs one tile, and waits for it unless the operation is queued. The operation's device arrays
+ * must be on the engine's device.
  */
 clplace_status clp_tile_run(const clp_operation *operation, clp_engine *engine,
-                            clp_tile_order *order, clp_build_costs *costs);
+                            clp_tile_request *request, clp_build_costs *costs);
 
 typedef struct clp_traffic {
     clp_work up, down;
-    double borrowed_bytes; /* used where they lie */
+    double borrowed_bytes; /* The device uses this much host memory in place, without a transfer. */
 } clp_traffic;
 
-/* What running the order would transfer. Its memory and buffers are not touched. */
+/* Returns what running the request would transfer, without touching its memory or buffers. */
 clp_traffic clp_tile_traffic(const clp_operation *operation, clp_engine *engine,
-                             const clp_tile_order *order);
+                             const clp_tile_request *request);
 
 #endif

@@ -9,8 +9,8 @@
 /* Larger tiles are no faster, and leave more of the first read and the last write exposed. */
 #define AMPLE_BYTES ((int64_t)64 << 20)
 
-/* Up to this size, memory is spent rather than much more work. */
-#define LAVISH_BYTES ((int64_t)256 << 20)
+/* A tile up to this size stays whole if cutting it would add much more work. */
+#define MOST_UNCUT_BYTES ((int64_t)256 << 20)
 #define MUCH_MORE_WORK 1.2
 
 /* A cut whose larger half needs more than this share of the tile's memory mostly adds halo. */
@@ -19,11 +19,13 @@
 typedef struct cut {
     clp_region halves[2];
     bool is_effective;
-    bool keeps_blocks; /* of the output */
-    double work;       /* 0: there is no such cut */
+    bool keeps_blocks; /* The cut divides no block of an output. */
+    double work;       /* This is 0 if there is no such cut. */
 } cut;
 
-/* Cells computed, and cells decoded: all of a block, for any part of it. */
+/*
+ * Counts the cells computed and the cells decoded. Reading any part of a block decodes all of it.
+ */
 static double work_of(const clp_operation *operation, const clp_region *tile)
 {
     double cells = 0;
@@ -45,7 +47,10 @@ static double work_of(const clp_operation *operation, const clp_region *tile)
     return cells;
 }
 
-/* How many indices go to the first half so that no block of an output is cut; 0 if none do. */
+/*
+ * Returns how many indices the first half takes so that no output block is cut, or 0 if there is no
+ * such border.
+ */
 static int64_t border_of(const clp_operation *operation, const clp_region *tile, int axis)
 {
     const clp_block_grid grid = clp_output_blocks(operation, tile, axis);
@@ -67,7 +72,7 @@ static cut cut_across(const clp_operation *operation, const clp_region *tile, in
     return made;
 }
 
-/* `later` runs across a later axis than `best`. */
+/* Compares two cuts, of which `later` runs across the later axis. */
 static bool is_better(const cut *later, const cut *best)
 {
     if (later->is_effective != best->is_effective)
@@ -105,5 +110,5 @@ bool clp_stream_trim(const clp_operation *operation, const clp_region *tile, clp
     const cut best = best_cut(operation, tile);
     memcpy(halves, best.halves, sizeof best.halves);
     return best.is_effective && best.keeps_blocks &&
-           (bytes > LAVISH_BYTES || best.work <= MUCH_MORE_WORK * work_of(operation, tile));
+           (bytes > MOST_UNCUT_BYTES || best.work <= MUCH_MORE_WORK * work_of(operation, tile));
 }

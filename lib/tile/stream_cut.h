@@ -1,10 +1,13 @@
-/* How a streamed job's tiles are halved: along its blocks, and also when they would fit. */
+/*
+ * How a streamed job's tiles are halved: at the borders of its blocks, and sometimes although they
+ * would fit.
+ */
 #ifndef CLP_TILE_STREAM_CUT_H
 #define CLP_TILE_STREAM_CUT_H
 
 #include "compute/operation.h"
 
-/* As clp_tile_halve(), for a tile that does not fit. */
+/* Halves a streamed tile that does not fit, as clp_tile_halve() does for other tiles. */
 bool clp_stream_halve(const clp_operation *operation, const clp_region *tile, clp_region halves[2]);
 
 /* Halves a tile that fits, but is larger than it needs to be. False if it should stay whole. */

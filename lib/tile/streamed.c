@@ -49,7 +49,10 @@ int64_t clp_streamed_bytes(const clp_operation *operation, bool on_disk, const c
     return bytes;
 }
 
-/* Outputs whose blocks never meet within the tile are cut at the borders of the longer blocks. */
+/*
+ * Finds the block borders that two outputs share. If none lies within the tile, the borders of the
+ * longer blocks are used.
+ */
 static clp_block_grid join_grids(clp_block_grid a, clp_block_grid b, int64_t extent)
 {
     const clp_block_grid longer = a.block >= b.block ? a : b;

@@ -19,7 +19,7 @@ int64_t clp_tile_bytes(const clp_operation *operation, const clp_region *tile)
     return bytes;
 }
 
-int64_t clp_tile_handed_on_bytes(const clp_operation *operation, const clp_region *tile)
+int64_t clp_tile_intermediate_bytes(const clp_operation *operation, const clp_region *tile)
 {
     for (int i = 0; i < operation->operand_count; i++) {
         if (operation->operands[i].is_intermediate && operation->operands[i].is_written)
@@ -43,7 +43,10 @@ clplace_status clp_tile_need(const clp_operation *operation, clp_engine *engine,
     return status;
 }
 
-/* The slice one cell thick that lies nearest the array's middle, where no border clips a halo. */
+/*
+ * Returns the slice one cell thick that lies nearest the array's middle, where no border clips a
+ * halo.
+ */
 static clp_region slice(const clp_operation *operation, const clp_region *tile, int axis)
 {
     const int64_t last = tile->start[axis] + tile->count[axis] - 1;

@@ -108,7 +108,7 @@ START_TEST(only_a_bad_tuning_is_set_aside)
                                                 0, 999, &site.queue, &workspace),
                      CLBlastSuccess);
     ck_assert_int_eq(workspace == 0,
-                     tunings[_i].is_bad && !clp_clblast_is_mended(clp_clblast_version()));
+                     tunings[_i].is_bad && !clp_clblast_has_grid_fix(clp_clblast_version()));
     clplace_runtime_release(runtime);
 }
 END_TEST
@@ -121,9 +121,9 @@ START_TEST(the_version_is_that_of_the_loaded_file)
     if (*version)
         assert_contains(maps, test_format("/libclblast.so.%s\n", version));
     const char *const faulty[] = {"", "1", "1.5.3", "1.6", "1.6.2"};
-    const char *const mended[] = {"1.6.3", "1.6.10", "1.7.0", "1.10.0", "2.0.0"};
+    const char *const fixed[] = {"1.6.3", "1.6.10", "1.7.0", "1.10.0", "2.0.0"};
     for (size_t i = 0; i < CLP_COUNT(faulty); i++)
-        ck_assert(!clp_clblast_is_mended(faulty[i]) && clp_clblast_is_mended(mended[i]));
+        ck_assert(!clp_clblast_has_grid_fix(faulty[i]) && clp_clblast_has_grid_fix(fixed[i]));
 }
 END_TEST
 

@@ -29,7 +29,7 @@ static clplace_runtime *open_runtime(void)
     return runtime;
 }
 
-static void assert_course(clplace_report report, const char *device, const char *backend)
+static void assert_ran_on(clplace_report report, const char *device, const char *backend)
 {
     ck_assert_str_eq(report.devices, device);
     ck_assert_str_eq(report.backend, backend);
@@ -41,14 +41,14 @@ START_TEST(a_gpu_turns_to_the_native_kernel_and_remembers)
     product_require_clblast();
     rig_devices("type=gpu build=fail program=clblast");
     clplace_runtime *runtime = open_runtime();
-    assert_course(product_check(runtime, small), "gpu:0", "native");
+    assert_ran_on(product_check(runtime, small), "gpu:0", "native");
     ck_assert_int_eq(warnings, 1);
     assert_contains(last_warning, "CLBlast failed: CL_BUILD_PROGRAM_FAILURE");
     clplace_runtime_release(runtime);
 
     const int builds = rig_calls("build 0");
     runtime = open_runtime();
-    assert_course(product_check(runtime, small), "gpu:0", "native");
+    assert_ran_on(product_check(runtime, small), "gpu:0", "native");
     ck_assert_int_eq(rig_calls("build 0"), builds);
     const clplace_device_info info = rig_describe(runtime, "gpu:0");
     ck_assert_int_eq(info.state, CLPLACE_STATE_DEGRADED);
@@ -95,7 +95,7 @@ START_TEST(the_cpu_takes_over_when_no_back_end_is_left)
     job.is_double = true;
     job.backend = useless_gpus[_i].backend;
     const clplace_report report = product_check(runtime, job);
-    assert_course(report, "cpu", "native");
+    assert_ran_on(report, "cpu", "native");
     assert_contains(report.fallback_reason, useless_gpus[_i].reason);
     clplace_runtime_release(runtime);
 }
@@ -107,10 +107,10 @@ START_TEST(a_gpu_gets_bounded_launches_in_groups_that_it_takes)
     rig_devices("type=gpu group=32");
     clplace_runtime *runtime = open_runtime();
     product job = {.m = 2, .n = 2, .k = 2, .backend = CLPLACE_BACKEND_NATIVE};
-    assert_course(product_check(runtime, job), "gpu:0", "native");
+    assert_ran_on(product_check(runtime, job), "gpu:0", "native");
     const int launches = rig_calls("launch 0");
     job.m = job.n = job.k = 830;
-    assert_course(product_check(runtime, job), "gpu:0", "native");
+    assert_ran_on(product_check(runtime, job), "gpu:0", "native");
     ck_assert_int_gt(rig_calls("launch 0") - launches, 1);
     clplace_runtime_release(runtime);
 }
@@ -123,7 +123,7 @@ START_TEST(queued_work_turns_to_the_native_kernel_too)
     clplace_runtime *runtime = open_runtime();
     product job = small;
     job.is_on_device = true;
-    assert_course(product_check(runtime, job), "gpu:0", "native");
+    assert_ran_on(product_check(runtime, job), "gpu:0", "native");
     ck_assert_int_eq(warnings, 1);
     clplace_runtime_release(runtime);
 }

@@ -30,10 +30,10 @@ static clplace_status fill(int64_t bytes, bool *has_written)
     clplace_runtime *runtime = NULL;
     assert_ok(clplace_runtime_open(NULL, &runtime));
     assert_ok(clp_runtime_discover(runtime));
-    clp_device_outlook known;
-    assert_ok(clp_engines_peek(runtime->engines, runtime->machine->cpu, &known));
-    assert_ok(clp_device_open(known.engine->device));
-    clp_batch batch = {.engine = known.engine, .costs = &(clp_build_costs){0}};
+    clp_engine_snapshot snapshot;
+    assert_ok(clp_engines_peek(runtime->engines, runtime->machine->cpu, &snapshot));
+    assert_ok(clp_device_open(snapshot.engine->device));
+    clp_batch batch = {.engine = snapshot.engine, .costs = &(clp_build_costs){0}};
     const clplace_status status = clp_batch_fill(&batch, NULL, "pattern", sizeof "pattern", bytes);
     assert_ok(clp_batch_finish(&batch));
     *has_written = status == CLPLACE_OK || batch.has_launched;

@@ -1,4 +1,4 @@
-/* clplace check and clplace bench, which carry the harness to the user's machine. */
+/* clplace check and clplace bench, which carry the trials to the user's machine. */
 #include "support/support.h"
 
 #include <jansson.h>

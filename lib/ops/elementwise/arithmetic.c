@@ -30,7 +30,7 @@ static uint64_t magnitude(clplace_value integer)
     return is_negative(integer) ? -integer.integer : integer.integer;
 }
 
-/* A scalar as a float type has it, rounded once. */
+/* Returns a scalar's value in a float type, rounded only once. */
 static double real_value(clplace_value scalar, clplace_type type)
 {
     if (scalar.type == CLPLACE_FLOAT64)
@@ -44,7 +44,7 @@ static clplace_type choose_number(int op, const clplace_value operands[2], clpla
 {
     bool are_integers = !clp_type_is_float(output) && op != CLP_SQRT && op != CLP_HYPOT;
     bool fit_float = clp_type_fits_float(output);
-    bool are_short = op != CLP_DIVIDE_BY_INTEGER; /* a GPU's quotient could miss a tie */
+    bool are_short = op != CLP_DIVIDE_BY_INTEGER; /* A GPU's float quotient could miss a tie. */
     for (int i = 0; i < 2; i++) {
         const clplace_value operand = operands[i];
         are_integers &= !clp_type_is_float(type_of(operand));
@@ -109,7 +109,7 @@ void clp_arithmetic_prepare(clp_arithmetic *arithmetic, int op, const clplace_va
     arithmetic->operation.reads_in_place = true;
 }
 
-/* To nearest even, whatever rounding mode the application has set. */
+/* Rounds to nearest even, whatever rounding mode the application has set. */
 static clplace_value nearest_integer(double real)
 {
     const double whole = isfinite(real) ? real - remainder(real, 1) : real;

@@ -8,8 +8,9 @@
 
 typedef struct clp_arithmetic {
     clp_operation operation;
-    clp_arithmetic_job job; /* without its counts */
-    clplace_type number;    /* what it computes in: float32, float64, or int64 for exact integers */
+    clp_arithmetic_job job; /* Its counts are filled in for each tile. */
+    /* The kernel computes in this type: float32, float64, or int64 for exact integers. */
+    clplace_type number;
 } clp_arithmetic;
 
 /* `op` is from cl/elementwise/element_jobs.h. If it has one operand, the second is the integer 0.

@@ -7,13 +7,14 @@
 typedef struct clp_random_request {
     uint64_t seed, stream;
     bool is_normal;
-    double first, second; /* low and high, or mean and deviation */
+    double first, second; /* These are low and high, or the mean and the deviation. */
 } clp_random_request;
 
 typedef struct clp_random {
     clp_operation operation;
-    clp_random_job job; /* without its walk */
-    clp_view sequence;  /* each element's place in C order, with the axes of the operand */
+    clp_random_job job; /* Its walk is filled in for each tile. */
+    /* This gives each element's position in C order, with the axes ordered as the operand's. */
+    clp_view sequence;
 } clp_random;
 
 /* Checks the request and the output's type. */

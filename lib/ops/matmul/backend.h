@@ -9,9 +9,9 @@
 /* target = alpha a b + beta addend. Rows and columns are at least 1. */
 typedef struct clp_products {
     clplace_type type;
-    clp_gemm layout; /* without its units */
+    clp_gemm layout; /* The back end fills in the units. */
     double alpha, beta;
-    cl_mem a, b, addend, target; /* one that is not read is the target */
+    cl_mem a, b, addend, target; /* An operand that is not read is set to the target. */
 } clp_products;
 
 static inline int64_t clp_products_count(const clp_products *products)
@@ -30,7 +30,10 @@ static inline clp_work clp_products_work(const clp_products *products)
                       .operations = count * rows * columns * depth};
 }
 
-/* The part that adds up to `most` terms from `first` on to what the terms before them left. */
+/*
+ * Returns the part of the products that adds up to `most` terms, from `first` on, to the sums of
+ * the earlier terms.
+ */
 static inline clp_products clp_products_terms(const clp_products *products, int64_t first,
                                               int64_t most)
 {

@@ -6,15 +6,17 @@
 #include <math.h>
 
 enum {
-    LEAST_SIDE = 256,     /* of a call's result, so that it fills CLBlast's tiles */
-    MOST_CELLS = 1 << 30, /* in a buffer: CLBlast's kernels index with ints */
+    /* A call's result has at least this side, so that it fills CLBlast's tiles. */
+    LEAST_SIDE = 256,
+    /* A buffer has at most this many cells, because CLBlast's kernels index with ints. */
+    MOST_CELLS = 1 << 30,
     /*
      * Some GPUs drop the groups beyond this many in y or z. CLBlast lays a batch along z, and any
      * of m, n and k along y, in groups that cover at least 4 cells.
      */
     MOST_GROUPS = 65535,
     LONGEST_SIDE = 1 << 17,
-    ALIGNMENT = 128 /* bytes in the widest vector that CLBlast's kernels point to */
+    ALIGNMENT = 128 /* The widest vector that CLBlast's kernels point to has this many bytes. */
 };
 
 const bool clp_has_clblast = true;
@@ -50,7 +52,7 @@ static clplace_status check(CLBlastStatusCode code)
 {
     if (code == CLBlastSuccess)
         return CLPLACE_OK;
-    if (code > CLBlastInsufficientMemoryY) { /* one of OpenCL's own */
+    if (code > CLBlastInsufficientMemoryY) { /* These codes are OpenCL's own. */
         const clplace_status status = clp_cl_check(code, "CLBlast");
         return clp_fail(status, CLPLACE_LAYER_CLBLAST, code, "%s", clplace_error_message());
     }
@@ -80,7 +82,7 @@ void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_sta
 static void release_clblast(void)
 {
     if (atomic_fetch_sub(&engines_in_use, 1) == 1)
-        (void)CLBlastClearCache(); /* a failure only keeps contexts alive for longer */
+        (void)CLBlastClearCache(); /* A failure only keeps contexts alive for longer. */
 }
 
 static clplace_status call_single(const gemm *call, cl_command_queue queue, cl_mem workspace,
@@ -354,7 +356,7 @@ static clplace_status enqueue_aligned(const clp_products *products, const call_c
     return clp_batch_copy(batch, products->target, 0, aligned.target, 0, result_bytes(products));
 }
 
-static void work_count(const clp_products *products, clp_batch *batch)
+static void count_work(const clp_products *products, clp_batch *batch)
 {
     clp_work work = clp_products_work(products);
     work.starts = 1;
@@ -378,6 +380,6 @@ clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batc
     CLP_TRY(clp_clblast_allows(batch->engine, products->type));
     CLP_TRY(choose_cuts(products, batch, &cuts));
     if (batch->work_count)
-        work_count(products, batch);
+        count_work(products, batch);
     return clp_batch_is_dry_run(batch) ? CLPLACE_OK : enqueue_aligned(products, &cuts, batch);
 }

@@ -36,8 +36,8 @@ static void find_version(void)
     if (!maps)
         return;
     char *line = NULL;
-    size_t room = 0;
-    while (getline(&line, &room, maps) > 0) {
+    size_t capacity = 0;
+    while (getline(&line, &capacity, maps) > 0) {
         const char *name = strrchr(line, '/');
         if (!maps_address(line, (uintptr_t)CLBlastClearCache) || !name ||
             strncmp(name, stem, strlen(stem)) != 0)
@@ -57,12 +57,12 @@ const char *clp_clblast_version(void)
     return loaded_version;
 }
 
-bool clp_clblast_is_mended(const char *version)
+bool clp_clblast_has_grid_fix(const char *version)
 {
     return strverscmp(version, "1.6.3") >= 0;
 }
 
-/* The workspace for dense row-major matrices, whose sum has WHOLE_TILES terms. */
+/* Asks for the workspace size of a product of dense row-major matrices with WHOLE_TILES terms. */
 static CLBlastStatusCode ask_workspace(cl_command_queue queue, clplace_type type, size_t m,
                                        size_t n, size_t offset, size_t *bytes)
 {
@@ -93,7 +93,7 @@ static CLBlastStatusCode examine_tuning(cl_command_queue queue, clplace_type typ
 CLBlastStatusCode clp_clblast_avoid_bad_tuning(cl_device_id device, cl_command_queue queue,
                                                clplace_type type)
 {
-    if (clp_clblast_is_mended(clp_clblast_version()))
+    if (clp_clblast_has_grid_fix(clp_clblast_version()))
         return CLBlastSuccess;
     bool is_bad = false;
     const CLBlastStatusCode code = examine_tuning(queue, type, &is_bad);

@@ -10,8 +10,11 @@
 /* Returns a version such as "1.5.3", or an empty string if the loaded file's name does not tell. */
 const char *clp_clblast_version(void);
 
-/* Whether that release is known to be right with every tuning. */
-bool clp_clblast_is_mended(const char *version);
+/*
+ * Whether that release launches the right grid with every tuning. See
+ * clp_clblast_avoid_bad_tuning().
+ */
+bool clp_clblast_has_grid_fix(const char *version);
 
 /*
  * Before 1.6.3, CLBlast launches its kernel for large matrices on the wrong grid if the device's

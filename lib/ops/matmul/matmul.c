@@ -7,7 +7,7 @@
 enum {
     A,
     B,
-    ADDEND, /* C as it was */
+    ADDEND, /* This is C before the call. */
     TARGET
 };
 
@@ -18,7 +18,7 @@ static bool is_column_major(const clp_view *view)
     return shape[0] > 1 && shape[1] > 1 && llabs(strides[0]) < llabs(strides[1]);
 }
 
-/* The axis of a factor's operand along which the sum runs: 0 or 1, of the last two. */
+/* Returns the axis of a factor's operand along which the sum runs: 0 or 1, among the last two. */
 static int depth_axis(const clp_matmul *matmul, int factor)
 {
     return (factor == A) != matmul->is_column_major[factor];
@@ -65,7 +65,7 @@ static void add_stack_axis(clp_gemm *job, int64_t extent, int64_t a_step, int64_
 {
     const int64_t last = job->stack_rank - 1;
     if (last < 0 && b_step == 0 && job->a.depth_step == 1 && a_step == job->rows * job->a.step) {
-        job->rows *= extent; /* many matrices times one are one tall matrix times it */
+        job->rows *= extent; /* Many matrices times one matrix are a single tall product. */
     } else if (last >= 0 && a_step == job->a.stack_steps[last] * job->stack_extents[last] &&
                b_step == job->b.stack_steps[last] * job->stack_extents[last]) {
         job->stack_extents[last] *= extent;
@@ -101,7 +101,7 @@ static bool takes_clblast(const clp_matmul *matmul, const clp_engine *engine)
     if (request->backend != CLPLACE_BACKEND_AUTO)
         return request->backend == CLPLACE_BACKEND_CLBLAST;
     const bool prefers = engine->schedule.matmul.prefers_clblast;
-    if (request->course->has_switched[engine->device->index])
+    if (request->state->has_switched[engine->device->index])
         return !prefers;
     return prefers && clp_clblast_allows(engine, request->c.type) == CLPLACE_OK;
 }
@@ -136,11 +136,11 @@ static clplace_status enqueue(const clp_operation *operation, const clp_region *
     const bool is_clblast = takes_clblast(matmul, batch->engine);
     CLP_TRY((is_clblast ? clp_clblast_enqueue : clp_native_enqueue)(&products, batch));
     if (!clp_batch_is_dry_run(batch))
-        request->course->last_backend = backend_name(is_clblast);
+        request->state->last_backend = backend_name(is_clblast);
     return CLPLACE_OK;
 }
 
-/* `auto` turns to the other back end, once on each device. */
+/* The `auto` back end switches to the other one after a failure, once on each device. */
 static bool recover(const clp_operation *operation, clp_engine *engine, clplace_status status)
 {
     const clp_matmul *matmul = (const clp_matmul *)operation;
@@ -151,7 +151,7 @@ static bool recover(const clp_operation *operation, clp_engine *engine, clplace_
     if (was_clblast)
         clp_clblast_note_failure(engine, request->c.type, status);
 
-    atomic_bool *has_switched = &request->course->has_switched[engine->device->index];
+    atomic_bool *has_switched = &request->state->has_switched[engine->device->index];
     const bool would_need_more = status == CLPLACE_ERROR_DEVICE_MEMORY && !was_clblast;
     if (*has_switched || would_need_more)
         return false;
@@ -163,7 +163,7 @@ static bool recover(const clp_operation *operation, clp_engine *engine, clplace_
     return true;
 }
 
-/* Takes a factor in the order in which it is stored, and a repeated matrix once. */
+/* Sets a factor's operand in its storage order, and holds a broadcast matrix only once. */
 static void set_factor(clp_matmul *matmul, int operand, clp_view view)
 {
     for (int axis = 0; axis < view.rank - 2; axis++) {

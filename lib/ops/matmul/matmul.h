@@ -7,25 +7,27 @@
 #include "ops/matmul/shape.h"
 
 /* What changes while a product runs. */
-typedef struct clp_matmul_course {
-    atomic_bool has_switched[CLP_MAX_DEVICES]; /* to the other back end, by device index */
-    const char *_Atomic last_backend;          /* NULL before the first tile */
-} clp_matmul_course;
+typedef struct clp_matmul_state {
+    /* Each device, by index, may switch once to the other back end. */
+    atomic_bool has_switched[CLP_MAX_DEVICES];
+    const char *_Atomic last_backend; /* This is NULL before the first tile. */
+} clp_matmul_state;
 
 typedef struct clp_matmul_request {
     clp_matmul_shapes shapes;
-    clp_view c; /* from clp_matmul_shapes_fit() */
+    clp_view c; /* This comes from clp_matmul_shapes_fit(). */
     double alpha, beta;
     clplace_backend backend;
     const clp_logger *logger;
-    clp_matmul_course *course; /* starts as zeros */
+    clp_matmul_state *state; /* The caller zeroes the state. */
 } clp_matmul_request;
 
 typedef struct clp_matmul {
     clp_operation operation;
     const clp_matmul_request *request;
-    int64_t depth;           /* terms in each sum; 0 if alpha is */
-    bool is_column_major[2]; /* of A and B, whose operands then have the last two axes swapped */
+    int64_t depth; /* Each sum has this many terms. It is 0 if alpha is 0. */
+    /* If A or B is column-major, its operand has the last two axes swapped. */
+    bool is_column_major[2];
 } clp_matmul;
 
 /* The request must outlive the operation, which needs no releasing. */

@@ -8,8 +8,8 @@
 
 enum {
     OPTIONS_SIZE = 192,
-    TERMS_AT_ONCE = 16,    /* that a core adds up, roughly */
-    LONGEST_BAND = 1 << 20 /* the kernels count a unit's rows in an int */
+    TERMS_AT_ONCE = 16,    /* A core adds up roughly this many terms at once. */
+    LONGEST_BAND = 1 << 20 /* The kernels count a unit's rows in an int. */
 };
 
 /*
@@ -56,18 +56,19 @@ static double finishing_time(const clp_gemm *job, int64_t matrices, int compute_
 static void cut_for_cores(clp_products *products, int compute_units, int64_t tile_rows,
                           int64_t tile_columns, int64_t widest)
 {
-    clp_gemm trial = products->layout;
-    const int64_t least_bands = clp_divide_up(trial.rows, LONGEST_BAND);
-    const int64_t least_strips = clp_divide_up(trial.columns, widest);
+    clp_gemm candidate = products->layout;
+    const int64_t least_bands = clp_divide_up(candidate.rows, LONGEST_BAND);
+    const int64_t least_strips = clp_divide_up(candidate.columns, widest);
     double best = INFINITY;
     for (int64_t more_strips = 0; more_strips < compute_units; more_strips += 1 + more_strips / 4) {
         for (int64_t bands = 1; bands <= 4 * (int64_t)compute_units; bands += 1 + bands / 8) {
-            cut(&trial, part_size(trial.rows, least_bands * bands, tile_rows),
-                part_size(trial.columns, least_strips + more_strips, tile_columns));
-            const double time = finishing_time(&trial, clp_products_count(products), compute_units);
+            cut(&candidate, part_size(candidate.rows, least_bands * bands, tile_rows),
+                part_size(candidate.columns, least_strips + more_strips, tile_columns));
+            const double time =
+                finishing_time(&candidate, clp_products_count(products), compute_units);
             if (time < best) {
                 best = time;
-                products->layout = trial;
+                products->layout = candidate;
             }
         }
     }
@@ -79,12 +80,12 @@ static void set_up_matmul(kernel_setup *work, const clp_engine *engine)
     const clp_device_limits *limits = &engine->device->limits;
     const clp_matmul_tiling tiling =
         clp_schedule_matmul_tiling(&engine->schedule, (int)work->cell_bytes);
-    const bool is_lone = clp_schedule_is_for_cpu(&engine->schedule);
-    if (is_lone) {
-        const int64_t room = clp_min(shape->block_bytes / work->cell_bytes,
-                                     limits->local_bytes / work->cell_bytes - tiling.a_cells);
+    const bool is_for_cpu = clp_schedule_is_for_cpu(&engine->schedule);
+    if (is_for_cpu) {
+        const int64_t most_cells = clp_min(shape->block_bytes / work->cell_bytes,
+                                           limits->local_bytes / work->cell_bytes - tiling.a_cells);
         cut_for_cores(&work->products, limits->compute_units, tiling.height, tiling.width,
-                      clp_max(room / tiling.panel_cells, 1) * tiling.width);
+                      clp_max(most_cells / tiling.panel_cells, 1) * tiling.width);
     } else {
         cut(&work->products.layout, tiling.height, tiling.width);
     }
@@ -95,7 +96,7 @@ static void set_up_matmul(kernel_setup *work, const clp_engine *engine)
     (void)snprintf(work->options, sizeof work->options,
                    "-DCELL_BITS=%d -DVECTOR=%d -DCPU_SCHEDULE=%d -DROWS=%d -DUNROLL=%d -DDEPTH=%d "
                    "-DACROSS=%d -DDOWN=%d -DPACKED_ROWS=%d",
-                   8 * (int)work->cell_bytes, tiling.vector, is_lone, shape->tile.rows,
+                   8 * (int)work->cell_bytes, tiling.vector, is_for_cpu, shape->tile.rows,
                    shape->tile.unroll, shape->depth, tiling.across, tiling.down,
                    shape->packed_rows);
 }

@@ -27,7 +27,10 @@ static void insert_axis(clp_view *view, int place)
     view->strides[place] = 0;
 }
 
-/* A vector gets its second axis at `new_axis`. */
+/*
+ * Returns the view as a stack of matrices of `rank` axes. A vector gets its second axis at
+ * `new_axis`.
+ */
 static clp_view as_stack(const clp_view *view, bool transposes, int new_axis, int rank)
 {
     clp_view stack = transposes && view->rank > 1 ? clp_matrix_transposed(view) : *view;

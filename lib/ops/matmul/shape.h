@@ -7,9 +7,10 @@
 #include <clplace/matmul.h>
 
 typedef struct clp_matmul_shapes {
-    clp_view a, b;     /* op(A) and op(B) as stacks of matrices, of the rank of `stack` */
-    clp_region stack;  /* the results as such a stack */
-    clp_region result; /* C as the caller sees it: without the axes that vectors lack */
+    clp_view a, b; /* These are op(A) and op(B) as stacks of matrices, with the rank of `stack`. */
+    clp_region stack; /* This is the shape of the results as a stack of matrices. */
+    /* This is C's shape as the caller sees it, without the axes that vectors lack. */
+    clp_region result;
 } clp_matmul_shapes;
 
 clplace_status clp_matmul_shapes_find(clp_matmul_shapes *shapes, const clp_view *a,

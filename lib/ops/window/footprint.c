@@ -32,7 +32,7 @@ static double pattern_at(const reader *in, const clp_view *pattern, const int64_
     return clp_type_read(pattern->type, pattern->data + offset);
 }
 
-/* 0 outside the footprint. */
+/* Returns a cell's weight, which is 0 outside the footprint. */
 static double value_at(const reader *in, const int64_t *index)
 {
     const clp_step *step = in->step;
@@ -46,7 +46,7 @@ static double value_at(const reader *in, const int64_t *index)
     return clp_step_covers(step, in->axes, in->rank, offset);
 }
 
-/* Counts the chords and cells of one line, and lists them where there is room. */
+/* Counts the chords and cells of one line, and also stores them once their arrays are allocated. */
 static void scan_line(clp_footprint *footprint, const reader *in, int64_t *index, int64_t line)
 {
     const int last = in->rank - 1;

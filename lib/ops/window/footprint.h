@@ -6,25 +6,26 @@
 #include "ops/window/step.h"
 
 typedef struct clp_chord {
-    int32_t layer; /* its index over the outer axes, in C order */
+    int32_t layer; /* This is the chord's index over the outer axes, in C order. */
     int32_t length;
     int32_t start;
     int32_t row;
-    int32_t first_cell; /* the index of its first weight */
+    int32_t first_cell; /* This is the index of the chord's first weight. */
 } clp_chord;
 
 typedef struct clp_footprint {
-    clp_chord *chords; /* sorted by layer, row and start */
-    double *weights;   /* one for each cell, none of them 0; NULL: each cell counts once */
+    clp_chord *chords; /* The chords are sorted by layer, row and start. */
+    double *weights;   /* Each cell has a nonzero weight. If this is NULL, each cell counts once. */
     int64_t chord_count;
     int64_t cell_count;
-    int outer_rank; /* the axes before the last two, or before the last if each row is a layer */
-    bool is_box;    /* it has every cell of its box */
+    /* This counts the axes before the last two, or before the last if each row is a layer. */
+    int outer_rank;
+    bool is_box; /* The footprint has every cell of its bounding box. */
 } clp_footprint;
 
 /*
  * Reads the step's box, disk, diamond, footprint or nonzero weights, with its axes in the order of
- * `axes`, and `reversed` along each. Cleared with clp_footprint_clear(), after a failure too.
+ * `axes`, and `reversed` along each. Call clp_footprint_clear() afterwards, even if this fails.
  */
 clplace_status clp_footprint_read(clp_footprint *footprint, const clp_step *step,
                                   const clp_step_axis *axes, const clp_region *space,

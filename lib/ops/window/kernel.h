@@ -1,4 +1,4 @@
-/* The marching kernels (cl/window/march.clh), each as what a pass needs to know of it. */
+/* What a pass needs to know of each marching kernel (cl/window/march.clh). */
 #ifndef CLP_OPS_WINDOW_KERNEL_H
 #define CLP_OPS_WINDOW_KERNEL_H
 
@@ -21,13 +21,19 @@ typedef struct clp_pass_shape {
     clp_window x, y;
     int64_t width, height, planes;
 
-    /* For a footprint: its windows and the array's extents along the axes that stack the planes. */
+    /*
+     * A footprint also needs its windows and the array's extents along the axes that stack the
+     * planes.
+     */
     const clp_footprint *footprint;
     int outer_rank;
     const clp_window *outer;
     const int64_t *outer_extents;
 
-    /* For a rank: the one wanted for each number of valid cells, or -1 for a missing result. */
+    /*
+     * A rank filter looks up the wanted rank here by the number of valid cells. -1 means a missing
+     * result.
+     */
     const int32_t *ranks;
 } clp_pass_shape;
 
@@ -40,14 +46,14 @@ struct clp_kernel {
 
     const char *name;
     const char *source;
-    char defines[48]; /* build options of its own */
+    char defines[48]; /* These are the kernel's own build options. */
     clp_blocking blocking;
     bool long_sums;
     clp_scratch_need scratch;
-    clp_cell_cost cost; /* should be in proportion to time, within the family */
+    clp_cell_cost cost; /* Within a family, this should be proportional to time. */
     clp_family family;
 
-    int64_t block, blocks_at_once; /* see cl/window/smooth.cl */
+    int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
     int64_t table_bytes;
     int64_t weights_offset; /* in cells */
     void (*write_table)(const clp_kernel *kernel, const clp_layout *layout, void *table);
@@ -58,10 +64,16 @@ void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule);
 
-/* This one is only for long Gaussians along one axis, and returns whether the pass is that. */
+/*
+ * Completes the kernel only if the pass is a long Gaussian along one axis, and returns whether it
+ * is.
+ */
 bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule);
 
-/* The block length at which it is fastest for a window; 0 if plain correlation is faster. */
+/*
+ * Returns the block length at which the smooth kernel is fastest for a window, or 0 if plain
+ * correlation is faster.
+ */
 int64_t clp_smooth_block(const clp_window *window, clp_cell_type type);
 
 /* Whether a plain sum of so many terms could use up more than half of the promised error. */
@@ -78,7 +90,7 @@ static inline int clp_lines_at_once(const clp_kernel *kernel, const clp_schedule
     return has_cell_per_item || kernel->shape->footprint ? kernel->blocking.rows : 1;
 }
 
-/* A layer's offset along each outer axis. */
+/* Writes a layer's offset along each outer axis. */
 static inline void clp_layer_offsets(const clp_pass_shape *shape, int64_t layer, int32_t *offsets)
 {
     for (int axis = shape->outer_rank - 1; axis >= 0; axis--) {

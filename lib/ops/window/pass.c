@@ -12,9 +12,12 @@ _Static_assert((int)CLP_REFLECT == CLPLACE_MODE_REFLECT &&
 enum {
     /* Writing past the cache pays only if most cache lines are written whole. */
     UNCACHED_RUN_BYTES = 512,
-    /* A core's share of the last cache. A ring in there is cheaper than a second pass. */
+    /*
+     * This is a core's share of the last-level cache. A ring that fits there is cheaper than a
+     * second pass.
+     */
     STREAMED_RING_BYTES = 5 << 20,
-    /* Half of the constant memory that every device has. */
+    /* This is half of the constant memory that every device has. */
     CONSTANT_TABLE_BYTES = 32 << 10
 };
 
@@ -193,7 +196,7 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
         CLP_BUFFER_ARGUMENT(data->dividend),
         CLP_BUFFER_ARGUMENT(table),
         layout->spills ? CLP_BUFFER_ARGUMENT(spill) : (clp_argument){(size_t)group_bytes, NULL},
-        CLP_ARGUMENT(kept.box), /* only a kernel that counts takes these two */
+        CLP_ARGUMENT(kept.box), /* Only a kernel that counts clipped cells takes these last two. */
         CLP_BUFFER_ARGUMENT(clipped),
     };
     const size_t count = CLP_COUNT(arguments) - (kept.counts_clipped ? 0 : 2);

@@ -5,7 +5,10 @@
 
 #include <math.h>
 
-/* Differences of cells this much smaller, and sums of three such, cannot overflow. */
+/*
+ * Moments scale their cells by this, so that neither a difference nor a sum of three differences
+ * can overflow.
+ */
 #define MOMENTS_SCALE 0.0625
 
 typedef struct route {
@@ -21,7 +24,7 @@ static clp_window window_along(const clp_stage *stage, int axis)
     return stage->windows[axis];
 }
 
-/* The windows of the last two axes at once. */
+/* Describes a pass that applies the windows of the last two axes at once. */
 static clp_pass_shape plane_pass(const clp_stage *stage, const int64_t *shape)
 {
     const int last = stage->rank - 1;
@@ -33,7 +36,10 @@ static clp_pass_shape plane_pass(const clp_stage *stage, const int64_t *shape)
                             .planes = clp_product(shape, last - 1)};
 }
 
-/* The window of one axis. The axes on either side of it count as one each. */
+/*
+ * Describes a pass that applies one axis's window. The axes before it are merged into one, and so
+ * are those after it.
+ */
 static clp_pass_shape axis_pass(const clp_stage *stage, const int64_t *shape, int axis)
 {
     const int64_t outer = clp_product(shape, axis);
@@ -57,7 +63,7 @@ static bool is_worth_fusing(const clp_planes *planes, const clp_pass_shape *pass
            (!pass->x.weights == !pass->y.weights && clp_pass_fits(planes, pass));
 }
 
-/* The axis whose window has a pivot, unless that is the last one; else -1. */
+/* Returns the axis whose window has a pivot, or -1 if there is none or it is the last axis. */
 static int early_axis(const clp_stage *stage)
 {
     int axis = stage->rank - 2;
@@ -70,26 +76,26 @@ static int early_axis(const clp_stage *stage)
  * The passes go from the last axis to the first, but a window with a pivot goes before all others.
  * It removes the ground's height exactly, where any other would round it into the result.
  */
-static void add_separable_passes(route *way, const clp_planes *planes, const int64_t *shape)
+static void add_separable_passes(route *chosen, const clp_planes *planes, const int64_t *shape)
 {
-    const clp_stage *stage = way->stage;
+    const clp_stage *stage = chosen->stage;
     const clp_pass_shape plane = plane_pass(stage, shape);
     const int early = early_axis(stage);
     const bool fuses = !plane.y.has_pivot && is_worth_fusing(planes, &plane);
     if (early >= 0)
-        way->passes[way->count++] = axis_pass(stage, shape, early);
+        chosen->passes[chosen->count++] = axis_pass(stage, shape, early);
     if (fuses)
-        way->passes[way->count++] = plane;
+        chosen->passes[chosen->count++] = plane;
     for (int axis = stage->rank - (fuses ? 3 : 1); axis >= 0; axis--) {
         if (axis != early && !clp_window_is_identity(&stage->windows[axis]))
-            way->passes[way->count++] = axis_pass(stage, shape, axis);
+            chosen->passes[chosen->count++] = axis_pass(stage, shape, axis);
     }
 }
 
 static route choose_route(const clp_stage *stage, const clp_planes *planes, const int64_t *shape)
 {
-    route way = {.stage = stage, .passes = {plane_pass(stage, shape)}, .count = 1};
-    clp_pass_shape *first = &way.passes[0];
+    route chosen = {.stage = stage, .passes = {plane_pass(stage, shape)}, .count = 1};
+    clp_pass_shape *first = &chosen.passes[0];
     if (stage->has_footprint) {
         first->footprint = &stage->footprint;
         first->outer_rank = stage->footprint.outer_rank;
@@ -101,20 +107,21 @@ static route choose_route(const clp_stage *stage, const clp_planes *planes, cons
         first->outer = stage->windows;
         first->outer_extents = shape;
         first->ranks = stage->ranks;
-        return way;
+        return chosen;
     }
-    way.count = 0;
-    add_separable_passes(&way, planes, shape);
-    way.count = (int)clp_max(way.count, 1);
-    return way;
+    chosen.count = 0;
+    add_separable_passes(&chosen, planes, shape);
+    chosen.count = (int)clp_max(chosen.count, 1);
+    return chosen;
 }
 
-/* What one or more passes multiply by. */
+/* The factors by which one or more passes multiply their input. */
 typedef struct gain {
-    double sum;       /* of the weights */
-    double magnitude; /* the sum of their magnitudes */
-    double unit;      /* what the true weights are multiplied by; a mean's count is in it */
-    double infinite;  /* what becomes of infinities: NaN under both signs, 0 under no weight */
+    double sum;       /* This is the sum of the weights. */
+    double magnitude; /* This is the sum of the weights' magnitudes. */
+    double unit; /* The true weights have been multiplied by this, which includes a mean's count. */
+    /* An infinite input becomes this: NaN under weights of both signs, and 0 under no weight. */
+    double infinite;
 } gain;
 
 static gain times(gain a, gain b)
@@ -149,7 +156,9 @@ static gain gain_of(const clp_pass_shape *pass)
     return both;
 }
 
-/* What the constant border has become, for a pass that reads the sums of earlier ones. */
+/*
+ * Returns the constant border's value after the earlier passes, for a pass that reads their sums.
+ */
 static double later_border(double cval, int take, const gain *earlier)
 {
     if ((take != CLP_TAKE_ALL && isnan(cval)) || earlier->infinite == 0)
@@ -164,38 +173,39 @@ static double later_border(double cval, int take, const gain *earlier)
  * rounded once and its ties are true ties. Sums of valid cells are left to be divided by a second
  * run, which sums their weights.
  */
-static void scale_sums(const route *way, int index, const clp_pass_data *ends, gain *so_far,
+static void scale_sums(const route *chosen, int index, const clp_pass_data *ends, gain *so_far,
                        clp_pass_data *data)
 {
     if (index > 0) {
         data->take = CLP_TAKE_ALL;
         data->border = later_border((double)ends->border, ends->take, so_far);
     }
-    *so_far = times(*so_far, gain_of(&way->passes[index]));
+    *so_far = times(*so_far, gain_of(&chosen->passes[index]));
     data->scale = ldexp(1, -ilogb(so_far->magnitude) - 2);
     *so_far = times(*so_far, (gain){data->scale, data->scale, data->scale, INFINITY});
 
-    const double unit = ldexp(so_far->unit, -way->stage->exponent);
-    if (index == way->count - 1 && ends->take != CLP_TAKE_VALID)
+    const double unit = ldexp(so_far->unit, -chosen->stage->exponent);
+    if (index == chosen->count - 1 && ends->take != CLP_TAKE_VALID)
         data->divisor = ends->divides_target ? unit / so_far->sum : unit;
 }
 
 /* Runs the passes from ends->source to ends->target. */
-static clplace_status follow(const route *way, clp_planes *planes, const clp_pass_data *ends)
+static clplace_status enqueue_passes(const route *chosen, clp_planes *planes,
+                                     const clp_pass_data *ends)
 {
     cl_mem source = ends->source;
     gain so_far = {1, 1, 1, INFINITY};
-    for (int i = 0; i < way->count; i++) {
-        const bool is_last = i == way->count - 1;
+    for (int i = 0; i < chosen->count; i++) {
+        const bool is_last = i == chosen->count - 1;
         clp_pass_data data = *ends;
         data.source = source;
         data.divides_target &= is_last;
         data.keeps_holes &= is_last;
-        if (way->stage->fold == CLP_FOLD_SUM)
-            scale_sums(way, i, ends, &so_far, &data);
+        if (chosen->stage->fold == CLP_FOLD_SUM)
+            scale_sums(chosen, i, ends, &so_far, &data);
         if (!is_last)
             CLP_TRY(clp_planes_take(planes, &data.target));
-        CLP_TRY(clp_pass_enqueue(planes, &way->passes[i], &data));
+        CLP_TRY(clp_pass_enqueue(planes, &chosen->passes[i], &data));
         if (i > 0)
             clp_planes_give(planes, source);
         source = data.target;
@@ -203,9 +213,11 @@ static clplace_status follow(const route *way, clp_planes *planes, const clp_pas
     return CLPLACE_OK;
 }
 
-/* The first of two runs: the sums of the valid cells. They stay cells, whatever the target holds.
+/*
+ * Makes the first of two runs, which sums the valid cells. The sums stay cells, whatever type the
+ * target holds.
  */
-static clplace_status sum_valid(const route *way, clp_planes *planes, clp_pass_data *ends)
+static clplace_status sum_valid(const route *chosen, clp_planes *planes, clp_pass_data *ends)
 {
     clp_pass_data first = *ends;
     clp_inline_conversion reading;
@@ -216,7 +228,7 @@ static clplace_status sum_valid(const route *way, clp_planes *planes, clp_pass_d
         CLP_TRY(clp_planes_take(planes, &first.target));
     }
     ends->dividend = first.target;
-    return follow(way, planes, &first);
+    return enqueue_passes(chosen, planes, &first);
 }
 
 bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, const int64_t *shape)
@@ -228,14 +240,16 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_planes *planes, con
                                  bool may_miss, const clp_inline_conversion *conversion,
                                  cl_mem source, cl_mem target)
 {
-    const route way = choose_route(stage, planes, shape);
+    const route chosen = choose_route(stage, planes, shape);
     const clplace_nan_policy policy = may_miss ? stage->policy : CLPLACE_NAN_PROPAGATE;
-    /* A rank always counts the valid cells, and its table says what follows. */
+    /*
+     * A rank filter always counts the valid cells, and its table of ranks applies the NaN policy.
+     */
     const bool takes_all = policy == CLPLACE_NAN_PROPAGATE && stage->fold != CLP_FOLD_RANK;
     clp_pass_data ends = {.source = source,
                           .target = target,
                           .original = source,
-                          .dividend = source, /* any buffer, until there is a dividend */
+                          .dividend = source, /* Any buffer serves until there is a dividend. */
                           .conversion = conversion,
                           .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
                           .is_mean = stage->is_mean,
@@ -243,10 +257,10 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_planes *planes, con
                           .scale = stage->fold == CLP_FOLD_MOMENTS ? MOMENTS_SCALE : 1,
                           .divisor = 1};
     if (stage->fold == CLP_FOLD_SUM && !takes_all) {
-        CLP_TRY(sum_valid(&way, planes, &ends));
+        CLP_TRY(sum_valid(&chosen, planes, &ends));
         ends.take = CLP_TAKE_VALIDITY;
         ends.divides_target = true;
     }
     ends.keeps_holes = policy == CLPLACE_NAN_OMIT;
-    return follow(&way, planes, &ends);
+    return enqueue_passes(&chosen, planes, &ends);
 }

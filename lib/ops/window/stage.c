@@ -92,8 +92,9 @@ static clplace_status prepare_footprint(clp_stage *stage, const clp_stage_reques
 }
 
 /*
- * Scales one list of weights, and notes what follows from them. `least_share` is multiplied by the
- * least share of them that a window's valid cells can have; `own` indexes a result's own cell.
+ * Scales one list of weights by a power of two, and adds the exponent to the stage's. Multiplies
+ * `least_share` by the least share of the weights that a window's valid cells can have. `own` is
+ * the index of the weight on a result's own cell.
  */
 static clplace_status scale_weights(clp_stage *stage, double *weights, int64_t count, int64_t own,
                                     double *least_share)
@@ -161,7 +162,7 @@ static clplace_status prepare_windows(clp_stage *stage, const clp_stage_request 
     return stage->fold == CLP_FOLD_SUM ? prepare_weights(stage) : CLPLACE_OK;
 }
 
-static void review(clp_stage *stage, const clp_step *step)
+static void finish_stage(clp_stage *stage, const clp_step *step)
 {
     bool copies = !stage->has_footprint && stage->exponent == 0;
     for (const clp_window *window = stage->windows; window < stage->windows + stage->rank;
@@ -175,7 +176,7 @@ static void review(clp_stage *stage, const clp_step *step)
             stage->fold == CLP_FOLD_MOMENTS &&
             clp_max(window->size, stage->footprint.chord_count) > LONGEST_FLOAT_MOMENTS;
     }
-    /* The minimum of one cell is exact in every type. */
+    /* A sum that only copies runs as the minimum of one cell, which is exact in every type. */
     if (copies && stage->fold == CLP_FOLD_SUM)
         stage->fold = CLP_FOLD_MINIMUM;
     stage->needs_double |= !clp_number_fits(stage->cval, CLPLACE_FLOAT32);
@@ -190,7 +191,7 @@ clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *requ
     const bool is_difference =
         stage->fold == CLP_FOLD_MOMENTS || clp_step_effect_of(step).is_difference;
     stage->is_mean = !step->weights && !is_difference;
-    /* Weights that can cancel cannot be rescaled to their full sum. */
+    /* Weights that can cancel cannot be rescaled around missing cells, so those propagate. */
     if (is_difference && stage->fold == CLP_FOLD_SUM)
         stage->policy = CLPLACE_NAN_PROPAGATE;
 
@@ -205,7 +206,7 @@ clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *requ
     }
     CLP_TRY(prepare_footprint(stage, request, reversed));
     CLP_TRY(prepare_windows(stage, request));
-    review(stage, step);
+    finish_stage(stage, step);
     return CLPLACE_OK;
 }
 

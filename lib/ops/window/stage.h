@@ -8,11 +8,13 @@
 typedef struct clp_filter_kind {
     clp_fold fold;
     bool is_reversed; /* Its window is reversed along each axis, as in a convolution. */
-    /* A rank filter gives the rank that it wants among the `valid` of its window's `cells`. */
+    /*
+     * A rank filter returns the rank that it wants when `valid` of its window's `cells` are valid.
+     */
     int64_t (*rank_among)(const clp_step *step, int64_t valid, int64_t cells);
 } clp_filter_kind;
 
-/* Whether it needs its window's cells one by one, and cannot just take one axis at a time. */
+/* Whether the filter needs its window's cells one by one, and cannot take one axis at a time. */
 static inline bool clp_filter_needs_cells(const clp_filter_kind *kind, const clp_step *step)
 {
     return kind->fold == CLP_FOLD_RANK || kind->fold == CLP_FOLD_MOMENTS || !clp_step_is_box(step);
@@ -23,15 +25,15 @@ typedef struct clp_stage {
     clplace_nan_policy policy;
     int rank;
     clp_window windows[CLPLACE_MAX_RANK];
-    bool has_footprint; /* without one, the windows apply one after another */
+    bool has_footprint; /* Without a footprint, the windows apply one after another. */
     clp_footprint footprint;
-    int32_t *ranks;  /* see clp_pass_shape */
+    int32_t *ranks;  /* clp_pass_shape explains this table. */
     clp_number cval; /* It is 0 unless a mode is constant. */
 
     /* Weights are stored divided by 2^exponent, so that their magnitudes sum to between 1 and 2. */
     int exponent;
-    bool is_mean;      /* the weights are not negative and sum to 1 */
-    bool needs_double; /* a float's range or precision would not do */
+    bool is_mean;      /* The weights are not negative and sum to 1. */
+    bool needs_double; /* A float's range or precision would not do. */
 } clp_stage;
 
 /* A checked step, with its axes and the array's shape in the same order. */

@@ -6,7 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A plain sum costs little per cell, so weights pay only for a window this many axes long. */
+/*
+ * A plain sum costs little per cell, so a shorter window with weights pays only if the window is
+ * this many times as long as its axis.
+ */
 enum {
     PLAIN_SUM_EXTENTS = 16
 };
@@ -22,7 +25,10 @@ double clp_gaussian(double offset, double sigma)
     return exp(-0.5 * deviations * deviations);
 }
 
-/* What a derivative multiplies the Gaussian by, mirrored for correlation: a Hermite polynomial. */
+/*
+ * Returns the Hermite polynomial by which a derivative multiplies the Gaussian, mirrored for
+ * correlation.
+ */
 static double derivative_factor(int64_t offset, double sigma, int order)
 {
     const double deviations = (double)offset / sigma;
@@ -67,7 +73,10 @@ void clp_window_balance(clp_window *window, double sigma)
         sum += 2 * middle[offset];
         total += 2 * clp_gaussian((double)offset, sigma);
     }
-    /* The middle weight follows from the others: under a small sigma, its own would cancel. */
+    /*
+     * The middle weight is derived from the others. Under a small sigma, correcting it directly
+     * would lose its digits to cancellation.
+     */
     long double rest = 0;
     for (int64_t offset = 1; offset <= radius; offset++) {
         middle[offset] -= (double)(sum / total * clp_gaussian((double)offset, sigma));
@@ -86,7 +95,7 @@ void clp_window_choose_pivot(clp_window *window)
     }
 }
 
-/* After how many cells the border repeats; 0 if it ends in one value instead. */
+/* Returns the period with which the border repeats, or 0 if it ends in one value instead. */
 static int64_t period_of(clplace_mode mode, int64_t extent)
 {
     if (mode == CLPLACE_MODE_REFLECT)
@@ -96,7 +105,7 @@ static int64_t period_of(clplace_mode mode, int64_t extent)
     return mode == CLPLACE_MODE_WRAP ? extent : 0;
 }
 
-/* The nearest offset that meets the same value as this one, from every cell of the axis. */
+/* Returns the nearest offset that reads the same value as `offset`, from every cell of the axis. */
 static int64_t equivalent_offset(int64_t offset, int64_t period, int64_t extent)
 {
     if (period == 0)

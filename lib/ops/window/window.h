@@ -6,11 +6,12 @@
 
 typedef struct clp_window {
     int64_t size;
-    int64_t before; /* cell i's window starts at i - before */
+    int64_t before; /* Cell i's window starts at i - before. */
     clplace_mode mode;
-    double *weights; /* `size` of them, to free(); NULL: each cell counts once */
-    double sigma;    /* above 0 only if the weights are a multiple of this Gaussian */
-    bool needs_tail; /* a result may rest on the outermost weights alone */
+    /* The window owns these `size` weights. If this is NULL, each cell counts once. */
+    double *weights;
+    double sigma;    /* This is above 0 only if the weights are a multiple of this Gaussian. */
+    bool needs_tail; /* A result may rest on the outermost weights alone. */
 
     /* The weights sum to 0, and are applied to differences from the cell at tap `pivot`. */
     bool has_pivot;
@@ -26,7 +27,7 @@ static inline bool clp_window_is_identity(const clp_window *window)
 /* The farthest that the window lies from its cell, on either side. */
 int64_t clp_window_reach(const clp_window *window);
 
-/* 1 at offset 0. */
+/* Returns the unnormalised Gaussian, which is 1 at offset 0. */
 double clp_gaussian(double offset, double sigma);
 
 /* Gives the window the weights of a Gaussian's derivative, without ends that are exactly zero. */

@@ -1,6 +1,6 @@
 /* `clplace calibrate`, `clplace plan` and --split. */
 #include "cli/folders.h"
-#include "place/simulation.h"
+#include "placement/simulation.h"
 
 #ifdef CLI_HAS_GDAL
 #include "cli/rasters.h"

@@ -1,4 +1,4 @@
-#include "place/simulation.h"
+#include "placement/simulation.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "compute/trial.h"
+#include "compute/warm_child.h"
 
 #include "base/cancel.h"
 #include "base/child.h"
@@ -21,12 +21,12 @@ static clplace_status reply(const char *text)
     return clp_fail(CLPLACE_ERROR_SYSTEM, CLPLACE_LAYER_HOST, 0, "cannot reply to the parent");
 }
 
-clplace_status clp_trial_reply_started(void)
+clplace_status clp_warm_child_reply_started(void)
 {
     return reply(STARTED);
 }
 
-clplace_status clp_trial_reply_finished(const clp_device *device, const clp_build_costs *costs)
+clplace_status clp_warm_child_reply_finished(const clp_device *device, const clp_build_costs *costs)
 {
     clp_diagnosis diagnosis;
     clp_health_diagnose(device->health, &diagnosis);
@@ -41,7 +41,10 @@ clplace_status clp_trial_reply_finished(const clp_device *device, const clp_buil
     return status;
 }
 
-/* The child has stored what it could. Its reply adds the rest, and all if there is no cache. */
+/*
+ * The child has stored what it could in the health record. Its reply supplies the rest, or
+ * everything if there is no cache folder.
+ */
 static bool adopt_outcome(clp_health *health, const char *text, clp_build_costs *costs)
 {
     json_t *outcome = json_loads(text, 0, NULL);
@@ -80,8 +83,8 @@ static void record_death(clp_health *health, const clp_child_result *child, doub
     clp_health_fail(health, CLP_UNTIL_RETRIED_IN_CHILD, reason, child->output);
 }
 
-static clplace_status judge(const clp_device *device, const clp_child_result *child, double seconds,
-                            clp_build_costs *costs)
+static clplace_status record_outcome(const clp_device *device, const clp_child_result *child,
+                                     double seconds, clp_build_costs *costs)
 {
     const bool started = strncmp(child->reply, STARTED, strlen(STARTED)) == 0;
     if (started && adopt_outcome(device->health, child->reply + strlen(STARTED), costs))
@@ -99,14 +102,14 @@ static clplace_status judge(const clp_device *device, const clp_child_result *ch
     return CLPLACE_OK;
 }
 
-clplace_status clp_trial_in_child(clp_device *device, const clp_settings *settings, double seconds,
-                                  clp_build_costs *costs)
+clplace_status clp_warm_up_in_child(clp_device *device, const clp_settings *settings,
+                                    double seconds, clp_build_costs *costs)
 {
     clp_log(&settings->logger, CLPLACE_LOG_INFO, "%s: warming up in a child process",
             device->selector);
     const char schedule[] = {(char)('0' + settings->schedule), '\0'};
     const char *const arguments[] = {settings->helper_program,
-                                     CLP_TRIAL_COMMAND,
+                                     CLP_WARM_CHILD_COMMAND,
                                      "--",
                                      clp_health_identity(device->health)->hex,
                                      schedule,
@@ -116,5 +119,5 @@ clplace_status clp_trial_in_child(clp_device *device, const clp_settings *settin
     const double start = clp_clock_seconds();
     const clplace_status status = clp_child_run(arguments, seconds, &child);
     costs->seconds += clp_clock_seconds() - start;
-    return status == CLPLACE_OK ? judge(device, &child, seconds, costs) : status;
+    return status == CLPLACE_OK ? record_outcome(device, &child, seconds, costs) : status;
 }

@@ -1,6 +1,6 @@
 foreach name : ['callbacks', 'fit', 'huge', 'progress', 'streaming', 'tiling']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep)
-  test(name, program, suite: 'place', env: test_env, kwargs: test_options)
+  test(name, program, suite: 'placement', env: test_env, kwargs: test_options)
 endforeach
 
 # These run on simulated devices.
@@ -12,7 +12,7 @@ foreach name : ['calibration', 'commands', 'pinned', 'planner', 'splits']
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: simulation_dep),
-    suite: ['place'] + (name == 'calibration' ? ['values'] : []),
+    suite: ['placement'] + (name == 'calibration' ? ['values'] : []),
     is_parallel: name != 'calibration',
     env: rig_env + {'CLPLACE_TEST_COSTS_1': meson.current_source_dir() / 'costs-format-1.json'},
     kwargs: rig_options,

@@ -1,6 +1,6 @@
 /* What the planner makes of profiles whose numbers are given. Nothing here is timed. */
 #include "exec/runtime.h"
-#include "place/simulation.h"
+#include "placement/simulation.h"
 #include "plan/cost_store.h"
 
 #include <stdlib.h>

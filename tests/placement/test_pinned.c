@@ -1,5 +1,5 @@
 /* Large transfers to and from a discrete GPU go through pinned memory, at any strides. */
-#include "place/simulation.h"
+#include "placement/simulation.h"
 
 static const struct {
     int64_t shape[3];

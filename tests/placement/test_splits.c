@@ -1,6 +1,6 @@
 /* Every way to split gives the result of one device, whatever happens to the devices. */
 #include "matmul/product.h"
-#include "place/simulation.h"
+#include "placement/simulation.h"
 #include "support/streams.h"
 
 #include <pthread.h>
@@ -179,7 +179,7 @@ START_TEST(every_device_of_the_set_works)
 }
 END_TEST
 
-/* The limit makes several tiles of every parcel, so the loss comes in the middle of a share. */
+/* The limit makes several tiles of every portion, so the loss comes in the middle of a share. */
 START_TEST(a_device_is_lost_midway)
 {
     simulate_cards("", "lost-after=1", "");
@@ -243,7 +243,7 @@ START_TEST(without_fallback_a_loss_fails_the_job_and_spares_the_input)
 }
 END_TEST
 
-START_TEST(lanes_take_turns_at_memory_that_holds_one_tile)
+START_TEST(runners_take_turns_at_memory_that_holds_one_tile)
 {
     simulate_cards("", "", "");
     trial attempt = test_heights_trial((clplace_step)STEP(MINIMUM, .size = EACH(3)), 9, 11);
@@ -433,7 +433,7 @@ void add_tests(TCase *tests)
                         CLP_COUNT(filter_splits) + 1);
     tcase_add_loop_test(tests, the_cpu_finishes_when_the_whole_set_is_lost, 1, 3);
     tcase_add_test(tests, without_fallback_a_loss_fails_the_job_and_spares_the_input);
-    tcase_add_test(tests, lanes_take_turns_at_memory_that_holds_one_tile);
+    tcase_add_test(tests, runners_take_turns_at_memory_that_holds_one_tile);
     tcase_add_test(tests, an_input_is_not_kept_where_its_tile_would_no_longer_fit);
     tcase_add_test(tests, each_gpu_of_a_split_turns_to_the_other_back_end);
     tcase_add_test(tests, a_split_that_cannot_apply_is_left_out_with_its_reason);

@@ -2,7 +2,7 @@
  * Calibration finds the times that the fault layer imposes, and plans made from it hold. Those
  * times are sleeps that dwarf the machine's own, and the best of several runs counts.
  */
-#include "place/simulation.h"
+#include "placement/simulation.h"
 
 #include <sched.h>
 #include <stdio.h>

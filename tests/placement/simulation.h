@@ -1,6 +1,6 @@
 /* For tests of placement, on devices that the fault layer simulates. */
-#ifndef PLACE_SIMULATION_H
-#define PLACE_SIMULATION_H
+#ifndef PLACEMENT_SIMULATION_H
+#define PLACEMENT_SIMULATION_H
 
 #include "faults/rig.h"
 #include "support/filtering.h"
