@@ -196,6 +196,20 @@ START_TEST(a_graph_that_grows_without_end_is_refused)
 }
 END_TEST
 
+START_TEST(a_mean_of_truth_values_is_a_number)
+{
+    clplace_graph *graph = graph_create(2, NULL);
+    const clplace_node x = graph_input(graph, CLPLACE_FLOAT32);
+    const clplace_node high = graph_add(graph, _i ? "calc expr=x>50" : "expression expr=x>50", x);
+    ck_assert(graph_describe(graph, graph_add(graph, "opening size=3", high)).is_boolean);
+    ck_assert(!graph_describe(graph, graph_add(graph, "std size=3", high)).is_boolean);
+    const clplace_node share = graph_add(graph, "uniform size=3", high);
+    ck_assert(!graph_describe(graph, share).is_boolean);
+    clplace_node node;
+    assert_refused(graph_try(graph, "calc expr=~x", share, 0, &node), "character 1");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, graphs_release_all);
@@ -208,4 +222,5 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_bad_step_is_refused_and_the_graph_stays_usable, refusals);
     tcase_add_test(tests, bad_nodes_and_options_are_refused);
     tcase_add_test(tests, a_graph_that_grows_without_end_is_refused);
+    tcase_add_loop_test(tests, a_mean_of_truth_values_is_a_number, 0, 2);
 }

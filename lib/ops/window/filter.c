@@ -69,10 +69,9 @@ static void note_effect(clp_node *node, const clp_filter_kind *kind, const clp_s
     result->info.offset_gain *= effect.offset_gain;
     result->offset *= effect.offset_gain;
     result->info.uses_geometry |= clp_step_uses_metres(step);
-    if ((node->mixes_cells || result->may_miss) && !clp_type_is_float(result->info.type)) {
+    result->info.is_boolean &= !node->mixes_cells;
+    if ((node->mixes_cells || result->may_miss) && !clp_type_is_float(result->info.type))
         result->info.type = clp_real_type(result);
-        result->info.is_boolean = false;
-    }
 }
 
 clplace_status clp_filter_check(const clplace_graph *graph, clp_node *node)
