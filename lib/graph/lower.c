@@ -31,24 +31,35 @@ typedef struct lowering {
 
 static const clp_margin no_margin = {{0}};
 
+static bool picks_integers(const clplace_job *job, const clp_node *node)
+{
+    return job->nodes[node->index].is_exact && !clp_type_is_float(node->result.source_type);
+}
+
 static clp_format format_for(const clplace_job *job, const clp_node *node, clplace_type output)
 {
     const clp_job_node *own = &job->nodes[node->index];
-    const clplace_type source = node->result.source_type;
     if (node->result.fits_float && clp_type_fits_float(output) && !own->needs_double)
         return CLP_FORMAT_FLOAT;
-    if (!own->is_exact || clp_type_is_float(source))
+    if (!picks_integers(job, node))
         return CLP_FORMAT_DOUBLE;
-    return clplace_type_size(source) == sizeof(int64_t) ? CLP_FORMAT_INTEGER
-                                                        : CLP_FORMAT_DOUBLE_OR_INTEGER;
+    return clplace_type_size(node->result.source_type) == sizeof(int64_t)
+               ? CLP_FORMAT_INTEGER
+               : CLP_FORMAT_DOUBLE_OR_INTEGER;
 }
 
+/* A difference is taken in a format that holds both of its terms. */
 static clp_format format_of_port(const clplace_job *job, const clp_port *port)
 {
     const clp_format own = format_for(job, port->node, port->encoding.type);
     const clp_format other =
         port->minuend ? format_for(job, port->minuend, port->encoding.type) : own;
-    return own == other ? own : CLP_FORMAT_DOUBLE;
+    if (own == other)
+        return own;
+    if (!picks_integers(job, port->node) || !picks_integers(job, port->minuend))
+        return CLP_FORMAT_DOUBLE;
+    return own == CLP_FORMAT_INTEGER || other == CLP_FORMAT_INTEGER ? CLP_FORMAT_INTEGER
+                                                                    : CLP_FORMAT_DOUBLE_OR_INTEGER;
 }
 
 /* A reduction computes in floats where they hold its input, and never in integers. */
