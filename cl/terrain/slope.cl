@@ -10,13 +10,14 @@
 INLINE cells result_of(const rises *around, const clp_neighbours_job *job,
                        const neighbours_factors *factors)
 {
-    cells down = (around->down - around->up) / 2;
-    cells right = (around->right - around->left) / 2;
+    /* Dividing first keeps the sums finite beside a height of -3.4e38. */
+    cells down = around->down / 2 - around->up / 2;
+    cells right = around->right / 2 - around->left / 2;
     if (job->choices[0]) {
-        const cells falling = around->down_right - around->up_left;
-        const cells rising = around->up_right - around->down_left;
-        down = down / 2 + (falling - rising) / 8;
-        right = right / 2 + (falling + rising) / 8;
+        const cells falling = around->down_right / 8 - around->up_left / 8;
+        const cells rising = around->up_right / 8 - around->down_left / 8;
+        down = down / 2 + (falling - rising);
+        right = right / 2 + (falling + rising);
     }
     const cells east = down * factors->east_down + right * factors->east_right;
     const cells north = down * factors->north_down + right * factors->north_right;

@@ -3,6 +3,8 @@
 
 #include "check/reference/element.h"
 
+#include <float.h>
+
 static const struct {
     clplace_type minuend_type, result_type, output_type;
     long double minuend, result, wanted;
@@ -33,8 +35,27 @@ START_TEST(integers_of_two_types_are_subtracted_exactly)
 }
 END_TEST
 
+START_TEST(the_edge_of_an_undeclared_nodata_is_a_vertical_wall)
+{
+    clplace_runtime *runtime = graph_runtime(NULL);
+    const char *step = _i ? "slope method=zevenbergen-thorne" : "slope";
+    for (int wall = 1; wall < 5; wall++) {
+        const clplace_array *x = graph_zeros(CLPLACE_FLOAT32, SHAPE(3, 5));
+        for (int64_t i = 0; i < count_of(x); i++)
+            ref_store(CLPLACE_FLOAT32, cells_of(x), i, i % 5 < wall ? -FLT_MAX : 0);
+        const clplace_array *slopes = graph_apply(runtime, NULL, step, x, NULL, CLPLACE_FLOAT32);
+        for (int64_t i = 0; i < count_of(x); i++) {
+            const int wanted = i % 5 == wall || i % 5 == wall - 1 ? 90 : 0;
+            ck_assert_ldouble_eq_tol(value_at(slopes, i), wanted, 1e-4);
+        }
+    }
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, graphs_release_all);
     add_table_test(tests, integers_of_two_types_are_subtracted_exactly, differences);
+    tcase_add_loop_test(tests, the_edge_of_an_undeclared_nodata_is_a_vertical_wall, 0, 2);
 }
