@@ -56,12 +56,20 @@ clplace_status clp_idle_take(clp_idle_planes *idle, clp_batch *batch, int64_t by
     return CLPLACE_OK;
 }
 
+/* A full list forgets its smallest plane, or small ones could keep all larger ones out. */
 void clp_idle_give(clp_idle_planes *idle, int64_t bytes, cl_mem plane)
 {
-    if (idle->count == CLP_COUNT(idle->planes))
-        return;
-    idle->planes[idle->count].buffer = plane;
-    idle->planes[idle->count++].bytes = bytes;
+    size_t place = 0;
+    if (idle->count < CLP_COUNT(idle->planes)) {
+        place = idle->count++;
+    } else {
+        for (size_t i = 1; i < idle->count; i++)
+            place = idle->planes[i].bytes < idle->planes[place].bytes ? i : place;
+        if (idle->planes[place].bytes >= bytes)
+            return;
+    }
+    idle->planes[place].buffer = plane;
+    idle->planes[place].bytes = bytes;
 }
 
 clplace_status clp_planes_take(clp_planes *planes, cl_mem *plane)

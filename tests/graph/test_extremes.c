@@ -53,9 +53,35 @@ START_TEST(the_edge_of_an_undeclared_nodata_is_a_vertical_wall)
 }
 END_TEST
 
+/* Twenty buffers of bytes are free at once, and then each step needs one of floats. */
+START_TEST(a_long_chain_uses_its_buffers_again_after_many_small_ones)
+{
+    clplace_runtime *runtime = graph_runtime("2M");
+    clplace_graph *graph = graph_create(2, NULL);
+    const clplace_node input = graph_input(graph, CLPLACE_UINT8);
+    clplace_node terms[20];
+    for (int i = 0; i < 20; i++)
+        terms[i] = graph_add(graph, test_format("expression expr=x+%d", i), input);
+    clplace_node last = terms[0];
+    for (int i = 1; i < 20; i++)
+        last = graph_add_pair(graph, "expression expr=maximum(x,y)", last, terms[i]);
+    for (int i = 0; i < 60; i++)
+        last = graph_add(graph, "calc expr=x+1", last);
+    assert_ok(clplace_graph_output(graph, last, NULL));
+    const clplace_array *x = graph_heights(CLPLACE_UINT8, SHAPE(128, 128), 1);
+    clplace_array *output = graph_zeros(CLPLACE_FLOAT32, SHAPE(128, 128));
+    clplace_report report = clplace_report_default();
+    assert_ok(graph_run(runtime, graph, ARRAYS(INPUTS(x), OUTPUTS(output)), NULL, NULL, &report));
+    ck_assert(value_at(output, 77) == value_at(x, 77) + 19 + 60);
+    ck_assert_int_eq(report.tiles, 1);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, graphs_release_all);
     add_table_test(tests, integers_of_two_types_are_subtracted_exactly, differences);
     tcase_add_loop_test(tests, the_edge_of_an_undeclared_nodata_is_a_vertical_wall, 0, 2);
+    tcase_add_test(tests, a_long_chain_uses_its_buffers_again_after_many_small_ones);
 }
