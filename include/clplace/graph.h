@@ -238,8 +238,9 @@ static inline clplace_run_options clplace_run_options_default(void)
 
 /*
  * The arrays have the types and shapes that the job was made for, and may lie anywhere. What
- * clplace_filter() promises about waiting and failure holds here too. `options` and `report` may be
- * NULL.
+ * clplace_filter() promises about waiting and failure holds here too, with one exception: a job
+ * that is a single `expression` overwrites a device array in place, so a failure can leave that
+ * input invalid. `options` and `report` may be NULL.
  */
 CLPLACE_API clplace_status clplace_job_run(clplace_runtime *runtime, const clplace_job *job,
                                            clplace_job_arrays arrays,
