@@ -110,8 +110,9 @@ static inline clplace_argument clplace_argument_value(const char *name, clplace_
 }
 
 /*
- * Adds an operation of registry.h. Texts and arrays are copied. If the graph has an equal node
- * already, that is given, and so is computed once.
+ * Adds an operation of registry.h. Texts and arrays are copied, and of a parameter that is given
+ * twice the last value counts. If the graph has an equal node already, that is given, and so is
+ * computed once.
  */
 CLPLACE_API clplace_status clplace_graph_add(clplace_graph *graph, const char *operation,
                                              const clplace_argument *arguments,

@@ -73,9 +73,12 @@ static clplace_status fall_back(clp_task *task, const clp_call *call,
     return status;
 }
 
-static clplace_status place_among(clp_task *task, const clp_call *call,
-                                  const clp_selection *selection)
+static clplace_status place_anywhere(clp_task *task, const clp_call *call)
 {
+    clp_selection selected;
+    if (!task->selection)
+        CLP_TRY(clp_select(call->machine, call->selector, &selected));
+    const clp_selection *selection = task->selection ? task->selection : &selected;
     task->on_disk = selection->on_disk;
     if (selection->shortfall[0])
         clp_report_fallback(call->report, selection->shortfall);
@@ -83,15 +86,6 @@ static clplace_status place_among(clp_task *task, const clp_call *call,
                                       ? task->attempt_together(task)
                                       : try_device(task, call, selection->order.devices[0]);
     return fall_back(task, call, selection, 0, status);
-}
-
-static clplace_status place_anywhere(clp_task *task, const clp_call *call)
-{
-    if (task->selection)
-        return place_among(task, call, task->selection);
-    clp_selection selection;
-    CLP_TRY(clp_select(call->machine, call->selector, &selection));
-    return place_among(task, call, &selection);
 }
 
 static clplace_status place_at_home(clp_task *task, const clp_call *call)

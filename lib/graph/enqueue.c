@@ -222,13 +222,15 @@ static clplace_status run_action(tile_work *work, int index)
     }
 }
 
-/* A chain's first two actions read and decode its input, which its last segment may need again. */
+/* The last segment reads and decodes the chain's input again if that is a minuend. */
 static bool is_in_segment(const clp_job_run *run, int index)
 {
     const bool has_input = run->operation.operands[0].view.type;
     if (run->handed_on >= 0 && index > run->handed_on)
         return false;
-    return index > run->received || (index < 2 && has_input);
+    const clp_action_kind kind = run->job->actions[index].kind;
+    return index > run->received ||
+           (has_input && (kind == CLP_ACTION_READ || kind == CLP_ACTION_DECODE));
 }
 
 static clplace_status run_actions(tile_work *work)

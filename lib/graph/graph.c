@@ -262,7 +262,7 @@ clplace_status clp_graph_output(clplace_graph *graph, clp_output output)
         (output.minuend || output.has_mask || !isnan(output.nodata)))
         return clp_fail_argument("the output of %s takes no nodata, mask or minuend",
                                  output.node->descriptor->name);
-    if (output.minuend && output.minuend->result.scale != output.node->result.scale)
+    if (output.minuend && fabs(output.minuend->result.scale) != fabs(output.node->result.scale))
         return clp_fail_argument("the minuend has another scale than the result; use calc");
     graph->outputs[graph->output_count++] = output;
     return CLPLACE_OK;

@@ -324,6 +324,18 @@ static clplace_status lower_output(lowering *work, int index)
     return CLPLACE_OK;
 }
 
+/* An output is encoded as soon as it can be, so that the next branch can use its buffer again. */
+static clplace_status lower_ready_outputs(lowering *work, int last_node)
+{
+    const clplace_job *job = work->job;
+    for (int i = job->input_count; i < job->port_count; i++) {
+        const clp_port *port = &job->ports[i];
+        if (clp_max(port->node->index, port->minuend ? port->minuend->index : 0) == last_node)
+            CLP_TRY(lower_output(work, i));
+    }
+    return CLPLACE_OK;
+}
+
 static bool is_chain(const clplace_job *job)
 {
     const clp_port *output = &job->ports[job->port_count - 1];
@@ -349,9 +361,8 @@ static clplace_status lower(lowering *work)
         const clp_node *node = job->nodes[i].fitted.node;
         if (node)
             CLP_TRY((clp_node_gives_elements(node) ? lower_elements : lower_cells)(work, node));
+        CLP_TRY(lower_ready_outputs(work, i));
     }
-    for (int i = job->input_count; i < job->port_count; i++)
-        CLP_TRY(lower_output(work, i));
     job->is_chain = is_chain(job);
     return CLPLACE_OK;
 }

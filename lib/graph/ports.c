@@ -302,9 +302,10 @@ static bool has_windows(const clplace_job *job)
 {
     for (int i = 0; i < job->node_count; i++) {
         const clp_node *node = job->nodes[i].fitted.node;
-        if (node && node->descriptor && !node->descriptor->names_inputs &&
-            !clp_node_reduction(node))
-            return true;
+        for (int axis = 0; node && axis < job->graph->rank; axis++) {
+            if (node->halo[axis] > 0)
+                return true;
+        }
     }
     return false;
 }

@@ -101,6 +101,26 @@ START_TEST(a_float64_output_leaves_the_others_in_floats)
 }
 END_TEST
 
+START_TEST(a_deviation_is_positive_under_a_negative_scale)
+{
+    clplace_runtime *runtime = graph_runtime(NULL);
+    clplace_graph *graph = graph_create(1, NULL);
+    clplace_input_options input = clplace_input_options_default();
+    input.scale = -2;
+    input.offset = 100;
+    clplace_node node;
+    assert_ok(clplace_graph_input(graph, CLPLACE_INT16, &input, &node));
+    assert_ok(clplace_graph_output(
+        graph, graph_add(graph, "calc expr=x", graph_add(graph, "std size=2", node)), NULL));
+    const clplace_array *x = graph_zeros(CLPLACE_INT16, SHAPE(2));
+    *(int16_t *)cells_of(x) = 6;
+    clplace_array *output = graph_zeros(CLPLACE_FLOAT32, SHAPE(2));
+    assert_ok(graph_run(runtime, graph, ARRAYS(INPUTS(x), OUTPUTS(output)), NULL, NULL, NULL));
+    ck_assert_ldouble_eq_tol(value_at(output, 1), 6, 1e-5);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 START_TEST(nodata_and_cval_keep_all_their_bits)
 {
     clplace_runtime *runtime = graph_runtime(NULL);
@@ -334,6 +354,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, three_outputs_read_the_input_once_and_write_whole_blocks);
     tcase_add_test(tests, an_input_is_decoded_once_and_a_shared_node_runs_once);
     tcase_add_test(tests, a_float64_output_leaves_the_others_in_floats);
+    tcase_add_test(tests, a_deviation_is_positive_under_a_negative_scale);
     tcase_add_test(tests, nodata_and_cval_keep_all_their_bits);
     tcase_add_test(tests, each_output_has_its_own_count_of_clipped_cells);
     tcase_add_test(tests, outputs_may_interleave_and_replace_the_input_but_not_overlap);

@@ -68,6 +68,8 @@ static void note_effect(clp_node *node, const clp_filter_kind *kind, const clp_s
         result->info.meaning = CLPLACE_MEANING_DIFFERENCE;
     result->info.offset_gain *= effect.offset_gain;
     result->offset *= effect.offset_gain;
+    /* A deviation is not negative, whichever way the heights are stored. */
+    result->scale = kind->fold == CLP_FOLD_MOMENTS ? fabs(result->scale) : result->scale;
     result->info.uses_geometry |= clp_step_uses_metres(step);
     result->info.is_boolean &= !node->mixes_cells;
     if ((node->mixes_cells || result->may_miss) && !clp_type_is_float(result->info.type))
