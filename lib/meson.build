@@ -88,6 +88,7 @@ library_sources = files(
   'ops/expression/evaluate.c',
   'ops/expression/expression.c',
   'ops/expression/functions.c',
+  'ops/expression/literals.c',
   'ops/expression/parser.c',
   'ops/filters/closing.c',
   'ops/filters/convolve.c',

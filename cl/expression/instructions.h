@@ -17,6 +17,7 @@ enum {
     CLP_REAL_SUBTRACT,
     CLP_REAL_MULTIPLY,
     CLP_REAL_DIVIDE,
+    CLP_REAL_HYPOT,
     CLP_REAL_MINIMUM,
     CLP_REAL_MAXIMUM,
     CLP_REAL_FMIN,
@@ -50,7 +51,6 @@ enum {
     CLP_REAL_FLOOR_DIVIDE = CLP_FIRST_FUNCTION,
     CLP_REAL_REMAINDER,
     CLP_REAL_POWER,
-    CLP_REAL_HYPOT,
     CLP_REAL_ARCTAN2,
     CLP_REAL_CBRT,
     CLP_REAL_EXP,
@@ -110,7 +110,7 @@ enum {
     CLP_A_IS_UNSIGNED = 1, /* The register's 64 bits are a uint64. */
     CLP_B_IS_UNSIGNED = 2,
     CLP_SATURATES = 4,
-    CLP_KEEPS_MISSING = 8 /* A comparison with NaN is unknown, where NumPy's is false. */
+    CLP_KEEPS_MISSING = 8 /* NaN gives NaN also where NumPy gives a number, as in nan < 0. */
 };
 
 typedef struct clp_instruction {

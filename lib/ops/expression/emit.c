@@ -24,9 +24,9 @@ const char *clp_term_type_name(int type)
     return type == CLP_TERM_BOOL ? "bool" : type == CLP_TERM_REAL_LITERAL ? "float64" : "int64";
 }
 
-static bool uses_cells(const clp_emitter *emitter)
+bool clp_term_is_missing(const clp_emitter *emitter, clp_expression_term term)
 {
-    return emitter->source->rules == CLP_RULES_CELLS;
+    return clp_emitter_uses_cells(emitter) && term.place == CLP_IN_CONSTANT && isnan(term.constant);
 }
 
 static int promote_integers(clplace_type a, clplace_type b)
@@ -47,7 +47,7 @@ int clp_term_promote(const clp_emitter *emitter, int a, int b)
     const int high = a < b ? b : a;
     if (low == CLP_TERM_BOOL && high == CLP_TERM_BOOL)
         return CLP_TERM_BOOL;
-    if (uses_cells(emitter))
+    if (clp_emitter_uses_cells(emitter))
         return CLPLACE_FLOAT64;
     if (high == CLP_TERM_REAL_LITERAL)
         return low == CLPLACE_FLOAT32 ? CLPLACE_FLOAT32 : CLPLACE_FLOAT64;
@@ -78,20 +78,20 @@ static clplace_status take_register(clp_emitter *emitter, int type, clp_expressi
     int index = 0;
     while (index < *count && emitter->uses[is_integer][index] > 0)
         index++;
-    if (index == *count &&
+    if (index == *count && !emitter->is_storing &&
         program->real_registers + program->integer_registers == CLP_MAX_REGISTERS)
         return clp_fail_argument("it needs more than %d values at once", CLP_MAX_REGISTERS);
     *count += index == *count;
     emitter->uses[is_integer][index] = 1;
     *term = (clp_expression_term){type, CLP_IN_REGISTER, .index = index};
-    program->needs_doubles |= type == CLPLACE_FLOAT64 && !uses_cells(emitter);
+    program->needs_doubles |= type == CLPLACE_FLOAT64 && !clp_emitter_uses_cells(emitter);
     return CLPLACE_OK;
 }
 
 static clplace_status append(clp_emitter *emitter, clp_instruction instruction)
 {
     clp_expression_program *program = emitter->program;
-    if (program->count == CLP_MAX_INSTRUCTIONS)
+    if (program->count == CLP_MAX_INSTRUCTIONS && !emitter->is_storing)
         return clp_fail_argument("it takes more than %d steps", CLP_MAX_INSTRUCTIONS);
     program->has_functions |=
         instruction.op >= CLP_FIRST_FUNCTION && instruction.op < CLP_FIRST_INTEGER;
@@ -109,7 +109,7 @@ static clplace_status load_constant(clp_emitter *emitter, clp_expression_term *t
         load.bits = clp_number_bits(value);
     else
         memcpy(&load.bits, &real, sizeof real);
-    if (uses_cells(emitter))
+    if (clp_emitter_uses_cells(emitter))
         emitter->program->needs_doubles |=
             !clp_type_holds(CLPLACE_FLOAT32, real) || (real != 0 && fabs(real) < FLT_MIN);
     CLP_TRY(take_register(emitter, term->type, term));
@@ -141,7 +141,7 @@ static int flags_for(const clp_emitter *emitter, const clp_expression_term *term
     return (terms[0].type == CLPLACE_UINT64 ? CLP_A_IS_UNSIGNED : 0) |
            (terms[count > 1].type == CLPLACE_UINT64 ? CLP_B_IS_UNSIGNED : 0) |
            (emitter->source->rules == CLP_RULES_SATURATE ? CLP_SATURATES : 0) |
-           (uses_cells(emitter) ? CLP_KEEPS_MISSING : 0);
+           (clp_emitter_uses_cells(emitter) ? CLP_KEEPS_MISSING : 0);
 }
 
 /* Adds exactly one instruction, apart from loads. */
@@ -188,16 +188,16 @@ clplace_status clp_emit(clp_emitter *emitter, int op, int type, clp_expression_t
 clplace_status clp_term_variable(clp_emitter *emitter, int index, clp_expression_term *term)
 {
     const clp_variable *variable = &emitter->source->variables[index];
-    const int type = variable->is_boolean  ? CLP_TERM_BOOL
-                     : uses_cells(emitter) ? CLPLACE_FLOAT64
-                                           : (int)variable->type;
+    const int type = variable->is_boolean              ? CLP_TERM_BOOL
+                     : clp_emitter_uses_cells(emitter) ? CLPLACE_FLOAT64
+                                                       : (int)variable->type;
     emitter->program->variables_used |= 1U << index;
     clp_expression_term pair[2] = {{type, CLP_IN_VARIABLE, .index = index}};
-    if (uses_cells(emitter) && variable->scale != 1) {
+    if (clp_emitter_uses_cells(emitter) && variable->scale != 1) {
         pair[1] = clp_term_constant(type, variable->scale);
         CLP_TRY(clp_emit(emitter, CLP_REAL_MULTIPLY, type, pair, 2));
     }
-    if (uses_cells(emitter) && variable->offset != 0) {
+    if (clp_emitter_uses_cells(emitter) && variable->offset != 0) {
         pair[1] = clp_term_constant(type, variable->offset);
         CLP_TRY(clp_emit(emitter, CLP_REAL_ADD, type, pair, 2));
     }
@@ -211,17 +211,26 @@ static bool is_within(clplace_type type, clplace_type other)
     return promote_integers(type, other) == (int)other;
 }
 
-static clplace_status cast_literal(clp_expression_term *term, int type)
+static clplace_status refuse_literal(clp_expression_term term, int type)
 {
     char text[CLP_REAL_TEXT_SIZE];
-    if (type == CLP_TERM_BOOL)
-        term->constant = term->constant != 0;
-    else if (clp_term_is_integer(type) && !clp_number_fits(term->constant, (clplace_type)type))
-        return clp_fail_argument("%s is no value of %s",
-                                 clp_text_real(text, (double)term->constant),
+    if (clp_term_is_integer(term.type))
+        return clp_fail_argument("%.0Lf is no value of %s", term.constant,
                                  clp_term_type_name(type));
+    return clp_fail_argument("%s is no value of %s", clp_text_real(text, (double)term.constant),
+                             clp_term_type_name(type));
+}
+
+static clplace_status cast_literal(const clp_emitter *emitter, clp_expression_term *term, int type)
+{
+    if (clp_term_is_integer(type) && !clp_number_fits(term->constant, (clplace_type)type))
+        return refuse_literal(*term, type);
+    if (type == CLP_TERM_BOOL && !clp_term_is_missing(emitter, *term))
+        term->constant = term->constant != 0;
     else if (type == CLPLACE_FLOAT32)
         term->constant = (float)term->constant;
+    else if (type == CLPLACE_FLOAT64)
+        term->constant = (double)term->constant;
     term->type = type;
     return CLPLACE_OK;
 }
@@ -254,16 +263,15 @@ static clplace_status cast_to_integer(clp_emitter *emitter, clp_expression_term 
 
 static clplace_status cast_to_real(clp_emitter *emitter, clp_expression_term *term, int type)
 {
-    const bool is_loaded_as_real = term->place == CLP_IN_CONSTANT ||
-                                   (term->place == CLP_IN_VARIABLE && term->type <= CLPLACE_UINT16);
+    if (term->place == CLP_IN_CONSTANT)
+        return cast_literal(emitter, term, type);
+    const bool is_loaded_as_real = term->place == CLP_IN_VARIABLE && term->type <= CLPLACE_UINT16;
     if (clp_term_is_integer(term->type) && !is_loaded_as_real)
         return emit_one(emitter, CLP_INTEGER_TO_REAL, type, term, 1);
     if (type == CLPLACE_FLOAT32 && term->type == CLPLACE_FLOAT64)
         return emit_one(emitter, CLP_REAL_SINGLE, type, term, 1);
-    if (type == CLPLACE_FLOAT32 && term->place == CLP_IN_CONSTANT)
-        term->constant = (float)term->constant;
     term->type = type;
-    emitter->program->needs_doubles |= type == CLPLACE_FLOAT64 && !uses_cells(emitter);
+    emitter->program->needs_doubles |= type == CLPLACE_FLOAT64 && !clp_emitter_uses_cells(emitter);
     return CLPLACE_OK;
 }
 
@@ -272,7 +280,7 @@ clplace_status clp_term_cast(clp_emitter *emitter, clp_expression_term *term, in
     if (term->type == type)
         return CLPLACE_OK;
     if (clp_term_is_literal(term->type))
-        return cast_literal(term, type);
+        return cast_literal(emitter, term, type);
     if (type == CLP_TERM_BOOL)
         return cast_to_bool(emitter, term);
     return (clp_term_is_integer(type) ? cast_to_integer : cast_to_real)(emitter, term, type);
@@ -281,9 +289,10 @@ clplace_status clp_term_cast(clp_emitter *emitter, clp_expression_term *term, in
 clplace_status clp_emit_store(clp_emitter *emitter, clp_expression_term result)
 {
     clp_expression_program *program = emitter->program;
+    emitter->is_storing = true;
     if (clp_term_is_literal(result.type)) {
-        const bool is_unsigned = result.type == CLP_TERM_INTEGER_LITERAL && !uses_cells(emitter) &&
-                                 result.constant > INT64_MAX;
+        const bool is_unsigned = result.type == CLP_TERM_INTEGER_LITERAL &&
+                                 !clp_emitter_uses_cells(emitter) && result.constant > INT64_MAX;
         CLP_TRY(clp_term_cast(emitter, &result,
                               is_unsigned ? CLPLACE_UINT64
                                           : clp_term_promote(emitter, result.type, result.type)));
@@ -291,7 +300,8 @@ clplace_status clp_emit_store(clp_emitter *emitter, clp_expression_term result)
     program->is_boolean = result.type == CLP_TERM_BOOL;
     program->type = program->is_boolean ? CLPLACE_UINT8 : (clplace_type)result.type;
     const clplace_type output = emitter->source->output ? emitter->source->output : program->type;
-    CLP_TRY(clp_term_cast(emitter, &result, uses_cells(emitter) ? CLPLACE_FLOAT64 : (int)output));
+    CLP_TRY(clp_term_cast(emitter, &result,
+                          clp_emitter_uses_cells(emitter) ? CLPLACE_FLOAT64 : (int)output));
     CLP_TRY(load(emitter, &result));
     return append(emitter,
                   (clp_instruction){.op = clp_term_is_integer(result.type) ? CLP_INTEGER_STORE

@@ -28,12 +28,22 @@ typedef struct clp_expression_term {
 typedef struct clp_emitter {
     const clp_expression_source *source;
     clp_expression_program *program;
-    int uses[2][CLP_MAX_REGISTERS]; /* Reals come first, and integers second. */
+    bool is_storing;
+    /* So many terms are in each register. Reals come first, and integers second. */
+    int uses[2][CLP_MAX_REGISTERS + CLP_STORE_REGISTERS];
 } clp_emitter;
+
+static inline bool clp_emitter_uses_cells(const clp_emitter *emitter)
+{
+    return emitter->source->rules == CLP_RULES_CELLS;
+}
 
 bool clp_term_is_integer(int type);
 bool clp_term_is_literal(int type);
 const char *clp_term_type_name(int type);
+
+/* Whether the term is a constant NaN, under the rules that take NaN for a missing cell. */
+bool clp_term_is_missing(const clp_emitter *emitter, clp_expression_term term);
 
 /* The type in which NumPy 2 computes with values of these two types. It is never a literal's. */
 int clp_term_promote(const clp_emitter *emitter, int a, int b);

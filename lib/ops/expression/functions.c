@@ -7,19 +7,23 @@
 
 typedef clp_expression_term term;
 
-static bool uses_cells(const clp_emitter *emitter)
-{
-    return emitter->source->rules == CLP_RULES_CELLS;
-}
-
 static clplace_status call(clp_emitter *emitter, const char *name, term *terms)
 {
-    return clp_function_apply(emitter, clp_function_find(name, strlen(name)), terms);
+    const clp_function *function = clp_function_find(name, strlen(name));
+    return function->apply(emitter, function, terms);
 }
 
+/* NumPy starts from the widest type, so that int16, uint16 and float32 give float32. */
 static int common_type(const clp_emitter *emitter, const term *terms, int count)
 {
-    return clp_term_promote(emitter, terms[0].type, terms[count - 1].type);
+    int type = terms[0].type;
+    for (int i = 1; i < count; i++) {
+        const int other = terms[i].type;
+        type = other < CLP_TERM_BOOL && (other > type || type >= CLP_TERM_BOOL) ? other : type;
+    }
+    for (int i = 0; i < count; i++)
+        type = clp_term_promote(emitter, type, terms[i].type);
+    return type;
 }
 
 static clplace_status emit_as(clp_emitter *emitter, int op, int type, term *terms, int count)
@@ -37,7 +41,7 @@ static clplace_status refuse_type(const clp_function *function, int type)
 static clplace_status arithmetic(clp_emitter *emitter, const clp_function *function, term *terms)
 {
     int type = common_type(emitter, terms, 2);
-    if (type == CLP_TERM_BOOL && uses_cells(emitter))
+    if (type == CLP_TERM_BOOL && clp_emitter_uses_cells(emitter))
         type = CLPLACE_FLOAT64;
     if (type == CLP_TERM_BOOL && function->real_op == CLP_REAL_SUBTRACT)
         return refuse_type(function, type);
@@ -59,14 +63,13 @@ static clplace_status divide(clp_emitter *emitter, const clp_function *function,
 /* Where NumPy would give float16, this gives float32. Each argument counts by itself. */
 static int real_type(const clp_emitter *emitter, const term *terms, int count)
 {
-    bool is_single = common_type(emitter, terms, count) != CLPLACE_FLOAT64 && !uses_cells(emitter);
-    bool has_own_type = false;
+    const int common = common_type(emitter, terms, count);
+    bool is_single = common != CLPLACE_FLOAT64 && common != CLPLACE_INT64;
     for (int i = 0; i < count; i++) {
-        has_own_type |= !clp_term_is_literal(terms[i].type);
         is_single &=
             terms[i].type >= CLP_TERM_BOOL || clp_type_fits_float((clplace_type)terms[i].type);
     }
-    return is_single && has_own_type ? CLPLACE_FLOAT32 : CLPLACE_FLOAT64;
+    return is_single && !clp_emitter_uses_cells(emitter) ? CLPLACE_FLOAT32 : CLPLACE_FLOAT64;
 }
 
 static clplace_status real_function(clp_emitter *emitter, const clp_function *function, term *terms)
@@ -105,23 +108,32 @@ static clplace_status power(clp_emitter *emitter, const clp_function *function, 
 static clplace_status settle_type(clp_emitter *emitter, term *terms)
 {
     return clp_term_cast(emitter, terms,
-                         uses_cells(emitter) ? CLPLACE_FLOAT64 : common_type(emitter, terms, 1));
+                         clp_emitter_uses_cells(emitter) ? CLPLACE_FLOAT64
+                                                         : common_type(emitter, terms, 1));
 }
 
 static clplace_status rounding(clp_emitter *emitter, const clp_function *function, term *terms)
 {
     CLP_TRY(settle_type(emitter, terms));
-    if (!function->real_op || !clp_type_is_float((clplace_type)terms[0].type))
+    if (!clp_type_is_float((clplace_type)terms[0].type))
         return CLPLACE_OK;
     return clp_emit(emitter, function->real_op, terms[0].type, terms, 1);
 }
 
-static clplace_status negative(clp_emitter *emitter, const clp_function *function, term *terms)
+/* Unlike floor() and its kin, NumPy's round() makes a real of a boolean. */
+static clplace_status round_whole(clp_emitter *emitter, const clp_function *function, term *terms)
+{
+    return (terms[0].type == CLP_TERM_BOOL ? real_function : rounding)(emitter, function, terms);
+}
+
+static clplace_status plus_or_minus(clp_emitter *emitter, const clp_function *function, term *terms)
 {
     CLP_TRY(settle_type(emitter, terms));
     const int type = terms[0].type;
     if (type == CLP_TERM_BOOL)
         return refuse_type(function, type);
+    if (!function->real_op)
+        return CLPLACE_OK;
     if (!clp_term_is_integer(type))
         return clp_emit(emitter, function->real_op, type, terms, 1);
     terms[1] = terms[0];
@@ -139,9 +151,25 @@ static clplace_status absolute(clp_emitter *emitter, const clp_function *functio
     return call(emitter, "maximum", terms);
 }
 
+/* As in NumPy, a literal bound beyond an integer type is no error where it clips nothing. */
+static void loosen_bounds(clplace_type type, term *low, term *high)
+{
+    const bool is_signed = clp_type_is_signed(type);
+    const clp_number end = ldexpl(1, 8 * (int)clplace_type_size(type) - is_signed);
+    if (low->type == CLP_TERM_INTEGER_LITERAL)
+        low->constant = fmaxl(low->constant, is_signed ? -end : 0);
+    if (high->type == CLP_TERM_INTEGER_LITERAL)
+        high->constant = fminl(high->constant, end - 1);
+}
+
 static clplace_status clip(clp_emitter *emitter, const clp_function *function, term *terms)
 {
     (void)function;
+    const int type = common_type(emitter, terms, 3);
+    if (clp_term_is_integer(type))
+        loosen_bounds((clplace_type)type, &terms[1], &terms[2]);
+    for (int i = 0; i < 3; i++)
+        CLP_TRY(clp_term_cast(emitter, &terms[i], type));
     CLP_TRY(call(emitter, "maximum", terms));
     terms[1] = terms[2];
     return call(emitter, "minimum", terms);
@@ -163,23 +191,53 @@ static bool is_whole(int type)
     return clp_term_is_integer(type) || type == CLP_TERM_BOOL;
 }
 
+static bool compare_numbers(int op, clp_number a, clp_number b)
+{
+    if (op == CLP_REAL_LESS || op == CLP_REAL_LESS_EQUAL)
+        return op == CLP_REAL_LESS ? a < b : a <= b;
+    return (a == b) == (op == CLP_REAL_EQUAL);
+}
+
+static bool is_beyond_64_bits(term given)
+{
+    return given.type == CLP_TERM_INTEGER_LITERAL &&
+           (given.constant < INT64_MIN || given.constant > UINT64_MAX);
+}
+
 /* Integers are compared exactly, whatever their types. */
+static clplace_status compare_integers(clp_emitter *emitter, const clp_function *function,
+                                       term *terms)
+{
+    /* Such a literal compares as an infinity does, since every integer is a finite float32. */
+    const bool uses_infinity = is_beyond_64_bits(terms[0]) || is_beyond_64_bits(terms[1]);
+    for (term *next = terms; next < terms + 2; next++) {
+        const bool is_unsigned = next->type == CLPLACE_UINT64 ||
+                                 (clp_term_is_literal(next->type) && next->constant > INT64_MAX);
+        const int type = is_unsigned ? CLPLACE_UINT64 : CLPLACE_INT64;
+        if (is_beyond_64_bits(*next))
+            next->constant *= INFINITY;
+        CLP_TRY(clp_term_cast(emitter, next, uses_infinity ? CLPLACE_FLOAT32 : type));
+    }
+    return clp_emit(emitter, uses_infinity ? function->real_op : function->integer_op,
+                    CLP_TERM_BOOL, terms, 2);
+}
+
 static clplace_status compare(clp_emitter *emitter, const clp_function *function, term *terms)
 {
-    const bool are_whole =
-        !uses_cells(emitter) && is_whole(terms[0].type) && is_whole(terms[1].type);
-    const int common = common_type(emitter, terms, 2);
-    for (int i = 0; i < 2; i++) {
-        const bool is_unsigned =
-            terms[i].type == CLPLACE_UINT64 ||
-            (clp_term_is_literal(terms[i].type) && terms[i].constant > INT64_MAX);
-        CLP_TRY(clp_term_cast(emitter, &terms[i],
-                              !are_whole    ? common
-                              : is_unsigned ? CLPLACE_UINT64
-                                            : CLPLACE_INT64));
+    const term a = terms[0];
+    const term b = terms[1];
+    if (clp_term_is_literal(a.type) && clp_term_is_literal(b.type) &&
+        !clp_term_is_missing(emitter, a) && !clp_term_is_missing(emitter, b)) {
+        terms[0] = clp_term_constant(CLP_TERM_BOOL,
+                                     compare_numbers(function->real_op, a.constant, b.constant));
+        return CLPLACE_OK;
     }
-    return clp_emit(emitter, are_whole ? function->integer_op : function->real_op, CLP_TERM_BOOL,
-                    terms, 2);
+    if (!clp_emitter_uses_cells(emitter) && is_whole(a.type) && is_whole(b.type))
+        return compare_integers(emitter, function, terms);
+    const int type = common_type(emitter, terms, 2);
+    CLP_TRY(clp_term_cast(emitter, &terms[0], type));
+    CLP_TRY(clp_term_cast(emitter, &terms[1], type));
+    return clp_emit(emitter, function->real_op, CLP_TERM_BOOL, terms, 2);
 }
 
 static clplace_status compare_swapped(clp_emitter *emitter, const clp_function *function,
@@ -208,13 +266,15 @@ static clplace_status logical(clp_emitter *emitter, const clp_function *function
 static clplace_status bitwise(clp_emitter *emitter, const clp_function *function, term *terms)
 {
     const int type = common_type(emitter, terms, 2);
-    if (is_whole(type) && !uses_cells(emitter))
+    if (is_whole(type) && !clp_emitter_uses_cells(emitter))
         return arithmetic(emitter, function, terms);
-    if (type == CLP_TERM_BOOL && function->bool_op)
+    if (clp_emitter_uses_cells(emitter) && !function->bool_op)
+        return clp_fail_argument("every number is a real here, so there is no %s", function->name);
+    if (type == CLP_TERM_BOOL)
         return clp_emit(emitter, function->bool_op, type, terms, 2);
     return clp_fail_argument(
         "%s needs %s; write comparisons in parentheses, as in (a > 0) & (b > 0)", function->name,
-        uses_cells(emitter) ? "truth values" : "integers or booleans");
+        clp_emitter_uses_cells(emitter) ? "truth values" : "integers or booleans");
 }
 
 static clplace_status invert(clp_emitter *emitter, const clp_function *function, term *terms)
@@ -242,12 +302,13 @@ static clplace_status where(clp_emitter *emitter, const clp_function *function, 
 static clplace_status cast(clp_emitter *emitter, const clp_function *function, term *terms)
 {
     const int type = function->real_op;
-    if (uses_cells(emitter) && type != CLP_TERM_BOOL)
+    if (clp_emitter_uses_cells(emitter) && type != CLP_TERM_BOOL)
         return clp_fail_argument("every number is a real here, so there is no %s(); round with "
                                  "rint(), floor() or trunc()",
                                  function->name);
+    const bool rounds = emitter->source->rules == CLP_RULES_SATURATE;
     if (terms[0].type == CLP_TERM_REAL_LITERAL && clp_term_is_integer(type))
-        terms[0].constant = truncl(terms[0].constant);
+        terms[0].constant = rounds ? rintl(terms[0].constant) : truncl(terms[0].constant);
     return clp_term_cast(emitter, terms, type);
 }
 
@@ -265,8 +326,8 @@ static const clp_function functions[] = {
     {"fmin", 2, arithmetic, CLP_REAL_FMIN, CLP_INTEGER_MINIMUM, CLP_REAL_AND},
     {"maximum", 2, arithmetic, CLP_REAL_MAXIMUM, CLP_INTEGER_MAXIMUM, CLP_REAL_OR},
     {"fmax", 2, arithmetic, CLP_REAL_FMAX, CLP_INTEGER_MAXIMUM, CLP_REAL_OR},
-    {"negative", 1, negative, CLP_REAL_NEGATIVE, 0, 0},
-    {"positive", 1, rounding, 0, 0, 0},
+    {"negative", 1, plus_or_minus, CLP_REAL_NEGATIVE, 0, 0},
+    {"positive", 1, plus_or_minus, 0, 0, 0},
     {"abs", 1, absolute, CLP_REAL_ABS, 0, 0},
     {"absolute", 1, absolute, CLP_REAL_ABS, 0, 0},
     {"sign", 1, sign, CLP_REAL_SIGN, 0, 0},
@@ -274,7 +335,7 @@ static const clp_function functions[] = {
     {"floor", 1, rounding, CLP_REAL_FLOOR, 0, 0},
     {"ceil", 1, rounding, CLP_REAL_CEIL, 0, 0},
     {"trunc", 1, rounding, CLP_REAL_TRUNC, 0, 0},
-    {"round", 1, rounding, CLP_REAL_RINT, 0, 0},
+    {"round", 1, round_whole, CLP_REAL_RINT, 0, 0},
     {"rint", 1, real_function, CLP_REAL_RINT, 0, 0},
     {"fabs", 1, real_function, CLP_REAL_ABS, 0, 0},
     {"sqrt", 1, real_function, CLP_REAL_SQRT, 0, 0},
@@ -346,66 +407,4 @@ const clp_function *clp_function_find(const char *name, size_t length)
             return &functions[i];
     }
     return NULL;
-}
-
-/* Repeated products are exact for as long as 64 bits hold them, which powl() does not promise. */
-static clp_number literal_power(clp_number base, clp_number exponent, bool is_integer)
-{
-    if (!is_integer || exponent > 64)
-        return pow((double)base, (double)exponent);
-    clp_number result = 1;
-    for (int i = 0; i < (int)exponent; i++)
-        result *= base;
-    return result;
-}
-
-static bool combine(int op, clp_number a, clp_number b, bool is_integer, clp_number *result)
-{
-    const clp_number rest = fmodl(a, b);
-    const clp_number floored = rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-    switch (op) {
-    case CLP_REAL_NEGATIVE:
-        *result = is_integer ? 0 - a : -a;
-        return true;
-    case CLP_REAL_ADD:
-    case CLP_REAL_SUBTRACT:
-        b = op == CLP_REAL_ADD ? b : -b;
-        *result = is_integer ? a + b : (double)a + (double)b;
-        return true;
-    case CLP_REAL_MULTIPLY:
-        *result = is_integer ? a * b + 0 : (double)a * (double)b;
-        return true;
-    case CLP_REAL_DIVIDE:
-        *result = (double)a / (double)b;
-        return true;
-    case CLP_REAL_POWER:
-        *result = literal_power(a, b, is_integer);
-        return true;
-    case CLP_REAL_REMAINDER:
-    case CLP_REAL_FLOOR_DIVIDE:
-        *result = op == CLP_REAL_REMAINDER ? floored : roundl((a - floored) / b);
-        return b != 0;
-    default:
-        return false;
-    }
-}
-
-clplace_status clp_function_apply(clp_emitter *emitter, const clp_function *function, term *terms)
-{
-    const term *a = &terms[0];
-    const term *b = &terms[function->argument_count - 1];
-    const int op = function->real_op;
-    const bool is_operator = function->apply == arithmetic || function->apply == divide ||
-                             function->apply == power || function->apply == negative;
-    if (!is_operator || !clp_term_is_literal(a->type) || !clp_term_is_literal(b->type))
-        return function->apply(emitter, function, terms);
-    bool is_integer = clp_term_is_integer(a->type) && clp_term_is_integer(b->type) &&
-                      op != CLP_REAL_DIVIDE && (op != CLP_REAL_POWER || b->constant >= 0);
-    clp_number result;
-    if (!combine(op, a->constant, b->constant, is_integer, &result))
-        return function->apply(emitter, function, terms);
-    is_integer &= fabsl(result) <= 0x1p64L;
-    terms[0] = is_integer ? clp_term_constant(CLP_TERM_INTEGER_LITERAL, result)
-                          : clp_term_constant(CLP_TERM_REAL_LITERAL, (double)result);
-    return CLPLACE_OK;
 }

@@ -25,8 +25,4 @@ struct clp_function {
 /* Finds a function by the first `length` characters of a name, or gives NULL. */
 const clp_function *clp_function_find(const char *name, size_t length);
 
-/* Literals are combined here and now, so that -1 and 2**63 are literals too, as in Python. */
-clplace_status clp_function_apply(clp_emitter *emitter, const clp_function *function,
-                                  clp_expression_term *terms);
-
 #endif

@@ -1,6 +1,6 @@
 /* Parses Python's notation by precedence climbing, and emits instructions as it goes. */
 #include "base/text.h"
-#include "ops/expression/functions.h"
+#include "ops/expression/literals.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,7 +53,7 @@ static const symbol binary_symbols[] = {
 
 static const symbol unary_symbols[] = {
     {"-", UNARY, "negative"},
-    {"+", UNARY, NULL},
+    {"+", UNARY, "positive"},
     {"~", UNARY, "invert"},
     {"not", NOT, "logical_not"},
 };
@@ -109,11 +109,15 @@ static const symbol *find_symbol(parser *in, const symbol *symbols, size_t count
     return NULL;
 }
 
-static clplace_status apply(parser *in, const char *place, const char *name,
+static clplace_status apply(parser *in, const char *place, const symbol *operator_symbol,
                             clp_expression_term *terms)
 {
+    const char *name = operator_symbol->function;
+    const clp_function *function = clp_function_find(name, strlen(name));
     in->blamed = place;
-    return clp_function_apply(&in->emitter, clp_function_find(name, strlen(name)), terms);
+    if (clp_literals_combine(&in->emitter, function, terms))
+        return CLPLACE_OK;
+    return function->apply(&in->emitter, function, terms);
 }
 
 static clplace_status expect(parser *in, char wanted)
@@ -127,16 +131,11 @@ static clplace_status expect(parser *in, char wanted)
 static clplace_status parse_number(parser *in, clp_expression_term *result)
 {
     const char *end;
-    clp_number value;
-    bool is_integer;
-    CLP_TRY(clp_number_scan(in->next, &end, &value, &is_integer));
+    CLP_TRY(clp_literal_scan(in->next, &end, result));
     const size_t decimal = strspn(in->next, "0123456789.eE+-");
     if (end == in->next || end > in->next + decimal || name_length(end) > 0 || *end == '.')
         return clp_fail_argument("this is not a decimal number");
     in->next = end;
-    is_integer &= value <= 0x1p64L;
-    *result =
-        clp_term_constant(is_integer ? CLP_TERM_INTEGER_LITERAL : CLP_TERM_REAL_LITERAL, value);
     return CLPLACE_OK;
 }
 
@@ -159,7 +158,8 @@ static clplace_status parse_call(parser *in, const char *name, size_t length,
             return expect(in, ',');
     }
     CLP_TRY(expect(in, ')'));
-    CLP_TRY(apply(in, name, function->name, terms));
+    in->blamed = name;
+    CLP_TRY(function->apply(&in->emitter, function, terms));
     *result = terms[0];
     return CLPLACE_OK;
 }
@@ -208,8 +208,7 @@ static clplace_status parse_operand(parser *in, precedence least, clp_expression
         clp_expression_term terms[CLP_MAX_FUNCTION_ARGUMENTS];
         in->next += strlen(prefix->text);
         CLP_TRY(parse(in, prefix->level, &terms[0]));
-        if (prefix->function)
-            CLP_TRY(apply(in, place, prefix->function, terms));
+        CLP_TRY(apply(in, place, prefix, terms));
         *result = terms[0];
         return CLPLACE_OK;
     }
@@ -242,7 +241,7 @@ static clplace_status parse(parser *in, precedence least, clp_expression_term *r
         const char *place = in->next;
         in->next += strlen(found->text);
         CLP_TRY(parse(in, found->level == POWER ? UNARY : found->level + 1, &terms[1]));
-        CLP_TRY(apply(in, place, found->function, terms));
+        CLP_TRY(apply(in, place, found, terms));
     }
     in->depth--;
     *result = terms[0];
@@ -265,7 +264,9 @@ clplace_status clp_expression_compile(const clp_expression_source *source,
     if (strnlen(source->text, CLP_MAX_EXPRESSION_LENGTH + 1) > CLP_MAX_EXPRESSION_LENGTH)
         return clp_fail_argument("the expression is longer than %d characters",
                                  CLP_MAX_EXPRESSION_LENGTH);
-    parser in = {.emitter = {source, program, {{0}}}, .next = source->text, .blamed = source->text};
+    parser in = {.emitter = {.source = source, .program = program},
+                 .next = source->text,
+                 .blamed = source->text};
     const clplace_status status = parse_all(&in);
     if (status == CLPLACE_OK)
         return status;

@@ -10,7 +10,10 @@ enum {
     CLP_MAX_EXPRESSION_DEPTH = 64,
     CLP_MAX_INSTRUCTIONS = 256,
     /* With 8 bytes for each of 128 items, this many fit the local memory that every GPU has. */
-    CLP_MAX_REGISTERS = 24
+    CLP_MAX_REGISTERS = 24,
+    /* Storing may take this much more, so that the output's type never breaks a limit. */
+    CLP_STORE_INSTRUCTIONS = 4,
+    CLP_STORE_REGISTERS = 1
 };
 
 typedef enum clp_expression_rules {
@@ -43,7 +46,8 @@ typedef struct clp_expression_program {
     bool has_functions;
     int real_registers, integer_registers;
     int count;
-    clp_instruction instructions[CLP_MAX_INSTRUCTIONS]; /* Real constants are doubles. */
+    /* Real constants are doubles. */
+    clp_instruction instructions[CLP_MAX_INSTRUCTIONS + CLP_STORE_INSTRUCTIONS];
 } clp_expression_program;
 
 /* An error names the place in the text. */
