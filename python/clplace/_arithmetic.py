@@ -18,7 +18,7 @@ _FACTORS: dict[np.ufunc, int] = {np.negative: -1, np.positive: 1}
 def call_ufunc(ufunc: np.ufunc, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
     (out,) = options.pop("out", (None,))
     if ufunc is np.matmul:
-        options.pop("axes", None)  # some releases of NumPy add it for `@=`
+        options.pop("axes", None)  # Some releases of NumPy add it for `@=`.
         return NotImplemented if options else matmul(inputs[0], inputs[1], out)
     if options or not (ufunc in UNARY or ufunc in BINARY or ufunc in _FACTORS):
         return NotImplemented

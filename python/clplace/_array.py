@@ -30,7 +30,7 @@ class DeviceArray(NDArrayOperatorsMixin):
 
     def __init__(self, runtime: Runtime, shape: Sequence[int], dtype: np.dtype[Any]) -> None:
         self._runtime = runtime
-        self._handle = Handle()  # its maker fills it
+        self._handle = Handle()  # The call that makes the array fills this in.
         self._shape = tuple(shape)
         self._dtype = dtype
 
@@ -118,7 +118,7 @@ class DeviceArray(NDArrayOperatorsMixin):
 
     @interruptible(output="out")
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        from ._arithmetic import call_ufunc  # which needs this class
+        from ._arithmetic import call_ufunc  # That module imports this one.
 
         return call_ufunc(ufunc, inputs, options) if method == "__call__" else NotImplemented
 
@@ -212,6 +212,12 @@ def check_out(out: object, dtype: np.dtype[Any] | None = None) -> Array:
 
 def handle_of(array: Array) -> Handle:
     return array._handle if isinstance(array, DeviceArray) else wrap(array)
+
+
+def strides_of(array: Array) -> tuple[int, ...]:
+    if isinstance(array, DeviceArray):
+        return tuple(lib.clplace_array_strides(array._handle)[: array.ndim])
+    return array.strides
 
 
 def runtime_of(*operands: object) -> Runtime:

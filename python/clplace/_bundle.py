@@ -33,7 +33,7 @@ class Bundle(MutableMapping[str, Any]):
 
     def __setitem__(self, name: str, value: Any) -> None:
         entry = as_entry(value)
-        NativeBundle({name: entry})  # refuses a bad entry now, and not at the next move
+        NativeBundle({name: entry})  # This refuses a bad entry now, and not at the next move.
         self._entries[name] = entry
 
     def __delitem__(self, name: str) -> None:

@@ -53,7 +53,7 @@ def _converse(child: "subprocess.Popen[bytes]", request: bytes, seconds: float) 
     except subprocess.TimeoutExpired:
         raise DeviceError(f"the OpenCL drivers did not answer in {seconds:.0f} s") from None
     except BaseException:
-        child.terminate()  # SIGKILL in a build would count against the device
+        child.terminate()  # SIGKILL in a build would count against the device.
         with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(_SECONDS_TO_END)
         raise

@@ -16,8 +16,8 @@ from ._runtime import Runtime, Selector
 _TYPES = {1: "cpu", 2: "gpu", 3: "accelerator"}
 _SPELLINGS = {"canonical": 0, "torch": 1, "index": 2, "pyopencl": 3}
 _TEXT_BYTES = 8192
-_CALIBRATION_BUILD_SECONDS = 600  # for each device
-_LONGEST_WAIT_SECONDS = 1e6  # poll() takes no more than about twice this
+_CALIBRATION_BUILD_SECONDS = 600  # Each device gets this long.
+_LONGEST_WAIT_SECONDS = 1e6  # poll() refuses more than about twice this.
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,7 @@ def restrict_gpus(gpus: str | int | Iterable[str | int] | None) -> None:
 def disable_gpu(device: Selector = None) -> None:
     """Gives no more work to the GPUs of a selector, or to any, for the rest of this process."""
     if device is not None:
-        _child.ask(_disable, to_c_text(device))  # refuses a wrong selector now, not at first use
+        _child.ask(_disable, to_c_text(device))  # This refuses a wrong selector before first use.
     _runtime.disable(device)
 
 

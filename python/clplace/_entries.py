@@ -72,7 +72,7 @@ def to_c_name(name: str) -> bytes:
 class NativeBundle(c_void_p):
     """A clplace_bundle of these entries, for one operation. It is released with this object."""
 
-    _release = lib.clplace_bundle_release  # at exit, the module's names may go first
+    _release = lib.clplace_bundle_release  # At exit, the module's names may go first.
 
     def __init__(self, entries: Mapping[str, Any]) -> None:
         super().__init__()

@@ -9,19 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import check
-from ._native import lib
+from ._native import Value, lib
 
 _NAMES = "int8 uint8 int16 uint16 int32 uint32 int64 uint64 float32 float64".split()  # noqa: SIM905
 TYPE_CODES: dict[np.dtype[Any], int] = {np.dtype(name): i for i, name in enumerate(_NAMES, 1)}
-HALF_CODES = {"float16": 11, "bfloat16": 12}  # by name, since NumPy itself has no bfloat16
+HALF_CODES = {"float16": 11, "bfloat16": 12}  # NumPy itself has no dtype for bfloat16.
 OPAQUE = 13
 
 
 class Handle(c_void_p):
     """A clplace_array, which is released with this object."""
 
-    memory: object  # keeps wrapped elements alive
-    _release = lib.clplace_array_release  # at exit, the module's names may go first
+    memory: object  # This keeps a wrapped array's elements alive.
+    _release = lib.clplace_array_release  # At exit, the module's names may go first.
 
     def __del__(self) -> None:
         self._release(self)
@@ -77,3 +77,13 @@ def wrap(array: NDArray[Any]) -> Handle:
         )
     )
     return handle
+
+
+def to_value(operand: Handle | int | float) -> Value:
+    """An array, or a scalar that keeps all 64 bits of an integer."""
+    if isinstance(operand, Handle):
+        return Value(array=operand.value)
+    if isinstance(operand, int) and -(2**63) <= operand < 2**64:
+        dtype: np.dtype[Any] = np.dtype(np.int64 if operand < 2**63 else np.uint64)
+        return Value(type=TYPE_CODES[dtype], integer=operand % 2**64)
+    return Value(type=TYPE_CODES[np.dtype(np.float64)], real=float(operand))

@@ -24,15 +24,15 @@ from ._native import lib
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.1  # a signal that another thread receives does not end a wait
-_SECONDS_TO_STOP = 0.5  # a call that needs longer, as in a build, is left to stop by itself
+_POLL_SECONDS = 0.1  # A signal that another thread receives does not end a wait.
+_SECONDS_TO_STOP = 0.5  # A call that needs longer, as in a build, is left to stop by itself.
 _SECONDS_AT_EXIT = 20.0
 
 
 class _Thread(threading.Thread):
     """Makes the main thread's calls, one at a time, until one of them is cancelled."""
 
-    are_green = False  # known once one has started
+    are_green = False  # Whether gevent has replaced threads shows once one has started.
 
     def __init__(self) -> None:
         super().__init__(name="clplace", daemon=True)
@@ -53,7 +53,7 @@ class _Thread(threading.Thread):
         while self._serve():
             pass
         lib.clplace_cancel_when(None)
-        self._outcomes = queue.SimpleQueue()  # frees the arrays of the cancelled call
+        self._outcomes = queue.SimpleQueue()  # This frees the cancelled call's arrays.
         self.has_ended.set()
 
     def _serve(self) -> bool:
@@ -108,7 +108,7 @@ def _take_thread() -> _Thread | None:
     thread = _Thread()
     try:
         thread.start()
-    except RuntimeError:  # there are too many threads, or the interpreter is ending
+    except RuntimeError:  # There are too many threads, or the interpreter is ending.
         return None
     _Thread.are_green = thread.is_green()
     return None if _Thread.are_green else thread
@@ -121,7 +121,7 @@ def _stop(thread: _Thread, writes_callers_array: bool) -> None:
 
 
 def _call_on(thread: _Thread, call: Callable[[], T], writes_callers_array: bool) -> T:
-    # The library moves a worker's first thread near its GPU, and that means the caller.
+    # The library moves a worker's first thread near its GPU, and the caller should follow it.
     cpus = os.sched_getaffinity(thread.native_id or 0) if _runtime.is_worker() else None
     try:
         result, error = thread.perform(call)
@@ -136,7 +136,7 @@ def _call_on(thread: _Thread, call: Callable[[], T], writes_callers_array: bool)
     try:
         raise error
     finally:
-        del error  # or it and this frame would keep each other, and the call's arrays, alive
+        del error  # A cycle through this frame would keep the call's arrays alive.
 
 
 def interruptible(output: str = "") -> Callable[[Callable[P, T]], Callable[P, T]]:

@@ -36,14 +36,6 @@ def _fields(kind: Any, *names: str) -> tuple[tuple[str, Any], ...]:
     return tuple((name, kind) for name in names)
 
 
-class Integers(Structure):
-    _fields_ = (("count", c_int64), ("values", c_int64 * MAX_RANK))
-
-
-class Reals(Structure):
-    _fields_ = (("count", c_int64), ("values", c_double * MAX_RANK))
-
-
 class Value(Structure):
     _fields_ = (("array", c_void_p), ("type", c_int), ("integer", c_uint64), ("real", c_double))
 
@@ -95,31 +87,60 @@ class CalibrateOptions(Structure):
     )
 
 
-class Step(Structure):
+class InputOptions(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
-        *_fields(c_int, "op", "reserved"),
-        ("sigma", Reals),
-        ("truncate", c_double),
-        *_fields(Integers, "radius", "size"),
-        *_fields(c_int64, "disk", "diamond"),
-        ("footprint", c_void_p),
-        *_fields(Integers, "origin", "mode"),
-        ("cval", c_double),
-        *_fields(Integers, "axes", "order"),
-        ("percentile", c_double),
-        ("rank", c_int64),
-        ("weights", c_void_p),
+        ("nodata", Value),
+        *_fields(c_int, "has_mask", "reserved"),
+        *_fields(c_double, "scale", "offset"),
     )
 
 
-class FilterOptions(Structure):
+class Argument(Structure):
+    _fields_ = (
+        *_fields(c_char_p, "name", "text"),
+        ("value", Value),
+        *_fields(c_int, "node", "reserved"),
+    )
+
+
+class NodeInfo(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("halo", c_int64 * MAX_RANK),
+        ("wraps", c_int * MAX_RANK),
+        *_fields(c_int, "type", "is_boolean", "meaning"),
+        *_fields(c_int, "mixes_cells", "uses_geometry", "applies_scale"),
+        ("offset_gain", c_double),
+        ("value_count", c_int64),
+    )
+
+
+class OutputOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("nodata", Value),
+        *_fields(c_int, "has_mask", "minuend"),
+    )
+
+
+class JobArrays(Structure):
+    """The lists are given as bytes, which ctypes passes faster than its own arrays."""
+
+    _fields_ = (
+        ("inputs", c_char_p),
+        ("input_count", c_size_t),
+        ("outputs", c_char_p),
+        ("output_count", c_size_t),
+    )
+
+
+class RunOptions(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
         ("device", c_char_p),
-        *_fields(c_int, "nan_policy", "residual"),
-        *_fields(c_void_p, "input_nodata", "output_nodata", "input_mask", "output_mask"),
-        *_fields(c_void_p, "progress", "progress_user"),
+        *_fields(c_void_p, "progress", "progress_user", "clipped_cells"),
+        *_fields(c_int, "split", "reserved"),
     )
 
 
@@ -166,8 +187,10 @@ C_NAMES: dict[type[Structure], str] = {
     DeviceInfo: "clplace_device_info",
     CalibrateOptions: "clplace_calibrate_options",
     WarmOptions: "clplace_warm_options",
-    Step: "clplace_step",
-    FilterOptions: "clplace_filter_options",
+    InputOptions: "clplace_input_options",
+    NodeInfo: "clplace_node_info",
+    OutputOptions: "clplace_output_options",
+    RunOptions: "clplace_run_options",
     ElementwiseOptions: "clplace_elementwise_options",
     MatmulOptions: "clplace_matmul_options",
     Report: "clplace_report",
@@ -193,7 +216,7 @@ def default(kind: type[Struct]) -> Struct:
 
 
 _P = c_void_p
-# The result's type, then those of the arguments.
+# Each entry has the result's type, and then those of the arguments.
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "error_message": (c_char_p,),
@@ -220,10 +243,19 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "array_transpose": (c_int, _P, _P, _P),
     "array_device": (c_char_p, _P),
     "array_shape": (ctypes.POINTER(c_int64), _P),
+    "array_strides": (ctypes.POINTER(c_int64), _P),
     "array_data": (_P, _P),
     "array_synchronize": (c_int, _P),
     "array_release": (None, _P),
-    "filter": (c_int, _P, _P, c_size_t, _P, _P, _P, _P),
+    "graph_create": (c_int, c_int, _P, _P),
+    "graph_release": (None, _P),
+    "graph_input": (c_int, _P, c_int, _P, _P),
+    "graph_add": (c_int, _P, c_char_p, _P, c_size_t, _P),
+    "graph_describe": (c_int, _P, c_int, _P),
+    "graph_output": (c_int, _P, c_int, _P),
+    "job_create": (c_int, _P, JobArrays, _P, _P),
+    "job_release": (None, _P),
+    "job_run": (c_int, _P, _P, JobArrays, _P, _P),
     "unary": (c_int, _P, c_int, _P, _P, _P, _P),
     "binary": (c_int, _P, c_int, Value, Value, _P, _P, _P),
     "bundle_create": (c_int, _P, _P),

@@ -35,7 +35,7 @@ class Settings:
     worker: int = -1
     memory_limit: str | int | None = None
     visible_devices: str | None = None
-    disabled: tuple[Selector, ...] = ()  # None stands for every GPU
+    disabled: tuple[Selector, ...] = ()  # None stands for every GPU.
 
 
 class Runtime:
@@ -53,7 +53,7 @@ class Runtime:
         self.pointer = c_void_p()
         self._is_started = False
         check(lib.clplace_runtime_open(byref(options), byref(self.pointer)))
-        # Not at exit, when a daemon thread may still be in a call.
+        # It is not released at exit, when a daemon thread may still be in a call.
         weakref.finalize(self, lib.clplace_runtime_release, self.pointer).atexit = False
 
     def start(self) -> "Runtime":
@@ -75,7 +75,7 @@ class _Process:
         os.register_at_fork(after_in_child=self.begin)
 
     def begin(self) -> None:
-        self.lock = threading.RLock()  # at a fork, another thread may have held the old one
+        self.lock = threading.RLock()  # At a fork, another thread may have held the old one.
         self.has_started = False
 
 

@@ -24,7 +24,7 @@ class DevicePlugin(WorkerPlugin):
     name = "clplace"
 
     def __init__(self, memory_limit: str | int | None = None) -> None:
-        Runtime(Settings(memory_limit=memory_limit))  # refuses a wrong limit at the client
+        Runtime(Settings(memory_limit=memory_limit))  # This refuses a wrong limit at the client.
         self.memory_limit = memory_limit
         self.index: int | None = None
         self._claim: IO[bytes] | None = None

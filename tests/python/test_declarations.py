@@ -7,27 +7,28 @@ from pathlib import Path
 from typing import Any
 
 from clplace import _elementwise, _entries, _handle, _matmul, _native
-from clplace.ndimage import _job
 
 
 def facts() -> dict[str, int]:
     """Expressions in C, and what the binding takes them for."""
     found = {"CLPLACE_MAX_RANK": _native.MAX_RANK}
-    structs: dict[Any, str] = {**_native.C_NAMES, _native.Value: "clplace_value"}
+    structs: dict[Any, str] = {
+        **_native.C_NAMES,
+        _native.Value: "clplace_value",
+        _native.Argument: "clplace_argument",
+        _native.JobArrays: "clplace_job_arrays",
+    }
     for struct, name in structs.items():
         for field, kind, *_ in struct._fields_:
             found[f"offsetof({name}, {field})"] = getattr(struct, field).offset
             found[f"sizeof(({name} *)0)->{field}"] = ctypes.sizeof(kind)
     constants: dict[str, dict[str, int]] = {
         "": {dtype.name: code for dtype, code in _handle.TYPE_CODES.items()},
-        "OP_": {op.name: op.value for op in _job.Op},
-        "MODE_": {name: code for name, code in _job.MODES.items() if "-" not in name},
-        "NAN_": _job.NAN_POLICIES,
         "BACKEND_": _matmul._BACKENDS,
         "ENTRY_": _entries.KINDS,
     }
     constants[""] |= {**_handle.HALF_CODES, "opaque": _handle.OPAQUE}
-    constants[""] |= {ufunc.__name__: code for ufunc, code in _elementwise.ALL_BINARY.items()}
+    constants[""] |= {ufunc.__name__: code for ufunc, code in _elementwise.BINARY.items()}
     for prefix, codes in constants.items():
         found |= {f"CLPLACE_{prefix}{name.upper()}": code for name, code in codes.items()}
     return found

@@ -29,6 +29,15 @@ def test_64_bit_ranks_are_exact() -> None:
 
 
 @pytest.mark.parametrize(
+    ("dtype", "cval"),
+    [("i8", 2**53 + 1), ("i8", 2**63 - 1), ("u8", 2**64 - 1), ("u8", np.uint64(2**63 + 1))],
+)
+def test_a_cval_keeps_all_64_bits(dtype: str, cval: Any) -> None:
+    result = ndimage.maximum_filter(np.zeros(3, dtype), 3, mode="constant", cval=cval)
+    assert result.tolist() == [int(cval), 0, int(cval)]
+
+
+@pytest.mark.parametrize(
     ("policy", "expected"),
     [
         ("propagate", [1, NAN, NAN, NAN, 6, 8]),

@@ -110,10 +110,13 @@ def test_a_masked_output_gets_a_new_mask() -> None:
     assert output.tolist() == [2, 3, None, None]
 
 
-def test_numpy_copies_neither_input_nor_output() -> None:
+@pytest.mark.parametrize(
+    "name", ["gaussian_filter", "gaussian_laplace", "gaussian_gradient_magnitude"]
+)
+def test_numpy_copies_nothing_and_holds_no_terms(name: str) -> None:
     source, output = heights((512, 512)), np.empty((512, 512), np.float32)
     tracemalloc.start()
-    ndimage.uniform_filter(source, 3, output)
+    getattr(ndimage, name)(source, 3, output=output)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < source.nbytes / 10

@@ -10,12 +10,24 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, NDArray
 
-from ._job import MODES, Op, Step
+from ._recipe import Pattern, Step
 from ._types import Integers, Modes, Radii, Reals
 
-# The library refuses far less than this, but ctypes would wrap what does not fit 64 bits.
+# Larger integers are cut to this, so that the library names its own limit and not that of 64 bits.
 _HUGE = 2**62
-_LEAST_SIGMA = 1e-15  # scipy leaves an axis alone up to this
+_LEAST_SIGMA = 1e-15  # Up to this sigma, scipy leaves an axis alone.
+_MODES = frozenset(
+    (
+        "reflect",
+        "mirror",
+        "nearest",
+        "wrap",
+        "constant",
+        "grid-mirror",
+        "grid-wrap",
+        "grid-constant",
+    )
+)
 
 
 def read_axis(axis: int, ndim: int) -> tuple[int]:
@@ -46,28 +58,33 @@ def per_axis(name: str, value: Any, count: int) -> list[Any]:
     return values
 
 
-def read_modes(mode: Modes, count: int) -> list[int]:
-    try:
-        return [MODES[name] for name in per_axis("mode", mode, count)]
-    except (KeyError, TypeError):
-        raise RuntimeError(f"boundary mode {mode!r} is not supported") from None
+def _read_modes(mode: Modes, count: int) -> tuple[str, ...]:
+    modes = tuple(per_axis("mode", mode, count))
+    for name in modes:
+        if not isinstance(name, str) or name not in _MODES:
+            raise RuntimeError(f"boundary mode {mode!r} is not supported")
+    return modes
 
 
-def _read_cval(cval: float) -> float:
+def _read_cval(cval: Any) -> str:
+    """The number as text, which keeps all 64 bits of an integer."""
+    if type(cval) is float:
+        return repr(cval)
     if isinstance(cval, str | bytes | complex):
         raise TypeError(f"cval must be a real number, not {cval!r}")
-    return float(cval)
+    is_integer = np.asarray(cval).dtype.kind in "iu"
+    return repr(int(cval) if is_integer else float(cval))
 
 
-def _read_sizes(size: Integers, count: int) -> list[int]:
-    sizes = [min(int(extent), _HUGE) for extent in per_axis("size", size, count)]
+def _read_sizes(size: Integers, count: int) -> tuple[int, ...]:
+    sizes = tuple([min(int(extent), _HUGE) for extent in per_axis("size", size, count)])
     if sizes and min(sizes) < 1:
         raise RuntimeError(f"size is {size}; the least is 1")
     return sizes
 
 
-def _read_origins(origin: Integers, window: Sequence[int]) -> list[int]:
-    origins = list(map(operator.index, per_axis("origin", origin, len(window))))
+def _read_origins(origin: Integers, window: Sequence[int]) -> tuple[int, ...]:
+    origins = tuple(map(operator.index, per_axis("origin", origin, len(window))))
     for shift, extent in zip(origins, window, strict=True):
         if not 0 <= extent // 2 + shift < extent:
             raise ValueError(f"invalid origin: {shift} is outside a window of {extent} cells")
@@ -82,7 +99,7 @@ def _check_pattern(name: str, pattern: NDArray[Any], count: int) -> None:
 
 
 def window_step(
-    op: Op,
+    operation: str,
     axes: Sequence[int],
     size: Integers | None,
     footprint: ArrayLike | None,
@@ -93,33 +110,40 @@ def window_step(
     if footprint is None:
         if size is None:
             raise RuntimeError("no footprint or filter size provided")
-        cells, sizes = None, _read_sizes(size, len(axes))
+        pattern, sizes = None, _read_sizes(size, len(axes))
     elif size is not None:
         raise ValueError("both a size and a footprint are given; choose one")
     else:
-        cells, sizes = np.array(footprint, dtype=bool).view(np.uint8), []
+        cells = np.asarray(footprint, dtype=bool).view(np.uint8)
         if not cells.any():
-            picks_rank = op in (Op.MEDIAN, Op.PERCENTILE, Op.RANK)
+            picks_rank = operation in ("median", "percentile", "rank")
             raise (RuntimeError if picks_rank else ValueError)("the footprint is empty")
         _check_pattern("the footprint", cells, len(axes))
-    origins = _read_origins(origin, sizes if cells is None else cells.shape)
-    return Step(op, axes, read_modes(mode, len(axes)), _read_cval(cval), sizes, origins, cells)
+        pattern, sizes = Pattern.of(cells), ()
+    origins = _read_origins(origin, pattern.shape if pattern else sizes)
+    modes = _read_modes(mode, len(axes))
+    return Step(operation, tuple(axes), modes, _read_cval(cval), sizes, origins, pattern)
 
 
 def weights_step(
-    op: Op, axes: Sequence[int], weights: ArrayLike, mode: Modes, cval: float, origin: Integers
+    operation: str,
+    axes: Sequence[int],
+    weights: ArrayLike,
+    mode: Modes,
+    cval: float,
+    origin: Integers,
 ) -> Step:
     given = np.asarray(weights)
     if given.dtype.kind == "c":
         raise TypeError("complex weights are not supported")
     _check_pattern("the weights", given, len(axes))
     return Step(
-        op,
-        axes,
-        read_modes(mode, len(axes)),
+        operation,
+        tuple(axes),
+        _read_modes(mode, len(axes)),
         _read_cval(cval),
         origin=_read_origins(origin, given.shape),
-        weights=given.astype(np.float64),  # a copy, since Dask reads it later
+        weights=Pattern.of(given.astype(np.float64, copy=False)),
     )
 
 
@@ -157,7 +181,12 @@ def gaussian_step(
         _read_radius(given, value, truncate) if value else 0
         for given, value in zip(per_axis("radius", radius, count), sigmas, strict=True)
     ]
-    modes = read_modes(mode, count)
     return Step(
-        Op.GAUSSIAN, axes, modes, _read_cval(cval), sigma=sigmas, radius=radii, order=orders
+        "gaussian",
+        tuple(axes),
+        _read_modes(mode, count),
+        _read_cval(cval),
+        sigma=tuple(sigmas),
+        radius=tuple(radii),
+        order=tuple(orders),
     )

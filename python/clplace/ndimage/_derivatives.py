@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._errors import choose
 from .._runtime import Selector
 from ._arguments import gaussian_step, per_axis, read_axes, read_axis, weights_step
-from ._dispatch import read_input, run, run_chains
-from ._job import NAN_POLICIES, Chain, Op, Step, Total
+from ._dispatch import check_nan_policy, read_input, run, run_recipe
+from ._recipe import Chain, Recipe, Step, term_names
 from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
 
 
@@ -35,11 +35,11 @@ def _run_edges(
     scales = [*(0.25**done for done in range(len(passes))), 1.0]
     chain = []
     for (i, weights), (old, new) in zip(passes, pairwise(scales), strict=True):
-        step = weights_step(Op.CORRELATE, [i], np.multiply(weights, new / old), modes[i], cval, 0)
-        chain.append(step._replace(cval=step.cval * old))
+        step = weights_step("correlate", [i], np.multiply(weights, new / old), modes[i], cval, 0)
+        chain.append(step.with_cval_times(old))
     # The smoothing could leave cells out, but the filter as a whole has weights that cancel.
-    choose("nan_policy", nan_policy, NAN_POLICIES)
-    return run_chains(source, [chain], None, output, device, "propagate")
+    check_nan_policy(nan_policy)
+    return run_recipe(source, Recipe((tuple(chain),), "propagate"), output, device)
 
 
 def _second_differences(count: int) -> ArrayLike:
@@ -61,13 +61,14 @@ def _gaussian_terms(
     cval: float,
     truncate: float,
     radius: Radii,
-) -> list[Chain]:
+) -> tuple[Chain, ...]:
     """One derivative for each of `axes`. As in scipy, a list of modes has one for each term."""
     terms: list[Chain] = []
     for axis, term_mode in zip(axes, per_axis("mode", mode, len(axes)), strict=True):
         orders = [order if other == axis else 0 for other in range(ndim)]
-        terms.append([gaussian_step(range(ndim), sigma, orders, term_mode, cval, truncate, radius)])
-    return terms
+        step = gaussian_step(range(ndim), sigma, orders, term_mode, cval, truncate, radius)
+        terms.append((step,))
+    return tuple(terms)
 
 
 def _second_derivative_gain(step: Step) -> float:
@@ -78,7 +79,7 @@ def _second_derivative_gain(step: Step) -> float:
         return 1.0
     if sigma >= 2:
         return 2 / sigma / sigma
-    reach = min(step.radius[axis], 16)  # further weights are too small to count
+    reach = min(step.radius[axis], 16)  # Further weights are too small to count.
     squares = (np.arange(-reach, reach + 1) / sigma) ** 2
     return float(np.average(abs(squares - 1), weights=np.exp(-squares / 2))) / sigma**2
 
@@ -91,8 +92,20 @@ def _headroom(terms: Sequence[Chain]) -> float:
     return 2.0 ** min(math.ceil(math.log2(most)), 16) if most > 1 else 1.0
 
 
-def _multiplication(factor: float) -> Step:
-    return weights_step(Op.CORRELATE, [0], [factor], "nearest", 0, 0)
+def _sum(terms: tuple[Chain, ...], room: float, nan_policy: NanPolicy) -> Recipe:
+    total = " + ".join(term_names(len(terms)))
+    if room == 1:
+        return Recipe(terms, nan_policy, total if len(terms) > 1 else None)
+    # A narrow Gaussian's terms could overflow where they cancel, so they are scaled down.
+    scaled = tuple((step.with_cval_times(1 / room),) for (step,) in terms)
+    return Recipe(scaled, nan_policy, f"({total}) * {room}", before=f"x * {1 / room}")
+
+
+def _magnitude(terms: tuple[Chain, ...], nan_policy: NanPolicy) -> Recipe:
+    """Unlike a sum of squares, hypot() neither overflows nor underflows."""
+    names = term_names(len(terms))
+    total = reduce("hypot({}, {})".format, names) if len(names) > 1 else "abs(term0)"
+    return Recipe(terms, nan_policy, total)
 
 
 @public
@@ -141,7 +154,7 @@ def laplace(
     """The sum of the second differences along the axes."""
     source = read_input(input)
     found = read_axes(axes, source.ndim)
-    step = weights_step(Op.CORRELATE, found, _second_differences(len(found)), mode, cval, 0)
+    step = weights_step("correlate", found, _second_differences(len(found)), mode, cval, 0)
     return run(source, step, output, device, nan_policy)
 
 
@@ -166,11 +179,7 @@ def gaussian_laplace(
     sigmas = [given.get(axis, 0) for axis in range(source.ndim)]
     terms = _gaussian_terms(source.ndim, found, sigmas, 2, mode, cval, truncate, radius)
     room = _headroom(terms) if source.dtype.kind == "f" else 1
-    if room == 1:
-        return run_chains(source, terms, Total.SUM, output, device, nan_policy)
-    # A narrow Gaussian's terms could overflow where they cancel, so they are scaled down.
-    terms = [[_multiplication(1 / room), step._replace(cval=step.cval / room)] for (step,) in terms]
-    return run_chains(source, terms, Total.SUM, output, device, nan_policy, _multiplication(room))
+    return run_recipe(source, _sum(terms, room, nan_policy), output, device)
 
 
 @public
@@ -195,4 +204,4 @@ def gaussian_gradient_magnitude(
     terms = _gaussian_terms(
         source.ndim, read_axes(axes, source.ndim), sigma, 1, mode, cval, truncate, radius
     )
-    return run_chains(source, terms, Total.MAGNITUDE, output, device, nan_policy)
+    return run_recipe(source, _magnitude(terms, nan_policy), output, device)

@@ -1,21 +1,21 @@
-"""Sorts out a filter's input and output, and sends the job to be run now or by Dask."""
+"""Sorts out a filter's input and output, and sends its recipe to be run now or by Dask."""
 
 import sys
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _runtime
 from .._array import DeviceArray
-from .._errors import choose
 from .._handle import TYPE_CODES, stored_type
 from .._native import MAX_RANK
 from .._runtime import Selector
 from . import _eager
-from ._job import COPY, NAN_POLICIES, Chain, Job, Step, Total
+from ._recipe import COPY, Recipe, Step
 from ._types import NanPolicy, Output
+
+_NAN_POLICIES = get_args(NanPolicy)
 
 
 def _is_lazy(value: object) -> bool:
@@ -64,27 +64,25 @@ def _read_output(output: Any, source: Any) -> Any:
     return output
 
 
-def run_chains(
-    source: Any,
-    chains: Sequence[Chain],
-    total: Total | None,
-    output: Output,
-    device: Selector,
-    nan_policy: NanPolicy,
-    last: Step = COPY,
-) -> Any:
-    policy = choose("nan_policy", nan_policy, NAN_POLICIES)
+def check_nan_policy(nan_policy: NanPolicy) -> None:
+    if not isinstance(nan_policy, str) or nan_policy not in _NAN_POLICIES:
+        raise ValueError(
+            f"nan_policy is {nan_policy!r}; expected one of {', '.join(_NAN_POLICIES)}"
+        )
+
+
+def run_recipe(source: Any, recipe: Recipe, output: Output, device: Selector) -> Any:
+    check_nan_policy(recipe.nan_policy)
     # With no axis to filter, scipy copies.
-    if not chains or not chains[0][0].axes:
-        chains, total = [[COPY]], None
-    job = Job(chains, total, _runtime.effective(device), policy, last)
+    if not recipe.chains or not recipe.chains[0][0].axes:
+        recipe = Recipe(((COPY,),), recipe.nan_policy)
     target = _read_output(output, source)
     if isinstance(source, np.ndarray | DeviceArray):
-        return _eager.run(job, source, target)
-    from . import _lazy  # which needs Dask
+        return _eager.run(recipe, source, target, _runtime.effective(device))
+    from . import _lazy  # It needs Dask, which is optional.
 
-    return _lazy.run(job, source, target)
+    return _lazy.run(recipe, source, target, _runtime.effective(device))
 
 
 def run(source: Any, step: Step, output: Output, device: Selector, nan_policy: NanPolicy) -> Any:
-    return run_chains(source, [[step]], None, output, device, nan_policy)
+    return run_recipe(source, Recipe(((step,),), nan_policy), output, device)

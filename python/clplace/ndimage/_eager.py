@@ -1,18 +1,26 @@
-"""Runs a job on arrays in memory or on a device."""
+"""Runs a recipe on arrays in memory or on a device."""
 
-from ctypes import byref
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _elementwise, _native
-from .._array import Array, DeviceArray, as_operand, as_target, empty_beside, handle_of, runtime_of
-from .._errors import check
+from .._array import (
+    Array,
+    DeviceArray,
+    as_operand,
+    as_target,
+    empty_beside,
+    handle_of,
+    runtime_of,
+    strides_of,
+)
 from .._handle import TYPE_CODES, Handle, stored_type, wrap
 from .._interrupt import interruptible
-from .._native import lib, to_c_text
-from ._job import Chain, Job, Total
+from .._runtime import Selector
+from ._prepared import Layout, job_for
+from ._recipe import Recipe
 
 
 class Cells(NamedTuple):
@@ -21,27 +29,41 @@ class Cells(NamedTuple):
     array: Array
     mask: NDArray[np.bool_] | None = None
 
+    def handles(self) -> list[Handle]:
+        handle = handle_of(self.array)
+        return [handle] if self.mask is None else [handle, wrap(self.mask.view(np.uint8))]
+
 
 @interruptible(output="output")
-def run(job: Job, source: Array, output: Array | np.dtype[Any]) -> Array:
-    """`output` is the array to write, or the type of a new one."""
+def run(
+    recipe: Recipe,
+    source: Array,
+    output: Array | np.dtype[Any],
+    device: Selector,
+    window: Sequence[range] = (),
+) -> Array:
+    """`output` is the array to write, or the type of a new one.
+
+    With a `window`, which has a range for each axis, the output covers only that part of `source`.
+    """
     read = _to_read(source)
     if isinstance(output, np.dtype):
-        output = _new_output(source, read.array, output)
+        shape = tuple(map(len, window)) if window else source.shape
+        output = _new_output(source, read.array, shape, output)
     written = _to_write(as_target(output))
-    if job.total is None:
-        _filter(job, job.chains[0], read, written)
-    else:
-        _filter_total(job, read, written)
+    start = tuple(indices.start for indices in window) if window else None
+    _filter(recipe, read, written, start, device)
     _finish(output, written)
     return output
 
 
-def _new_output(source: Array, operand: Array, dtype: np.dtype[Any]) -> Array:
+def _new_output(
+    source: Array, operand: Array, shape: tuple[int, ...], dtype: np.dtype[Any]
+) -> Array:
     if not isinstance(source, np.ndarray):
-        return empty_beside([operand], source.shape, dtype)
+        return empty_beside([operand], shape, dtype)
     # In the input's order, the library need not transpose.
-    data = np.empty(source.shape, dtype, "F" if source.flags.f_contiguous else "C")
+    data = np.empty(shape, dtype, "F" if source.flags.f_contiguous else "C")
     if not isinstance(source, np.ma.MaskedArray):
         return data
     return np.ma.MaskedArray(data, fill_value=source.fill_value if dtype == source.dtype else None)
@@ -64,7 +86,7 @@ def _to_write(output: Array) -> Cells:
         return Cells(output)
     data = _with_an_axis(np.asarray(output))
     if data.dtype not in TYPE_CODES:
-        data = data.view(stored_type(data.dtype))  # _finish() mends the bytes
+        data = data.view(stored_type(data.dtype))  # _finish() converts the bytes afterwards.
     is_masked = isinstance(output, np.ma.MaskedArray)
     return Cells(data, np.empty_like(data, dtype=bool) if is_masked else None)
 
@@ -72,41 +94,23 @@ def _to_write(output: Array) -> Cells:
 def _finish(output: Array, written: Cells) -> None:
     if output.dtype.kind == "b":
         data = np.asarray(written.array)
-        np.copyto(data.view(bool), data, casting="unsafe")  # True must be stored as 1
+        np.copyto(data.view(bool), data, casting="unsafe")  # True must be stored as 1.
     elif not output.dtype.isnative:
         np.asarray(written.array).byteswap(inplace=True)
     if written.mask is not None and isinstance(output, np.ma.MaskedArray):
         output.mask = written.mask.reshape(output.shape)
 
 
-def _filter(job: Job, chain: Chain, read: Cells, written: Cells) -> None:
-    handles: list[Handle] = []
-    steps = b"".join([bytes(step.to_c(handles)) for step in chain])
-    options = _native.default(_native.FilterOptions)
-    options.device = to_c_text(job.device)
-    options.nan_policy = job.nan_policy
-    for name, mask in (("input_mask", read.mask), ("output_mask", written.mask)):
-        if mask is not None:
-            handles.append(wrap(mask.view(np.uint8)))
-            setattr(options, name, handles[-1].value)
-    runtime = runtime_of(read.array, written.array)
-    if read.array.size:  # an empty array needs no device
+def _filter(
+    recipe: Recipe, read: Cells, written: Cells, start: tuple[int, ...] | None, device: Selector
+) -> None:
+    source, target = read.array, written.array
+    inputs, outputs = read.handles(), written.handles()
+    layout = Layout(
+        source.dtype, source.shape, strides_of(source), target.dtype, target.shape, start
+    )
+    job = job_for(recipe, layout, inputs, outputs)
+    runtime = runtime_of(source, target)
+    if source.size:  # An empty array needs no device.
         runtime.start()
-    arrays = handle_of(read.array), handle_of(written.array)
-    check(lib.clplace_filter(runtime.pointer, steps, len(chain), *arrays, byref(options), None))
-
-
-def _filter_total(job: Job, read: Cells, written: Cells) -> None:
-    """The terms are real numbers, with NaN where missing, so that only the total is rounded."""
-    dtype = np.result_type(np.float32, read.array.dtype, written.array.dtype)
-    combine = np.hypot if job.total is Total.MAGNITUDE else np.add
-    total = term = empty_beside([read.array], read.array.shape, dtype)
-    for index, chain in enumerate(job.chains):
-        if index == 1:
-            term = empty_beside([read.array], read.array.shape, dtype)
-        _filter(job, chain, read, Cells(term))
-        if index > 0:
-            _elementwise.apply(combine, total, term, out=total, device=job.device)
-    if job.total is Total.MAGNITUDE and len(job.chains) == 1:
-        _elementwise.apply(np.absolute, total, out=total, device=job.device)
-    _filter(job, [job.last], Cells(total), written)
+    job.run(runtime, inputs, outputs, device)

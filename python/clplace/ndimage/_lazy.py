@@ -1,6 +1,6 @@
-"""Runs a job on a Dask array.
+"""Runs a recipe on a Dask array.
 
-A chunk is filtered together with its halo as an array of its own, and the halo is then cut off.
+A chunk is filtered together with its halo as an array of its own, called a block.
 Nothing is padded here: where a halo meets the border of the whole array, that border is the
 block's too, and the library applies the mode. For `wrap`, a halo that passes one end takes cells
 from the other, and the block is the array with its middle cut out.
@@ -19,8 +19,11 @@ from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import NDArray
 
+from .._graph import Graph
+from .._handle import stored_type
+from .._runtime import Selector
 from . import _eager
-from ._job import Job
+from ._recipe import Recipe
 
 
 class Piece(NamedTuple):
@@ -35,7 +38,7 @@ class Span(NamedTuple):
     """Along one axis, the pieces that make a block, and where in it the result's chunk lies."""
 
     pieces: list[Piece]
-    kept: slice
+    kept: range
 
 
 def _pieces(edges: Sequence[int], start: int, stop: int) -> Iterator[Piece]:
@@ -56,13 +59,18 @@ def _span(edges: Sequence[int], start: int, stop: int, halo: int, wraps: bool) -
     else:
         ranges, offset = [(0, high - extent), (low, extent)], high - extent + halo
     pieces = [piece for bounds in ranges for piece in _pieces(edges, *bounds)]
-    return Span(pieces, slice(offset, offset + stop - start))
+    return Span(pieces, range(offset, offset + stop - start))
 
 
-def _spans(job: Job, axis: int, chunks: Sequence[int]) -> list[Span]:
-    edges = [0, *itertools.accumulate(chunks)]
-    halo, wraps = job.halo(axis), job.wraps(axis)
-    return [_span(edges, start, stop, halo, wraps) for start, stop in itertools.pairwise(edges)]
+def _spans(recipe: Recipe, source: Any) -> list[list[Span]]:
+    """For each axis, the span of each chunk."""
+    graph = Graph(max(source.ndim, 1))
+    info = graph.describe(recipe.add_to(graph, graph.input(stored_type(source.dtype))))
+    axes = []
+    for chunks, halo, wraps in zip(source.chunks, info.halo, info.wraps, strict=False):
+        edges = [0, *itertools.accumulate(chunks)]
+        axes.append([_span(edges, a, b, halo, wraps) for a, b in itertools.pairwise(edges)])
+    return axes
 
 
 def _join(pieces: Sequence[NDArray[Any]], spans: Sequence[Span]) -> NDArray[Any]:
@@ -83,26 +91,21 @@ def _join(pieces: Sequence[NDArray[Any]], spans: Sequence[Span]) -> NDArray[Any]
 
 
 def _filter_block(
-    job: Job, dtype: np.dtype[Any], spans: Sequence[Span], *pieces: NDArray[Any]
+    recipe: Recipe,
+    dtype: np.dtype[Any],
+    device: Selector,
+    spans: Sequence[Span],
+    *pieces: NDArray[Any],
 ) -> Any:
-    block = _join(pieces, spans)
-    kept: Any = (*(span.kept for span in spans), ...)
-    border_may_miss = any(not np.isfinite(step.cval) for chain in job.chains for step in chain)
-    may_miss = block.dtype.kind == "f" or border_may_miss
-    if dtype.kind == "f" or not may_miss or isinstance(block, np.ma.MaskedArray):
-        return _eager.run(job, block, dtype)[kept].copy()
-    # Integers cannot be missing, but a result in the halo may be: it lacks some neighbours.
-    marked: Any = np.ma.MaskedArray(np.empty(block.shape, dtype))
-    _eager.run(job, block, marked)
-    if marked[kept].mask.any():
-        raise ValueError(f"some results are missing, which {dtype} cannot hold")
-    return marked[kept].data.copy()
+    return _eager.run(recipe, _join(pieces, spans), dtype, device, [span.kept for span in spans])
 
 
-def _graph(job: Job, source: Any, dtype: np.dtype[Any], name: str) -> dict[Any, Any]:
+def _tasks(
+    recipe: Recipe, source: Any, dtype: np.dtype[Any], device: Selector, name: str
+) -> dict[Any, Any]:
     """Each halo piece is a task, so that only the piece travels between workers."""
-    graph: dict[Any, Any] = {}
-    axes = [_spans(job, axis, chunks) for axis, chunks in enumerate(source.chunks)]
+    tasks: dict[Any, Any] = {}
+    axes = _spans(recipe, source)
     for index in np.ndindex(source.numblocks):
         spans = [axis[position] for axis, position in zip(axes, index, strict=True)]
         keys = []
@@ -112,23 +115,24 @@ def _graph(job: Job, source: Any, dtype: np.dtype[Any], name: str) -> dict[Any, 
             if [piece[1:] for piece in pieces] != whole:
                 cut = itemgetter(tuple(slice(piece.start, piece.stop) for piece in pieces))
                 chunk, key = key, (f"halo-{name}", *itertools.chain(*pieces))
-                graph[key] = (cut, chunk)
+                tasks[key] = (cut, chunk)
             keys.append(key)
-        graph[(name, *index)] = (partial(_filter_block, job, dtype, spans), *keys)
-    return graph
+        tasks[(name, *index)] = (partial(_filter_block, recipe, dtype, device, spans), *keys)
+    return tasks
 
 
-def run(job: Job, source: Any, dtype: np.dtype[Any]) -> Any:
+def run(recipe: Recipe, source: Any, dtype: np.dtype[Any], device: Selector) -> Any:
     if np.isnan(source.shape).any():
         raise ValueError("the sizes of the chunks are unknown; call compute_chunk_sizes() first")
     # Filtering no cells needs no device, and refuses wrong arguments now instead of in a task.
     nothing = np.empty((0,) * max(source.ndim, 1), source.dtype)
     is_masked = isinstance(source._meta, np.ma.MaskedArray)
-    meta = _eager.run(job, np.ma.MaskedArray(nothing) if is_masked else nothing, dtype)
+    meta = _eager.run(recipe, np.ma.MaskedArray(nothing) if is_masked else nothing, dtype, device)
     if source.size == 0:
         return source.astype(dtype)
     if any(0 in chunks for chunks in source.chunks):
         source = source.rechunk(tuple(tuple(filter(None, chunks)) for chunks in source.chunks))
-    name = f"clplace-{tokenize(source, job, dtype)}"
-    graph = HighLevelGraph.from_collections(name, _graph(job, source, dtype, name), [source])
+    name = f"clplace-{tokenize(source, recipe, dtype, device)}"
+    tasks = _tasks(recipe, source, dtype, device, name)
+    graph = HighLevelGraph.from_collections(name, tasks, [source])
     return Array(graph, name, source.chunks, meta=meta)

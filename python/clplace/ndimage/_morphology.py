@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._runtime import Selector
 from ._arguments import read_axes, window_step
 from ._dispatch import read_input, run
-from ._job import Op, Step
+from ._recipe import Pattern, Step
 from ._types import Integers, Modes, NanPolicy, Output, public
 
 
@@ -32,10 +32,10 @@ def _flat_footprint(
 
 def _reflected(step: Step) -> Step:
     """The same window, reflected in its own cell. The middle of an even window is off centre."""
-    origin = [
+    origin = tuple(
         -shift - (extent % 2 == 0) for shift, extent in zip(step.origin, step.window(), strict=True)
-    ]
-    footprint = None if step.footprint is None else np.flip(step.footprint)
+    )
+    footprint = Pattern.of(np.flip(step.footprint.array())) if step.footprint else None
     return step._replace(origin=origin, footprint=footprint)
 
 
@@ -57,9 +57,7 @@ def grey_erosion(
     """The lowest cell of a box or a footprint."""
     source = read_input(input)
     footprint = _flat_footprint(size, footprint, structure)
-    step = window_step(
-        Op.MINIMUM, read_axes(axes, source.ndim), size, footprint, mode, cval, origin
-    )
+    step = window_step("minimum", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -81,9 +79,7 @@ def grey_dilation(
     """The highest cell of a reflected box or footprint."""
     source = read_input(input)
     footprint = _flat_footprint(size, footprint, structure)
-    step = window_step(
-        Op.MAXIMUM, read_axes(axes, source.ndim), size, footprint, mode, cval, origin
-    )
+    step = window_step("maximum", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, _reflected(step), output, device, nan_policy)
 
 
@@ -105,9 +101,7 @@ def grey_opening(
     """An erosion and then a dilation, which removes peaks narrower than the window."""
     source = read_input(input)
     footprint = _flat_footprint(size, footprint, structure)
-    step = window_step(
-        Op.OPENING, read_axes(axes, source.ndim), size, footprint, mode, cval, origin
-    )
+    step = window_step("opening", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -129,7 +123,5 @@ def grey_closing(
     """A dilation and then an erosion, which fills pits narrower than the window."""
     source = read_input(input)
     footprint = _flat_footprint(size, footprint, structure)
-    step = window_step(
-        Op.CLOSING, read_axes(axes, source.ndim), size, footprint, mode, cval, origin
-    )
+    step = window_step("closing", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, step, output, device, nan_policy)

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from .._runtime import Selector
 from ._arguments import read_axes, read_axis, window_step
 from ._dispatch import read_input, run
-from ._job import Op
 from ._types import Integers, Modes, NanPolicy, Output, public
 
 
@@ -29,9 +28,7 @@ def minimum_filter(
 ) -> Any:
     """The lowest cell of a box or a footprint."""
     source = read_input(input)
-    step = window_step(
-        Op.MINIMUM, read_axes(axes, source.ndim), size, footprint, mode, cval, origin
-    )
+    step = window_step("minimum", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -50,7 +47,7 @@ def minimum_filter1d(
 ) -> Any:
     """The lowest of `size` cells along one axis."""
     source = read_input(input)
-    step = window_step(Op.MINIMUM, read_axis(axis, source.ndim), size, None, mode, cval, origin)
+    step = window_step("minimum", read_axis(axis, source.ndim), size, None, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -70,9 +67,7 @@ def maximum_filter(
 ) -> Any:
     """The highest cell of a box or a footprint."""
     source = read_input(input)
-    step = window_step(
-        Op.MAXIMUM, read_axes(axes, source.ndim), size, footprint, mode, cval, origin
-    )
+    step = window_step("maximum", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -91,7 +86,7 @@ def maximum_filter1d(
 ) -> Any:
     """The highest of `size` cells along one axis."""
     source = read_input(input)
-    step = window_step(Op.MAXIMUM, read_axis(axis, source.ndim), size, None, mode, cval, origin)
+    step = window_step("maximum", read_axis(axis, source.ndim), size, None, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -111,7 +106,7 @@ def median_filter(
 ) -> Any:
     """The middle cell of a box or a footprint; of two, the higher."""
     source = read_input(input)
-    step = window_step(Op.MEDIAN, read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
+    step = window_step("median", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -133,8 +128,8 @@ def rank_filter(
     """The cell at `rank` in a window's sorted cells. A negative rank counts from the highest."""
     source = read_input(input)
     rank = operator.index(rank)
-    step = window_step(Op.RANK, read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
-    count = math.prod(step.size) if step.footprint is None else int(step.footprint.sum())
+    step = window_step("rank", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
+    count = int(step.footprint.array().sum()) if step.footprint else math.prod(step.size)
     if not -count <= rank < count:
         raise RuntimeError(f"rank {rank} is not within a window of {count} cells")
     return run(source, step._replace(rank=rank % count), output, device, nan_policy)
@@ -158,7 +153,7 @@ def percentile_filter(
     """The cell at a percentile of a window. A negative one counts down from 100."""
     source = read_input(input)
     step = window_step(
-        Op.PERCENTILE, read_axes(axes, source.ndim), size, footprint, mode, cval, origin
+        "percentile", read_axes(axes, source.ndim), size, footprint, mode, cval, origin
     )
     if abs(percentile) > 100:
         raise RuntimeError(f"percentile is {percentile}; it must be from -100 to 100")

@@ -33,5 +33,5 @@ class Filter(Protocol[P]):
 
 
 def public(function: Callable[Concatenate[ArrayLike, P], Any]) -> Filter[P]:
-    function.__module__ = "clplace.ndimage"  # pickles refer to it by a name that will last
+    function.__module__ = "clplace.ndimage"  # Pickles then refer to it by its public name.
     return cast(Filter[P], function)

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 from .._runtime import Selector
 from ._arguments import gaussian_step, read_axes, read_axis, weights_step, window_step
 from ._dispatch import read_input, run
-from ._job import Op
 from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
 
 
@@ -68,7 +67,7 @@ def uniform_filter(
 ) -> Any:
     """The mean of a box."""
     source = read_input(input)
-    step = window_step(Op.UNIFORM, read_axes(axes, source.ndim), size, None, mode, cval, origin)
+    step = window_step("uniform", read_axes(axes, source.ndim), size, None, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -87,7 +86,7 @@ def uniform_filter1d(
 ) -> Any:
     """The mean of `size` cells along one axis."""
     source = read_input(input)
-    step = window_step(Op.UNIFORM, read_axis(axis, source.ndim), size, None, mode, cval, origin)
+    step = window_step("uniform", read_axis(axis, source.ndim), size, None, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -107,7 +106,7 @@ def std_filter(
 ) -> Any:
     """The population standard deviation of a box or a footprint. scipy has no such filter."""
     source = read_input(input)
-    step = window_step(Op.STD, read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
+    step = window_step("std", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -126,7 +125,7 @@ def correlate(
 ) -> Any:
     """The sum of the cells around each cell, times `weights`."""
     source = read_input(input)
-    step = weights_step(Op.CORRELATE, read_axes(axes, source.ndim), weights, mode, cval, origin)
+    step = weights_step("correlate", read_axes(axes, source.ndim), weights, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -145,7 +144,7 @@ def correlate1d(
 ) -> Any:
     """The sum of the cells around each cell, times `weights`, along one axis."""
     source = read_input(input)
-    step = weights_step(Op.CORRELATE, read_axis(axis, source.ndim), weights, mode, cval, origin)
+    step = weights_step("correlate", read_axis(axis, source.ndim), weights, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -164,7 +163,7 @@ def convolve(
 ) -> Any:
     """A correlation with the weights reversed."""
     source = read_input(input)
-    step = weights_step(Op.CONVOLVE, read_axes(axes, source.ndim), weights, mode, cval, origin)
+    step = weights_step("convolve", read_axes(axes, source.ndim), weights, mode, cval, origin)
     return run(source, step, output, device, nan_policy)
 
 
@@ -183,5 +182,5 @@ def convolve1d(
 ) -> Any:
     """A correlation with the weights reversed, along one axis."""
     source = read_input(input)
-    step = weights_step(Op.CONVOLVE, read_axis(axis, source.ndim), weights, mode, cval, origin)
+    step = weights_step("convolve", read_axis(axis, source.ndim), weights, mode, cval, origin)
     return run(source, step, output, device, nan_policy)

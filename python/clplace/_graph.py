@@ -1,0 +1,118 @@
+"""The library's graphs and jobs, as include/clplace/graph.h describes them."""
+
+from collections.abc import Sequence
+from ctypes import byref, c_int, c_void_p
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._errors import check
+from ._handle import TYPE_CODES, Handle, int64s, to_value, wrap
+from ._native import lib, to_c_text
+from ._runtime import Runtime, Selector
+
+
+class Node(NamedTuple):
+    """An input or a result within one graph."""
+
+    number: int
+
+
+# A sequence has a value for each axis, and None leaves a parameter at its default.
+Argument = Node | NDArray[Any] | str | float | Sequence[str | float] | None
+
+
+def _to_c(name: str, given: Argument, handles: list[Handle]) -> _native.Argument:
+    """The struct is valid for as long as the handle that this may add to `handles`."""
+    if isinstance(given, Node):
+        return _native.Argument(name.encode(), node=given.number)
+    if isinstance(given, np.ndarray):
+        handles.append(wrap(given))
+        return _native.Argument(name.encode(), value=to_value(handles[-1]))
+    # Python prints every number so that it reads back exactly.
+    is_list = isinstance(given, Sequence) and not isinstance(given, str)
+    text = ",".join(map(str, given)) if is_list else str(given)  # type: ignore[arg-type]
+    if "\0" in text:
+        raise ValueError(f"{name} holds a null character")
+    return _native.Argument(name.encode(), text.encode())
+
+
+class Graph(c_void_p):
+    """A clplace_graph, which is released with this object."""
+
+    _release = lib.clplace_graph_release  # At exit, the module's names may go first.
+
+    def __init__(self, rank: int) -> None:
+        check(lib.clplace_graph_create(rank, None, byref(self)))
+
+    def __del__(self) -> None:
+        self._release(self)
+
+    def input(
+        self, dtype: np.dtype[Any], has_mask: bool = False, scale: float = 1, offset: float = 0
+    ) -> Node:
+        options = _native.default(_native.InputOptions)
+        options.has_mask, options.scale, options.offset = has_mask, scale, offset
+        number = c_int()
+        check(lib.clplace_graph_input(self, TYPE_CODES[dtype], byref(options), byref(number)))
+        return Node(number.value)
+
+    def add(self, operation: str, /, **arguments: Argument) -> Node:
+        handles: list[Handle] = []
+        # These keep their texts alive, and the array below only copies them.
+        given = [_to_c(name, v, handles) for name, v in arguments.items() if v is not None]
+        array = (_native.Argument * len(given))(*given)
+        number = c_int()
+        check(lib.clplace_graph_add(self, operation.encode(), array, len(given), byref(number)))
+        return Node(number.value)
+
+    def describe(self, node: Node) -> _native.NodeInfo:
+        info = _native.default(_native.NodeInfo)
+        check(lib.clplace_graph_describe(self, node.number, byref(info)))
+        return info
+
+    def output(self, node: Node, has_mask: bool = False) -> None:
+        options = _native.default(_native.OutputOptions)
+        options.has_mask = has_mask
+        check(lib.clplace_graph_output(self, node.number, byref(options)))
+
+
+def _arrays(inputs: Sequence[Handle], outputs: Sequence[Handle]) -> _native.JobArrays:
+    return _native.JobArrays(
+        b"".join(map(bytes, inputs)), len(inputs), b"".join(map(bytes, outputs)), len(outputs)
+    )
+
+
+class Job(c_void_p):
+    """A clplace_job. It holds nothing of a runtime or a device, and threads may share it."""
+
+    _release = lib.clplace_job_release
+
+    def __init__(
+        self,
+        graph: Graph,
+        inputs: Sequence[Handle],
+        outputs: Sequence[Handle],
+        start: Sequence[int] | None = None,
+    ) -> None:
+        """With a `start`, the outputs cover only the window of the inputs that starts there."""
+        indices = None if start is None else int64s(start)
+        check(lib.clplace_job_create(graph, _arrays(inputs, outputs), indices, byref(self)))
+
+    def __del__(self) -> None:
+        self._release(self)
+
+    def run(
+        self,
+        runtime: Runtime,
+        inputs: Sequence[Handle],
+        outputs: Sequence[Handle],
+        device: Selector = None,
+        report: _native.Report | None = None,
+    ) -> None:
+        options = _native.default(_native.RunOptions)
+        options.device = to_c_text(device)
+        rest = byref(options), None if report is None else byref(report)
+        check(lib.clplace_job_run(runtime.pointer, self, _arrays(inputs, outputs), *rest))
