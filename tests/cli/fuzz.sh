@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds a libFuzzer target with clang, and runs it from a fixed seed.
-# Usage: fuzz.sh npy_header|safetensors [LIBFUZZER-OPTIONS...]
+# Usage: fuzz.sh expression|npy_header|safetensors [LIBFUZZER-OPTIONS...]
 # For a longer search, give options such as -runs=-1 -max_total_time=600.
 set -euo pipefail
 
@@ -17,6 +17,15 @@ fi
 
 mkdir "$work/corpus"
 case ${1:-} in
+expression)
+    parts=(-I"$root" "$root"/lib/ops/expression/{emit,functions,literals,parser}.c
+        "$root/lib/base/number.c")
+    runs=50000
+    # The first two bytes choose the rules and the output's type.
+    printf '00%s' 'where((a > 0.5) & ~(h == 2**63), np.sqrt(i) // j, -b % 3)' >"$work/corpus/mixed"
+    printf '11%s' 'clip(abs(c) ** 2, 1 << 3, 1e3) + int8(sign(g) >> k) or d' >"$work/corpus/casts"
+    printf '29%s' 'hypot(square(e + f), isnan(nan < pi)) / fmin(i, True)' >"$work/corpus/cells"
+    ;;
 npy_header)
     parts=("$root/cli/formats/npy_header.c")
     runs=200000
@@ -34,7 +43,7 @@ safetensors)
     # shellcheck disable=SC2059
     printf "{\"__metadata__\":{\"k\":\"v\"},$tensor}" b F4 48 0,24 >"$work/corpus/one"
     ;;
-*) echo "usage: fuzz.sh npy_header|safetensors [LIBFUZZER-OPTIONS...]" >&2 && exit 2 ;;
+*) echo "usage: fuzz.sh expression|npy_header|safetensors [LIBFUZZER-OPTIONS...]" >&2 && exit 2 ;;
 esac
 
 "${compile[@]}" -D_GNU_SOURCE -DCLP_VERSION='""' -I"$root"/{include,lib,cli} -o "$work/fuzz" \

@@ -33,7 +33,7 @@ foreach name : ['endings', 'progress', 'workers']
 endforeach
 
 # fuzz.sh builds these with clang. Here they get the project's warnings and linters.
-foreach name : ['npy_header', 'safetensors']
+foreach name : ['expression', 'npy_header', 'safetensors']
   static_library('fuzz_' + name, 'fuzz_' + name + '.c', dependencies: cli_dep)
   test(name, find_program('fuzz.sh'), args: name, suite: 'fuzz', timeout: 300)
 endforeach
