@@ -131,6 +131,15 @@ def test_a_fallback_is_logged(run_script: RunScript) -> None:
     assert result == "5.0"
 
 
+def test_a_filter_of_several_terms_needs_no_doubles(run_script: RunScript) -> None:
+    script = """
+        for source in (clplace.to_device(flat), clplace.to_device(flat, dtype="int16")):
+            for function in (ndimage.gaussian_laplace, ndimage.gaussian_gradient_magnitude):
+                print(function(source, 0.5).device)
+    """
+    assert run_script(script, "type=gpu doubles=0") == ["gpu:0"] * 4
+
+
 def test_a_function_runs_again_when_its_device_is_lost(run_script: RunScript) -> None:
     script = """
         def climb(ground, *, steps):
