@@ -109,7 +109,8 @@ def run_job(library: Library, job: Job) -> tuple[object, ...]:
 
 
 def compare_results(libraries: list[Library], count: int, log: Path) -> bool:
-    changed, more, fewer = [], [], []
+    changed, relaunched = [], []
+    refused = cropped = 0
     for seed in range(count):
         results, launches = [], []
         for library in libraries:
@@ -117,11 +118,16 @@ def compare_results(libraries: list[Library], count: int, log: Path) -> bool:
             results.append(run_job(library, draw_job(seed)))
             launches.append(log.read_text().count("launch"))
         changed += [seed] * (results[0] != results[1])
+        refused += len(results[1]) == 1
         # The first call also holds the known-answer run.
-        more += [seed] * (seed > 0 and launches[1] > launches[0])
-        fewer += [seed] * (seed > 0 and launches[1] < launches[0])
-    print(f"{count} calls; seeds whose results differ: {changed}")
-    print(f"seeds with more launches: {more}; with fewer: {fewer}")
+        if seed > 0 and launches[1] != launches[0]:
+            job = draw_job(seed)
+            is_chain = len(job.steps) > 1 or job.steps[0]["op"] in (OPENING, CLOSING)
+            is_cropped = is_chain and job.source[job.window].size < job.source.size
+            cropped += is_cropped
+            relaunched += [seed] * (not is_cropped)
+    print(f"{count} calls, of which {refused} are refused; seeds whose results differ: {changed}")
+    print(f"launch counts differ in {cropped} chains with a window, and in seeds {relaunched}")
     return not changed
 
 

@@ -77,6 +77,22 @@ START_TEST(a_tilted_plane_has_one_slope_up_to_its_holes_and_borders)
 }
 END_TEST
 
+/* The trials of `clplace check` need no doubles, so they never reach this program. */
+START_TEST(slope_in_doubles_agrees_with_floats_beside_holes)
+{
+    clplace_runtime *runtime = graph_runtime(NULL);
+    const clplace_array *x =
+        graph_apply(runtime, NULL, "calc expr=where(x<20,nan,x*x/50)",
+                    graph_heights(CLPLACE_FLOAT32, SHAPE(40, 70), 3), NULL, CLPLACE_FLOAT32);
+    const clplace_array *wanted = graph_apply(runtime, NULL, "slope", x, NULL, CLPLACE_FLOAT32);
+    const clplace_array *got = graph_apply(runtime, NULL, "slope", x, NULL, CLPLACE_FLOAT64);
+    for (int64_t i = 0; i < count_of(x); i++)
+        ck_assert(isnan(value_at(x, i)) ? isnan(value_at(got, i))
+                                        : fabsl(value_at(got, i) - value_at(wanted, i)) < 1e-3);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 /* Filters move a short last axis to the front. Slope must keep its own, wherever the bands lie. */
 START_TEST(slope_finds_the_ground_among_other_axes)
 {
@@ -121,5 +137,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_disk_in_metres_is_an_ellipse_of_cells);
     tcase_add_loop_test(tests, a_tilted_plane_has_one_slope_up_to_its_holes_and_borders, 0, 2);
     tcase_add_loop_test(tests, slope_finds_the_ground_among_other_axes, 0, 3);
+    tcase_add_test(tests, slope_in_doubles_agrees_with_floats_beside_holes);
     tcase_add_test(tests, the_documented_example_runs);
 }
