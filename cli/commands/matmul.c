@@ -1,6 +1,7 @@
 /* clplace matmul: the product of two NPY files. */
 #include "base/text.h"
 #include "commands/commands.h"
+#include "formats/commit.h"
 #include "formats/npy.h"
 #include "json.h"
 #include "message.h"

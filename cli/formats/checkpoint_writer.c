@@ -3,6 +3,7 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "formats/checkpoint_overwrite.h"
+#include "formats/commit.h"
 #include "json.h"
 #include "message.h"
 

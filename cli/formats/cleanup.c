@@ -1,5 +1,6 @@
 #include "formats/cleanup.h"
 
+#include "formats/paths.h"
 #include "message.h"
 
 #include <dirent.h>
@@ -15,7 +16,7 @@
  * Signals are deferred with a flag, because blocking them would only send them to the drivers'
  * threads.
  */
-static _Atomic(const char *) doomed_folder;
+static _Atomic(const char *) doomed_folders[CLI_MAX_STAGINGS];
 static _Atomic pid_t owner;
 static atomic_bool is_held;
 static atomic_int pending_signal;
@@ -52,9 +53,11 @@ void cli_cleanup_remove(const char *folder)
 
 static void remove_doomed(void)
 {
-    const char *folder = doomed_folder;
-    if (folder && getpid() == owner) /* PoCL forks to run the linker */
-        cli_cleanup_remove(folder);
+    for (int i = 0; i < CLI_MAX_STAGINGS; i++) {
+        const char *folder = doomed_folders[i];
+        if (folder && getpid() == owner) /* PoCL forks to run the linker */
+            cli_cleanup_remove(folder);
+    }
 }
 
 static void on_signal(int number)
@@ -91,9 +94,33 @@ clplace_status cli_cleanup_watch(void)
     return signal(SIGXFSZ, SIG_IGN) == SIG_ERR ? cli_fail_errno() : CLPLACE_OK;
 }
 
+static void replace_doomed(const char *old, const char *folder)
+{
+    int i = 0;
+    while (i < CLI_MAX_STAGINGS && doomed_folders[i] != old)
+        i++;
+    if (i < CLI_MAX_STAGINGS)
+        doomed_folders[i] = folder;
+}
+
 void cli_cleanup_doom(const char *folder)
 {
-    doomed_folder = folder;
+    replace_doomed(NULL, folder);
+}
+
+void cli_cleanup_spare(const char *folder)
+{
+    replace_doomed(folder, NULL);
+}
+
+bool cli_cleanup_is_doomed(const char *path)
+{
+    for (int i = 0; i < CLI_MAX_STAGINGS; i++) {
+        const char *folder = doomed_folders[i];
+        if (folder && cli_is_same_file(folder, path))
+            return true;
+    }
+    return false;
 }
 
 void cli_cleanup_hold(void)

@@ -209,3 +209,11 @@ bool cli_identity_has_newer_container(const cli_identity *identity, struct times
     }
     return false;
 }
+
+bool cli_have_same_bytes(const char *a, const char *b)
+{
+    clp_digest first;
+    clp_digest second;
+    return cli_digest_file(a, &first) == CLPLACE_OK && cli_digest_file(b, &second) == CLPLACE_OK &&
+           strcmp(first.hex, second.hex) == 0;
+}

@@ -50,4 +50,7 @@ bool cli_json_has_digest(const json_t *object, const char *key, const clp_digest
 clp_digest cli_digest_bytes(const void *bytes, size_t size);
 clplace_status cli_digest_file(const char *path, clp_digest *digest);
 
+/* False too if a file cannot be read. */
+bool cli_have_same_bytes(const char *a, const char *b);
+
 #endif

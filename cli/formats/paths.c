@@ -4,6 +4,7 @@
 #include "message.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 const char *cli_path_name(const char *path)
@@ -46,6 +47,29 @@ bool cli_is_same_file(const char *a, const char *b)
     struct stat second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+bool cli_is_in_same_folder(const char *a, const char *b)
+{
+    char first[PATH_MAX];
+    char second[PATH_MAX];
+    return cli_path_beside(first, a, ".") == CLPLACE_OK &&
+           cli_path_beside(second, b, ".") == CLPLACE_OK && cli_is_same_file(first, second);
+}
+
+clplace_status cli_path_between(char path[PATH_MAX], const char *from, const char *to)
+{
+    char start[PATH_MAX];
+    char end[PATH_MAX];
+    if (!realpath(from, start) || !realpath(to, end))
+        return cli_fail_errno();
+    size_t last_shared_slash = 0;
+    for (size_t i = 0; start[i] && start[i] == end[i]; i++)
+        last_shared_slash = start[i] == '/' ? i : last_shared_slash;
+    char up[PATH_MAX] = ".";
+    for (const char *c = start + last_shared_slash; *c; c++)
+        clp_text_append(up, sizeof up, "%s", *c == '/' ? "/.." : "");
+    return cli_path_join(path, up, end + last_shared_slash + 1);
 }
 
 bool cli_is_regular_file(const char *path)

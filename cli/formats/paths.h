@@ -32,6 +32,12 @@ void cli_path_find_local_file(char path[PATH_MAX], const char *folder, const cha
 /* Whether both paths lead to one file that exists. */
 bool cli_is_same_file(const char *a, const char *b);
 
+/* Whether both paths name files in one folder. The files need not exist. */
+bool cli_is_in_same_folder(const char *a, const char *b);
+
+/* The relative path that leads from one existing folder to another. */
+clplace_status cli_path_between(char path[PATH_MAX], const char *from, const char *to);
+
 /* A pipe does not count, because opening it could block. */
 bool cli_is_regular_file(const char *path);
 

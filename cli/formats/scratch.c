@@ -13,6 +13,7 @@
 #define LOCK CLI_SCRATCH_PREFIX "-lock"
 #define OLD CLI_SCRATCH_PREFIX "-old"
 #define PLACED CLI_SCRATCH_PREFIX "-placed"
+#define GROUP CLI_SCRATCH_PREFIX "-group"
 
 /* An entry of the list PLACED. The size and time tell the file from one that has replaced it. */
 typedef struct placed_file {
@@ -60,6 +61,35 @@ int cli_scratch_is_new_file(const struct dirent *entry)
            strncmp(entry->d_name, CLI_SCRATCH_PREFIX, strlen(CLI_SCRATCH_PREFIX)) != 0;
 }
 
+/* The paths are relative, so that they still hold after a folder above them has been moved. */
+static clplace_status write_members(FILE *list, const char *own, const char *const *folders,
+                                    int count)
+{
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX];
+        CLP_TRY(cli_path_between(path, own, folders[i]));
+        if (fwrite(path, strlen(path) + 1, 1, list) != 1)
+            return cli_fail_errno();
+    }
+    return fflush(list) == 0 && (fsync(fileno(list)) == 0 || errno == EINVAL) ? CLPLACE_OK
+                                                                              : cli_fail_errno();
+}
+
+clplace_status cli_scratch_join(const char *const *folders, int count)
+{
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX];
+        CLP_TRY(cli_path_join(path, folders[i], GROUP));
+        FILE *list = fopen(path, "wbe");
+        if (!list)
+            return cli_fail_errno();
+        const clplace_status status = write_members(list, folders[i], folders, count);
+        (void)fclose(list);
+        CLP_TRY(status);
+    }
+    return CLPLACE_OK;
+}
+
 clplace_status cli_scratch_park(const char *folder, const char *name)
 {
     char old[PATH_MAX];
@@ -83,10 +113,12 @@ static bool describe(const char *path, placed_file *file)
     return true;
 }
 
-static clplace_status list_as_placed(const char *folder, const char *path)
+clplace_status cli_scratch_list_as_placed(const char *folder, const char *name)
 {
+    char path[PATH_MAX];
     char list_path[PATH_MAX];
     placed_file file;
+    CLP_TRY(cli_path_join(path, folder, name));
     CLP_TRY(cli_path_join(list_path, folder, PLACED));
     FILE *list = describe(path, &file) ? fopen(list_path, "abe") : NULL;
     if (!list)
@@ -101,7 +133,7 @@ clplace_status cli_scratch_place(const char *folder, const char *name)
     char to[PATH_MAX];
     CLP_TRY(cli_path_join(from, folder, name));
     CLP_TRY(cli_path_beside(to, folder, name));
-    CLP_TRY(list_as_placed(folder, from));
+    CLP_TRY(cli_scratch_list_as_placed(folder, name));
     return rename(from, to) == 0 ? CLPLACE_OK : cli_fail_errno();
 }
 
@@ -159,30 +191,91 @@ static bool has_new_files(const char *folder)
     return count != 0;
 }
 
-/* Only the lock file shows that a folder with such a name is one of ours. */
-static void reclaim(const char *folder)
+static bool is_scratch_name(const char *name)
+{
+    return fnmatch(".clplace-??????", name, 0) == 0;
+}
+
+/* The folders that a killed run has left, each with its open lock file. */
+typedef struct group {
+    int count;
+    char folders[CLI_MAX_STAGINGS][PATH_MAX];
+    int locks[CLI_MAX_STAGINGS];
+} group;
+
+/* Only the lock file shows that a folder is one of ours. */
+static void add_member(group *found, const char *folder)
 {
     char path[PATH_MAX];
     struct stat facts;
-    if (lstat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode) || facts.st_uid != geteuid() ||
-        cli_path_join(path, folder, LOCK) != CLPLACE_OK)
+    if (found->count == CLI_MAX_STAGINGS || lstat(folder, &facts) != 0 || !S_ISDIR(facts.st_mode) ||
+        facts.st_uid != geteuid() || cli_path_join(path, folder, LOCK) != CLPLACE_OK)
         return;
-    const int lock = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    /* A lock does not keep out its own process, and closing the file again would give it up. */
+    const int lock =
+        cli_cleanup_is_doomed(folder) ? -1 : open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (lock < 0)
         return;
-    const bool is_free = lockf(lock, F_TLOCK, 0) == 0;
-    const bool is_spent = is_free && (!has_new_files(folder) || cli_scratch_roll_back(folder));
-    (void)close(lock);
-    if (is_spent)
-        cli_cleanup_remove(folder);
-    else if (is_free)
-        cli_warn("a killed run left old files in '%s/" OLD "', and they cannot be put back",
-                 folder);
+    memcpy(found->folders[found->count], folder, strlen(folder) + 1);
+    found->locks[found->count++] = lock;
 }
 
-static int is_scratch_name(const struct dirent *entry)
+static void add_other_members(group *found)
 {
-    return fnmatch(".clplace-??????", entry->d_name, 0) == 0;
+    const char *first = found->folders[0];
+    char path[PATH_MAX];
+    FILE *list = cli_path_join(path, first, GROUP) == CLPLACE_OK ? fopen(path, "rbe") : NULL;
+    if (!list)
+        return;
+    char *entry = NULL;
+    for (size_t size = 0; getdelim(&entry, &size, '\0', list) > 0;) {
+        char folder[PATH_MAX];
+        if (is_scratch_name(cli_path_name(entry)) &&
+            cli_path_join(path, first, entry) == CLPLACE_OK && realpath(path, folder) &&
+            !cli_is_same_file(folder, first))
+            add_member(found, folder);
+    }
+    free(entry);
+    (void)fclose(list);
+}
+
+/* Returns false if the folders must stay, because a live run holds one or old files are stuck. */
+static bool settle(const group *found)
+{
+    bool is_complete = true;
+    for (int i = 0; i < found->count; i++) {
+        if (lockf(found->locks[i], F_TLOCK, 0) != 0)
+            return false;
+        is_complete &= !has_new_files(found->folders[i]);
+    }
+    bool is_spent = true;
+    for (int i = 0; i < found->count && !is_complete; i++) {
+        if (cli_scratch_roll_back(found->folders[i]))
+            continue;
+        is_spent = false;
+        cli_warn("a killed run left old files in '%s/" OLD "', and they cannot be put back",
+                 found->folders[i]);
+    }
+    return is_spent;
+}
+
+static void reclaim(const char *folder)
+{
+    group found = {0};
+    add_member(&found, folder);
+    if (found.count > 0)
+        add_other_members(&found);
+    const bool is_spent = settle(&found);
+    for (int i = 0; i < found.count; i++) {
+        (void)close(found.locks[i]);
+        if (is_spent)
+            cli_cleanup_remove(found.folders[i]);
+    }
+}
+
+static int is_scratch_entry(const struct dirent *entry)
+{
+    return is_scratch_name(entry->d_name);
 }
 
 void cli_scratch_reclaim(const char *destination)
@@ -191,7 +284,7 @@ void cli_scratch_reclaim(const char *destination)
     struct dirent **entries = NULL;
     if (cli_path_beside(path, destination, ".") != CLPLACE_OK)
         return;
-    const int count = scandir(path, &entries, is_scratch_name, NULL);
+    const int count = scandir(path, &entries, is_scratch_entry, NULL);
     for (int i = 0; i < count; i++) {
         if (cli_path_beside(path, destination, entries[i]->d_name) == CLPLACE_OK)
             reclaim(path);

@@ -1,12 +1,14 @@
 /*
  * An output is made under its own name in a hidden folder beside its destination, with whatever
  * sidecar files its format adds, and is moved into place only when complete. The folder is removed
- * after a failure too, and on SIGINT, SIGTERM and SIGHUP. One staging may be open at a time.
+ * after a failure too, and on SIGINT, SIGTERM and SIGHUP. commit.h does the moving.
  */
 #ifndef CLI_FORMATS_STAGING_H
 #define CLI_FORMATS_STAGING_H
 
 #include "formats/paths.h"
+
+#define CLI_OUTPUT_EXISTS "it exists; give --overwrite to replace it"
 
 typedef struct cli_staging {
     const char *destination;
@@ -22,7 +24,7 @@ typedef struct cli_staging {
 } cli_staging;
 
 /*
- * Mends what killed runs have left in the destination's folder, once for each folder in a row. A
+ * Mends what killed runs have left in the destination's folder, once for each folder. A
  * run that may read files there calls this first, because some of them may be parked.
  */
 void cli_staging_recover(const char *destination);
@@ -30,14 +32,17 @@ void cli_staging_recover(const char *destination);
 /* After a failure too, `staging` is released with cli_staging_close(). */
 clplace_status cli_staging_open(cli_staging *staging, const char *destination, bool may_overwrite);
 
+/* Fails if something is at the destination that may not be replaced. */
+clplace_status cli_staging_check_destination(cli_staging *staging);
+
 /* The sidecars that have been staged so far, as the keys of an object to json_decref(). */
 clplace_status cli_staging_sidecars(const cli_staging *staging, json_t **names);
 
 /* Has the commit remove a file that was a part of the old output. */
 clplace_status cli_staging_retire(cli_staging *staging, const char *path);
 
-/* Moves all files into place, or none. */
-clplace_status cli_staging_commit(cli_staging *staging);
+/* Leaves the hidden folder where it is, for a later run or the user to mend. */
+void cli_staging_abandon(cli_staging *staging);
 
 /* Takes the hidden folder out of the paths in the current error message. */
 void cli_staging_tidy_message(const cli_staging *staging);

@@ -1,6 +1,7 @@
 #include "raster/file.h"
 
 #include "base/type.h"
+#include "formats/commit.h"
 #include "formats/record.h"
 #include "message.h"
 #include "raster/bands.h"

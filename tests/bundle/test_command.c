@@ -2,6 +2,7 @@
 #include "base/json_text.h"
 #include "bundle/models.h"
 #include "cli/program.h"
+#include "formats/commit.h"
 #include "formats/staging.h"
 
 #include <stdio.h>

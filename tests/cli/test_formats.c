@@ -1,6 +1,7 @@
 /* The format table itself: boxes in any order, every type, and writes that fail or are cut short.
  */
 #include "cli/arrays.h"
+#include "formats/commit.h"
 #include "formats/format.h"
 
 #ifdef CLI_HAS_GDAL

@@ -48,14 +48,6 @@ static clplace_status find_owner(const replacement *output, const char *sidecar,
     return CLPLACE_OK;
 }
 
-static bool has_same_bytes(const char *a, const char *b)
-{
-    clp_digest first;
-    clp_digest second;
-    return cli_digest_file(a, &first) == CLPLACE_OK && cli_digest_file(b, &second) == CLPLACE_OK &&
-           strcmp(first.hex, second.hex) == 0;
-}
-
 static clplace_status fail_owned(const char *sidecar, const cli_path_text *owner)
 {
     return cli_fail("its sidecar '%s' belongs to %s; " ADVICE, sidecar, owner->text);
@@ -64,7 +56,7 @@ static clplace_status fail_owned(const char *sidecar, const cli_path_text *owner
 /* `other` is not replaced by the new sidecar `staged`, but GDAL could read it in its place. */
 static clplace_status check_rival(const replacement *output, const char *staged, const char *other)
 {
-    if (!cli_is_regular_file(other) || has_same_bytes(staged, other))
+    if (!cli_is_regular_file(other) || cli_have_same_bytes(staged, other))
         return CLPLACE_OK;
     cli_path_text owner;
     CLP_TRY(find_owner(output, other, &owner));
@@ -136,7 +128,7 @@ static clplace_status check_new_sidecar(const replacement *output, const char *n
     if (json_object_get(output->staging->retired, name))
         return CLPLACE_OK;
     cli_path_text owner = {""};
-    if (!has_same_bytes(staged, final)) {
+    if (!cli_have_same_bytes(staged, final)) {
         CLP_TRY(find_owner(output, final, &owner));
         if (!*owner.text)
             return CLPLACE_OK;
