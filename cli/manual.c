@@ -47,7 +47,9 @@ static void print_roff_option(const cli_option *option)
 static void print_roff_operations(void)
 {
     printf("\n.SH OPERATIONS\n"
-           "In a chain, each operation of \\fBfilter\\fR takes the result of the one before.\n"
+           "After \\fB!\\fR, an operation of \\fBfilter\\fR takes the result of the one before.\n"
+           "After \\fB+\\fR, it takes the same input as that one, and is a branch with its own "
+           "output.\n"
            "Lists run slowest axis first.");
     for (cli_operation operation = {0}; cli_operation_next(&operation);) {
         print_roff("\n.SS ", operation.info.name);
@@ -110,12 +112,13 @@ static void print_command_cases(const cli_command *const *commands)
     printf("' ;;\n    esac\n");
 }
 
-/* After "filter" or "!" an operation is due. Once one is named, its options join the command's. */
+/* After "filter", "!" or "+" an operation is due. Once one is named, its options join the
+ * command's. */
 static void print_operation_cases(void)
 {
     printf("    for word in \"${COMP_WORDS[@]:1:COMP_CWORD-1}\"; do\n"
            "        case ${COMP_WORDS[1]}:$word in\n"
-           "        filter:filter | filter:! | 'filter:\\!') more='");
+           "        filter:filter | filter:+ | filter:! | 'filter:\\!') more='");
     for (cli_operation operation = {0}; cli_operation_next(&operation);)
         printf(" %s", operation.info.name);
     for (cli_operation operation = {0}; cli_operation_next(&operation);) {

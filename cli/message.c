@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 static pthread_mutex_t warnings_lock = PTHREAD_MUTEX_INITIALIZER;
-static char warnings[8][CLP_MESSAGE_SIZE]; /* more would only bury the first */
+/* Each of the most outputs may have a warning. Many more would only bury the first. */
+static char warnings[20][CLP_MESSAGE_SIZE];
 static size_t warning_count;
 static atomic_bool clears_line;
 

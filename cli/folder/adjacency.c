@@ -26,6 +26,8 @@ typedef struct tile {
     /* These fields describe the whole survey, and are valid only in the root. */
     cli_rectangle extent;
     const struct tile *widest;
+    const char *fullest_crs;
+    cli_ground ground;
 } tile;
 
 typedef struct search {
@@ -243,6 +245,18 @@ static tile *locate(tile *entry, cli_rectangle *area)
     return root;
 }
 
+static cli_ground ground_of_survey(const tile *root)
+{
+    const cli_rectangle extent = root->extent;
+    cli_grid grid = root->reference.grid;
+    const cli_point corner = cli_grid_to_ground(&grid, (double)extent.left, (double)extent.top);
+    grid.transform[0] = corner.x;
+    grid.transform[3] = corner.y;
+    grid.rows = extent.bottom - extent.top;
+    grid.columns = extent.right - extent.left;
+    return (cli_ground){grid, cli_crs_units_of(root->fullest_crs)};
+}
+
 static void measure_surveys(const search *self)
 {
     for (tile *entry = self->tiles; entry < self->tiles + self->count; entry++) {
@@ -254,6 +268,11 @@ static void measure_surveys(const search *self)
                             clp_max(old.bottom, area.bottom), clp_max(old.right, area.right)};
         if (!root->widest || entry->type > root->widest->type)
             root->widest = entry;
+        root->fullest_crs = cli_crs_fuller(root->fullest_crs, entry->reference.crs);
+    }
+    for (tile *entry = self->tiles; entry < self->tiles + self->count; entry++) {
+        if (!entry->parent && entry->size > 1)
+            entry->ground = ground_of_survey(entry);
     }
 }
 
@@ -275,9 +294,10 @@ static clplace_status list_members(const search *self, cli_survey_member *member
         const cli_box box = cli_box_within(area, extent);
         const cli_survey_place place = {{extent.bottom - extent.top, extent.right - extent.left},
                                         cli_box_rectangle(&box),
-                                        type};
-        members[(*count)++] =
-            (cli_survey_member){entry->input, root->input, place, entry->type != type};
+                                        type,
+                                        entry->type != type,
+                                        root->ground};
+        members[(*count)++] = (cli_survey_member){entry->input, root->input, .place = place};
     }
     return CLPLACE_OK;
 }

@@ -2,13 +2,14 @@
 #ifndef CLI_FOLDER_ADJACENCY_H
 #define CLI_FOLDER_ADJACENCY_H
 
+#include "raster/halo.h"
 #include "raster/neighbours.h"
 
 typedef struct cli_survey_member {
     size_t input;  /* its index among the inputs */
     size_t survey; /* the same for all tiles that are joined through their neighbours */
     cli_survey_place place;
-    bool is_widened; /* its own type is not the survey's */
+    cli_halo halo; /* This is left for the caller to set. */
 } cli_survey_member;
 
 /*

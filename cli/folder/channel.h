@@ -20,13 +20,13 @@ typedef struct cli_order {
     bool on_cpu;                    /* applies to this file only */
     bool has_bar;                   /* messages have to clear the terminal's line */
     size_t input;                   /* its index among the command line's */
-    char output[PATH_MAX];
     cli_survey_place place;
     size_t neighbour_count; /* each follows as a cli_neighbour */
 } cli_order;
 
 typedef struct cli_reply {
     cli_file_outcome outcome; /* CLI_PENDING in a progress reply; the last reply has the result */
+    cli_outputs skipped;
     double fraction;
     clplace_status status;
     char error[CLP_MESSAGE_SIZE];

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "formats/identity.h"
 #include "formats/record.h"
-#include "raster/graph.h"
 
 static clplace_status add_raster(clp_digest *stamp, const char *path, json_t *known)
 {
@@ -29,6 +28,8 @@ static clplace_status stamp_neighbours(const cli_neighbours *neighbours, const c
     for (int i = 0; i < around.count; i++)
         cli_digest_extend_area(stamp, around.parts[i], place->area);
     for (size_t i = 0; i < neighbours->count; i++) {
+        if (!cli_parts_meet(&around, neighbours->tiles[i].area))
+            continue;
         cli_digest_extend_area(stamp, neighbours->tiles[i].area, place->area);
         CLP_TRY(add_raster(stamp, neighbours->tiles[i].path, known));
     }
@@ -60,16 +61,15 @@ static clplace_status stamp_tiles(const char *mosaic, json_t *paths, json_t *kno
 }
 
 clplace_status cli_context_stamp(cli_filter_input *input, const cli_filter_request *request,
-                                 json_t *known, clp_digest *stamp)
+                                 const cli_halo *halo, json_t *known, clp_digest *stamp)
 {
-    const cli_halo halo = cli_request_halo(request);
     *stamp = (clp_digest){""};
     if (input->neighbours)
-        return stamp_neighbours(input->neighbours, &halo, known, stamp);
+        return stamp_neighbours(input->neighbours, halo, known, stamp);
     CLP_TRY(cli_filter_input_open(input, request));
     json_t *paths = json_object();
     clplace_status status =
-        paths ? list_tiles(&input->context, &halo, paths) : clp_fail_host_memory();
+        paths ? list_tiles(&input->context, halo, paths) : clp_fail_host_memory();
     if (status == CLPLACE_OK)
         status = stamp_tiles(request->context, paths, known, stamp);
     json_decref(paths);

@@ -12,6 +12,6 @@
  * next. The stamp is empty if some tile is no local file, and so may have changed at any time.
  */
 clplace_status cli_context_stamp(cli_filter_input *input, const cli_filter_request *request,
-                                 json_t *known, clp_digest *stamp);
+                                 const cli_halo *halo, json_t *known, clp_digest *stamp);
 
 #endif

@@ -10,29 +10,41 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* An output takes its input's name, except that a VRT, which holds no cells, becomes a GeoTIFF. */
-static char *output_of(const char *folder, const char *input)
+/* A branch has a subfolder if there are several, or if it was given a name. */
+static char *path_in_folder(const cli_filter_request *request, int output, const char *name,
+                            size_t length, const char *ending)
 {
-    const char *name = cli_path_name(input);
-    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    if (clp_text_matches(cli_path_extension(name), "vrt"))
-        return clp_text_format("%s%s%.*s.tif", folder, separator, (int)cli_path_stem_length(name),
-                               name);
-    return clp_text_format("%s%s%s", folder, separator, name);
+    const char *folder = request->output_dir;
+    const cli_step *step = cli_chain_output(&request->chain, output);
+    const bool has_subfolder = request->chain.output_count > 1 || step->given_name;
+    return clp_text_format("%s%s%s%s%.*s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                           has_subfolder ? cli_step_name(step) : "", has_subfolder ? "/" : "",
+                           (int)length, name, ending);
 }
 
-static clplace_status describe(cli_folder_file *file, const char *folder, const char *input)
+/* An output takes its input's name, except that a VRT, which holds no cells, becomes a GeoTIFF. */
+char *cli_output_path(const cli_filter_request *request, const char *input, int output)
+{
+    const char *name = cli_path_name(input);
+    if (clp_text_matches(cli_path_extension(name), "vrt"))
+        return path_in_folder(request, output, name, cli_path_stem_length(name), ".tif");
+    return path_in_folder(request, output, name, strlen(name), "");
+}
+
+static clplace_status describe(cli_folder_file *file, const cli_filter_request *request,
+                               const char *input)
 {
     struct stat facts;
     const bool exists = stat(input, &facts) == 0;
-    *file = (cli_folder_file){.input = input,
-                              .output = output_of(folder, input),
-                              .weight = 1 + (exists ? (double)facts.st_size : 0)};
-    if (!file->output)
-        return clp_fail_host_memory();
-    if (strlen(file->output) >= PATH_MAX || strlen(input) >= PATH_MAX)
-        return clp_fail_argument("a path is longer than %d bytes: '%.200s...'", PATH_MAX - 1,
-                                 input);
+    *file = (cli_folder_file){.input = input, .weight = 1 + (exists ? (double)facts.st_size : 0)};
+    for (int i = 0; i < request->chain.output_count; i++) {
+        file->outputs[i] = cli_output_path(request, input, i);
+        if (!file->outputs[i])
+            return clp_fail_host_memory();
+        if (strlen(file->outputs[i]) >= PATH_MAX || strlen(input) >= PATH_MAX)
+            return clp_fail_argument("a path is longer than %d bytes: '%.200s...'", PATH_MAX - 1,
+                                     input);
+    }
     return CLPLACE_OK;
 }
 
@@ -40,12 +52,13 @@ static clplace_status describe(cli_folder_file *file, const char *folder, const 
 static clplace_status check_names(const cli_file_list *list, json_t *taken)
 {
     for (const cli_folder_file *file = list->files; file < list->files + list->count; file++) {
-        const char *other = json_string_value(json_object_get(taken, file->output));
+        const char *other = json_string_value(json_object_get(taken, file->outputs[0]));
         if (other)
             return clp_fail_argument("'%s' and '%s' have the same name, and would both be written "
                                      "to '%s'",
-                                     other, file->input, file->output);
-        if (json_object_set_new_nocheck(taken, file->output, json_string_nocheck(file->input)) != 0)
+                                     other, file->input, file->outputs[0]);
+        if (json_object_set_new_nocheck(taken, file->outputs[0],
+                                        json_string_nocheck(file->input)) != 0)
             return clp_fail_host_memory();
     }
     return CLPLACE_OK;
@@ -61,12 +74,14 @@ static clplace_status check_inputs_are_safe(const cli_file_list *list,
             cli_file_set_add(inputs, request->chain.files[i].path, request->chain.files[i].path));
     for (size_t i = 0; i < list->count; i++)
         CLP_TRY(cli_file_set_add(inputs, list->files[i].input, list->files[i].input));
-    for (size_t i = 0; i < list->count; i++) {
-        const char *input = cli_file_set_find(inputs, list->files[i].output);
-        if (input)
-            return clp_fail_argument("the output '%s' would replace the input '%s'; give another "
-                                     "--output-dir",
-                                     list->files[i].output, input);
+    for (const cli_folder_file *file = list->files; file < list->files + list->count; file++) {
+        for (int i = 0; i < list->output_count; i++) {
+            const char *input = cli_file_set_find(inputs, file->outputs[i]);
+            if (input)
+                return clp_fail_argument("the output '%s' would replace the input '%s'; give "
+                                         "another --output-dir",
+                                         file->outputs[i], input);
+        }
     }
     return CLPLACE_OK;
 }
@@ -80,11 +95,13 @@ static clplace_status check_parts_are_safe(const cli_file_list *list, json_t *pa
             CLP_TRY(cli_file_set_add_raster(parts, input, input));
     }
     for (const cli_folder_file *file = list->files; file < list->files + list->count; file++) {
-        const char *input = cli_file_set_find(parts, file->output);
-        if (input && strcmp(input, file->input) != 0)
-            return clp_fail_argument("the output '%s' would replace a part of the input '%s'; give "
-                                     "another --output-dir",
-                                     file->output, input);
+        for (int i = 0; i < list->output_count; i++) {
+            const char *input = cli_file_set_find(parts, file->outputs[i]);
+            if (input && strcmp(input, file->input) != 0)
+                return clp_fail_argument("the output '%s' would replace a part of the input '%s'; "
+                                         "give another --output-dir",
+                                         file->outputs[i], input);
+        }
     }
     return CLPLACE_OK;
 }
@@ -101,31 +118,49 @@ static clplace_status make_folder(const char *folder)
     return CLPLACE_OK;
 }
 
+static clplace_status make_folders(const cli_file_list *list, const char *output_dir)
+{
+    CLP_TRY(make_folder(output_dir));
+    char *const *outputs = list->files[0].outputs;
+    for (int i = 0; i < list->output_count; i++) {
+        char folder[PATH_MAX];
+        CLP_TRY(cli_path_beside(folder, outputs[i], ""));
+        CLP_TRY(make_folder(folder));
+        for (int k = 0; k < i; k++) {
+            if (cli_is_in_same_folder(outputs[k], outputs[i]))
+                return clp_fail_argument("'%s' and '%s' are one file; give a branch another --name",
+                                         outputs[k], outputs[i]);
+        }
+    }
+    return CLPLACE_OK;
+}
+
 static clplace_status check_and_create(const cli_file_list *list, const cli_filter_request *request,
-                                       const char *folder, json_t *table)
+                                       json_t *table)
 {
     CLP_TRY(check_names(list, table));
     (void)json_object_clear(table);
     /* A path such as new/../in leads to the inputs only once it has been created. */
-    CLP_TRY(make_folder(folder));
+    CLP_TRY(make_folders(list, request->output_dir));
     CLP_TRY(check_inputs_are_safe(list, request, table));
     (void)json_object_clear(table);
     return check_parts_are_safe(list, table);
 }
 
 clplace_status cli_file_list_make(cli_file_list *list, const cli_filter_request *request,
-                                  const char *folder, const char *const *inputs, size_t count)
+                                  const char *const *inputs, size_t count)
 {
     *list = (cli_file_list){.files = calloc(count, sizeof *list->files)};
     if (!list->files)
         return clp_fail_host_memory();
     list->count = count;
+    list->output_count = request->chain.output_count;
     for (size_t i = 0; i < count; i++)
-        CLP_TRY(describe(&list->files[i], folder, inputs[i]));
+        CLP_TRY(describe(&list->files[i], request, inputs[i]));
 
     json_t *table = json_object();
     const clplace_status status =
-        table ? check_and_create(list, request, folder, table) : clp_fail_host_memory();
+        table ? check_and_create(list, request, table) : clp_fail_host_memory();
     json_decref(table);
     return status;
 }
@@ -133,7 +168,8 @@ clplace_status cli_file_list_make(cli_file_list *list, const cli_filter_request 
 void cli_file_list_clear(cli_file_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
-        free(list->files[i].output);
+        for (int k = 0; k < list->output_count; k++)
+            free(list->files[i].outputs[k]);
         free(list->files[i].error);
     }
     free(list->files);

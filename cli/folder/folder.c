@@ -5,14 +5,23 @@
 #include "folder/interrupt.h"
 #include "json.h"
 #include "message.h"
-#include "raster/graph.h"
 #include "raster/report.h"
 
+/* An input that has failed or is pending has this outcome for all its outputs. */
+static cli_file_outcome outcome_of(const cli_folder_file *file, int output)
+{
+    return (file->skipped & cli_only(output)) ? CLI_SKIPPED : file->outcome;
+}
+
+/* What is written or skipped is counted in outputs, and the rest in inputs. */
 static size_t count_of(const cli_file_list *list, cli_file_outcome outcome)
 {
+    const int each = outcome == CLI_WRITTEN || outcome == CLI_SKIPPED ? list->output_count : 1;
     size_t count = 0;
-    for (size_t i = 0; i < list->count; i++)
-        count += list->files[i].outcome == outcome;
+    for (size_t i = 0; i < list->count; i++) {
+        for (int k = 0; k < each; k++)
+            count += outcome_of(&list->files[i], k) == outcome;
+    }
     return count;
 }
 
@@ -37,12 +46,16 @@ static bool add_to(json_t *object, const char *list, const char *text)
     return json_array_append_new(json_object_get(object, list), cli_json_text(text)) == 0;
 }
 
-static bool add_file(json_t *object, const cli_folder_file *file)
+static bool add_file(json_t *object, const cli_folder_file *file, int output_count)
 {
-    if (file->outcome == CLI_WRITTEN || file->outcome == CLI_SKIPPED)
-        return add_to(object, file->outcome == CLI_WRITTEN ? "written" : "skipped", file->output);
-    return add_to(object, "failed", file->input) &&
-           add_to(object, "errors", file->outcome == CLI_FAILED ? file->error : "left undone");
+    if (file->outcome == CLI_FAILED || file->outcome == CLI_PENDING)
+        return add_to(object, "failed", file->input) &&
+               add_to(object, "errors", file->outcome == CLI_FAILED ? file->error : "left undone");
+    bool is_ok = true;
+    for (int i = 0; i < output_count; i++)
+        is_ok &= add_to(object, outcome_of(file, i) == CLI_WRITTEN ? "written" : "skipped",
+                        file->outputs[i]);
+    return is_ok;
 }
 
 /* NULL when memory is short. */
@@ -54,7 +67,7 @@ static json_t *result_json(const cli_file_list *list, const clplace_report *tota
     for (size_t i = 0; i < CLP_COUNT(lists); i++)
         is_ok = is_ok && json_object_set_new(object, lists[i], json_array()) == 0;
     for (size_t i = 0; i < list->count; i++)
-        is_ok = is_ok && add_file(object, &list->files[i]);
+        is_ok = is_ok && add_file(object, &list->files[i], list->output_count);
     if (is_ok)
         return object;
     json_decref(object);
@@ -108,11 +121,12 @@ static clplace_status check_shared(const cli_common *common, const cli_filter_re
 }
 
 static clplace_status list_and_run(const cli_pool_settings *settings, const cli_folder_job *job,
-                                   const char *folder, cli_file_list *list)
+                                   cli_file_list *list)
 {
     const cli_common *common = settings->common;
-    CLP_TRY(cli_file_list_make(list, job->request, folder, job->inputs, job->count));
-    cli_staging_recover(list->files[0].output);
+    CLP_TRY(cli_file_list_make(list, job->request, job->inputs, job->count));
+    for (int i = 0; i < list->output_count; i++)
+        cli_staging_recover(list->files[0].outputs[i]);
     if (!common->quiet)
         cli_warnings_print();
     if (!common->quiet && settings->survey->count > 0)
@@ -128,8 +142,8 @@ static clplace_status list_and_run(const cli_pool_settings *settings, const cli_
 }
 
 clplace_status cli_filter_folder(const cli_pool_settings *settings,
-                                 const cli_filter_request *request, const char *folder,
-                                 const char *const *inputs, size_t count)
+                                 const cli_filter_request *request, const char *const *inputs,
+                                 size_t count)
 {
     for (size_t i = 0; i < count; i++)
         cli_staging_recover(inputs[i]);
@@ -142,9 +156,9 @@ clplace_status cli_filter_folder(const cli_pool_settings *settings,
     pool_settings.survey = &survey;
     clplace_status status = CLPLACE_OK;
     if (count > 1 && !request->context && !request->is_alone)
-        status = cli_survey_find(&survey, inputs, count, cli_request_halo(request));
+        status = cli_survey_find(&survey, inputs, count, request);
     if (status == CLPLACE_OK)
-        status = list_and_run(&pool_settings, &job, folder, &list);
+        status = list_and_run(&pool_settings, &job, &list);
     cli_file_list_clear(&list);
     cli_survey_clear(&survey);
     return status;

@@ -6,7 +6,7 @@
 
 /* Fails if any file did. After Ctrl-C it ends the process. */
 clplace_status cli_filter_folder(const cli_pool_settings *settings,
-                                 const cli_filter_request *request, const char *folder,
-                                 const char *const *inputs, size_t count);
+                                 const cli_filter_request *request, const char *const *inputs,
+                                 size_t count);
 
 #endif

@@ -1,5 +1,4 @@
-/* All of a request that decides an output's contents, as it is recorded. docs/cli.md has the
- * format. */
+/* All of a request that decides an output's contents, as docs/cli.md says it is recorded. */
 #ifndef CLI_FOLDER_PARAMETERS_H
 #define CLI_FOLDER_PARAMETERS_H
 
@@ -9,8 +8,14 @@
 
 /*
  * Defaults are left out, so that a release with new options still knows older outputs as finished.
- * NULL when memory is short.
+ * So is all that only other outputs depend on. NULL when memory is short.
  */
-json_t *cli_parameters_json(const cli_filter_request *request);
+json_t *cli_parameters_json(const cli_filter_request *request, int output);
+
+/* The part of the geometry that an output with these traits uses. NULL when memory is short. */
+json_t *cli_geometry_json(const cli_geometry *geometry, cli_traits traits);
+
+/* Allows for rounding, which differs with the tile that a survey is measured from. */
+bool cli_geometry_json_matches(const json_t *recorded, const json_t *actual);
 
 #endif

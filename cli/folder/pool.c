@@ -120,7 +120,6 @@ static clplace_status send_order(const pool *self, slot *at)
     if (self->settings->assignment->count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
                         self->settings->assignment->selectors[at - self->slots]);
-    clp_text_append(order.output, sizeof order.output, "%s", at->file->output);
     at->reply.fraction = 0;
     send_with_neighbours(self->settings->survey, &order, at->channel);
     return CLPLACE_OK;
@@ -144,9 +143,12 @@ static void finish_file(pool *self, slot *at, cli_file_outcome outcome, const ch
     if (outcome == CLI_FAILED) {
         cli_message("%s", error);
         at->file->error = strdup(error);
-    } else if (self->settings->common->verbose) {
-        cli_message("%s '%s'", outcome == CLI_WRITTEN ? "wrote" : "skipped the finished",
-                    at->file->output);
+    } else {
+        at->file->skipped = at->reply.skipped;
+        for (int i = 0; self->settings->common->verbose && i < self->list->output_count; i++)
+            cli_message("%s '%s'",
+                        at->file->skipped & cli_only(i) ? "skipped the finished" : "wrote",
+                        at->file->outputs[i]);
     }
     self->finished++;
     self->weight_left -= at->file->weight;
@@ -189,9 +191,9 @@ static void reap(slot *at, double seconds, char death[DEATH_TEXT_SIZE])
                         strsignal(code));
     (void)close(at->channel);
     at->process = 0;
-    /* A worker that was killed in the middle of a file has left its scratch folder. */
-    if (at->file)
-        cli_scratch_reclaim(at->file->output);
+    /* A worker that was killed in the middle of a file has left its scratch folders. */
+    for (int i = 0; at->file && i < CLI_MAX_BRANCHES && at->file->outputs[i]; i++)
+        cli_scratch_reclaim(at->file->outputs[i]);
 }
 
 /*
@@ -277,8 +279,8 @@ static void end_workers(pool *self)
             (void)kill(at->process, SIGTERM);
     }
     const double deadline = clp_clock_seconds() + SECONDS_TO_END;
+    char death[DEATH_TEXT_SIZE];
     for (slot *at = self->slots; at < self->slots + self->slot_count; at++) {
-        char death[DEATH_TEXT_SIZE];
         if (at->process)
             reap(at, deadline - clp_clock_seconds(), death);
     }

@@ -10,7 +10,7 @@
 
 typedef struct cli_provenance {
     const cli_filter_request *request;
-    json_t *parameters;
+    json_t *parameters[CLI_MAX_BRANCHES];
     json_t *stamps;          /* see cli_context_stamp() */
     cli_identity context_v1; /* see cli_record_v1_judge() */
 } cli_provenance;
@@ -24,8 +24,11 @@ typedef struct cli_decision {
     bool may_overwrite;
 } cli_decision;
 
-/* Opens the input if it has to. Fails if a file is in the way that may not be replaced. */
+/*
+ * Makes a decision for each output. Opens the input if it has to. Fails if a file is in the way
+ * that may not be replaced. `decisions` start as zeros, and may hold records after a failure too.
+ */
 clplace_status cli_provenance_consult(cli_provenance *provenance, cli_filter_input *input,
-                                      const char *output, cli_decision *decision);
+                                      char *const *outputs, cli_decision *decisions);
 
 #endif

@@ -4,7 +4,7 @@
 #include "formats/npy.h"
 #include "formats/walk.h"
 #include "message.h"
-#include "raster/graph.h"
+#include "raster/sink_plan.h"
 
 #include <math.h>
 #include <sys/stat.h>
@@ -15,9 +15,11 @@ static double number_at(const json_t *list, size_t axis)
     return json_number_value(json_array_get(list, json_array_size(list) > 1 ? axis : 0));
 }
 
-static bool has_even_derivative(const cli_chain *chain)
+static bool has_even_derivative(const cli_chain *chain, int output)
 {
     for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        if (!(step->needed_by & cli_only(output)))
+            continue;
         const json_t *orders = json_object_get(step->parameters, "order");
         const json_t *sigmas = json_object_get(step->parameters, "sigma");
         for (size_t i = 0; i < json_array_size(orders) || i < json_array_size(sigmas); i++) {
@@ -85,17 +87,17 @@ static clplace_status find_new_holes(cli_source *source, cli_box box, cli_number
     return CLPLACE_OK;
 }
 
-static clplace_status find_new_holes_of_input(const cli_filter_request *request,
-                                              const cli_filter_input *input, bool *is_found)
+static clplace_status find_new_holes_of_input(const cli_record_subject *subject, bool *is_found)
 {
+    const cli_filter_request *request = subject->request;
+    const cli_filter_input *input = subject->input;
     const cli_raster *raster = &input->source->raster;
     CLP_TRY(find_new_holes(input->source, cli_raster_whole(raster), request->nodata, is_found));
     cli_source *mosaic = input->context.mosaic;
     if (!mosaic)
         return CLPLACE_OK;
-    const cli_halo halo = cli_request_halo(request);
     const cli_halo_parts around =
-        cli_halo_around(&halo, input->context.place, mosaic->raster.shape);
+        cli_halo_around(&subject->halo, input->context.place, mosaic->raster.shape);
     for (int i = 0; i < around.count; i++)
         CLP_TRY(find_new_holes(mosaic, cli_box_within(around.parts[i], (cli_rectangle){0}),
                                raster->bands[0].nodata, is_found));
@@ -119,20 +121,23 @@ static bool keeps_georeferencing(cli_source *output, cli_source *input)
     return is_kept;
 }
 
-static clplace_status judge_cells(const cli_filter_request *request, const cli_filter_input *input,
-                                  cli_source *output, const char **reason)
+static clplace_status judge_cells(const cli_record_subject *subject, cli_source *output,
+                                  const char **reason)
 {
+    const cli_chain *chain = &subject->request->chain;
+    const cli_filter_input *input = subject->input;
     cli_sink_plan plan;
     bool has_new_holes = false;
-    CLP_TRY(cli_filter_plan(request, input->source, output->format, &plan));
-    CLP_TRY(find_new_holes_of_input(request, input, &has_new_holes));
+    CLP_TRY(cli_sink_plan_make(subject->request, subject->number, input, output->format, &plan));
+    CLP_TRY(find_new_holes_of_input(subject, &has_new_holes));
     CLP_TRY(
         find_new_holes(output, cli_raster_whole(&output->raster), (cli_number){0}, &has_new_holes));
     if (!keeps_georeferencing(output, input->source))
         *reason = "a sidecar with its georeferencing is missing";
-    else if (has_even_derivative(&request->chain))
+    else if (has_even_derivative(chain, subject->number))
         *reason = "an earlier release made it, whose even derivatives grew with the height";
-    else if (!request->dtype && !plan.is_difference && plan.type != input->source->raster.type)
+    else if (!cli_chain_output(chain, subject->number)->output.dtype && !plan.is_difference &&
+             plan.type != input->source->raster.type)
         *reason = "an earlier release made it, which clipped sums to the input's type";
     else if (has_new_holes)
         *reason = "an earlier release made it, which took other cells for missing";
@@ -146,9 +151,11 @@ static bool is_unchanged(cli_identity *identity, const json_t *recorded, const c
            !cli_identity_has_newer_container(identity, facts.st_mtim);
 }
 
-static clplace_status judge_files(const json_t *record, const cli_filter_input *input,
-                                  const char *output, cli_identity *context, const char **reason)
+static clplace_status judge_files(const json_t *record, const cli_record_subject *subject,
+                                  cli_identity *context, const char **reason)
 {
+    const cli_filter_input *input = subject->input;
+    const char *output = subject->path;
     cli_identity identity;
     clplace_status status = cli_identity_open(&identity, input->path, 1);
     if (status == CLPLACE_OK && input->mosaic && !context->members)
@@ -159,25 +166,25 @@ static clplace_status judge_files(const json_t *record, const cli_filter_input *
     else if (status == CLPLACE_OK &&
              (input->mosaic ? !is_unchanged(context, recorded, output) : !json_is_null(recorded)))
         *reason = CLI_CONTEXT_HAS_CHANGED;
-    else if (input->neighbours)
+    else if (input->neighbours && subject->has_context)
         *reason = "it was filtered alone, and now has neighbours";
     cli_identity_clear(&identity);
     return status;
 }
 
-clplace_status cli_record_v1_judge(const json_t *record, const cli_filter_request *request,
-                                   cli_filter_input *input, const char *output,
+clplace_status cli_record_v1_judge(const json_t *record, const cli_record_subject *subject,
                                    cli_identity *context, const char **reason)
 {
+    const char *output = subject->path;
     *reason = NULL;
-    CLP_TRY(judge_files(record, input, output, context, reason));
+    CLP_TRY(judge_files(record, subject, context, reason));
     if (*reason)
         return CLPLACE_OK;
     /*
      * An unchanged input fails to open only if it is a text grid, which version 1 checked less
      * strictly.
      */
-    const clplace_status opening = cli_filter_input_open(input, request);
+    const clplace_status opening = cli_filter_input_open(subject->input, subject->request);
     if (opening != CLPLACE_OK)
         return cli_npy_format.writes(cli_path_extension(output)) ? CLPLACE_OK : opening;
     cli_source *written;
@@ -185,7 +192,7 @@ clplace_status cli_record_v1_judge(const json_t *record, const cli_filter_reques
         *reason = "it cannot be read, so a sidecar may be missing";
         return CLPLACE_OK;
     }
-    const clplace_status status = judge_cells(request, input, written, reason);
+    const clplace_status status = judge_cells(subject, written, reason);
     cli_source_close(written);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/region.h"
+#include "raster/graph.h"
 
 #include <stdlib.h>
 
@@ -18,17 +19,39 @@ static int compare_members(const void *first, const void *second)
            (int)comes_before(a, b->survey, b->place.area.top);
 }
 
-clplace_status cli_survey_find(cli_survey *survey, const char *const *inputs, size_t count,
-                               cli_halo halo)
+/* Lengths in metres reach over more cells in a finer survey. */
+static clplace_status find_halo(cli_survey_member *member, const char *path,
+                                const cli_filter_request *request)
 {
-    *survey = (cli_survey){.halo = halo};
+    cli_geometry geometry = CLI_PLAIN_GEOMETRY;
+    if (cli_chain_traits(&request->chain, CLI_ALL_OUTPUTS).uses_cell_size) {
+        const clplace_status status =
+            cli_geometry_find(&member->place.ground, request->cell_size, &geometry);
+        if (status != CLPLACE_OK) {
+            clp_error_prefix("cannot filter the survey of '%s'", path);
+            return status;
+        }
+        cli_geometry_warn(&member->place.ground, request->cell_size);
+    }
+    member->halo = cli_request_halo(request, CLI_ALL_OUTPUTS, geometry);
+    return CLPLACE_OK;
+}
+
+clplace_status cli_survey_find(cli_survey *survey, const char *const *inputs, size_t count,
+                               const cli_filter_request *request)
+{
+    *survey = (cli_survey){.traits = cli_chain_traits(&request->chain, CLI_ALL_OUTPUTS)};
     survey->by_input = (const cli_survey_member **)calloc(count, sizeof(cli_survey_member *));
     if (!survey->by_input)
         return clp_fail_host_memory();
     CLP_TRY(cli_find_survey_members(inputs, count, &survey->members, &survey->count));
     qsort(survey->members, survey->count, sizeof *survey->members, compare_members);
     for (size_t i = 0; i < survey->count; i++) {
-        const cli_survey_member *member = &survey->members[i];
+        cli_survey_member *member = &survey->members[i];
+        if (i > 0 && member[-1].survey == member->survey)
+            member->halo = member[-1].halo;
+        else
+            CLP_TRY(find_halo(member, inputs[member->input], request));
         survey->by_input[member->input] = member;
         survey->most_rows =
             clp_max(survey->most_rows, member->place.area.bottom - member->place.area.top);
@@ -43,15 +66,16 @@ void cli_survey_clear(cli_survey *survey)
     *survey = (cli_survey){0};
 }
 
-static cli_halo_parts halo_of(const cli_survey *survey, const cli_survey_member *member)
+bool cli_survey_matters(const cli_survey_place *place, const cli_halo *halo, cli_traits traits)
 {
-    return cli_halo_around(&survey->halo, member->place.area, member->place.shape);
+    return place->is_widened || traits.uses_cell_size ||
+           cli_halo_around(halo, place->area, place->shape).count > 0;
 }
 
 cli_survey_place cli_survey_place_of(const cli_survey *survey, size_t input)
 {
     const cli_survey_member *member = survey->count ? survey->by_input[input] : NULL;
-    if (!member || (halo_of(survey, member).count == 0 && !member->is_widened))
+    if (!member || !cli_survey_matters(&member->place, &member->halo, survey->traits))
         return (cli_survey_place){.type = 0};
     return member->place;
 }
@@ -76,7 +100,7 @@ bool cli_survey_next_neighbour(const cli_survey *survey, size_t input, size_t *c
     const cli_survey_member *own = survey->count ? survey->by_input[input] : NULL;
     if (!own)
         return false;
-    const cli_halo_parts halo = halo_of(survey, own);
+    const cli_halo_parts halo = cli_halo_around(&own->halo, own->place.area, own->place.shape);
     int64_t top = own->place.area.top;
     int64_t bottom = own->place.area.bottom;
     for (int i = 0; i < halo.count; i++) {
@@ -89,10 +113,8 @@ bool cli_survey_next_neighbour(const cli_survey *survey, size_t input, size_t *c
            comes_before(&survey->members[*cursor], own->survey, bottom)) {
         const cli_survey_member *other = &survey->members[(*cursor)++];
         *found = (cli_neighbour){other->input, other->place.area};
-        for (int i = 0; i < halo.count; i++) {
-            if (cli_rectangles_meet(halo.parts[i], found->area))
-                return true;
-        }
+        if (cli_parts_meet(&halo, found->area))
+            return true;
     }
     return false;
 }

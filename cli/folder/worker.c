@@ -38,8 +38,7 @@ static int send_progress(void *user, double fraction)
     return !send_reply(reply);
 }
 
-static clplace_status write_output(worker *self, const cli_order *order, cli_filter_input *input,
-                                   const cli_decision *decision)
+static clplace_status run_task(worker *self, const cli_order *order, const cli_filter_task *task)
 {
     clplace_runtime **runtime = order->on_cpu ? &self->on_cpu : &self->own;
     if (!*runtime) {
@@ -48,17 +47,36 @@ static clplace_status write_output(worker *self, const cli_order *order, cli_fil
         common.device = order->on_cpu ? "cpu" : *order->device ? order->device : common.device;
         CLP_TRY(cli_runtime_open(&common, runtime));
     }
-    const cli_filter_task task = {.input = input,
-                                  .output = order->output,
-                                  .may_overwrite = decision->may_overwrite,
-                                  .record = decision->record,
-                                  .progress = send_progress,
-                                  .progress_user = &self->reply};
     /* A numbered worker is itself one share of the `data` split. */
     cli_filter_request request = *self->request;
     if (order->worker >= 0 && request.split == CLPLACE_SPLIT_DATA)
         request.split = CLPLACE_SPLIT_NONE;
-    return cli_filter_file(*runtime, &request, &task, &self->reply.report);
+    return cli_filter_file(*runtime, &request, task, &self->reply.report);
+}
+
+static bool has_skipped_all(const worker *self)
+{
+    return __builtin_popcount(self->reply.skipped) == self->request->chain.output_count;
+}
+
+static clplace_status write_outputs(worker *self, const cli_order *order, cli_filter_input *input,
+                                    char **paths, cli_decision *decisions)
+{
+    const int count = self->request->chain.output_count;
+    for (int i = 0; i < count; i++) {
+        paths[i] = cli_output_path(self->request, input->path, i);
+        if (!paths[i])
+            return clp_fail_host_memory();
+    }
+    CLP_TRY(cli_provenance_consult(&self->provenance, input, paths, decisions));
+    cli_filter_task task = {input, .progress = send_progress, .progress_user = &self->reply};
+    for (int i = 0; i < count; i++) {
+        task.destinations[i] =
+            (cli_destination){paths[i], decisions[i].may_overwrite, decisions[i].record};
+        task.skipped |= decisions[i].record ? 0 : cli_only(i);
+    }
+    self->reply.skipped = task.skipped;
+    return has_skipped_all(self) ? CLPLACE_OK : run_task(self, order, &task);
 }
 
 static void run_order(worker *self, const cli_order *order, const cli_neighbours *neighbours)
@@ -70,17 +88,19 @@ static void run_order(worker *self, const cli_order *order, const cli_neighbours
     cli_filter_input input = {.path = self->inputs[order->input],
                               .mosaic = self->request->context ? &self->mosaic : NULL,
                               .neighbours = order->place.type ? neighbours : NULL};
-    cli_decision decision;
-    reply->status = cli_provenance_consult(&self->provenance, &input, order->output, &decision);
-    if (decision.record)
-        reply->status = write_output(self, order, &input, &decision);
+    char *paths[CLI_MAX_BRANCHES] = {NULL};
+    cli_decision decisions[CLI_MAX_BRANCHES] = {{.record = NULL}};
+    reply->status = write_outputs(self, order, &input, paths, decisions);
     if (reply->status == CLPLACE_OK) {
-        reply->outcome = decision.record ? CLI_WRITTEN : CLI_SKIPPED;
+        reply->outcome = has_skipped_all(self) ? CLI_SKIPPED : CLI_WRITTEN;
     } else {
         reply->outcome = CLI_FAILED;
         clp_text_append(reply->error, sizeof reply->error, "%s", clplace_error_message());
     }
-    free(decision.record);
+    for (int i = 0; i < CLI_MAX_BRANCHES; i++) {
+        free(paths[i]);
+        free(decisions[i].record);
+    }
     cli_filter_input_close(&input);
 
     if (reply->outcome == CLI_WRITTEN && !self->common->quiet)

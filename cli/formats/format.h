@@ -37,6 +37,7 @@ typedef struct cli_raster {
     bool is_mask_of_gaps; /* `mask` marks only gaps, in an integer raster without a nodata */
     bool is_float16;      /* the file stores its float32 cells in 16 bits */
     bool is_text;         /* Text has no type of its own, so the guessed one may be widened. */
+    bool needs_one_scale; /* The reader sets this if it applies the first page's scale to all. */
     bool is_palette;      /* the cells name colours or classes */
     int64_t block[CLPLACE_MAX_RANK]; /* what is decoded at once; 0: any part is cheap to read */
     bool is_interleaved;             /* a block holds every band */
@@ -58,10 +59,12 @@ typedef struct cli_sink_plan {
     cli_source *source;
     clplace_type type;
     cli_number nodata;
-    bool is_float16;    /* the creation options store float32 in 16 bits */
-    bool has_mask;      /* one for all bands */
-    bool is_difference; /* the cells are no longer heights or colours */
-    double offset_gain; /* multiplies a band's offset: 1 for heights, 0 for most differences */
+    bool is_float16;     /* the creation options store float32 in 16 bits */
+    bool has_mask;       /* one for all bands */
+    bool is_difference;  /* the cells are no longer heights or colours */
+    bool is_plain;       /* the input's scale and offset have been applied */
+    bool has_other_unit; /* the input's unit and its system of heights no longer hold */
+    double offset_gain;  /* multiplies a band's offset: 1 for heights, 0 for most differences */
     const char *const *options; /* KEY=VALUE, ending with NULL */
     /* how the output was made, for a format that can store it; or NULL */
     const char *record;

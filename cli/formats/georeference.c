@@ -36,6 +36,47 @@ bool cli_crs_match(const char *a, const char *b)
 #endif
 }
 
+cli_crs_units cli_crs_units_of(const char *crs)
+{
+#ifdef CLI_HAS_GDAL
+    if (crs)
+        return cli_gdal_crs_units(crs);
+#endif
+    (void)crs;
+    return (cli_crs_units){.kind = CLI_CRS_UNKNOWN, .horizontal = 1};
+}
+
+const char *cli_crs_fuller(const char *a, const char *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+    return strstr(b, "VERT") && !strstr(a, "VERT") ? b : a;
+}
+
+double cli_metres_in(const char *unit)
+{
+    static const struct {
+        double metres;
+        const char *names[8];
+    } lengths[] = {
+        {1, {"m", "metre", "metres", "meter", "meters"}},
+        {0.3048, {"ft", "foot", "feet", "international foot", "international feet"}},
+        {1200.0 / 3937,
+         {"us survey foot", "us survey feet", "us_survey_foot", "us-ft", "ftus", "foot_us"}},
+        {1000, {"km", "kilometre", "kilometres", "kilometer", "kilometers"}},
+        {0.1, {"dm", "decimetre", "decimetres", "decimeter", "decimeters"}},
+        {0.01, {"cm", "centimetre", "centimetres", "centimeter", "centimeters"}},
+        {0.001, {"mm", "millimetre", "millimetres", "millimeter", "millimeters"}},
+    };
+    for (size_t i = 0; i < CLP_COUNT(lengths); i++) {
+        for (const char *const *name = lengths[i].names; *name; name++) {
+            if (clp_text_matches(unit, *name))
+                return lengths[i].metres;
+        }
+    }
+    return 0;
+}
+
 /* One format may have stored as a float what another has as a double. */
 static bool is_same_number(double a, double b)
 {
@@ -44,13 +85,8 @@ static bool is_same_number(double a, double b)
 
 static bool is_same_unit(const char *a, const char *b)
 {
-    static const char *const metres[] = {"m", "metre", "metres", "meter", "meters"};
-    static const char *const feet[] = {"ft", "foot", "feet"};
     return !*a || !*b || strcasecmp(a, b) == 0 ||
-           (clp_text_find(a, metres, CLP_COUNT(metres)) >= 0 &&
-            clp_text_find(b, metres, CLP_COUNT(metres)) >= 0) ||
-           (clp_text_find(a, feet, CLP_COUNT(feet)) >= 0 &&
-            clp_text_find(b, feet, CLP_COUNT(feet)) >= 0);
+           (cli_metres_in(a) > 0 && cli_metres_in(a) == cli_metres_in(b));
 }
 
 cli_difference cli_quantities_compare(const cli_georeference *a, const cli_georeference *b)

@@ -27,6 +27,36 @@ void cli_georeference_clear(cli_georeference *found);
  */
 bool cli_crs_match(const char *a, const char *b);
 
+typedef enum cli_crs_kind {
+    CLI_CRS_UNKNOWN,
+    CLI_CRS_LENGTHS,
+    CLI_CRS_ANGLES,
+    CLI_CRS_WEB_MERCATOR
+} cli_crs_kind;
+
+/* What the numbers of a coordinate system measure. */
+typedef struct cli_crs_units {
+    cli_crs_kind kind;
+    double horizontal;         /* One unit has so many metres, or radians. */
+    double vertical;           /* It is in metres, and 0 without a vertical system. */
+    double radius, flattening; /* These are the ellipsoid's. */
+} cli_crs_units;
+
+/* Where a raster, a mosaic or a whole survey lies. It holds no pointers. */
+typedef struct cli_ground {
+    cli_grid grid;
+    cli_crs_units units;
+} cli_ground;
+
+/* `crs` may be NULL. */
+cli_crs_units cli_crs_units_of(const char *crs);
+
+/* Of two systems that match, the one that says more. Either may be NULL. */
+const char *cli_crs_fuller(const char *a, const char *b);
+
+/* The metres in a unit that a band names; 0 if it is no length that is known here. */
+double cli_metres_in(const char *unit);
+
 typedef struct cli_difference {
     char text[160]; /* such as "scale (0.1 and 0.01)"; empty if there is none */
 } cli_difference;

@@ -3,6 +3,11 @@
 #include "formats/identity.h"
 #include "message.h"
 
+#ifdef CLI_HAS_GDAL
+#include "formats/gdal/ground.h"
+#include "formats/gdal/sidecar_users.h"
+#endif
+
 #include <strings.h>
 #include <unistd.h>
 
@@ -16,13 +21,23 @@ clplace_status cli_siblings_check_paths(const char *path, const char *other)
     return CLPLACE_OK;
 }
 
+/* Drivers spell one coordinate system in several ways. */
+static bool say_the_same(const char *a, const char *b)
+{
+#ifdef CLI_HAS_GDAL
+    if (cli_is_prj(a) && cli_gdal_are_same_prj(a, b))
+        return true;
+#endif
+    return cli_have_same_bytes(a, b);
+}
+
 static clplace_status check_pair(const cli_staging *ours, const char *name,
                                  const cli_staging *theirs, const char *other_name)
 {
     char paths[2][PATH_MAX];
     CLP_TRY(cli_path_join(paths[0], ours->folder, name));
     CLP_TRY(cli_path_join(paths[1], theirs->folder, other_name));
-    if (cli_have_same_bytes(paths[0], paths[1]))
+    if (say_the_same(paths[0], paths[1]))
         return CLPLACE_OK;
     return cli_fail("its sidecar '%s' would be that of the output '%s' too; " ADVICE, name,
                     theirs->destination);

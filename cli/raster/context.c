@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 enum {
-    DIGEST_CELLS = 1 << 20 /* that are held at once */
+    DIGEST_CELLS = 1 << 20 /* A digest holds so many at once. */
 };
 
-/* What overrules the input's nodata also overrules the mosaic's, if that is the same. */
+/* --nodata replaces the mosaic's nodata too, if that is the one that the input declares. */
 static cli_nodata mosaic_nodata(const cli_context *context, int band, int data_band)
 {
     const cli_raster *mosaic = &context->mosaic->raster;

@@ -8,13 +8,13 @@
 #include "raster/neighbours.h"
 
 typedef struct cli_context {
-    cli_source base; /* has the input's bands, and the shape of the mosaic or the survey */
+    cli_source base; /* It has the input's bands, and the shape of the mosaic or the survey. */
     cli_source *input;
-    cli_rectangle place; /* of the input */
-    cli_source *mosaic;  /* NULL in a survey */
-    cli_number nodata;   /* as the user gave it */
+    cli_rectangle place; /* The input lies here. */
+    cli_source *mosaic;  /* It is NULL in a survey. */
+    cli_number nodata;   /* This is --nodata. */
     cli_neighbour_reader neighbours;
-    bool has_one_nodata; /* which marks holes in all cells; else each file's marks only its own */
+    bool has_one_nodata; /* If it is false, each file's nodata marks only that file's holes. */
 } cli_context;
 
 /*

@@ -1,148 +1,190 @@
 #include "raster/file.h"
 
-#include "base/type.h"
+#include "formats/cleanup.h"
 #include "formats/commit.h"
-#include "formats/record.h"
+#include "formats/siblings.h"
 #include "message.h"
 #include "raster/bands.h"
+#include "raster/sink_plan.h"
 #include "raster/unpacked.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
+
+_Static_assert((int)CLI_MAX_BRANCHES <= (int)CLI_MAX_STAGINGS, "all outputs can be staged at once");
 
 typedef struct job {
-    const cli_filter_task *task;
-    cli_source *source;
-    cli_source *unpacked; /* NULL unless the source is filtered from a copy */
-    cli_raster_files input_files;
-    cli_protection inputs;
-    cli_staging staging;
     cli_bands bands;
+    cli_filter_input *input;
+    cli_source *unpacked; /* It is NULL unless the input is filtered from a copy. */
+    cli_raster_files input_files;
+    cli_output *outputs, *end;
 } job;
 
-/* These three name the file that a failure is about. */
+/* These two name the input in the message of a failure. */
 static clplace_status reading(const job *work, clplace_status status)
 {
     if (status != CLPLACE_OK)
-        clp_error_prefix("cannot read '%s'", work->task->input->path);
+        clp_error_prefix("cannot read '%s'", work->input->path);
     return status;
 }
 
 static clplace_status filtering(const job *work, clplace_status status)
 {
     if (status != CLPLACE_OK)
-        clp_error_prefix("cannot filter '%s'", work->task->input->path);
+        clp_error_prefix("cannot filter '%s'", work->input->path);
     return status;
 }
 
-static clplace_status writing(const job *work, clplace_status status)
+static clplace_status choose_formats(const job *work)
 {
-    if (status != CLPLACE_OK) {
-        cli_staging_tidy_message(&work->staging);
-        clp_error_prefix("cannot write '%s'", work->task->output);
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        const char *path = output->destination.path;
+        if (!path)
+            continue;
+        CLP_TRY(cli_output_blame(output, cli_format_for_output(path, &output->format)));
+        for (const cli_output *other = work->outputs; other < output; other++)
+            CLP_TRY(
+                cli_output_blame(output, cli_siblings_check_paths(path, other->destination.path)));
     }
-    return status;
+    return CLPLACE_OK;
+}
+
+static clplace_status plan_outputs(const job *work)
+{
+    const cli_filter_request *request = work->bands.request;
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        output->format = output->format ? output->format : work->input->source->format;
+        const clplace_status status =
+            cli_sink_plan_make(request, output->number, work->input, output->format, &output->plan);
+        if (status != CLPLACE_OK && request->chain.output_count > 1 && output->destination.path)
+            clp_error_prefix("for '%s'", output->destination.path);
+        CLP_TRY(filtering(work, status));
+    }
+    /* A survey has had its warning once, for all its tiles. */
+    if (cli_chain_traits(&request->chain, ~work->bands.task->skipped).uses_cell_size &&
+        !work->input->neighbours)
+        cli_geometry_warn(&work->input->ground, request->cell_size);
+    return CLPLACE_OK;
+}
+
+static clplace_status begin_outputs(job *work)
+{
+    const cli_filter_request *request = work->bands.request;
+    for (cli_output *output = work->outputs; output < work->end; output++)
+        CLP_TRY(cli_output_blame(
+            output, cli_output_check(output, request, work->input, &work->input_files)));
+    for (cli_output *output = work->outputs; output < work->end; output++)
+        CLP_TRY(cli_output_blame(output, cli_output_begin(output, request)));
+    return CLPLACE_OK;
 }
 
 static clplace_status filter_bands(job *work)
 {
-    cli_culprit culprit;
-    const clplace_status status = cli_filter_bands(&work->bands, &culprit);
-    if (culprit == CLI_BLAMES_FILTER)
-        return filtering(work, status);
-    return culprit == CLI_BLAMES_INPUT ? reading(work, status) : writing(work, status);
+    const clplace_status status = cli_filter_bands(&work->bands);
+    if (work->bands.blamed_output)
+        return cli_output_blame(work->bands.blamed_output, status);
+    return work->bands.blames_input ? reading(work, status) : filtering(work, status);
 }
 
-static clplace_status fill_output(job *work)
+static clplace_status fill_outputs(job *work)
 {
-    cli_bands *bands = &work->bands;
-    CLP_TRY(writing(work, cli_holes_open(&bands->holes, bands->sink, bands->request->nan_policy)));
-    if (bands->feed == work->source && cli_is_worth_unpacking(&work->source->raster)) {
-        CLP_TRY(reading(work, cli_unpack(work->source, &work->staging, &work->unpacked)));
-        bands->feed = work->unpacked;
+    cli_source *source = work->input->source;
+    if (work->bands.feed == source && cli_is_worth_unpacking(&source->raster)) {
+        CLP_TRY(reading(work, cli_unpack(source, &work->outputs->staging, &work->unpacked)));
+        work->bands.feed = work->unpacked;
     }
     CLP_TRY(filter_bands(work));
-    const clplace_status status = cli_holes_write(&bands->holes);
-    return bands->holes.blames_input ? reading(work, status) : writing(work, status);
-}
-
-static clplace_status check_destination(job *work)
-{
-    const cli_filter_task *task = work->task;
-    const cli_bands *bands = &work->bands;
-    const cli_chain *chain = &bands->request->chain;
-    const bool is_in_place = cli_is_same_file(task->input->path, task->output);
-    for (size_t i = 0; i < chain->file_count && !is_in_place; i++) {
-        if (cli_is_same_file(chain->files[i].path, task->output))
-            return cli_fail("it holds the %s; write to another file", chain->files[i].parameter);
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        const clplace_status status = cli_holes_write(&output->holes);
+        CLP_TRY(output->holes.blames_input ? reading(work, status)
+                                           : cli_output_blame(output, status));
+        CLP_TRY(cli_output_blame(output, cli_output_finish(output)));
     }
-    work->input_files.path = task->input->path;
-    work->inputs.input = is_in_place ? NULL : &work->input_files;
-    work->inputs.context = task->input->mosaic ? &task->input->mosaic->files : NULL;
-    return cli_protection_check(&work->inputs, bands->format, &bands->plan, task->output);
+    return CLPLACE_OK;
 }
 
-static clplace_status begin_output(job *work)
+static clplace_status for_each_pair(const job *work,
+                                    clplace_status (*act)(const cli_sibling *, const cli_sibling *))
 {
-    cli_bands *bands = &work->bands;
-    bands->plan.record = work->task->record;
-    CLP_TRY(check_destination(work));
-    CLP_TRY(cli_staging_open(&work->staging, work->task->output, work->task->may_overwrite));
-    return bands->format->create(&bands->plan, &work->staging, &bands->sink);
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        const cli_sibling ours = {&output->staging, output->sidecars};
+        for (cli_output *other = work->outputs; other < work->end; other++) {
+            const cli_sibling theirs = {&other->staging, other->sidecars};
+            if (other != output)
+                CLP_TRY(cli_output_blame(output, act(&ours, &theirs)));
+        }
+    }
+    return CLPLACE_OK;
 }
 
-static clplace_status end_output(job *work)
+static clplace_status settle_sidecars(const job *work)
 {
-    const cli_format *format = work->bands.format;
-    CLP_TRY(format->finish(work->bands.sink));
-    CLP_TRY(cli_record_stage(&work->staging, work->task->record));
-    if (format->settle_sidecars)
-        CLP_TRY(format->settle_sidecars(&work->staging, &work->inputs));
-    return cli_staging_commit(&work->staging);
+    CLP_TRY(for_each_pair(work, cli_siblings_check_sidecars));
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        if (output->format->settle_sidecars)
+            CLP_TRY(cli_output_blame(
+                output, output->format->settle_sidecars(&output->staging, &output->inputs)));
+    }
+    return for_each_pair(work, cli_siblings_share);
 }
 
-static void warn_of_clipping(const cli_bands *bands)
+/* An output that replaces the input goes last, so that the input is never out of its place. */
+static clplace_status commit(const job *work)
 {
-    const clplace_type type = bands->plan.type;
-    if (bands->clipped_cells > 0)
-        cli_warn("%" PRId64 " %s beyond the range of %s, and %s; --dtype %s holds all results",
-                 bands->clipped_cells, bands->clipped_cells == 1 ? "cell lies" : "cells lie",
-                 clplace_type_name(type), bands->clipped_cells == 1 ? "is clipped" : "are clipped",
-                 clp_type_is_float(type) ? "float64" : "float32");
+    const int count = (int)(work->end - work->outputs);
+    int first = 0;
+    for (int i = 0; i < count; i++)
+        first = work->outputs[i].is_in_place ? i + 1 : first;
+    cli_staging *stagings[CLI_MAX_BRANCHES];
+    for (int i = 0; i < count; i++)
+        stagings[i] = &work->outputs[(first + i) % count].staging;
+    int culprit = 0;
+    const clplace_status status = cli_commit(stagings, count, &culprit);
+    return cli_output_blame(&work->outputs[(first + culprit) % count], status);
 }
 
 static clplace_status run(job *work)
 {
-    const cli_filter_task *task = work->task;
-    cli_filter_input *input = task->input;
+    cli_filter_input *input = work->input;
     cli_bands *bands = &work->bands;
-    if (task->output)
-        CLP_TRY(writing(work, cli_format_for_output(task->output, &bands->format)));
+    CLP_TRY(choose_formats(work));
     CLP_TRY(cli_filter_input_open(input, bands->request));
-    work->source = input->source;
     bands->feed = input->context.input ? &input->context.base : input->source;
-    bands->place = cli_box_within(input->context.place, (cli_rectangle){0});
-    bands->format = bands->format ? bands->format : work->source->format;
-    CLP_TRY(filtering(work,
-                      cli_filter_plan(bands->request, work->source, bands->format, &bands->plan)));
-    if (task->candidates)
+    CLP_TRY(plan_outputs(work));
+    if (bands->task->candidates)
         return filter_bands(work);
-    CLP_TRY(writing(work, begin_output(work)));
-    CLP_TRY(fill_output(work));
-    CLP_TRY(writing(work, end_output(work)));
-    warn_of_clipping(bands);
+    CLP_TRY(begin_outputs(work));
+    CLP_TRY(fill_outputs(work));
+    CLP_TRY(settle_sidecars(work));
+    CLP_TRY(commit(work));
+    for (const cli_output *output = work->outputs; output < work->end; output++)
+        cli_output_warn_of_clipping(output, bands->request->chain.output_count > 1);
     return CLPLACE_OK;
 }
 
 clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_request *request,
                                const cli_filter_task *task, clplace_report *total)
 {
-    job work = {task, .bands = {runtime, request, task, .total = total}};
-    const clplace_status status = run(&work);
+    cli_output *outputs = calloc((size_t)request->chain.output_count, sizeof *outputs);
+    if (!outputs)
+        return clp_fail_host_memory();
+    int count = 0;
+    for (int i = 0; i < request->chain.output_count; i++) {
+        if (!(task->skipped & cli_only(i)))
+            outputs[count++] = (cli_output){i, .destination = task->destinations[i]};
+    }
+    job work = {{runtime, request, task, total, outputs, .output_count = count},
+                task->input,
+                .input_files.path = task->input->path,
+                .outputs = outputs,
+                .end = outputs + count};
+    const clplace_status status = count > 0 ? run(&work) : CLPLACE_OK;
 
-    cli_holes_close(&work.bands.holes);
-    cli_sink_close(work.bands.sink);
-    cli_staging_close(&work.staging);
+    /* NFS keeps a folder in which a file is open, so the copy is closed before its folder goes. */
     cli_source_close(work.unpacked);
+    for (int i = 0; i < count; i++)
+        cli_output_close(&outputs[i]);
+    free(outputs);
     json_decref(work.input_files.set);
     return status;
 }

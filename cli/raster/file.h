@@ -1,23 +1,22 @@
-/* Filters one file into another, in bounded memory. */
+/* Filters one file into its outputs, in one pass and in bounded memory. */
 #ifndef CLI_RASTER_FILE_H
 #define CLI_RASTER_FILE_H
 
 #include "commands/candidates.h"
-#include "raster/input.h"
+#include "raster/output.h"
 
 typedef struct cli_filter_task {
-    cli_filter_input *input; /* is opened if need be, and left open */
-    const char *output;
-    bool may_overwrite;
-    const char *device;           /* NULL: the runtime's */
-    const char *record;           /* kept with the output (see formats/record.h); NULL: none */
-    clplace_progress_fn progress; /* gets one fraction over all bands; NULL: none */
+    cli_filter_input *input; /* It is opened if need be, and left open. */
+    cli_destination destinations[CLI_MAX_BRANCHES];
+    cli_outputs skipped;
+    const char *device;           /* If it is NULL, the runtime's is used. */
+    clplace_progress_fn progress; /* It gets one fraction over all bands, and may be NULL. */
     void *progress_user;
-    cli_candidates
-        *candidates; /* if not NULL, gets the plans; nothing runs, and no output is needed */
+    cli_candidates *candidates; /* If it is not NULL, it gets the plans, and nothing runs. */
 } cli_filter_task;
 
-/* Adds the work of every band to `total`, unless the task only plans. */
+/* Writes all outputs or none. Adds the work of every band to `total`, unless the task only plans.
+ */
 clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_request *request,
                                const cli_filter_task *task, clplace_report *total);
 

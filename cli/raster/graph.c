@@ -1,5 +1,6 @@
 #include "raster/graph.h"
 
+#include "base/region.h"
 #include "base/text.h"
 #include "base/type.h"
 #include "message.h"
@@ -8,7 +9,17 @@ enum {
     AXES_TEXT_SIZE = 4 * CLPLACE_MAX_RANK
 };
 
-clplace_value cli_nodata_value(cli_number number, clplace_type type)
+typedef struct builder {
+    cli_graph *graph;
+    const cli_filter_request *request;
+    const cli_graph_input *input;
+    clplace_node before[CLI_MAX_BRANCHES]; /* These are the results of the stage before. */
+    clplace_argument more[CLI_MAX_BRANCHES + 5];
+    size_t more_count;
+    char axes[AXES_TEXT_SIZE];
+} builder;
+
+static clplace_value nodata_value(cli_number number, clplace_type type)
 {
     if (!number.is_set)
         return clplace_input_options_default().nodata;
@@ -24,65 +35,147 @@ static void count_axes_from_end(const cli_step *step, int rank, char text[AXES_T
 {
     const json_t *given = json_object_get(step->parameters, "axes");
     const int count = given ? (int)json_array_size(given) : rank;
+    *text = '\0';
     for (int i = 0; i < count; i++) {
         const int axis = given ? (int)json_integer_value(json_array_get(given, i)) : i;
         clp_text_append(text, AXES_TEXT_SIZE, "%s%d", i ? "," : "", axis < 0 ? axis : axis - rank);
     }
 }
 
-static clplace_status add_step(cli_graph *graph, const cli_filter_request *request,
-                               const cli_graph_input *input, const cli_step *step)
+static void give(builder *self, clplace_argument argument)
+{
+    self->more[self->more_count++] = argument;
+}
+
+static void give_inputs(builder *self, const cli_step *step)
+{
+    if (step->reads_x)
+        give(self, clplace_argument_node("x", self->before[0]));
+    if (step->operation.info.names_inputs)
+        give(self, clplace_argument_node("input", self->graph->input));
+    int count;
+    const cli_step *before = cli_chain_before(&self->request->chain, step, &count);
+    for (int i = 0; i < count; i++) {
+        if (step->reads_names >> i & 1)
+            give(self, clplace_argument_node(before[i].variable, self->before[i]));
+    }
+}
+
+static clplace_status add_step(builder *self, const cli_step *step)
 {
     const cli_operation *operation = &step->operation;
-    clplace_argument more[5] = {clplace_argument_node("x", graph->result)};
-    size_t count = 1;
-    if (operation->info.names_inputs)
-        more[count++] = clplace_argument_node("input", graph->input);
+    self->more_count = 0;
+    give_inputs(self, step);
     if (cli_operation_takes(operation, "nan"))
-        more[count++] = clplace_argument_text("nan", cli_nan_policy_names[request->nan_policy]);
+        give(self, clplace_argument_text("nan", cli_nan_policy_name(self->request->nan_policy)));
     if (cli_operation_takes(operation, "zero-sum-derivatives"))
-        more[count++] = clplace_argument_text("zero-sum-derivatives", "true");
-    char axes[AXES_TEXT_SIZE] = "";
-    if (input->stack_rank && cli_operation_takes(operation, "axes")) {
-        count_axes_from_end(step, input->rank, axes);
-        more[count++] = clplace_argument_text("axes", axes);
+        give(self, clplace_argument_text("zero-sum-derivatives", "true"));
+    if (self->input->stack_rank && cli_operation_takes(operation, "axes")) {
+        count_axes_from_end(step, self->input->rank, self->axes);
+        give(self, clplace_argument_text("axes", self->axes));
     }
-    CLP_TRY(cli_step_add(step, graph->handle, more, count, &graph->result));
-    return clplace_graph_describe(graph->handle, graph->result, &graph->info);
+    return cli_step_add(step, self->graph->handle, self->more, self->more_count,
+                        &self->graph->results[step->branch]);
+}
+
+/* A formula may pick classes out of a palette, and its results are then plain numbers. */
+static clplace_status check_palette(const builder *self, const cli_step *step)
+{
+    if (!self->input->is_palette || step->operation.info.names_inputs || !step->alone.mixes_cells)
+        return CLPLACE_OK;
+    clplace_node_info read = clplace_node_info_default();
+    CLP_TRY(clplace_graph_describe(self->graph->handle, self->before[0], &read));
+    if (read.applies_scale)
+        return CLPLACE_OK;
+    return cli_fail("its cells are indices into a palette, which %s would average into unrelated "
+                    "colours; expand it first (gdal_translate -expand rgb)",
+                    step->operation.info.name);
+}
+
+static clplace_status start(cli_graph *graph, const cli_graph_input *input)
+{
+    clplace_graph_options ground = clplace_graph_options_default();
+    ground.row_axis = input->geometry.is_transposed ? -1 : -2;
+    ground.column_axis = input->geometry.is_transposed ? -2 : -1;
+    ground.row_step = input->geometry.north_step;
+    ground.column_step = input->geometry.east_step;
+    ground.z_factor = input->heights.z_factor;
+    CLP_TRY(clplace_graph_create(input->rank + input->stack_rank, &ground, &graph->handle));
+    clplace_input_options options = clplace_input_options_default();
+    options.nodata = nodata_value(input->nodata, input->type);
+    options.has_mask = input->has_mask;
+    options.scale = input->heights.scale;
+    options.offset = input->heights.offset;
+    return clplace_graph_input(graph->handle, input->type, &options, &graph->input);
 }
 
 clplace_status cli_graph_build(cli_graph *graph, const cli_filter_request *request,
-                               const cli_graph_input *input)
+                               cli_outputs wanted, const cli_graph_input *input)
 {
     const cli_chain *chain = &request->chain;
-    *graph = (cli_graph){.info = clplace_node_info_default()};
-    CLP_TRY(clplace_graph_create(input->rank + input->stack_rank, NULL, &graph->handle));
-    clplace_input_options options = clplace_input_options_default();
-    options.nodata = cli_nodata_value(input->nodata, input->type);
-    options.has_mask = input->has_mask;
-    CLP_TRY(clplace_graph_input(graph->handle, input->type, &options, &graph->input));
-    graph->result = graph->input;
-    for (size_t i = 0; i < chain->step_count; i++) {
-        const clplace_status status = add_step(graph, request, input, &chain->steps[i]);
-        if (status != CLPLACE_OK && chain->step_count > 1)
-            clp_error_prefix("step %zu", i + 1);
-        CLP_TRY(status);
-        if (input->is_palette && graph->info.mixes_cells)
-            return cli_fail("its cells are indices into a palette, which %s would average into "
-                            "unrelated colours; expand it first (gdal_translate -expand rgb)",
-                            chain->steps[i].operation.info.name);
+    *graph = (cli_graph){0};
+    CLP_TRY(start(graph, input));
+    graph->results[0] = graph->input;
+    builder self = {graph, request, .input = input};
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        if (step->branch == 0) {
+            memcpy(self.before, graph->results, sizeof self.before);
+            memset(graph->results, 0, sizeof graph->results);
+        }
+        if (!(step->needed_by & wanted))
+            continue;
+        CLP_TRY(check_palette(&self, step));
+        CLP_TRY(cli_chain_blame(chain, step, add_step(&self, step)));
     }
     return CLPLACE_OK;
 }
 
-cli_halo cli_request_halo(const cli_filter_request *request)
+/* A result that has had the scale applied is subtracted from an input that has too. */
+static clplace_status find_minuend(const cli_graph *graph, bool is_plain, clplace_node *minuend)
+{
+    const clplace_argument unchanged[] = {clplace_argument_node("x", graph->input),
+                                          clplace_argument_text("expr", "x")};
+    *minuend = graph->input;
+    return is_plain
+               ? clplace_graph_add(graph->handle, "calc", unchanged, CLP_COUNT(unchanged), minuend)
+               : CLPLACE_OK;
+}
+
+clplace_status cli_graph_add_output(const cli_graph *graph, const cli_filter_request *request,
+                                    int output, const cli_sink_plan *plan, bool has_mask)
+{
+    clplace_output_options options = clplace_output_options_default();
+    options.nodata = nodata_value(plan->nodata, plan->type);
+    options.has_mask = has_mask;
+    if (cli_chain_output(&request->chain, output)->output.residual)
+        CLP_TRY(find_minuend(graph, plan->is_plain, &options.minuend));
+    return clplace_graph_output(graph->handle, graph->results[output], &options);
+}
+
+static void widen_halo(cli_halo *halo, const cli_filter_request *request, int output,
+                       const cli_graph_input *input)
 {
     cli_graph graph;
-    cli_halo halo = {{0, 0}, {false, false}};
-    const clplace_node_info *info = &graph.info;
-    if (cli_graph_build(&graph, request, &(cli_graph_input){CLPLACE_FLOAT64, .rank = 2}) ==
-        CLPLACE_OK)
-        halo = (cli_halo){{info->halo[0], info->halo[1]}, {info->wraps[0], info->wraps[1]}};
+    clplace_node_info info = clplace_node_info_default();
+    if (cli_graph_build(&graph, request, cli_only(output), input) == CLPLACE_OK &&
+        clplace_graph_describe(graph.handle, graph.results[output], &info) == CLPLACE_OK) {
+        for (int axis = 0; axis < 2; axis++) {
+            halo->reach[axis] = clp_max(halo->reach[axis], info.halo[axis]);
+            halo->wraps[axis] |= info.wraps[axis] != 0;
+        }
+    }
     clplace_graph_release(graph.handle);
+}
+
+cli_halo cli_request_halo(const cli_filter_request *request, cli_outputs wanted,
+                          cli_geometry geometry)
+{
+    const cli_graph_input input = {CLPLACE_FLOAT64, 2, .geometry = geometry,
+                                   .heights = CLI_PLAIN_HEIGHTS};
+    cli_halo halo = {{0, 0}, {false, false}};
+    for (int i = 0; i < request->chain.output_count; i++) {
+        if (wanted & cli_only(i))
+            widen_halo(&halo, request, i, &input);
+    }
     return halo;
 }

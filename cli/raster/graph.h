@@ -13,22 +13,26 @@ typedef struct cli_graph_input {
     cli_number nodata;
     bool has_mask;
     bool is_palette;
+    cli_geometry geometry;
+    cli_heights heights;
 } cli_graph_input;
 
 typedef struct cli_graph {
     clplace_graph *handle;
-    clplace_node input, result;
-    clplace_node_info info; /* It describes the result. */
+    clplace_node input;
+    clplace_node results[CLI_MAX_BRANCHES]; /* An output that is not wanted has 0. */
 } cli_graph;
 
-/* Adds no output. After a failure too, the caller releases the handle. */
+/* Adds the steps that `wanted` depend on. After a failure too, the caller releases the handle. */
 clplace_status cli_graph_build(cli_graph *graph, const cli_filter_request *request,
-                               const cli_graph_input *input);
+                               cli_outputs wanted, const cli_graph_input *input);
 
-/* How far the chain reaches in a raster of two axes. A chain that cannot apply has no halo. */
-cli_halo cli_request_halo(const cli_filter_request *request);
+/* Makes a result the graph's next output, as `plan` encodes it. */
+clplace_status cli_graph_add_output(const cli_graph *graph, const cli_filter_request *request,
+                                    int output, const cli_sink_plan *plan, bool has_mask);
 
-/* The number as the library takes a nodata of this type. */
-clplace_value cli_nodata_value(cli_number number, clplace_type type);
+/* How far outputs reach in a raster of two axes. One that cannot apply to that has no halo. */
+cli_halo cli_request_halo(const cli_filter_request *request, cli_outputs wanted,
+                          cli_geometry geometry);
 
 #endif

@@ -21,6 +21,15 @@ static void add_sides(cli_halo_parts *list, cli_rectangle tile, cli_rectangle ar
     add_part(list, (cli_rectangle){core.bottom, area.left, area.bottom, area.right});
 }
 
+bool cli_parts_meet(const cli_halo_parts *list, cli_rectangle area)
+{
+    for (int i = 0; i < list->count; i++) {
+        if (cli_rectangles_meet(list->parts[i], area))
+            return true;
+    }
+    return false;
+}
+
 cli_halo_parts cli_parts_around(cli_rectangle tile, cli_rectangle area)
 {
     cli_halo_parts list = {0};

@@ -4,10 +4,10 @@
 
 #include "raster/coverage.h"
 
-/* For rows, and then for columns. */
+/* Each pair has the rows first, and then the columns. */
 typedef struct cli_halo {
     int64_t reach[2];
-    bool wraps[2]; /* what lies past one edge of the mosaic comes from the other */
+    bool wraps[2]; /* What lies past one edge of the mosaic comes from the other. */
 } cli_halo;
 
 enum {
@@ -19,6 +19,8 @@ typedef struct cli_halo_parts {
     int count;
     cli_rectangle parts[CLI_MAX_HALO_PARTS];
 } cli_halo_parts;
+
+bool cli_parts_meet(const cli_halo_parts *list, cli_rectangle area);
 
 /* The four sides of `area` that lie outside `tile`. */
 cli_halo_parts cli_parts_around(cli_rectangle tile, cli_rectangle area);

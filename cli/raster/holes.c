@@ -12,7 +12,7 @@
 typedef struct alpha_pass {
     cli_holes *holes;
     int band;
-    cli_cell opaque; /* its highest value */
+    cli_cell opaque; /* This is the band's highest value. */
 } alpha_pass;
 
 static int first_band(const cli_raster *raster, bool is_alpha)
@@ -23,14 +23,13 @@ static int first_band(const cli_raster *raster, bool is_alpha)
     return band;
 }
 
-clplace_status cli_holes_open(cli_holes *holes, cli_sink *sink, clplace_nan_policy policy)
+clplace_status cli_holes_open(cli_holes *holes, cli_sink *sink, bool keeps_holes)
 {
     const cli_sink_plan *plan = &sink->plan;
     const cli_raster *raster = &plan->source->raster;
     const bool has_alpha = first_band(raster, true) < raster->band_count;
     /* Where holes keep their place and cells can mark the rest, the mask stays as it was. */
-    const bool is_carried =
-        policy == CLPLACE_NAN_OMIT && (plan->nodata.is_set || clp_type_is_float(plan->type));
+    const bool is_carried = keeps_holes && (plan->nodata.is_set || clp_type_is_float(plan->type));
     *holes = (cli_holes){.sink = sink,
                          .is_marked =
                              plan->has_mask || (has_alpha && raster->mask != CLI_MASK_PER_BAND)};

@@ -7,18 +7,19 @@
 
 #include "formats/stored_array.h"
 
-#include <clplace/filter.h>
-
 typedef struct cli_holes {
     cli_sink *sink;
-    bool is_marked;         /* the output's mask or alpha follows the holes */
-    bool needs_results;     /* they may differ from the input's */
-    cli_stored_array valid; /* then: nonzero where some band has had a result */
-    bool blames_input;      /* for the last failure */
+    bool is_marked;         /* The output's mask or alpha follows the holes. */
+    bool needs_results;     /* The holes may differ from the input's, so `valid` is kept. */
+    cli_stored_array valid; /* It is nonzero where some band has had a result. */
+    bool blames_input;      /* The last failure was one of reading the input. */
 } cli_holes;
 
-/* After a failure too, `holes` is released with cli_holes_close(), which accepts zeros. */
-clplace_status cli_holes_open(cli_holes *holes, cli_sink *sink, clplace_nan_policy policy);
+/*
+ * `keeps_holes` says that the results are missing where the input is. After a failure too, `holes`
+ * is released with cli_holes_close(), which accepts zeros.
+ */
+clplace_status cli_holes_open(cli_holes *holes, cli_sink *sink, bool keeps_holes);
 void cli_holes_close(cli_holes *holes);
 
 /* Takes in a box of one band's output mask. */

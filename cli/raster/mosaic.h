@@ -5,10 +5,10 @@
 #include "formats/georeference.h"
 #include "formats/protection.h"
 
-/* It starts as zeros, but for files.path. */
+/* The caller sets files.path, and zeros the rest. */
 typedef struct cli_mosaic {
     cli_raster_files files;
-    cli_source *source; /* NULL until it is open */
+    cli_source *source; /* It is NULL until the mosaic is open. */
     cli_georeference georeference;
 } cli_mosaic;
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_OPEN = 32 /* a wide halo over small tiles would run out of descriptors */
+    MAX_OPEN = 32 /* A wide halo over small tiles would run out of file descriptors. */
 };
 
 clplace_status cli_neighbours_open(cli_neighbour_reader *reader, const cli_neighbours *neighbours,

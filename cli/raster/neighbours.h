@@ -2,25 +2,27 @@
 #ifndef CLI_RASTER_NEIGHBOURS_H
 #define CLI_RASTER_NEIGHBOURS_H
 
-#include "formats/format.h"
+#include "formats/georeference.h"
 
 /* Where a tile lies in its survey, which is the smallest rectangle that holds all of its tiles. */
 typedef struct cli_survey_place {
-    int64_t shape[2]; /* of the survey; zeros if the tile is filtered alone */
+    int64_t shape[2]; /* This is the survey's. */
     cli_rectangle area;
-    clplace_type type; /* that the tiles are read in */
+    clplace_type type; /* All tiles are read in this type. It is 0 for a tile that is alone. */
+    bool is_widened;   /* The tile's own type is another. */
+    cli_ground ground; /* This is the survey's too. */
 } cli_survey_place;
 
 typedef struct cli_neighbours {
     cli_survey_place place;
     size_t count;
-    cli_tile *tiles; /* sorted; where they overlap, the last that has a value gives it */
+    cli_tile *tiles; /* They are sorted. Where they overlap, the last that has a value gives it. */
 } cli_neighbours;
 
 /* Opens the tiles as they are needed, and keeps only so many open. */
 typedef struct cli_neighbour_reader {
     const cli_neighbours *neighbours;
-    cli_number nodata; /* if set, replaces that of every tile */
+    cli_number nodata; /* If it is set, it replaces that of every tile. */
     cli_source **sources;
     size_t open_count, next_to_close;
 } cli_neighbour_reader;

@@ -1,9 +1,9 @@
-/* What a filter is asked to do, and what kind of output follows from that for a given input. */
+/* What a filter is asked to do. */
 #ifndef CLI_RASTER_REQUEST_H
 #define CLI_RASTER_REQUEST_H
 
-#include "formats/format.h"
-#include "raster/steps.h"
+#include "raster/geometry.h"
+#include "raster/links.h"
 
 enum {
     CLI_MAX_CREATION_OPTIONS = 64
@@ -11,23 +11,25 @@ enum {
 
 typedef struct cli_filter_request {
     cli_chain chain;
-    clplace_type dtype; /* 0: not given */
     clplace_nan_policy nan_policy;
     cli_number nodata;
-    cli_number nodata_out;
-    const char *context; /* the mosaic that halos come from; NULL: none */
+    cli_cell_size cell_size;
+    double z_factor;        /* It is 0 if none is given. */
+    const char *context;    /* Halos come from this mosaic, unless it is NULL. */
+    const char *output_dir; /* It is NULL unless this is a folder run. */
     clplace_split split;
-    bool residual;
     bool overwrite;
     bool update;
-    bool is_alone; /* --context none: the inputs of a folder run are not each other's context */
-    const char *creation_options[CLI_MAX_CREATION_OPTIONS + 1]; /* ends with NULL */
+    bool is_alone; /* With --context none, the inputs of a folder run are no survey. */
+    const char *creation_options[CLI_MAX_CREATION_OPTIONS + 1]; /* The list ends with NULL. */
 } cli_filter_request;
 
-extern const char *const cli_nan_policy_names[CLPLACE_NAN_FILL + 1];
-
-/* Chooses the output's type and how it marks holes, or says why `source` cannot be filtered so. */
-clplace_status cli_filter_plan(const cli_filter_request *request, cli_source *source,
-                               const cli_format *output_format, cli_sink_plan *plan);
+static inline const char *cli_nan_policy_name(clplace_nan_policy policy)
+{
+    static const char *const names[] = {[CLPLACE_NAN_PROPAGATE] = "propagate",
+                                        [CLPLACE_NAN_OMIT] = "omit",
+                                        [CLPLACE_NAN_FILL] = "fill"};
+    return names[policy];
+}
 
 #endif

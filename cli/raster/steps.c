@@ -27,7 +27,7 @@ void cli_chain_clear(cli_chain *chain)
     free(chain->steps);
 }
 
-clplace_status cli_chain_add(cli_chain *chain, const char *name)
+clplace_status cli_chain_add(cli_chain *chain, const char *name, bool is_branch)
 {
     cli_operation operation;
     if (!cli_operation_find(name, &operation)) {
@@ -35,9 +35,45 @@ clplace_status cli_chain_add(cli_chain *chain, const char *name)
         clp_text_append(problem, sizeof problem, "unknown operation '%s'", name);
         return cli_fail_no_operation(problem);
     }
-    chain->steps[chain->step_count++] =
-        (cli_step){operation, .arguments = chain->arguments + chain->argument_count};
+    const int branch = is_branch ? chain->output_count : 0;
+    if (branch == CLI_MAX_BRANCHES)
+        return clp_fail_argument("a step has at most %d branches", CLI_MAX_BRANCHES);
+    const int stage =
+        chain->step_count ? chain->steps[chain->step_count - 1].stage + !is_branch : 0;
+    chain->steps[chain->step_count++] = (cli_step){
+        operation, chain->arguments + chain->argument_count, .stage = stage, .branch = branch};
+    chain->output_count = branch + 1;
+    chain->has_branches |= is_branch;
     return CLPLACE_OK;
+}
+
+cli_step *cli_chain_output(const cli_chain *chain, int output)
+{
+    return chain->steps + chain->step_count - chain->output_count + output;
+}
+
+cli_step *cli_chain_before(const cli_chain *chain, const cli_step *step, int *count)
+{
+    cli_step *first_of_stage = chain->steps + (step - chain->steps) - step->branch;
+    *count = step->stage > 0 ? first_of_stage[-1].branch + 1 : 0;
+    return first_of_stage - *count;
+}
+
+clplace_status cli_chain_blame(const cli_chain *chain, const cli_step *step, clplace_status status)
+{
+    if (status == CLPLACE_OK)
+        return status;
+    const cli_step *last = &chain->steps[chain->step_count - 1];
+    if (step->branch > 0 || (step < last && step[1].branch > 0))
+        clp_error_prefix("branch %d", step->branch + 1);
+    if (last->stage > 0)
+        clp_error_prefix("step %d", step->stage + 1);
+    return status;
+}
+
+const char *cli_step_name(const cli_step *step)
+{
+    return step->given_name ? step->given_name : step->operation.info.name;
 }
 
 clplace_status cli_step_add(const cli_step *step, clplace_graph *graph,
@@ -55,30 +91,16 @@ clplace_status cli_step_add(const cli_step *step, clplace_graph *graph,
     return status;
 }
 
-/* Adds the step alone to a graph of rank 0. `json` may be NULL. */
-static clplace_status try_step(const cli_step *step, char **json)
-{
-    clplace_graph *graph;
-    clplace_node node = 0;
-    CLP_TRY(clplace_graph_create(0, NULL, &graph));
-    clplace_status status = clplace_graph_input(graph, CLPLACE_FLOAT64, NULL, &node);
-    const clplace_argument inputs[] = {clplace_argument_node("x", node),
-                                       clplace_argument_node("input", node)};
-    if (status == CLPLACE_OK)
-        status =
-            cli_step_add(step, graph, inputs, step->operation.info.names_inputs ? 2 : 1, &node);
-    if (status == CLPLACE_OK && json)
-        status = clplace_graph_parameters(graph, node, json);
-    clplace_graph_release(graph);
-    return status;
-}
-
 /* An option that lacks its value takes a file's name for it, which is best told at once. */
 static clplace_status check_value(const cli_operation *operation, const clplace_argument *argument)
 {
-    const cli_step alone = {*operation, argument, .argument_count = 1};
-    if (try_step(&alone, NULL) == CLPLACE_ERROR_ARGUMENT &&
-        clplace_error_code() == CLPLACE_CAUSE_PARAMETER_VALUE)
+    clplace_graph *graph;
+    clplace_node node;
+    CLP_TRY(clplace_graph_create(0, NULL, &graph));
+    const clplace_status status =
+        clplace_graph_add(graph, operation->info.name, argument, 1, &node);
+    clplace_graph_release(graph);
+    if (status == CLPLACE_ERROR_ARGUMENT && clplace_error_code() == CLPLACE_CAUSE_PARAMETER_VALUE)
         return clp_fail_argument("--%s", clplace_error_message());
     return CLPLACE_OK;
 }
@@ -131,19 +153,11 @@ static clplace_status load(cli_step_file *file)
     return status;
 }
 
-clplace_status cli_chain_complete(cli_chain *chain)
+clplace_status cli_chain_load(cli_chain *chain)
 {
     for (cli_step_file *file = chain->files; file < chain->files + chain->file_count; file++) {
         CLP_TRY(load(file));
         *file->argument = clplace_argument_value(file->parameter, clplace_value_array(file->array));
-    }
-    for (cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
-        char *json = NULL;
-        CLP_TRY(try_step(step, &json));
-        step->parameters = json_loads(json, 0, NULL);
-        free(json);
-        if (!step->parameters)
-            return clp_fail_host_memory();
     }
     return CLPLACE_OK;
 }

@@ -1,12 +1,38 @@
-/* The chain of operations on a command line. */
+/*
+ * The operations on a command line. "!" starts the next stage, and "+" adds a branch to a stage.
+ * Each branch of the last stage gives an output.
+ */
 #ifndef CLI_RASTER_STEPS_H
 #define CLI_RASTER_STEPS_H
 
+#include "formats/number.h"
 #include "raster/operations.h"
 
 #include <clplace/graph.h>
 
 #include <jansson.h>
+
+enum {
+    /* A job has 32 arrays, and the input and each output may need a second one for a mask. */
+    CLI_MAX_BRANCHES = 15,
+    CLI_NAME_SIZE = 64
+};
+
+/* A set of outputs has a bit for each. */
+typedef unsigned cli_outputs;
+#define CLI_ALL_OUTPUTS (~0U)
+
+static inline cli_outputs cli_only(int output)
+{
+    return 1U << output;
+}
+
+/* The options that each output has for itself. */
+typedef struct cli_output_options {
+    clplace_type dtype; /* It is 0 if none is given. */
+    cli_number nodata_out;
+    bool residual;
+} cli_output_options;
 
 /* An array that a step takes from a file, such as a footprint. */
 typedef struct cli_step_file {
@@ -21,12 +47,25 @@ typedef struct cli_step {
     cli_operation operation;
     const clplace_argument *arguments;
     size_t argument_count;
-    json_t *parameters; /* They are as a record holds them. */
+    int stage, branch;      /* Both count from 0. */
+    const char *given_name; /* It is NULL without --name. */
+    cli_output_options output;
+
+    /* cli_chain_link() finds the rest. */
+    char variable[CLI_NAME_SIZE]; /* A formula calls the step by this name. */
+    json_t *parameters;           /* They are as a record holds them. */
+    clplace_node_info alone;      /* This describes the step without those before it. */
+    bool reads_x;
+    unsigned reads_names;  /* It has a bit for each branch of the stage before. */
+    cli_outputs needed_by; /* These depend on the step, */
+    cli_outputs named_by;  /* and for these a formula calls it by its name. */
 } cli_step;
 
 typedef struct cli_chain {
     cli_step *steps;
     size_t step_count;
+    int output_count;
+    bool has_branches;
     clplace_argument *arguments; /* Each step has a stretch of these. */
     size_t argument_count;
     cli_step_file *files;
@@ -37,13 +76,26 @@ typedef struct cli_chain {
 clplace_status cli_chain_init(cli_chain *chain, size_t words);
 void cli_chain_clear(cli_chain *chain);
 
-clplace_status cli_chain_add(cli_chain *chain, const char *name);
+/* Adds a branch to the last stage, or else starts a new stage. */
+clplace_status cli_chain_add(cli_chain *chain, const char *name, bool is_branch);
 
 /* Reads the option `word`, which names a parameter of some operation, into the last step. */
 clplace_status cli_chain_read(cli_chain *chain, const char *word, cli_arguments *arguments);
 
-/* Loads the files that the steps name, and makes the checks that need no input. */
-clplace_status cli_chain_complete(cli_chain *chain);
+/* Loads the files that the steps name. */
+clplace_status cli_chain_load(cli_chain *chain);
+
+/* The step that gives an output. */
+cli_step *cli_chain_output(const cli_chain *chain, int output);
+
+/* The first branch of the stage before the step's. *count is 0 in the first stage. */
+cli_step *cli_chain_before(const cli_chain *chain, const cli_step *step, int *count);
+
+/* Tells in the error's message which step it is about, if there are several. Returns `status`. */
+clplace_status cli_chain_blame(const cli_chain *chain, const cli_step *step, clplace_status status);
+
+/* That of --name, or else the operation's. */
+const char *cli_step_name(const cli_step *step);
 
 /* Adds a step to a graph. `more` has its inputs, and arguments that overrule the step's own. */
 clplace_status cli_step_add(const cli_step *step, clplace_graph *graph,

@@ -1,9 +1,10 @@
 cli_helpers = ['program.c', 'arrays.c', 'folders.c', 'running.c', 'operations.c']
-cli_tests = ['folder', 'formats', 'manual', 'npy', 'operations', 'options', 'scratch', 'usage']
+cli_tests = ['branches', 'commit', 'folder', 'formats', 'manual', 'npy', 'operations', 'options']
+cli_tests += ['scratch', 'usage']
 if gdal.found()
   cli_helpers += ['mosaics.c', 'rasters.c']
   cli_tests += ['ascii_grid', 'context', 'data', 'folder_rasters', 'holes', 'limits', 'nodata']
-  cli_tests += ['protection', 'rasters', 'record_v1', 'survey']
+  cli_tests += ['protection', 'rasters', 'record_v1', 'survey', 'terrain']
 endif
 
 cli_test_dep = declare_dependency(

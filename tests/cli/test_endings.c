@@ -84,6 +84,21 @@ START_TEST(a_signal_keeps_an_input_that_is_the_output)
 }
 END_TEST
 
+START_TEST(a_signal_removes_every_unfinished_output)
+{
+    rig_devices("type=cpu build=hang");
+    write_tiles(1);
+    make_folder("out");
+    const pid_t program =
+        start_clplace(MAXIMUM "+ minimum --size 3 a.npy high.npy out/low.npy", "messages");
+    await_matches("out/.clplace-*/low.npy", 1);
+    ck_assert_int_eq(kill(program, SIGTERM), 0);
+    ck_assert_int_eq(await_clplace(program), 128 + SIGTERM);
+    ck_assert_uint_eq(count_matches(".clplace-*") + count_matches("out/.clplace-*"), 0);
+    ck_assert(!test_file_exists("high.npy") && !test_file_exists("out/low.npy"));
+}
+END_TEST
+
 static const struct {
     int signal;
     bool to_group; /* as a terminal sends Ctrl-C */
@@ -120,5 +135,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_full_disk_fails_only_the_files_that_do_not_fit);
     tcase_add_loop_test(tests, a_signal_keeps_an_input_that_is_the_output, 0,
                         2 * CLP_COUNT(in_place));
+    tcase_add_test(tests, a_signal_removes_every_unfinished_output);
     add_table_test(tests, a_signal_ends_every_worker_and_leaves_no_part_of_a_file, endings);
 }

@@ -31,6 +31,7 @@ static const struct {
     {"filter gaussian --si", "--sigma "},
     {"filter gaussian --sigma 1 ! medi", "median "},
     {"filter gaussian --sigma 1 ! median --si", "--size "},
+    {"filter slope + medi", "median "},
     {"filter median --size 3 --res", "--residual "},
     {"filter median --size 3 m", ""},
     {"filter median --size 3 ''", ""},

@@ -47,6 +47,30 @@ START_TEST(a_header_of_the_input_or_of_another_raster_stays)
 }
 END_TEST
 
+START_TEST(every_branch_keeps_the_input_and_the_other_outputs_safe)
+{
+    const char *two = OVERWRITE "+ minimum --size 3";
+    translate("-of ENVI", "whole.tif", "a.bsq");
+    build_vrt("", "whole.tif", "whole.vrt");
+    assert_kept(test_format("%s a.bsq first.tif a.bil", two), "'a.hdr' belongs to the input");
+    assert_kept(test_format("%s whole.vrt first.tif whole.tif", two), "a part of the input");
+    assert_kept(test_format("%s --dtype float32 whole.tif b.bil b.hdr", two), "'b.");
+    assert_kept(test_format("%s --dtype float32 whole.tif b.bil b.BIL", two),
+                "would be that of the output 'b.BIL' too");
+}
+END_TEST
+
+START_TEST(outputs_share_a_sidecar_that_says_the_same)
+{
+    run_silently(MAXIMUM "whole.tif expected.tif");
+    for (int run = 0; run < 2; run++) {
+        run_silently(OVERWRITE "+ maximum --size 3 whole.tif b.bil b.asc");
+        assert_same_raster("b.bil", "expected.tif");
+        ck_assert(test_file_exists("b.prj") && test_file_exists("b.asc"));
+    }
+}
+END_TEST
+
 START_TEST(a_header_in_other_letter_case_is_not_shadowed)
 {
     const char *header = _i ? "a.HDR" : "a.Hdr";
@@ -248,4 +272,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_netcdf_file_keeps_its_other_variables, 0, 2);
     tcase_add_test(tests, a_table_of_class_names_is_not_lost_in_place);
     tcase_add_test(tests, a_projection_file_in_other_words_is_shared);
+    tcase_add_test(tests, every_branch_keeps_the_input_and_the_other_outputs_safe);
+    tcase_add_test(tests, outputs_share_a_sidecar_that_says_the_same);
 }

@@ -34,16 +34,16 @@ static const char *cut_unevenly(const char *options, int overlap, unsigned missi
     return names;
 }
 
-/* Each output in out/ must equal the same window of `expected`. */
-static void assert_windows_of(const char *expected, const char *names)
+/* Each output in `folder` must equal the same window of `expected`. */
+static void assert_windows_in(const char *folder, const char *expected, const char *names)
 {
     char **list = CSLTokenizeString(names);
     for (char **name = list; *name; name++) {
-        const char *output = test_format("out/%s", *name);
+        const char *output = test_format("%s/%s", folder, *name);
         GDALDatasetH made = raster_open(output);
         double at[6];
         assert_gdal(GDALGetGeoTransform(made, at));
-        translate(test_format("-projwin %f %f %f %f", at[0], at[3],
+        translate(test_format("-projwin %.17g %.17g %.17g %.17g", at[0], at[3],
                               at[0] + at[1] * GDALGetRasterXSize(made),
                               at[3] + at[5] * GDALGetRasterYSize(made)),
                   expected, "window.tif");
@@ -51,6 +51,11 @@ static void assert_windows_of(const char *expected, const char *names)
         assert_same_raster(output, "window.tif");
     }
     CSLDestroy(list);
+}
+
+static void assert_windows_of(const char *expected, const char *names)
+{
+    assert_windows_in("out", expected, names);
 }
 
 static const struct {
@@ -304,6 +309,68 @@ START_TEST(a_damaged_tile_fails_only_those_that_need_it)
 }
 END_TEST
 
+#define IN_METRES "filter slope + median --size 5m --quiet "
+
+/* The cells are 0.5 m, or about that in feet, or about 1 m by 0.6 m in degrees. */
+static const struct {
+    const char *placed;
+    unsigned missing;
+} grounds[] = {
+    {"-a_ullr 1000 5000 1105 4925", 0},
+    {"-a_ullr 1000 5000 1105 4925 -a_nodata none", 1 << 3 | 1 << 6},
+    {"-a_srs EPSG:2263 -a_ullr 1000 5000 1315 4775", 1 << 6},
+    {"-a_srs EPSG:4326 -a_ullr 10 50 10.0016021728515625 49.9988555908203125", 0},
+};
+
+START_TEST(tiles_equal_the_whole_in_metres)
+{
+    make_whole(2, "50");
+    translate(grounds[_i].placed, "whole.tif", "placed.tif");
+    translate("", "placed.tif", "whole.tif");
+    const char *names = cut_unevenly("", 0, grounds[_i].missing);
+    build_vrt("", names, "all.vrt");
+    run_silently(IN_METRES "all.vrt slope.tif median.tif");
+    run_silently(test_format(IN_METRES "--output-dir out --jobs 2 %s", names));
+    assert_windows_in("out/slope", "slope.tif", names);
+    assert_windows_in("out/median", "median.tif", names);
+    run_silently(IN_METRES "--context all.vrt --output-dir part 5.tif");
+    assert_windows_in("part/slope", "slope.tif", "5.tif");
+    assert_windows_in("part/median", "median.tif", "5.tif");
+}
+END_TEST
+
+START_TEST(each_branch_depends_on_its_own_halo)
+{
+    make_whole(1, NULL);
+    cut("", 0, 0, 40, 40, "a.tif");
+    cut("", 40, 0, 3, 40, "b.tif");
+    cut("", 43, 0, 40, 40, "c.tif");
+    const char *tiles = "--update --output-dir out a.tif b.tif c.tif";
+    const char *narrow = "filter calc --expr x + slope";
+    run_silently(test_format("%s --quiet %s", narrow, tiles));
+    const char *line = test_format("%s + std --size 20m %s", narrow, tiles);
+    run_folder(line, "out/std/a.tif out/std/b.tif out/std/c.tif|out/calc/a.tif out/slope/a.tif "
+                     "out/calc/b.tif out/slope/b.tif out/calc/c.tif out/slope/c.tif|");
+    cut("-scale 0 100 0 50", 43, 0, 40, 40, "c.tif");
+    run_folder(line, "out/std/a.tif out/slope/b.tif out/std/b.tif out/calc/c.tif out/slope/c.tif "
+                     "out/std/c.tif|out/calc/a.tif out/slope/a.tif out/calc/b.tif|");
+}
+END_TEST
+
+START_TEST(a_survey_in_degrees_has_the_cell_size_of_its_centre)
+{
+    make_whole(1, NULL);
+    for (int i = 0; i < 3; i++)
+        cut(test_format("-a_srs EPSG:4326 -a_ullr 10 %d 11 %d", 50 - i, 49 - i), 0, 0, 16, 16,
+            test_format("%d.tif", i));
+    const char *line = "filter slope --output-dir out 0.tif 1.tif";
+    const char *warning = strstr(run_folder(line, "out/0.tif out/1.tif||").err, "varies by 4.0%");
+    ck_assert(warning && !strstr(warning + 1, "varies by"));
+    assert_contains(run_folder(test_format("%s 2.tif", line), "out/2.tif||0.tif 1.tif").err,
+                    "another cell size");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -320,4 +387,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, tiles_that_overlap_or_spell_their_system_differently_are_neighbours,
                         0, CLP_COUNT(beside));
     tcase_add_test(tests, a_lost_neighbour_makes_no_seam_unnoticed);
+    add_table_test(tests, tiles_equal_the_whole_in_metres, grounds);
+    tcase_add_test(tests, each_branch_depends_on_its_own_halo);
+    tcase_add_test(tests, a_survey_in_degrees_has_the_cell_size_of_its_centre);
 }

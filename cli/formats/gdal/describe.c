@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "formats/gdal/tiff_record.h"
 
+#include <ogr_srs_api.h>
+
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -22,6 +24,7 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
     static const char *const encodings[] = {
         "_FillValue=", "missing_value=", "add_offset=", "valid_range=",
         "valid_min=",  "valid_max=",     "_Unsigned="};
+    static const char *const quantities[] = {"units=", "standard_name=", "long_name="};
     const cli_raster *input = &plan->source->raster;
     const cli_number declared = cli_number_rounded(input->bands[0].declared, input->type);
     const bool is_recoded = plan->is_difference || plan->type != input->type ||
@@ -29,6 +32,8 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
     const char *hash = item + strcspn(item, "#=");
     const char *key = *hash == '#' ? hash + 1 : item; /* netCDF writes VARIABLE#KEY */
     return starts_with_any(key, statistics, CLP_COUNT(statistics)) ||
+           (plan->is_plain && STARTS_WITH_CI(key, "scale_factor=")) ||
+           (plan->has_other_unit && starts_with_any(key, quantities, CLP_COUNT(quantities))) ||
            (is_recoded && starts_with_any(key, encodings, CLP_COUNT(encodings)));
 }
 
@@ -76,8 +81,22 @@ static bool copy_metadata(GDALMajorObjectH output, GDALMajorObjectH input,
     return is_ok;
 }
 
+/* A GeoTIFF would give its bands the unit of a vertical system. */
+static bool set_crs(GDALDatasetH output, OGRSpatialReferenceH crs, const cli_sink_plan *plan)
+{
+    if (!plan->has_other_unit || !OSRIsCompound(crs))
+        return GDALSetSpatialRef(output, crs) == CE_None;
+    OGRSpatialReferenceH horizontal = OSRClone(crs);
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 2, 0)
+    (void)OSRDemoteTo2D(horizontal, NULL);
+#endif
+    const bool is_set = GDALSetSpatialRef(output, horizontal) == CE_None;
+    OSRRelease(horizontal);
+    return is_set;
+}
+
 /* A GeoTIFF holds a transform or control points, not both. */
-static bool copy_georeferencing(GDALDatasetH output, GDALDatasetH input)
+static bool copy_georeferencing(GDALDatasetH output, GDALDatasetH input, const cli_sink_plan *plan)
 {
     double transform[6];
     const bool has_transform = GDALGetGeoTransform(input, transform) == CE_None;
@@ -86,14 +105,14 @@ static bool copy_georeferencing(GDALDatasetH output, GDALDatasetH input)
                             GDALGetGCPSpatialRef(input)) == CE_None;
     OGRSpatialReferenceH crs = GDALGetSpatialRef(input);
     return (!has_transform || GDALSetGeoTransform(output, transform) == CE_None) &&
-           (!crs || GDALSetSpatialRef(output, crs) == CE_None);
+           (!crs || set_crs(output, crs, plan));
 }
 
-static bool copy_units(GDALRasterBandH output, GDALRasterBandH input, double offset_gain)
+static bool copy_units(GDALRasterBandH output, GDALRasterBandH input, const cli_sink_plan *plan)
 {
-    const double scale = GDALGetRasterScale(input, NULL);
-    const double offset = offset_gain * GDALGetRasterOffset(input, NULL);
-    const char *unit = GDALGetRasterUnitType(input);
+    const double scale = plan->is_plain ? 1 : GDALGetRasterScale(input, NULL);
+    const double offset = plan->is_plain ? 0 : plan->offset_gain * GDALGetRasterOffset(input, NULL);
+    const char *unit = plan->has_other_unit ? NULL : GDALGetRasterUnitType(input);
     return (scale == 1 || GDALSetRasterScale(output, scale) == CE_None) &&
            (offset == 0 || GDALSetRasterOffset(output, offset) == CE_None) &&
            (!unit || !*unit || GDALSetRasterUnitType(output, unit) == CE_None);
@@ -121,7 +140,7 @@ static bool copy_band(GDALRasterBandH output, GDALRasterBandH input, const cli_s
 {
     if (*GDALGetDescription(input))
         GDALSetDescription(output, GDALGetDescription(input));
-    return copy_metadata(output, input, plan) && copy_units(output, input, plan->offset_gain) &&
+    return copy_metadata(output, input, plan) && copy_units(output, input, plan) &&
            copy_colours(output, input, plan);
 }
 
@@ -140,7 +159,7 @@ static bool set_nodata(GDALRasterBandH band, const cli_sink_plan *plan)
 clplace_status cli_gdal_describe(GDALDatasetH output, GDALDatasetH input, const cli_sink_plan *plan)
 {
     bool is_ok =
-        !input || (copy_metadata(output, input, plan) && copy_georeferencing(output, input));
+        !input || (copy_metadata(output, input, plan) && copy_georeferencing(output, input, plan));
     for (int i = 1; is_ok && i <= GDALGetRasterCount(output); i++) {
         GDALRasterBandH band = GDALGetRasterBand(output, i);
         is_ok = (!input || copy_band(band, GDALGetRasterBand(input, i), plan)) &&

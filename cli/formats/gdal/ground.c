@@ -57,6 +57,41 @@ clplace_status cli_gdal_georeference(cli_source *source, cli_georeference *found
     return cli_gdal_check_leniently(true);
 }
 
+/* It has many names and codes, but is always Mercator's projection of the same sphere. */
+static bool is_web_mercator(OGRSpatialReferenceH system)
+{
+    char *text = NULL;
+    const bool is_it = OSRExportToProj4(system, &text) == OGRERR_NONE &&
+                       strstr(text, "+proj=merc ") && strstr(text, "+lat_ts=0 ") &&
+                       (strstr(text, "+a=6378137 +b=6378137 ") || strstr(text, "+R=6378137 "));
+    CPLFree(text);
+    return is_it;
+}
+
+static cli_crs_units units_of(OGRSpatialReferenceH system)
+{
+    const double vertical =
+        OSRIsVertical(system) ? OSRGetTargetLinearUnits(system, "VERT_CS", NULL) : 0;
+    if (OSRIsGeographic(system)) {
+        const double inverse = OSRGetInvFlattening(system, NULL);
+        return (cli_crs_units){CLI_CRS_ANGLES, OSRGetAngularUnits(system, NULL), vertical,
+                               OSRGetSemiMajor(system, NULL), inverse > 0 ? 1 / inverse : 0};
+    }
+    return (cli_crs_units){is_web_mercator(system) ? CLI_CRS_WEB_MERCATOR : CLI_CRS_LENGTHS,
+                           OSRGetLinearUnits(system, NULL), vertical, SRS_WGS84_SEMIMAJOR,
+                           1 / SRS_WGS84_INVFLATTENING};
+}
+
+cli_crs_units cli_gdal_crs_units(const char *crs)
+{
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    OGRSpatialReferenceH system = OSRNewSpatialReference(crs);
+    const cli_crs_units units = system ? units_of(system) : cli_crs_units_of(NULL);
+    OSRDestroySpatialReference(system);
+    CPLPopErrorHandler();
+    return units;
+}
+
 static bool are_same(const char *a, const char *b)
 {
     static const char *const options[] = {"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", NULL};

@@ -78,6 +78,18 @@ clplace_status cli_gdal_open(const char *path, cli_source **source)
     return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
 }
 
+static bool have_same_scales(GDALDatasetH first, GDALDatasetH page)
+{
+    bool is_same = true;
+    for (int i = 1; i <= GDALGetRasterCount(first); i++) {
+        GDALRasterBandH a = GDALGetRasterBand(first, i);
+        GDALRasterBandH b = GDALGetRasterBand(page, i);
+        is_same &= GDALGetRasterScale(a, NULL) == GDALGetRasterScale(b, NULL) &&
+                   GDALGetRasterOffset(a, NULL) == GDALGetRasterOffset(b, NULL);
+    }
+    return is_same;
+}
+
 static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
 {
     char key[48] = "";
@@ -87,12 +99,15 @@ static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
     gdal->page = name ? open_raster(name, NULL) : NULL;
     gdal->page_index = index;
     CLP_TRY(cli_gdal_check_leniently(gdal->page != NULL));
-    if (cli_gdal_pages_match(gdal->dataset, gdal->page))
+    const bool is_alike = cli_gdal_pages_match(gdal->dataset, gdal->page);
+    if (is_alike &&
+        (!gdal->base.raster.needs_one_scale || have_same_scales(gdal->dataset, gdal->page)))
         return CLPLACE_OK;
     cli_gdal_discard(&gdal->page);
-    return cli_fail("page %" PRId64 " differs from the first in size, bands, type or nodata, so "
-                    "they make no volume; name one page, as in 'GTIFF_DIR:1:%s'",
-                    index + 1, gdal->base.path);
+    return cli_fail("page %" PRId64 " differs from the first in %s, so they make no volume; name "
+                    "one page, as in 'GTIFF_DIR:1:%s'",
+                    index + 1, is_alike ? "scale or offset" : "size, bands, type or nodata",
+                    gdal->base.path);
 }
 
 clplace_status cli_gdal_page(cli_source *source, int64_t index, GDALDatasetH *page)

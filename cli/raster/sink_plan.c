@@ -1,0 +1,165 @@
+#include "raster/sink_plan.h"
+
+#include "base/type.h"
+#include "message.h"
+#include "raster/graph.h"
+
+#include <math.h>
+#include <strings.h>
+
+/* The weights of a mean, saved as float32, may sum to this much. Above it, results can overflow. */
+#define HIGHEST_MEAN_GAIN (1 + 1e-6)
+
+/* What is known of an output before its plan is made. */
+typedef struct wish {
+    const cli_filter_request *request;
+    const cli_output_options *options;
+    const cli_format *format;
+    clplace_node_info info;
+} wish;
+
+static clplace_status check_fits(const char *option, cli_number value, const char *whose,
+                                 clplace_type type)
+{
+    if (!value.is_set || cli_number_fits(value, type))
+        return CLPLACE_OK;
+    const cli_number_text shown = cli_number_format(value);
+    return clp_fail_argument("%s %s is no value of the %s type, %s", option, shown.text, whose,
+                             clplace_type_name(type));
+}
+
+/* An output has one nodata for all bands, so this returns false if the input's disagree. */
+static bool find_common_nodata(const cli_raster *raster, cli_number *nodata)
+{
+    bool is_first = true;
+    for (int band = 0; band < raster->band_count; band++) {
+        if (raster->bands[band].is_alpha)
+            continue;
+        const cli_number own = raster->bands[band].nodata;
+        if (!is_first && !cli_number_equals(own, *nodata))
+            return false;
+        *nodata = own;
+        is_first = false;
+    }
+    return true;
+}
+
+static clplace_status inherit_nodata(const wish *asked, cli_number nodata, cli_sink_plan *plan)
+{
+    const cli_number_text shown = cli_number_format(nodata);
+    if (nodata.is_set && !cli_number_fits(nodata, plan->type))
+        return clp_fail_argument("%s cannot hold its nodata, %s; name another with --nodata-out",
+                                 clplace_type_name(plan->type), shown.text);
+    if (nodata.is_set && plan->is_plain &&
+        (nodata.real == 0 || (nodata.real == 1 && asked->info.is_boolean)))
+        return clp_fail_argument("its nodata, %s, is a likely result; name another with "
+                                 "--nodata-out",
+                                 shown.text);
+    if (nodata.is_set && nodata.real == 0 && plan->is_difference)
+        return clp_fail_argument(
+            "its nodata, 0, is the commonest difference; name another with --nodata-out");
+    plan->nodata = cli_number_rounded(nodata, plan->type);
+    return CLPLACE_OK;
+}
+
+static clplace_status take_nodata_out(cli_number nodata, cli_sink_plan *plan)
+{
+    plan->nodata = cli_number_rounded(nodata, plan->type);
+    CLP_TRY(check_fits("--nodata-out", nodata, "output's", plan->type));
+    if (!plan->is_float16 || cli_is_float16(plan->nodata.real))
+        return CLPLACE_OK;
+    const cli_number_text shown = cli_number_format(nodata);
+    return clp_fail_argument("--nodata-out %s is no value of a 16-bit float (NBITS=16)",
+                             shown.text);
+}
+
+/* Results that are rescaled may be any number, and so may be the input's nodata too. */
+static clplace_status choose_nodata(const wish *asked, bool is_rescaled, cli_sink_plan *plan)
+{
+    if (asked->options->nodata_out.is_set)
+        return take_nodata_out(asked->options->nodata_out, plan);
+    cli_number nodata = {0};
+    const bool is_common = find_common_nodata(&plan->source->raster, &nodata);
+    /* A value that neither the user named nor the output declares would pass for a height. */
+    const bool is_unmarked = !asked->format->declares_nodata && !asked->request->nodata.is_set;
+    const bool is_lost = plan->is_float16 && nodata.is_set && !cli_is_float16(nodata.real);
+    if (clp_type_is_float(plan->type) && (is_rescaled || is_unmarked || is_lost || !is_common)) {
+        plan->nodata = cli_number_from_real(NAN);
+        return CLPLACE_OK;
+    }
+    if (!is_common)
+        return clp_fail_argument("its bands differ in nodata; name one for all with --nodata-out");
+    if (nodata.is_set && is_unmarked) {
+        const cli_number_text shown = cli_number_format(nodata);
+        cli_warn("the output's format cannot declare a nodata; its holes are the cells equal to %s",
+                 shown.text);
+    }
+    return inherit_nodata(asked, nodata, plan);
+}
+
+static clplace_status describe_result(wish *asked, int output, const cli_filter_input *input)
+{
+    const cli_raster *raster = &input->source->raster;
+    const cli_graph_input described = {raster->type, raster->rank, .geometry = input->geometry,
+                                       .heights = input->heights[0],
+                                       .is_palette = raster->is_palette};
+    cli_graph graph;
+    clplace_status status = cli_graph_build(&graph, asked->request, cli_only(output), &described);
+    if (status == CLPLACE_OK)
+        status = clplace_graph_describe(graph.handle, graph.results[output], &asked->info);
+    clplace_graph_release(graph.handle);
+    if (asked->options->residual) {
+        asked->info.meaning = CLPLACE_MEANING_DIFFERENCE;
+        asked->info.is_boolean = false;
+        asked->info.offset_gain = 1 - asked->info.offset_gain;
+    }
+    return status;
+}
+
+static bool asks_for_16_bits(const cli_filter_request *request)
+{
+    bool is_asked = false;
+    for (const char *const *option = request->creation_options; *option; option++) {
+        if (strncasecmp(*option, "NBITS=", strlen("NBITS=")) == 0)
+            is_asked = strcasecmp(*option, "NBITS=16") == 0;
+    }
+    return is_asked;
+}
+
+static clplace_status choose_encoding(const wish *asked, cli_sink_plan *plan)
+{
+    const clplace_type input = plan->source->raster.type;
+    const clplace_type dtype = asked->options->dtype;
+    const bool is_sum = plan->offset_gain > HIGHEST_MEAN_GAIN;
+    plan->type = input;
+    if (dtype)
+        plan->type = dtype;
+    else if (plan->is_plain)
+        plan->type = asked->info.type;
+    else if ((plan->is_difference || is_sum) && !clp_type_is_float(input))
+        plan->type = CLPLACE_FLOAT32;
+    plan->is_float16 = plan->type == CLPLACE_FLOAT32 && asks_for_16_bits(asked->request);
+    const bool is_widened = is_sum && !dtype && plan->type != input;
+    return choose_nodata(asked, plan->is_difference || is_widened, plan);
+}
+
+clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
+                                  const cli_filter_input *input, const cli_format *format,
+                                  cli_sink_plan *plan)
+{
+    const cli_raster *raster = &input->source->raster;
+    wish asked = {request, &cli_chain_output(&request->chain, output)->output, format,
+                  clplace_node_info_default()};
+    CLP_TRY(describe_result(&asked, output, input));
+    CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
+    *plan = (cli_sink_plan){
+        .source = input->source,
+        .has_mask = raster->mask == CLI_MASK_SHARED && raster->rank == 2 && format->write_mask,
+        .is_difference = asked.info.meaning != CLPLACE_MEANING_HEIGHT || asked.info.applies_scale,
+        .is_plain = asked.info.applies_scale,
+        .has_other_unit = cli_chain_traits(&request->chain, cli_only(output)).changes_unit,
+        .offset_gain = asked.info.offset_gain,
+        .options = request->creation_options,
+    };
+    return choose_encoding(&asked, plan);
+}

@@ -1,0 +1,33 @@
+/* A stack of bands of a file, as a streamed array that the library reads or writes. */
+#ifndef CLI_RASTER_STREAM_H
+#define CLI_RASTER_STREAM_H
+
+#include "base/error.h"
+#include "raster/output.h"
+
+typedef struct cli_stack {
+    const int *bands; /* These are their numbers in the file. */
+    int count;
+} cli_stack;
+
+/* A stack of one band has no axis for it. */
+static inline int cli_stack_rank(const cli_stack *stack)
+{
+    return stack->count > 1;
+}
+
+/* The caller sets the first four fields, and zeros the rest. It must not move once it is open. */
+typedef struct cli_stream {
+    cli_stack stack;
+    bool is_mask;
+    cli_source *source; /* One of these two is NULL. */
+    cli_output *output;
+
+    clplace_array *array;           /* The caller releases it. */
+    char failure[CLP_MESSAGE_SIZE]; /* A callback leaves its message here, as its thread may end. */
+} cli_stream;
+
+/* `is_split` says that the user has asked for several devices to share the work. */
+clplace_status cli_stream_open(cli_stream *stream, bool is_split);
+
+#endif
