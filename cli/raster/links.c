@@ -150,8 +150,7 @@ cli_traits cli_chain_traits(const cli_chain *chain, cli_outputs outputs)
             continue;
         const bool takes_nan_policy = cli_operation_takes(&step->operation, "nan");
         traits.uses_cell_size |= step->alone.uses_geometry != 0;
-        /* Heights keep their unit, unless a step sets them against lengths on the ground. */
-        traits.uses_z_factor |= step->alone.uses_geometry && changes_unit(step);
+        traits.uses_z_factor |= step->alone.uses_z_factor != 0;
         traits.applies_scale |= step->alone.applies_scale != 0;
         traits.changes_unit |= changes_unit(step);
         traits.takes_nan_policy |= takes_nan_policy;

@@ -140,6 +140,8 @@ typedef struct clplace_node_info {
     int applies_scale;  /* nonzero: they are plain values, free of the input's scale and offset */
     double offset_gain; /* what adding 1 to every element of the input adds to them, if not plain */
     int64_t value_count; /* the length of a reduction's output; 0 for any other node */
+    int uses_z_factor;   /* nonzero: they set heights against lengths on the ground */
+    int reserved;
 } clplace_node_info;
 
 /* Fills `size` bytes with defaults. For bindings; C and C++ call the function below. */

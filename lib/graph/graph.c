@@ -161,6 +161,7 @@ static void add_inputs_to_result(clp_node *node)
     for (int i = 0; i < node->input_count; i++) {
         const clplace_node_info *earlier = &node->inputs[i]->result.info;
         info->uses_geometry |= earlier->uses_geometry;
+        info->uses_z_factor |= earlier->uses_z_factor;
         for (int axis = 0; axis < CLPLACE_MAX_RANK; axis++) {
             info->halo[axis] = clp_max(info->halo[axis], earlier->halo[axis] + node->halo[axis]);
             info->wraps[axis] |= earlier->wraps[axis];
@@ -251,6 +252,14 @@ clplace_status clp_graph_apply(clplace_graph *graph, const clp_descriptor *descr
     return clp_graph_add(graph, descriptor, parameters, &(clp_named_node){"x", input}, 1, node);
 }
 
+/* Stored values and plain ones differ by the offset, which a difference of the two would hide. */
+static bool can_subtract(const clp_result *minuend, const clp_result *result)
+{
+    return fabs(minuend->scale) == fabs(result->scale) &&
+           (minuend->info.applies_scale == result->info.applies_scale ||
+            minuend->offset == result->offset);
+}
+
 clplace_status clp_graph_output(clplace_graph *graph, clp_output output)
 {
     output.node = clp_node_expanded(output.node);
@@ -262,8 +271,9 @@ clplace_status clp_graph_output(clplace_graph *graph, clp_output output)
         (output.minuend || output.has_mask || !isnan(output.nodata)))
         return clp_fail_argument("the output of %s takes no nodata, mask or minuend",
                                  output.node->descriptor->name);
-    if (output.minuend && fabs(output.minuend->result.scale) != fabs(output.node->result.scale))
-        return clp_fail_argument("the minuend has another scale than the result; use calc");
+    if (output.minuend && !can_subtract(&output.minuend->result, &output.node->result))
+        return clp_fail_argument(
+            "the minuend has another scale or offset than the result; use calc");
     graph->outputs[graph->output_count++] = output;
     return CLPLACE_OK;
 }

@@ -185,6 +185,21 @@ START_TEST(bad_nodes_and_options_are_refused)
 }
 END_TEST
 
+START_TEST(plain_values_are_not_subtracted_from_stored_ones)
+{
+    clplace_graph *graph = graph_create(1, NULL);
+    clplace_input_options input = clplace_input_options_default();
+    clplace_output_options output = clplace_output_options_default();
+    *(_i ? &input.scale : &input.offset) = 10;
+    assert_ok(clplace_graph_input(graph, CLPLACE_INT16, &input, &output.minuend));
+    assert_ok(
+        clplace_graph_output(graph, graph_add(graph, "median size=3", output.minuend), &output));
+    assert_refused(
+        clplace_graph_output(graph, graph_add(graph, "calc expr=x", output.minuend), &output),
+        "another scale or offset");
+}
+END_TEST
+
 START_TEST(a_graph_that_grows_without_end_is_refused)
 {
     clplace_graph *graph = graph_create(1, NULL);
@@ -221,6 +236,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, parameters_have_one_lasting_spelling, records);
     add_table_test(tests, a_bad_step_is_refused_and_the_graph_stays_usable, refusals);
     tcase_add_test(tests, bad_nodes_and_options_are_refused);
+    tcase_add_loop_test(tests, plain_values_are_not_subtracted_from_stored_ones, 0, 2);
     tcase_add_test(tests, a_graph_that_grows_without_end_is_refused);
     tcase_add_loop_test(tests, a_mean_of_truth_values_is_a_number, 0, 2);
 }

@@ -45,7 +45,7 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
     const parameters *given = clp_node_parameters(node);
     clp_neighbours_check(graph, node,
                          given->units == PERCENT ? CLPLACE_MEANING_NUMBER : CLPLACE_MEANING_ANGLE);
-    node->result.info.uses_geometry = true;
+    node->result.info.uses_geometry = node->result.info.uses_z_factor = true;
     return CLPLACE_OK;
 }
 
