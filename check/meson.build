@@ -4,6 +4,7 @@ check_sources = files(
   'operations/expression.c',
   'operations/filters.c',
   'operations/operation.c',
+  'operations/roughness.c',
   'operations/slope.c',
   'operations/statistics.c',
   'operations/terrain.c',

@@ -11,6 +11,7 @@ kernel_programs = files(
   'matmul/matmul.cl',
   'matmul/matvec.cl',
   'reduction/statistics.cl',
+  'terrain/roughness.cl',
   'terrain/slope.cl',
   'window/box.cl',
   'window/footprint.cl',

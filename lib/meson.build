@@ -65,8 +65,8 @@ library_sources = files(
   'compute/engine.c',
   'compute/probe.c',
   'compute/transpose.c',
-  'compute/warm_child.c',
   'compute/walk.c',
+  'compute/warm_child.c',
 
   'graph/arguments.c',
   'graph/enqueue.c',
@@ -108,6 +108,7 @@ library_sources = files(
   'ops/reduction/statistics.c',
   'ops/registry.c',
   'ops/terrain/neighbours.c',
+  'ops/terrain/roughness.c',
   'ops/terrain/slope.c',
   'ops/window/chords.c',
   'ops/window/filter.c',
