@@ -18,7 +18,7 @@ static ref_cell slope_at(const ref_surface *surface, const int64_t index[2])
         return (ref_cell){100 * tangent, .bound = 100 * error};
     const long double unit = strcmp(units, "degrees") == 0 ? 180 / M_PIl : 1;
     const long double angle = atanl(tangent);
-    return (ref_cell){unit * angle,
+    return (ref_cell){.value = unit * angle,
                       .bound = unit * (error / (1 + tangent * tangent) + 1e-6L * angle)};
 }
 

@@ -83,8 +83,9 @@ static bool compare(const check_operation *operation, const ref_surface *surface
         const int64_t place =
             samples ? ref_sample_index(verdict->checked, count) : verdict->checked;
         const int64_t index[] = {place / surface->shape[1], place % surface->shape[1]};
-        const bool is_hole = isnan(height_at(surface, index, 0, 0));
-        const ref_cell wanted = is_hole ? (ref_cell){.value = NAN} : terrain->cell(surface, index);
+        ref_cell wanted = {.value = NAN};
+        if (!isnan(height_at(surface, index, 0, 0)))
+            wanted = terrain->cell(surface, index);
         const long double got = ref_load(type, output, place);
         if (isnan(wanted.value) ? isnan(got) : fabsl(got - wanted.value) <= wanted.bound)
             continue;

@@ -62,10 +62,10 @@ static clplace_status check_places(const clplace_job *job, clplace_job_arrays ar
                                    const clp_call *call)
 {
     char roles[CLP_MAX_OPERANDS][CLP_ROLE_SIZE];
-    clp_named_array named[CLP_MAX_OPERANDS] = {{NULL}};
+    clp_named_array named[CLP_MAX_OPERANDS] = {{NULL, NULL}};
     for (int i = 0; i < job->port_count; i++) {
         const clp_port *port = &job->ports[i];
-        for (int k = port->array; k <= port->array + port->encoding.has_mask; k++)
+        for (int k = port->array; k < port->array + clp_port_arrays(port); k++)
             named[k] = (clp_named_array){clp_job_array_at(arrays, k),
                                          clp_port_role(job, i, k > port->array, roles[k])};
         if (clp_node_reduction(port->node) && !clp_job_array_at(arrays, port->array)->view.data)
@@ -105,8 +105,9 @@ clplace_status clp_job_execute(const clplace_job *job, clplace_job_arrays arrays
     return status;
 }
 
-static clplace_status run(clp_call *call, const clplace_job *job, clplace_job_arrays arrays,
-                          const clplace_run_options *given, clplace_plan **plan)
+static clplace_status check_and_run(clp_call *call, const clplace_job *job,
+                                    clplace_job_arrays arrays, const clplace_run_options *given,
+                                    clplace_plan **plan)
 {
     clplace_run_options options = default_options;
     CLP_TRY(clp_sized_read(&options, given, CLP_SIZE_THROUGH(clplace_run_options, reserved),
@@ -130,7 +131,7 @@ clplace_status clplace_job_run(clplace_runtime *runtime, const clplace_job *job,
     clp_call call;
     clplace_report ours;
     CLP_TRY(clp_call_begin(&call, runtime, &ours, report));
-    return clp_call_end(&call, report, run(&call, job, arrays, options, NULL));
+    return clp_call_end(&call, report, check_and_run(&call, job, arrays, options, NULL));
 }
 
 clplace_status clplace_plan_job(clplace_runtime *runtime, const clplace_job *job,
@@ -140,5 +141,5 @@ clplace_status clplace_plan_job(clplace_runtime *runtime, const clplace_job *job
     clp_call call;
     clplace_report unseen;
     CLP_TRY(clp_plan_begin(&call, runtime, &unseen, plan));
-    return run(&call, job, arrays, options, plan);
+    return check_and_run(&call, job, arrays, options, plan);
 }

@@ -100,9 +100,9 @@ static clplace_status append(clplace_graph *graph, clp_node *node)
 
 static clplace_status check_input(const clp_input *input)
 {
-    char text[CLP_REAL_TEXT_SIZE];
     if (clplace_type_size(input->type) == 0 || clp_type_is_for_storage(input->type))
         return clp_fail_argument("type %d is not one that operations compute in", (int)input->type);
+    char text[CLP_REAL_TEXT_SIZE];
     if (!isnan(input->nodata) && !clp_number_fits(input->nodata, input->type))
         return clp_fail_argument("the input's nodata is %s, which %s cannot hold",
                                  clp_text_real(text, (double)input->nodata),

@@ -113,6 +113,12 @@ clplace_status clp_job_check_arrays(const clplace_job *job, clplace_job_arrays a
 /* An array's view with the job's rank and order of axes. */
 clp_view clp_job_view(const clplace_job *job, const clplace_array *array);
 
+/* A port has its array, and then perhaps a mask. */
+static inline int clp_port_arrays(const clp_port *port)
+{
+    return port->encoding.has_mask ? 2 : 1;
+}
+
 static inline const clp_reduction *clp_node_reduction(const clp_node *node)
 {
     return node->descriptor ? node->descriptor->reduction : NULL;

@@ -38,7 +38,7 @@ static int array_count(const clplace_job *job)
     if (job->port_count == 0)
         return 0;
     const clp_port *last = &job->ports[job->port_count - 1];
-    return last->array + 1 + last->encoding.has_mask;
+    return last->array + clp_port_arrays(last);
 }
 
 static clplace_status add_port(clplace_job *job, const clp_node *node, bool has_mask)
@@ -82,7 +82,7 @@ static clplace_status check_lists(const clplace_job *job, clplace_job_arrays arr
         return clp_fail_argument("a list of arrays is NULL");
     char role[CLP_ROLE_SIZE];
     for (int i = 0; i < job->port_count; i++) {
-        for (int k = 0; k <= job->ports[i].encoding.has_mask; k++) {
+        for (int k = 0; k < clp_port_arrays(&job->ports[i]); k++) {
             if (!clp_job_array_at(arrays, job->ports[i].array + k))
                 return clp_fail_argument("the %s is NULL", clp_port_role(job, i, k, role));
         }
@@ -115,7 +115,7 @@ clplace_status clp_job_check_arrays(const clplace_job *job, clplace_job_arrays a
 {
     CLP_TRY(check_lists(job, arrays));
     for (int i = 0; i < job->port_count; i++) {
-        for (int k = 0; k <= job->ports[i].encoding.has_mask; k++)
+        for (int k = 0; k < clp_port_arrays(&job->ports[i]); k++)
             CLP_TRY(
                 check_array(job, i, k, &clp_job_array_at(arrays, job->ports[i].array + k)->view));
     }
@@ -134,10 +134,10 @@ static clplace_status describe_port(clplace_job *job, int index, const clp_view 
     const clp_number nodata =
         is_input ? port->node->nodata : job->graph->outputs[index - job->input_count].nodata;
     char role[CLP_ROLE_SIZE];
-    char text[CLP_REAL_TEXT_SIZE];
     if (clp_type_is_for_storage(type))
         return clp_fail_argument("the %s is %s, a type that is only for storage",
                                  clp_port_role(job, index, false, role), clplace_type_name(type));
+    char text[CLP_REAL_TEXT_SIZE];
     if (!isnan(nodata) && !clp_number_fits(nodata, type))
         return clp_fail_argument("the nodata of the %s is %s, which %s cannot hold",
                                  clp_port_role(job, index, false, role),

@@ -24,7 +24,7 @@ static clp_region region_of(const clp_operation *operation, int operand, const c
     if (operation->operands[operand].is_intermediate)
         return intermediate_region(run, is_written, tile);
     const clp_port *port = job->ports;
-    while (port->operand < 0 || port->operand + port->encoding.has_mask < operand)
+    while (port->operand < 0 || port->operand + clp_port_arrays(port) <= operand)
         port++;
     return (is_written ? clp_action_output_region
                        : clp_action_region)(job, &job->actions[port->action], tile);
@@ -47,7 +47,7 @@ static int action_of_stage(const clplace_job *job, int stage)
 
 static void leave_out(clp_operation *operation, const clp_port *port)
 {
-    for (int i = 0; i <= port->encoding.has_mask; i++)
+    for (int i = 0; i < clp_port_arrays(port); i++)
         operation->operands[port->operand + i] = (clp_operand){0};
 }
 
@@ -87,7 +87,7 @@ static bool set_operands(clp_job_run *run, clplace_job_arrays arrays)
     for (int i = 0; i < job->port_count; i++) {
         const clp_port *port = &job->ports[i];
         const bool is_written = i >= job->input_count;
-        for (int k = 0; k <= port->encoding.has_mask; k++) {
+        for (int k = 0; k < clp_port_arrays(port); k++) {
             const clplace_array *array = clp_job_array_at(arrays, port->array + k);
             waits |= is_written && !array->view.storage;
             if (port->operand >= 0)

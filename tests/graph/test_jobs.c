@@ -211,8 +211,8 @@ END_TEST
 static clp_view draw_view(random_source *random, char *middle, char mark)
 {
     static const clplace_type types[] = {CLPLACE_UINT8, CLPLACE_INT16, CLPLACE_FLOAT32};
-    clp_view view = {middle + random_between(random, -20, 20), .type = RANDOM_PICK(random, types),
-                     .rank = 2};
+    char *first = middle + random_between(random, -20, 20);
+    clp_view view = {first, .type = RANDOM_PICK(random, types), .rank = 2};
     for (int axis = 0; axis < 2; axis++) {
         view.shape[axis] = random_between(random, 1, 4);
         view.strides[axis] = random_between(random, -30, 30);

@@ -96,9 +96,9 @@ static void draw_output(drawn_graph *drawn, random_source *random, clplace_runti
 static drawn_graph draw_graph(uint64_t seed, clplace_runtime *whole, bool is_chain)
 {
     random_source random = {seed};
-    drawn_graph drawn = {.geometry = clplace_graph_options_default(),
-                         .type = seed % 3 ? CLPLACE_FLOAT32 : CLPLACE_INT64,
-                         .story = test_format("seed %" PRIu64, seed)};
+    drawn_graph drawn = {.type = seed % 3 ? CLPLACE_FLOAT32 : CLPLACE_INT64};
+    drawn.story = test_format("seed %" PRIu64, seed);
+    drawn.geometry = clplace_graph_options_default();
     drawn.geometry.column_step = 2;
     drawn.graph = graph_create(2, &drawn.geometry);
     int64_t shape[2];

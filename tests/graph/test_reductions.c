@@ -32,7 +32,7 @@ static void assert_statistics(const double *values, const clplace_array *cells)
         squares += value_at(cells, i) * value_at(cells, i);
         lowest = fminl(lowest, value_at(cells, i));
     }
-    ck_assert(values[0] == count && values[1] == sum && values[2] == (double)(sum / count));
+    ck_assert(values[0] == (double)count && values[1] == sum && values[2] == (double)(sum / count));
     ck_assert_ldouble_eq_tol(values[3], sqrtl(squares / count - sum * sum / count / count), 1e-4);
     ck_assert(values[4] == lowest && values[5] == 99);
 }

@@ -5,7 +5,21 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = "base device program memory compute graph ops tile plan exec measure bundle api".split()
+LAYERS = [
+    "base",
+    "device",
+    "program",
+    "memory",
+    "compute",
+    "graph",
+    "ops",
+    "tile",
+    "plan",
+    "exec",
+    "measure",
+    "bundle",
+    "api",
+]
 ROOT = Path(__file__).resolve().parents[2]
 
 # The private headers that the library's clients may include, by the start of their names.

@@ -104,17 +104,17 @@ static clplace_status load_constant(clp_emitter *emitter, clp_expression_term *t
     const clp_number value = term->constant;
     const bool is_integer = clp_term_is_integer(term->type);
     const double real = term->type == CLPLACE_FLOAT32 ? (float)value : (double)value;
-    clp_instruction load = {.op = is_integer ? CLP_INTEGER_CONSTANT : CLP_REAL_CONSTANT};
+    clp_instruction constant = {.op = is_integer ? CLP_INTEGER_CONSTANT : CLP_REAL_CONSTANT};
     if (is_integer)
-        load.bits = clp_number_bits(value);
+        constant.bits = clp_number_bits(value);
     else
-        memcpy(&load.bits, &real, sizeof real);
+        memcpy(&constant.bits, &real, sizeof real);
     if (clp_emitter_uses_cells(emitter))
         emitter->program->needs_doubles |=
             !clp_type_holds(CLPLACE_FLOAT32, real) || (real != 0 && fabs(real) < FLT_MIN);
     CLP_TRY(take_register(emitter, term->type, term));
-    load.target = term->index;
-    return append(emitter, load);
+    constant.target = term->index;
+    return append(emitter, constant);
 }
 
 /* Puts a term into a register of the bank that its type belongs to. */

@@ -47,8 +47,9 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
     char options[CLP_OPTIONS_SIZE];
     clp_cell_options(options, type, vector, schedule);
     const double cells = (double)job.count;
-    clp_batch_note(batch, CLP_FAMILY_WEIGHTS, type,
-                   (clp_work){.bytes = cells * type, .operations = cells * OPERATIONS_PER_CELL});
+    clp_batch_note(
+        batch, CLP_FAMILY_WEIGHTS, type,
+        (clp_work){.bytes = cells * (double)type, .operations = cells * OPERATIONS_PER_CELL});
     const clp_units units = {clp_divide_up(job.summaries, job.summaries_per_unit),
                              (double)job.summaries_per_unit * CLP_CELLS_PER_SUMMARY *
                                  OPERATIONS_PER_CELL,

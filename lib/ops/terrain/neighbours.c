@@ -66,8 +66,9 @@ clplace_status clp_neighbours_enqueue(const clp_fitted_node *fitted, const clp_n
     char options[CLP_OPTIONS_SIZE];
     clp_cell_options(options, type, vector, schedule);
     const double cells = (double)tile->planes.cell_count;
-    clp_batch_note(batch, CLP_FAMILY_WEIGHTS, type,
-                   (clp_work){.bytes = 2 * cells * type, .operations = cells * kernel->operations});
+    clp_batch_note(
+        batch, CLP_FAMILY_WEIGHTS, type,
+        (clp_work){.bytes = 2 * cells * (double)type, .operations = cells * kernel->operations});
     const clp_units units = {.count = clp_product(tile->shape, rank - 2) *
                                       clp_divide_up(job.height, job.band) *
                                       clp_divide_up(job.width, job.strip),
