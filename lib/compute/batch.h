@@ -54,6 +54,12 @@ static inline bool clp_batch_is_dry_run(const clp_batch *batch)
     return !batch->costs;
 }
 
+/* A dry run for memory alone looks at no program, and spelling build options slows a small call. */
+static inline bool clp_batch_needs_options(const clp_batch *batch)
+{
+    return batch->costs || batch->work_count;
+}
+
 /* Counts memory that the batch uses but does not own. */
 void clp_batch_count(clp_batch *batch, int64_t bytes);
 

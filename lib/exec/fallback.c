@@ -114,7 +114,7 @@ clplace_status clp_place_task(clp_task *task, const clp_call *call)
     for (int i = 0; i < task->worked.count; i++) {
         const clp_device *device = task->worked.devices[i];
         clp_report_device(report, device);
-        if (!clp_device_list_has(&task->failed, device))
+        if (report->fell_back && !clp_device_list_has(&task->failed, device))
             clp_device_names_append(finishers, sizeof finishers, device->selector);
     }
     if (status == CLPLACE_OK)

@@ -93,34 +93,33 @@ static void draw_output(drawn_graph *drawn, random_source *random, clplace_runti
         test_format("%s; output %d from %d", drawn->story, result.handle, options.minuend);
 }
 
-static drawn_graph draw_graph(uint64_t seed, clplace_runtime *whole, bool is_chain)
+static void draw_graph(drawn_graph *drawn, uint64_t seed, clplace_runtime *whole, bool is_chain)
 {
     random_source random = {seed};
-    drawn_graph drawn = {.type = seed % 3 ? CLPLACE_FLOAT32 : CLPLACE_INT64};
-    drawn.story = test_format("seed %" PRIu64, seed);
-    drawn.geometry = clplace_graph_options_default();
-    drawn.geometry.column_step = 2;
-    drawn.graph = graph_create(2, &drawn.geometry);
+    *drawn = (drawn_graph){.type = seed % 3 ? CLPLACE_FLOAT32 : CLPLACE_INT64};
+    drawn->story = test_format("seed %" PRIu64, seed);
+    drawn->geometry = clplace_graph_options_default();
+    drawn->geometry.column_step = 2;
+    drawn->graph = graph_create(2, &drawn->geometry);
     int64_t shape[2];
     for (int axis = 0; axis < 2; axis++)
         shape[axis] = random_between(&random, 140, 200);
-    drawn.input_count = is_chain ? 1 : (int)random_between(&random, 1, 2);
-    for (; drawn.node_count < drawn.input_count; drawn.node_count++) {
-        const clplace_array *cells = graph_heights(drawn.type, 2, shape, random_bits(&random));
+    drawn->input_count = is_chain ? 1 : (int)random_between(&random, 1, 2);
+    for (; drawn->node_count < drawn->input_count; drawn->node_count++) {
+        const clplace_array *cells = graph_heights(drawn->type, 2, shape, random_bits(&random));
         for (int64_t i = 0; i < count_of(cells); i += random_between(&random, 1, 60))
-            ref_store(drawn.type, cells_of(cells), i,
-                      drawn.type == CLPLACE_FLOAT32 ? NAN : 0x1p60L + i);
-        drawn.nodes[drawn.node_count] =
-            (drawn_node){graph_input(drawn.graph, drawn.type), cells, false};
+            ref_store(drawn->type, cells_of(cells), i,
+                      drawn->type == CLPLACE_FLOAT32 ? NAN : 0x1p60L + i);
+        drawn->nodes[drawn->node_count] =
+            (drawn_node){graph_input(drawn->graph, drawn->type), cells, false};
     }
     for (int64_t left = random_between(&random, 3, is_chain ? 3 : MOST_NODES - 2); left > 0; left--)
-        draw_node(&drawn, &random, whole, is_chain);
-    draw_output(&drawn, &random, whole, drawn.nodes[drawn.node_count - 1], is_chain);
+        draw_node(drawn, &random, whole, is_chain);
+    draw_output(drawn, &random, whole, drawn->nodes[drawn->node_count - 1], is_chain);
     for (int64_t left = is_chain ? 0 : random_between(&random, 0, MOST_OUTPUTS - 1); left > 0;
          left--)
-        draw_output(&drawn, &random, whole,
-                    drawn.nodes[random_between(&random, 0, drawn.node_count - 1)], false);
-    return drawn;
+        draw_output(drawn, &random, whole,
+                    drawn->nodes[random_between(&random, 0, drawn->node_count - 1)], false);
 }
 
 static void compare(const drawn_graph *drawn, int index, const clplace_array *output,
@@ -179,7 +178,8 @@ START_TEST(whole_and_tiled_graphs_equal_their_steps)
     const uint64_t count = _i == 0 ? 90 : 12;
     uint64_t cut = 0;
     for (uint64_t seed = 0; seed < count; seed++) {
-        const drawn_graph drawn = draw_graph(seed, whole, false);
+        drawn_graph drawn;
+        draw_graph(&drawn, seed, whole, false);
         ck_assert_int_eq(run_and_compare(&drawn, whole, NULL, seed).tiles, 1);
         cut += run_and_compare(&drawn, small, NULL, seed + 1).tiles > 1;
         graphs_release_all();
@@ -203,7 +203,8 @@ START_TEST(a_graph_survives_the_loss_of_a_device)
     uint64_t seed = 1000 + 101 * (uint64_t)_i;
     for (bool is_lost = false; !is_lost; seed++) {
         ck_assert_uint_lt(seed, 1100 + 101 * (uint64_t)_i);
-        const drawn_graph drawn = draw_graph(seed, whole, options.split == CLPLACE_SPLIT_PIPELINE);
+        drawn_graph drawn;
+        draw_graph(&drawn, seed, whole, options.split == CLPLACE_SPLIT_PIPELINE);
         is_lost = run_and_compare(&drawn, small, &options, seed).fell_back;
     }
     ck_assert_int_ge(rig_calls("refusal 1"), 1);

@@ -176,9 +176,11 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
     if (kept.counts_clipped)
         CLP_TRY(clp_batch_counter(planes->batch, kept.counter, &clipped));
 
-    char options[CLP_OPTIONS_SIZE];
-    write_options(options, planes, &p);
-    clp_conversion_options(options, data->conversion);
+    char options[CLP_OPTIONS_SIZE] = "";
+    if (clp_batch_needs_options(planes->batch)) {
+        write_options(options, planes, &p);
+        clp_conversion_options(options, data->conversion);
+    }
     const clp_program_spec spec = {
         .kernel = p.kernel.name, .source = p.kernel.source, .options = options};
     clp_pass pass = describe(planes, data, &p);
