@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 
 def outcomes(build: Path) -> Iterator[str]:
     """One for each test that a program reports, or for the program if it reports none or dies."""
-    log = build / "meson-logs/testlog.json"
-    for line in log.read_text().splitlines() if log.exists() else []:
+    logs = build.glob("meson-logs/testlog*.json")
+    for line in (line for log in logs for line in log.read_text().splitlines()):
         program = json.loads(line)
         reports = re.findall(r"^(not )?ok \d+( # SKIP)?", program.get("stdout", ""), re.M)
         found = ["failed" if no else "skipped" if skip else "passed" for no, skip in reports]

@@ -121,6 +121,7 @@ static void add_costs(clp_build_costs *total, const runner_thread *threads, int 
         longest = fmax(longest, next->costs.seconds);
     }
     total->seconds += longest;
+    total->watch->paused_seconds = 0;
 }
 
 /*
@@ -145,11 +146,16 @@ static clplace_status join_threads(const parallel_run *job, runner_thread *threa
     return worst ? clp_thread_await(&worst->thread) : CLPLACE_OK;
 }
 
+static int healthy_runners(const parallel_run *job, const member *owner)
+{
+    return clp_device_list_has(&job->queue.failed, owner->device) ? 0 : owner->runners;
+}
+
 /* In a pipeline every runner goes through all the members. */
 static void assign_threads(parallel_run *job, bool in_series, runner_thread *threads)
 {
     for (member *owner = job->members; owner < job->members + job->member_count; owner++) {
-        for (int i = 0; i < owner->runners; i++, threads++) {
+        for (int i = 0; i < healthy_runners(job, owner); i++, threads++) {
             threads->job = job;
             threads->members = in_series ? job->members : owner;
             threads->costs.watch = job->task->costs.watch;
@@ -159,8 +165,11 @@ static void assign_threads(parallel_run *job, bool in_series, runner_thread *thr
     }
 }
 
-static clplace_status run_threads(parallel_run *job, bool in_series, int count)
+static clplace_status run_threads(parallel_run *job, bool in_series)
 {
+    int count = 0;
+    for (int i = 0; i < job->member_count; i++)
+        count += healthy_runners(job, &job->members[i]);
     CLP_TRY(clp_work_queue_expect(&job->queue, count, CLP_MOST_WAITING));
     runner_thread *threads = calloc((size_t)clp_max(count, 1), sizeof *threads);
     if (!threads)
@@ -180,17 +189,23 @@ static clplace_status run_threads(parallel_run *job, bool in_series, int count)
 static clplace_status run(parallel_run *job, const clp_plan *plan)
 {
     const bool in_series = plan->split == CLPLACE_SPLIT_PIPELINE;
-    int runners = 0;
     for (int i = 0; i < plan->share_count; i++) {
         member *added = &job->members[job->member_count++];
         added->device = plan->shares[i].engine->device;
         added->runners = plan->shares[i].runners;
-        runners += added->runners;
         clp_device_state_init(&added->state);
         if (in_series)
             CLP_TRY(clp_plan_segment(plan, job->operation, i, &added->segment));
     }
-    return run_threads(job, in_series, runners);
+    clplace_status status = run_threads(job, in_series);
+    /* Runners that had already left, as all of a pipeline's do, still share what a device leaves.
+     */
+    while (clp_is_device_failure(status) && !job->queue.is_closed &&
+           job->queue.failed.count < job->member_count) {
+        clp_report_fallback(job->call->report, clplace_error_message());
+        status = run_threads(job, false);
+    }
+    return status;
 }
 
 clplace_status clp_parallel_run(clp_task *task, const clp_operation *operation,

@@ -14,8 +14,8 @@ typedef struct clp_remainder {
 } clp_remainder;
 
 /*
- * Implements a task's `attempt_together`. No operand may be a device array. While the runners work,
- * the healthy devices take over from one that fails.
+ * Implements a task's `attempt_together`. No operand may be a device array. The plan's healthy
+ * devices take over from one that fails, so work is left only when all of them have failed.
  */
 clplace_status clp_parallel_run(clp_task *task, const clp_operation *operation,
                                 const clp_call *call, const clp_plan *plan,

@@ -1,4 +1,5 @@
 /* clplace check and clplace bench, which carry the trials to the user's machine. */
+#include "check/operations/operation.h"
 #include "support/support.h"
 
 #include <jansson.h>
@@ -61,7 +62,10 @@ START_TEST(check_sees_one_wrong_number_in_any_family)
     setenv("FAULTS_DEVICES", "type=cpu launch=wrong program=filters", 1);
     expect_json(CLPLACE("check", "--quick", "--json"), 1);
     const json_t *families = json_object_get(printed, "families");
-    ck_assert_uint_eq(json_array_size(families), 8);
+    size_t own_families = 0;
+    for (int i = 0; i < clplace_operation_count(); i++)
+        own_families += check_operations[i]->trial != NULL;
+    ck_assert_uint_eq(json_array_size(families), 8 + own_families);
     for (size_t i = 0; i < json_array_size(families); i++) {
         const json_t *family = json_array_get(families, i);
         ck_assert_msg(json_integer_value(json_object_get(family, "failed")) > 0, "%s",
@@ -98,7 +102,11 @@ START_TEST(bench_times_the_core_rows)
     expect_json(CLPLACE("bench", "--device", "cpu", "--size", "130", "--json"), 0);
     ck_assert_int_eq(number("size"), 130);
     const json_t *rows = json_object_get(printed, "rows");
-    ck_assert_uint_eq(json_array_size(rows), 13);
+    size_t listed = 0;
+    clp_sample_cursor cursor = {.use = CLP_SAMPLES_TO_BENCH};
+    for (clp_sample_call call; clp_sample_next(&cursor, &call);)
+        listed++;
+    ck_assert(json_array_size(rows) == listed && listed >= 13);
     for (size_t i = 0; i < json_array_size(rows); i++)
         ck_assert_double_gt(json_real_value(json_object_get(json_array_get(rows, i), "seconds")),
                             0);

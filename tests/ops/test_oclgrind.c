@@ -27,6 +27,14 @@ static const struct {
     {"tiny-long", "4096", 24, 8},
 };
 
+/* The library cannot see Oclgrind's own options, so each set of them has a cache of its own. */
+static void build_with(const char *options, const char *name)
+{
+    setenv("OCLGRIND_BUILD_OPTIONS", options, 1);
+    setenv("CLPLACE_CACHE_DIR",
+           test_format("%s-oclgrind-%s", test_variable("CLPLACE_TEST_CACHE_DIR"), name), 1);
+}
+
 static test_process simulate(int round, int first_seed, int count)
 {
     setenv("CLPLACE_SCHEDULE", "gpu", 1);
@@ -45,7 +53,7 @@ static void expect_silence(int round, int first_seed, int count)
 
 START_TEST(finds_no_race_or_stray_access)
 {
-    setenv("OCLGRIND_BUILD_OPTIONS", QUIET, 1);
+    build_with(QUIET, "optimised");
     expect_silence(_i, 100, rounds[_i].count);
 }
 END_TEST
@@ -53,7 +61,7 @@ END_TEST
 /* A process for each trial: a buffer that is used again would bring its old state along. */
 START_TEST(finds_no_uninitialised_value)
 {
-    setenv("OCLGRIND_BUILD_OPTIONS", UNOPTIMISED, 1);
+    build_with(UNOPTIMISED, "unoptimised");
     setenv("OCLGRIND_UNINITIALIZED", "1", 1);
     for (int seed = 0; seed < rounds[_i].tracked_count; seed++)
         expect_silence(_i, seed, 1);
@@ -62,7 +70,7 @@ END_TEST
 
 START_TEST(finds_nothing_wrong_in_long_gaussians)
 {
-    setenv("OCLGRIND_BUILD_OPTIONS", UNOPTIMISED, 1);
+    build_with(UNOPTIMISED, "unoptimised");
     const test_process run =
         TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
                  "--uninitialized", "--check-api", "--max-errors", "3",
@@ -75,7 +83,7 @@ END_TEST
 
 START_TEST(finds_nothing_wrong_in_elementwise_kernels)
 {
-    setenv("OCLGRIND_BUILD_OPTIONS", UNOPTIMISED, 1);
+    build_with(UNOPTIMISED, "unoptimised");
     setenv("CLPLACE_SCHEDULE", "gpu", 1);
     const test_process run =
         TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--uninitialized", "--max-errors", "3",
@@ -87,7 +95,7 @@ END_TEST
 
 START_TEST(finds_nothing_wrong_in_the_other_operations)
 {
-    setenv("OCLGRIND_BUILD_OPTIONS", UNOPTIMISED, 1);
+    build_with(UNOPTIMISED, "unoptimised");
     setenv("CLPLACE_SCHEDULE", "gpu", 1);
     for (int i = 0; i < clplace_operation_count(); i++) {
         if (!check_operations[i]->trial)
@@ -114,7 +122,7 @@ static void set_up(void)
 {
     if (!getenv("CLPLACE_TEST_OCLGRIND"))
         test_skip("oclgrind is not installed");
-    /* The library cannot see Oclgrind's own options, so tests must not share binaries. */
+    /* A test that spoils the kernels must not leave them in a cache that lasts. */
     setenv("CLPLACE_CACHE_DIR", test_folder(), 1);
 }
 
