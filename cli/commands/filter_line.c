@@ -27,21 +27,42 @@ static clplace_status fail_misplaced(const char *name)
     return clp_fail_argument("--%s must follow the operation that it is for", name);
 }
 
+/* The name of one of the options that are given, or NULL. */
+static const char *any_given(const cli_output_options *options)
+{
+    if (options->residual)
+        return "residual";
+    if (options->dtype)
+        return "dtype";
+    return options->nodata_out.is_set ? "nodata-out" : NULL;
+}
+
+static void fill_in(cli_output_options *options, const cli_output_options *earlier)
+{
+    options->residual |= earlier->residual;
+    options->dtype = options->dtype ? options->dtype : earlier->dtype;
+    options->nodata_out = options->nodata_out.is_set ? options->nodata_out : earlier->nodata_out;
+}
+
 static clplace_status read_command_option(parser *self, const char *word)
 {
     cli_filter_line *line = self->line;
     const cli_chain *chain = &line->request.chain;
-    cli_step *step = self->expects_operation ? NULL : &chain->steps[chain->step_count - 1];
+    cli_step *step = chain->step_count ? &chain->steps[chain->step_count - 1] : NULL;
     cli_output_options *output = step ? &step->output : &line->loose;
     const clplace_nan_policy policy = line->request.nan_policy;
-    line->output = *output;
-    line->branch_name = step ? step->given_name : NULL;
+    line->output = (cli_output_options){0};
+    line->branch_name = NULL;
     CLP_TRY(cli_read_option(self->call, word, line));
+    /* Right after a "+", an option could be meant for the branch on either side. */
+    if (self->expects_operation && self->expects_branch && any_given(&line->output))
+        return fail_misplaced(any_given(&line->output));
+    fill_in(&line->output, output);
     *output = line->output;
-    if (step)
-        step->given_name = line->branch_name;
-    else if (line->branch_name)
+    if (line->branch_name && (self->expects_operation || !step))
         return fail_misplaced("name");
+    if (line->branch_name)
+        step->given_name = line->branch_name;
     if (!cli_word_names(word, "nan"))
         return CLPLACE_OK;
     if (line->request.nan_policy != policy && self->nan_step > 0 &&
@@ -92,23 +113,6 @@ static clplace_status read_words(cli_filter_line *line, cli_call *call)
     while (cli_arguments_next(&call->arguments, &word))
         CLP_TRY(word.is_option ? read_option(&self, word.text) : read_operand(&self, word.text));
     return self.expects_operation ? cli_fail_no_operation("an operation is missing") : CLPLACE_OK;
-}
-
-/* The name of one of the options that are given, or NULL. */
-static const char *any_given(const cli_output_options *options)
-{
-    if (options->residual)
-        return "residual";
-    if (options->dtype)
-        return "dtype";
-    return options->nodata_out.is_set ? "nodata-out" : NULL;
-}
-
-static void fill_in(cli_output_options *options, const cli_output_options *earlier)
-{
-    options->residual |= earlier->residual;
-    options->dtype = options->dtype ? options->dtype : earlier->dtype;
-    options->nodata_out = options->nodata_out.is_set ? options->nodata_out : earlier->nodata_out;
 }
 
 /* In a chain without branches, a type and a nodata may stand after any step. */
