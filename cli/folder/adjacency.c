@@ -5,6 +5,7 @@
 #include "base/type.h"
 #include "formats/georeference.h"
 #include "message.h"
+#include "raster/geometry.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ typedef struct tile {
 typedef struct search {
     tile *tiles;
     size_t count;
+    bool uses_z_factor;
     const tile *adjacent[2], *covering[2], *misaligned[2]; /* the first pair of each kind */
     const char *compared[2];                               /* the last two coordinate systems */
     bool have_matched;
@@ -276,6 +278,21 @@ static void measure_surveys(const search *self)
     }
 }
 
+/* A tile that names no unit fits beside any other, but a slope would then jump at their border. */
+static clplace_status check_height_units(const search *self)
+{
+    for (tile *entry = self->tiles; entry < self->tiles + self->count; entry++) {
+        cli_rectangle area;
+        const tile *root = locate(entry, &area);
+        if (entry != root && cli_height_units_check(&root->ground, &root->reference,
+                                                    &entry->reference) != CLPLACE_OK) {
+            clp_error_prefix("'%s' and '%s' are tiles of one survey", root->path, entry->path);
+            return CLPLACE_ERROR_ARGUMENT;
+        }
+    }
+    return CLPLACE_OK;
+}
+
 /* A text grid of whole numbers is still a tile of a survey whose others have fractions. */
 static clplace_status list_members(const search *self, cli_survey_member *members, size_t *count)
 {
@@ -306,6 +323,8 @@ static clplace_status find(search *self, cli_survey_member *members, size_t *mem
 {
     CLP_TRY(relate_all(self));
     measure_surveys(self);
+    if (self->uses_z_factor)
+        CLP_TRY(check_height_units(self));
     CLP_TRY(list_members(self, members, member_count));
     cli_warnings_drop(); /* The workers repeat the warnings that are about one file. */
     if (self->misaligned[0])
@@ -315,10 +334,10 @@ static clplace_status find(search *self, cli_survey_member *members, size_t *mem
     return CLPLACE_OK;
 }
 
-clplace_status cli_find_survey_members(const char *const *inputs, size_t count,
+clplace_status cli_find_survey_members(const char *const *inputs, size_t count, bool uses_z_factor,
                                        cli_survey_member **members, size_t *member_count)
 {
-    search self = {.tiles = calloc(count, sizeof *self.tiles)};
+    search self = {.tiles = calloc(count, sizeof *self.tiles), .uses_z_factor = uses_z_factor};
     *members = calloc(count, sizeof **members);
     *member_count = 0;
     for (size_t i = 0; self.tiles && i < count; i++)

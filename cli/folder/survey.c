@@ -44,7 +44,8 @@ clplace_status cli_survey_find(cli_survey *survey, const char *const *inputs, si
     survey->by_input = (const cli_survey_member **)calloc(count, sizeof(cli_survey_member *));
     if (!survey->by_input)
         return clp_fail_host_memory();
-    CLP_TRY(cli_find_survey_members(inputs, count, &survey->members, &survey->count));
+    CLP_TRY(cli_find_survey_members(inputs, count, survey->traits.uses_z_factor, &survey->members,
+                                    &survey->count));
     qsort(survey->members, survey->count, sizeof *survey->members, compare_members);
     for (size_t i = 0; i < survey->count; i++) {
         cli_survey_member *member = &survey->members[i];

@@ -38,4 +38,8 @@ typedef struct cli_heights {
 clplace_status cli_z_factor_find(const cli_ground *ground, const char *unit, double given,
                                  double *z_factor);
 
+/* Fails if a band's heights would be taken in one unit in `a`, and in another in `b`. */
+clplace_status cli_height_units_check(const cli_ground *ground, const cli_georeference *a,
+                                      const cli_georeference *b);
+
 #endif

@@ -61,6 +61,19 @@ static clplace_status measure_bands(cli_filter_input *input, const cli_filter_re
     return CLPLACE_OK;
 }
 
+/* Some tools that build a mosaic drop its tiles' unit, so one that names none is believed. */
+static clplace_status check_unit_of_mosaic(const cli_filter_input *input,
+                                           const cli_georeference *own)
+{
+    const cli_georeference *whole = &input->mosaic->georeference;
+    if (whole->quantity_count == 0 || !*whole->quantities[0].unit)
+        return CLPLACE_OK;
+    const clplace_status status = cli_height_units_check(&input->ground, own, whole);
+    if (status != CLPLACE_OK)
+        clp_error_prefix("it differs from its context");
+    return status;
+}
+
 static clplace_status measure(cli_filter_input *input, const cli_filter_request *request)
 {
     const cli_traits traits = traits_of(request);
@@ -73,6 +86,8 @@ static clplace_status measure(cli_filter_input *input, const cli_filter_request 
         input->ground = find_ground(input, &own);
         status = cli_geometry_find(&input->ground, request->cell_size, &input->geometry);
     }
+    if (status == CLPLACE_OK && traits.uses_z_factor && input->mosaic)
+        status = check_unit_of_mosaic(input, &own);
     if (status == CLPLACE_OK)
         status = measure_bands(input, request, &own);
     cli_georeference_clear(&own);

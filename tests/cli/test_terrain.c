@@ -260,6 +260,32 @@ START_TEST(each_band_takes_its_own_scale)
 }
 END_TEST
 
+static void name_unit(const char *path, const char *unit)
+{
+    GDALDatasetH raster = GDALOpen(path, GA_Update);
+    assert_gdal(GDALSetRasterUnitType(GDALGetRasterBand(raster, 1), unit));
+    GDALClose(raster);
+}
+
+START_TEST(tiles_take_their_heights_in_one_unit)
+{
+    make_whole(1, NULL);
+    translate("-srcwin 0 0 100 150", "whole.tif", "a.tif");
+    translate("-srcwin 100 0 110 150", "whole.tif", "b.tif");
+    name_unit("a.tif", "ft");
+    assert_refused("filter slope --output-dir out a.tif b.tif", 2, "0.3048 m");
+    run_silently("filter roughness --quiet --output-dir rough a.tif b.tif");
+    name_unit("a.tif", "m");
+    run_silently("filter slope --quiet --output-dir out a.tif b.tif");
+
+    name_unit("whole.tif", "ft");
+    assert_refused("filter slope --context whole.tif b.tif slope.tif", 2, "0.3048 m");
+    name_unit("whole.tif", "m");
+    run_silently("filter slope --context whole.tif b.tif slope.tif");
+    assert_same_raster("slope.tif", "out/b.tif");
+}
+END_TEST
+
 START_TEST(pages_with_different_scales_take_only_filters)
 {
     GDALClose(raster_create("in.tif", GDT_Int16, 1, ""));
@@ -314,6 +340,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, unclear_geometry_is_refused_only_where_it_matters, unclear);
     tcase_add_test(tests, a_cell_size_that_varies_gets_a_warning);
     tcase_add_test(tests, each_band_takes_its_own_scale);
+    tcase_add_test(tests, tiles_take_their_heights_in_one_unit);
     tcase_add_test(tests, pages_with_different_scales_take_only_filters);
     tcase_add_test(tests, a_formula_picks_classes_out_of_a_palette);
     tcase_add_test(tests, a_mask_follows_the_holes_that_a_formula_fills);
