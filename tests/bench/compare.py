@@ -44,7 +44,11 @@ def draw_step(draw: np.random.Generator, op: int, rank: int) -> dict[str, Any]:
     if op in (CORRELATE, CONVOLVE):
         return step | {"weights": draw.random(size) - draw.choice([0, 0.5])}
     step |= {PERCENTILE: {"percentile": 30}, RANK: {"rank": 1}}.get(op, {})
-    windows: list[dict[str, Any]] = [{"size": size, "origin": -draw.integers(2, size=rank)}, {"disk": 2}, {"diamond": 1}]
+    windows: list[dict[str, Any]] = [
+        {"size": size, "origin": -draw.integers(2, size=rank)},
+        {"disk": 2},
+        {"diamond": 1},
+    ]
     return step | windows[draw.integers(len(windows))]
 
 
