@@ -102,11 +102,12 @@ static clplace_status check_input(const clp_input *input)
 {
     if (clplace_type_size(input->type) == 0 || clp_type_is_for_storage(input->type))
         return clp_fail_argument("type %d is not one that operations compute in", (int)input->type);
-    char text[CLP_REAL_TEXT_SIZE];
-    if (!isnan(input->nodata) && !clp_number_fits(input->nodata, input->type))
+    if (!isnan(input->nodata) && !clp_number_fits(input->nodata, input->type)) {
+        char text[CLP_REAL_TEXT_SIZE];
         return clp_fail_argument("the input's nodata is %s, which %s cannot hold",
                                  clp_text_real(text, (double)input->nodata),
                                  clplace_type_name(input->type));
+    }
     if (!isfinite(input->scale) || !isfinite(input->offset))
         return clp_fail_argument("the input's scale or offset is not finite");
     return CLPLACE_OK;

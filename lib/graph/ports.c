@@ -137,11 +137,12 @@ static clplace_status describe_port(clplace_job *job, int index, const clp_view 
     if (clp_type_is_for_storage(type))
         return clp_fail_argument("the %s is %s, a type that is only for storage",
                                  clp_port_role(job, index, false, role), clplace_type_name(type));
-    char text[CLP_REAL_TEXT_SIZE];
-    if (!isnan(nodata) && !clp_number_fits(nodata, type))
+    if (!isnan(nodata) && !clp_number_fits(nodata, type)) {
+        char text[CLP_REAL_TEXT_SIZE];
         return clp_fail_argument("the nodata of the %s is %s, which %s cannot hold",
                                  clp_port_role(job, index, false, role),
                                  clp_text_real(text, (double)nodata), clplace_type_name(type));
+    }
     port->encoding = clp_encoding_of(type, nodata, port->encoding.has_mask);
     port->rank = reduction ? 1 : view->rank;
     memcpy(port->shape, view->shape, sizeof port->shape);
