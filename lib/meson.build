@@ -13,6 +13,7 @@ library_sources = files(
   'base/host_buffer.c',
   'base/input.c',
   'base/json_text.c',
+  'base/list.c',
   'base/log.c',
   'base/number.c',
   'base/region.c',

@@ -41,6 +41,8 @@ test_env = {
   'POCL_CACHE_DIR': test_cache / 'pocl',
   # Otherwise PoCL compiles each kernel twice: for the launch's shape, and for the saved binary.
   'POCL_WORK_GROUP_SPECIALIZATION': '0',
+  # PoCL clears 256 MiB for each binary that it hands out, which huge pages make much quicker.
+  'GLIBC_TUNABLES': 'glibc.malloc.hugetlb=1',
   'CLPLACE_TEST_CACHE_DIR': test_cache / 'clplace',
   # LLVM replaces a thread's signal stack, and ASan would then fail to free it.
   'ASAN_OPTIONS': 'use_sigaltstack=0',

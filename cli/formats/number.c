@@ -1,5 +1,6 @@
 #include "formats/number.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "base/type.h"
 #include "options.h"
@@ -46,7 +47,7 @@ clplace_status cli_read_number(const char *text, void *field)
 bool cli_number_fits(cli_number number, clplace_type type)
 {
     if (clp_type_is_float(type))
-        return clp_type_holds(type, number.real);
+        return clp_number_fits(number.real, type);
     const bool is_signed = clp_type_is_signed(type);
     const uint64_t highest = UINT64_MAX >> (64 - 8 * clplace_type_size(type) + (is_signed ? 1 : 0));
     if (number.real < 0)

@@ -85,39 +85,31 @@ static clplace_status build(clplace_graph *graph, const clplace_step *steps, siz
                                                 options->output_mask != NULL});
 }
 
-static clplace_status run_graph(clplace_graph *graph, const clplace_array *input,
-                                const clplace_array *output, const clplace_filter_options *options,
-                                clp_call *call, clplace_plan **plan)
-{
-    call->selector = options->device;
-    call->split = options->split;
-    call->progress = options->progress;
-    call->progress_user = options->progress_user;
-    const clplace_array *inputs[] = {input, options->input_mask};
-    clplace_array *outputs[] = {(clplace_array *)output, options->output_mask};
-    const clplace_job_arrays arrays = {inputs, inputs[1] ? 2 : 1, outputs, outputs[1] ? 2 : 1};
-    const clplace_integers *start = &options->output_start;
-    clplace_job job;
-    clplace_status status = clp_job_init(&job, graph, arrays, start->count ? start->values : NULL);
-    if (status == CLPLACE_OK)
-        status = clp_job_execute(&job, arrays, call, NULL, plan);
-    clp_job_clear(&job);
-    return status;
-}
-
 static clplace_status run(clp_call *call, const clplace_step *steps, size_t step_count,
                           const clplace_array *input, const clplace_array *output,
                           const clplace_filter_options *given_options, clplace_plan **plan)
 {
     clplace_filter_options options;
     CLP_TRY(read_options(&options, given_options));
+    CLP_TRY(clp_call_set_options(call, options.device, options.split, options.progress,
+                                 options.progress_user));
     CLP_TRY(check_arrays(input, output, &options.output_start));
     if (!steps || step_count == 0)
         return clp_fail_argument("there are no steps");
+
+    const clplace_array *inputs[] = {input, options.input_mask};
+    clplace_array *outputs[] = {(clplace_array *)output, options.output_mask};
+    const clplace_job_arrays arrays = {inputs, inputs[1] ? 2 : 1, outputs, outputs[1] ? 2 : 1};
+    const int64_t *start = options.output_start.count ? options.output_start.values : NULL;
     clplace_graph graph;
     clplace_status status = build(&graph, steps, step_count, input, output, &options);
-    if (status == CLPLACE_OK)
-        status = run_graph(&graph, input, output, &options, call, plan);
+    if (status == CLPLACE_OK) {
+        clplace_job job;
+        status = clp_job_init(&job, &graph, arrays, start);
+        if (status == CLPLACE_OK)
+            status = clp_job_execute(&job, arrays, call, NULL, plan);
+        clp_job_clear(&job);
+    }
     clp_graph_clear(&graph);
     return status;
 }

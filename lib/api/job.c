@@ -80,7 +80,7 @@ static void report_clipped(const clp_job_run *run, clplace_report *report, int64
 {
     const clplace_job *job = run->job;
     for (int i = job->input_count; i < job->port_count; i++) {
-        const bool is_unknown = job->ports[i].may_clip && !run->counts_clipped;
+        const bool is_unknown = job->ports[i].may_clip && !clp_job_run_counts_clipped(run);
         const int64_t count = is_unknown ? -1 : run->totals->clipped_cells[i];
         report->clipped_cells = is_unknown ? -1 : report->clipped_cells + count;
         if (by_output)
@@ -96,7 +96,8 @@ clplace_status clp_job_execute(const clplace_job *job, clplace_job_arrays arrays
     clp_job_run run;
     clp_totals_init(&totals, job);
     clp_job_run_init(&run, job, arrays, &totals);
-    clplace_status status = clp_execute_or_plan(&run.operation, call, plan);
+    clplace_status status =
+        plan ? clp_list_plans(&run.operation, call, plan) : clp_execute(&run.operation, call);
     if (status == CLPLACE_OK && !plan)
         status = clp_totals_write(&totals, arrays);
     if (!plan)
@@ -117,10 +118,8 @@ static clplace_status check_and_run(clp_call *call, const clplace_job *job,
     if (!job)
         return clp_fail_argument("the job is NULL");
     CLP_TRY(clp_job_check_arrays(job, arrays));
-    call->selector = options.device;
-    call->split = options.split;
-    call->progress = options.progress;
-    call->progress_user = options.progress_user;
+    CLP_TRY(clp_call_set_options(call, options.device, options.split, options.progress,
+                                 options.progress_user));
     return clp_job_execute(job, arrays, call, options.clipped_cells, plan);
 }
 

@@ -63,13 +63,12 @@ static clplace_status run(clp_call *call, double alpha, const clplace_array *a,
     if (options.backend == CLPLACE_BACKEND_CLBLAST)
         CLP_TRY(clp_clblast_require());
     request.backend = options.backend;
-    call->selector = options.device;
-    call->split = options.split;
-    call->progress = options.progress;
-    call->progress_user = options.progress_user;
+    CLP_TRY(clp_call_set_options(call, options.device, options.split, options.progress,
+                                 options.progress_user));
 
     clp_matmul matmul = clp_matmul_prepare(&request);
-    const clplace_status status = clp_execute_or_plan(&matmul.operation, call, plan);
+    const clplace_status status =
+        plan ? clp_list_plans(&matmul.operation, call, plan) : clp_execute(&matmul.operation, call);
     if (state.last_backend)
         clp_text_append(call->report->backend, sizeof call->report->backend, "%s",
                         state.last_backend);

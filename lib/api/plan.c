@@ -67,13 +67,8 @@ static clplace_status publish(const clp_plan_list *list, clplace_plan **plan)
     return CLPLACE_OK;
 }
 
-clplace_status clp_execute_or_plan(clp_operation *operation, const clp_call *call,
-                                   clplace_plan **plan)
+clplace_status clp_list_plans(clp_operation *operation, const clp_call *call, clplace_plan **plan)
 {
-    if (!clplace_split_name(call->split))
-        return clp_fail_argument("split %d is not a clplace_split", (int)call->split);
-    if (!plan)
-        return clp_execute(operation, call);
     CLP_TRY(clp_check_streams(operation));
     CLP_TRY(clp_check_readable(operation));
     CLP_TRY(clp_refuse_if_forked());

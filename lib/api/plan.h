@@ -5,9 +5,8 @@
 
 #include <clplace/plan.h>
 
-/* Executes the operation if `plan` is NULL, and otherwise only lists its candidate plans. */
-clplace_status clp_execute_or_plan(clp_operation *operation, const clp_call *call,
-                                   clplace_plan **plan);
+/* Lists the candidate plans for an operation, in place of clp_execute(). */
+clplace_status clp_list_plans(clp_operation *operation, const clp_call *call, clplace_plan **plan);
 
 /* Starts a call that only plans, as clp_call_begin() starts one that computes. */
 clplace_status clp_plan_begin(clp_call *call, clplace_runtime *runtime, clplace_report *unseen,

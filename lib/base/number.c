@@ -35,8 +35,10 @@ clp_number clp_number_read(clplace_type type, const void *address)
 
 bool clp_number_fits(clp_number number, clplace_type type)
 {
+    /* Values up to half a step past FLT_MAX round to it; -3.4028235e38 is one. */
+    const double overflow = (double)FLT_MAX + ldexp(1, FLT_MAX_EXP - FLT_MANT_DIG - 1);
     if (clp_type_is_float(type))
-        return clp_type_holds(type, (double)number);
+        return type == CLPLACE_FLOAT64 || !isfinite(number) || fabsl(number) < overflow;
     const bool is_signed = clp_type_is_signed(type);
     const clp_number end = ldexp(1, 8 * (int)clplace_type_size(type) - is_signed);
     return number == floorl(number) && number >= (is_signed ? -end : 0) && number < end;

@@ -94,11 +94,14 @@ static bool is_a_drivers(const struct sigaction *action)
 /* Setting an action that ignores a signal drops a pending one, so this sets only what changed. */
 static void undo_drivers_changes(void)
 {
+    /* LLVM gives a dozen signals one handler, and each look-up scans all its symbols. */
+    void (*last_undone)(int) = SIG_ERR;
     for (int number = 1; number < STANDARD_SIGNALS; number++) {
         struct sigaction now;
         if (sigaction(number, NULL, &now) != 0 || now.sa_handler == expected[number].sa_handler)
             continue;
-        if (is_a_drivers(&now)) {
+        if (now.sa_handler == last_undone || is_a_drivers(&now)) {
+            last_undone = now.sa_handler;
             (void)sigaction(number, &expected[number], NULL);
         } else {
             was_displaced[number] |= is_listening(&expected[number]);

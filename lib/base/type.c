@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -72,16 +71,11 @@ bool clp_type_from_name(const char *name, clplace_type *type)
     return false;
 }
 
-bool clp_type_holds(clplace_type type, double value)
+bool clp_type_includes(clplace_type type, clplace_type other)
 {
-    if (clp_type_is_float(type)) {
-        /* Values up to half a step past FLT_MAX round to it; -3.4028235e38 is one. */
-        const double overflow = (double)FLT_MAX + ldexp(1, FLT_MAX_EXP - FLT_MANT_DIG - 1);
-        return type == CLPLACE_FLOAT64 || !isfinite(value) || fabs(value) < overflow;
-    }
-    const bool is_signed = clp_type_is_signed(type);
-    const double end = ldexp(1, 8 * (int)clplace_type_size(type) - (is_signed ? 1 : 0));
-    return value == floor(value) && value >= (is_signed ? -end : 0) && value < end;
+    if (clp_type_is_signed(type) == clp_type_is_signed(other))
+        return clplace_type_size(type) >= clplace_type_size(other);
+    return clp_type_is_signed(type) && clplace_type_size(type) > clplace_type_size(other);
 }
 
 double clp_type_read(clplace_type type, const void *address)

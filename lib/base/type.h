@@ -24,8 +24,8 @@ bool clp_type_fits_float(clplace_type type);
 /* Finds a type by NumPy's name. */
 bool clp_type_from_name(const char *name, clplace_type *type);
 
-/* Whether an integer type has exactly this value; for a float type, whether it is within range. */
-bool clp_type_holds(clplace_type type, double value);
+/* Whether every value of the integer type `other` is a value of the integer type `type`. */
+bool clp_type_includes(clplace_type type, clplace_type other);
 
 /* Reads the element at `address`, which needs no alignment. */
 double clp_type_read(clplace_type type, const void *address);

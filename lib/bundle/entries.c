@@ -1,6 +1,7 @@
 #include "bundle/entries.h"
 
 #include "base/fork.h"
+#include "base/list.h"
 #include "base/names.h"
 #include "base/sized.h"
 #include "exec/runtime.h"
@@ -96,14 +97,11 @@ clplace_status clp_about_entry(const char *name, clplace_status status)
 
 static clplace_status append(clplace_bundle *bundle, const char *name, size_t *index)
 {
-    if (bundle->count == bundle->capacity) {
-        const size_t capacity = 2 * bundle->capacity + 16;
-        clp_entry *entries = realloc(bundle->entries, capacity * sizeof *entries);
-        if (!entries)
-            return clp_fail_host_memory();
-        bundle->entries = entries;
-        bundle->capacity = capacity;
-    }
+    clp_entry *entries =
+        clp_list_grow(bundle->entries, sizeof *entries, bundle->count, &bundle->capacity);
+    if (!entries)
+        return clp_fail_host_memory();
+    bundle->entries = entries;
     char *copy = strdup(name);
     if (!copy || clp_names_set(bundle->names, name, bundle->count) != CLPLACE_OK) {
         free(copy);

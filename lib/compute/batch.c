@@ -1,6 +1,7 @@
 #include "compute/batch.h"
 
 #include "base/cancel.h"
+#include "base/list.h"
 #include "base/region.h"
 #include "base/text.h"
 #include "cl/common/flags.h"
@@ -112,14 +113,11 @@ static clplace_status take(clp_batch *batch, int64_t bytes, const void *contents
     clp_batch_count(batch, bytes);
     if (clp_batch_is_dry_run(batch))
         return CLPLACE_OK;
-    if (batch->buffer_count == batch->buffer_capacity) {
-        const size_t capacity = 2 * batch->buffer_capacity + 8;
-        clp_buffer *buffers = realloc(batch->buffers, capacity * sizeof *buffers);
-        if (!buffers)
-            return clp_fail_host_memory();
-        batch->buffers = buffers;
-        batch->buffer_capacity = capacity;
-    }
+    clp_buffer *buffers = clp_list_grow(batch->buffers, sizeof *buffers, batch->buffer_count,
+                                        &batch->buffer_capacity);
+    if (!buffers)
+        return clp_fail_host_memory();
+    batch->buffers = buffers;
     clp_pool *pool = batch->engine->pool;
     clp_buffer *taken = &batch->buffers[batch->buffer_count];
     CLP_TRY(contents ? clp_pool_take_table(pool, contents, bytes, taken)

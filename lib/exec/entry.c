@@ -33,6 +33,18 @@ clplace_status clp_call_begin(clp_call *call, clplace_runtime *runtime, clplace_
     return CLPLACE_OK;
 }
 
+clplace_status clp_call_set_options(clp_call *call, const char *selector, clplace_split split,
+                                    clplace_progress_fn progress, void *progress_user)
+{
+    if (!clplace_split_name(split))
+        return clp_fail_argument("split %d is not a clplace_split", (int)split);
+    call->selector = selector;
+    call->split = split;
+    call->progress = progress;
+    call->progress_user = progress_user;
+    return CLPLACE_OK;
+}
+
 clplace_status clp_call_end(const clp_call *call, clplace_report *theirs, clplace_status status)
 {
     if (theirs)

@@ -9,6 +9,10 @@
 clplace_status clp_call_begin(clp_call *call, clplace_runtime *runtime, clplace_report *ours,
                               clplace_report *theirs);
 
+/* Takes the options that every placed call has. */
+clplace_status clp_call_set_options(clp_call *call, const char *selector, clplace_split split,
+                                    clplace_progress_fn progress, void *progress_user);
+
 /* Copies the report to the caller's, and returns `status`. clp_call_begin() must have succeeded. */
 clplace_status clp_call_end(const clp_call *call, clplace_report *theirs, clplace_status status);
 

@@ -129,24 +129,28 @@ static void start_execution(execution *work, clp_operation *operation, const clp
     work->runner.waiting[work->runner.waiting_count++] = operation->space;
 }
 
-static clplace_status run(clp_operation *operation, const clp_call *call)
+/* Waits for the inputs, and decides where the work begins. */
+static clplace_status choose_devices(execution *work)
 {
-    if (clp_is_cancelled(call, 0, clp_region_cells(&operation->space)))
+    clp_operation *operation = work->operation;
+    if (!clp_operation_is_queued(operation))
+        CLP_TRY(clp_await_inputs(operation));
+    if (clp_is_cancelled(work->call, 0, clp_region_cells(&operation->space)))
         return clp_fail_cancelled(operation->name);
-    execution work;
-    start_execution(&work, operation, call);
-    clplace_status status = operation->is_planned ? choose_plan(&work) : CLPLACE_OK;
-    if (status == CLPLACE_OK) {
-        work.task.home = clp_operation_home(operation);
-        status = clp_restore_exported(operation, &work.copies, clp_place_task(&work.task, call));
-    }
-    call->report->seconds += work.watch.seconds;
-    if (status != CLPLACE_OK && work.runner.has_written)
-        clp_invalidate_outputs(operation);
-    clp_runner_clear(&work.runner);
-    clp_host_copies_clear(&work.copies);
-    free(work.remainder.portions);
-    return status;
+    if (operation->is_planned)
+        CLP_TRY(choose_plan(work));
+    work->task.home = clp_operation_home(operation);
+    return CLPLACE_OK;
+}
+
+static void end_execution(execution *work, clplace_status status)
+{
+    work->call->report->seconds += work->watch.seconds;
+    if (status != CLPLACE_OK && work->runner.has_written)
+        clp_invalidate_outputs(work->operation);
+    clp_runner_clear(&work->runner);
+    clp_host_copies_clear(&work->copies);
+    free(work->remainder.portions);
 }
 
 clplace_status clp_execute(clp_operation *operation, const clp_call *call)
@@ -156,12 +160,16 @@ clplace_status clp_execute(clp_operation *operation, const clp_call *call)
     CLP_TRY(clp_check_streams(operation));
     CLP_TRY(clp_check_readable(operation));
     CLP_TRY(clp_refuse_if_forked());
+
     clp_staging staging;
     clplace_status status = clp_staging_begin(&staging, operation);
-    if (status == CLPLACE_OK && !clp_operation_is_queued(operation))
-        status = clp_await_inputs(operation);
+    execution work;
+    start_execution(&work, operation, call);
     if (status == CLPLACE_OK)
-        status = run(operation, call);
+        status = choose_devices(&work);
+    if (status == CLPLACE_OK)
+        status = clp_restore_exported(operation, &work.copies, clp_place_task(&work.task, call));
+    end_execution(&work, status);
     return clp_staging_end(&staging, operation, call, status);
 }
 

@@ -23,18 +23,6 @@ void clp_report_fallback(clplace_report *report, const char *reason)
     report->fell_back = 1;
 }
 
-void clp_report_device(clplace_report *report, const clp_device *device)
-{
-    clp_device_names_append(report->devices, sizeof report->devices, device->selector);
-}
-
-void clp_warn_of_fallback(const clp_call *call, const char *devices)
-{
-    if (call->report->fell_back)
-        clp_log(&call->settings->logger, CLPLACE_LOG_WARNING, "fell back to %s: %s", devices,
-                call->report->fallback_reason);
-}
-
 bool clp_is_cancelled(const clp_call *call, int64_t finished, int64_t total)
 {
     const bool is_unwanted =
@@ -73,26 +61,25 @@ static clplace_status fall_back(clp_task *task, const clp_call *call,
     return status;
 }
 
-static clplace_status place_anywhere(clp_task *task, const clp_call *call)
+/* A task with a home starts there, and needs a selection only after a failure. */
+static clplace_status choose_devices(clp_task *task, const clp_call *call, clp_selection *selected)
 {
-    clp_selection selected;
-    if (!task->selection)
-        CLP_TRY(clp_select(call->machine, call->selector, &selected));
-    const clp_selection *selection = task->selection ? task->selection : &selected;
-    task->on_disk = selection->on_disk;
-    if (selection->shortfall[0])
-        clp_report_fallback(call->report, selection->shortfall);
-    const clplace_status status = task->attempt_together
-                                      ? task->attempt_together(task)
-                                      : try_device(task, call, selection->order.devices[0]);
-    return fall_back(task, call, selection, 0, status);
+    if (task->home) {
+        CLP_TRY(clp_refuse_if_forked());
+        return clp_check_selector(call, task->home);
+    }
+    if (task->selection)
+        *selected = *task->selection;
+    else
+        CLP_TRY(clp_select(call->machine, call->selector, selected));
+    task->on_disk = selected->on_disk;
+    if (selected->shortfall[0])
+        clp_report_fallback(call->report, selected->shortfall);
+    return CLPLACE_OK;
 }
 
-static clplace_status place_at_home(clp_task *task, const clp_call *call)
+static clplace_status leave_home(clp_task *task, const clp_call *call, clplace_status status)
 {
-    CLP_TRY(clp_refuse_if_forked());
-    CLP_TRY(clp_check_selector(call, task->home));
-    const clplace_status status = try_device(task, call, task->home);
     if (!clp_is_device_failure(status) || call->settings->no_fallback ||
         task->home == call->machine->cpu || task->home->is_adopted)
         return status;
@@ -102,22 +89,37 @@ static clplace_status place_at_home(clp_task *task, const clp_call *call)
                      status);
 }
 
-clplace_status clp_place_task(clp_task *task, const clp_call *call)
+/* A call that has succeeded after a fallback gives one warning. */
+static void report_task(const clp_task *task, const clp_call *call, clplace_status status)
 {
     clplace_report *report = call->report;
-    const clplace_status status =
-        task->home ? place_at_home(task, call) : place_anywhere(task, call);
     report->programs_built += task->costs.programs_built;
     report->build_seconds += task->costs.seconds;
     char finishers[sizeof report->devices];
     finishers[0] = '\0';
     for (int i = 0; i < task->worked.count; i++) {
         const clp_device *device = task->worked.devices[i];
-        clp_report_device(report, device);
+        clp_device_names_append(report->devices, sizeof report->devices, device->selector);
         if (report->fell_back && !clp_device_list_has(&task->failed, device))
             clp_device_names_append(finishers, sizeof finishers, device->selector);
     }
-    if (status == CLPLACE_OK)
-        clp_warn_of_fallback(call, finishers);
+    if (status == CLPLACE_OK && report->fell_back)
+        clp_log(&call->settings->logger, CLPLACE_LOG_WARNING, "fell back to %s: %s", finishers,
+                report->fallback_reason);
+}
+
+clplace_status clp_place_task(clp_task *task, const clp_call *call)
+{
+    clp_selection selection;
+    CLP_TRY(choose_devices(task, call, &selection));
+    clplace_status status;
+    if (task->home) {
+        status = leave_home(task, call, try_device(task, call, task->home));
+    } else {
+        status = task->attempt_together ? task->attempt_together(task)
+                                        : try_device(task, call, selection.order.devices[0]);
+        status = fall_back(task, call, &selection, 0, status);
+    }
+    report_task(task, call, status);
     return status;
 }

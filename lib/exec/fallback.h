@@ -14,8 +14,8 @@ struct clp_task {
      * and `failed`. It returns a device's failure only if it has left work for `attempt`.
      */
     clplace_status (*attempt_together)(clp_task *task);
-    clp_device
-        *home; /* The task's device arrays are there, so it is tried first. It may be NULL. */
+    /* The task's device arrays are there, so it is tried first. It may be NULL. */
+    clp_device *home;
     /* A task without a home may set this to replace the call's selection. */
     const clp_selection *selection;
     /*
@@ -36,11 +36,7 @@ struct clp_task {
 /* Runs the task with fallback, and fills the report except for its tiles and seconds. */
 clplace_status clp_place_task(clp_task *task, const clp_call *call);
 
-void clp_report_device(clplace_report *report, const clp_device *device);
 void clp_report_fallback(clplace_report *report, const char *reason);
-
-/* Gives the one warning of a call that has succeeded, if its report tells of a fallback. */
-void clp_warn_of_fallback(const clp_call *call, const char *devices);
 
 /* Reports progress, and returns whether to stop. Finished work cannot be cancelled. */
 bool clp_is_cancelled(const clp_call *call, int64_t finished, int64_t total);

@@ -163,48 +163,55 @@ static clplace_status finish_tile(clp_runner *runner, const clp_tile_request *re
     return status;
 }
 
-static clplace_status advance(clp_runner *runner, int64_t *finished_cells)
+static void refresh_devices(clp_runner *runner)
 {
+    for (clp_runner_device *device = runner->devices;
+         device < runner->devices + runner->device_count; device++) {
+        clp_budget_refresh(&device->budget);
+        device->recoveries = device->state ? device->state->recoveries : 0;
+    }
+}
+
+/* Returns success for a device's failure after which the tile can be tried in another way. */
+static clplace_status unless_recovered(clp_runner *runner, clplace_status status)
+{
+    const bool goes_on = clp_is_device_failure(status) && !runner->cannot_retry &&
+                         recovers(&runner->devices[runner->last_device], status);
+    return goes_on ? CLPLACE_OK : status;
+}
+
+clplace_status clp_runner_step(clp_runner *runner, int64_t *finished_cells)
+{
+    *finished_cells = 0;
+    refresh_devices(runner);
     int64_t needs[CLP_MAX_DEVICES] = {0};
-    CLP_TRY(fit_next_tile(runner, needs));
+    clplace_status status = fit_next_tile(runner, needs);
+    if (status != CLPLACE_OK)
+        return unless_recovered(runner, status);
     const clp_region tile = runner->waiting[runner->waiting_count - 1];
     clp_tile_request request = {&tile, needs[0], .is_first = !runner->has_finished};
     bool has_uploaded = false;
-    CLP_TRY(keep_inputs(runner, &request, &has_uploaded));
-    if (has_uploaded)
-        return CLPLACE_OK;
+    status = keep_inputs(runner, &request, &has_uploaded);
+    if (status != CLPLACE_OK || has_uploaded)
+        return unless_recovered(runner, status);
     if (runner->io)
         CLP_TRY(load(runner, &tile, request.host_regions));
 
     for (int i = 0; i < runner->device_count; i++) {
         runner->last_device = i;
         request.bytes = needs[i];
-        const clplace_status status =
-            clp_probe_after(runner->devices[i].budget.engine, run_on_device(runner, &request));
+        status = clp_probe_after(runner->devices[i].budget.engine, run_on_device(runner, &request));
         if (status == CLPLACE_ERROR_DEVICE_MEMORY && !runner->cannot_retry &&
             free_memory(runner, &tile, request.bytes))
             return CLPLACE_OK;
-        CLP_TRY(status);
+        if (status != CLPLACE_OK)
+            return unless_recovered(runner, status);
     }
     CLP_TRY(finish_tile(runner, &request));
     runner->waiting_count--;
     runner->has_finished = true;
     *finished_cells = clp_region_cells(&tile);
     return CLPLACE_OK;
-}
-
-clplace_status clp_runner_step(clp_runner *runner, int64_t *finished_cells)
-{
-    *finished_cells = 0;
-    for (clp_runner_device *device = runner->devices;
-         device < runner->devices + runner->device_count; device++) {
-        clp_budget_refresh(&device->budget);
-        device->recoveries = device->state ? device->state->recoveries : 0;
-    }
-    const clplace_status status = advance(runner, finished_cells);
-    const bool goes_on = clp_is_device_failure(status) && !runner->cannot_retry &&
-                         recovers(&runner->devices[runner->last_device], status);
-    return goes_on ? CLPLACE_OK : status;
 }
 
 void clp_runner_init(clp_runner *runner, const clp_logger *logger, clp_build_costs *costs,

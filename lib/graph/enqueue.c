@@ -127,7 +127,7 @@ static clp_kept_cells kept_cells(const tile_work *work, const clp_action *action
 {
     const bool may_clip = action->port >= 0 && work->job->ports[action->port].may_clip;
     return (clp_kept_cells){clp_action_kept_box(work->job, action, work->tile),
-                            may_clip && work->run->counts_clipped, action->port};
+                            may_clip && clp_job_run_counts_clipped(work->run), action->port};
 }
 
 static clplace_status encode(tile_work *work, int index, const clp_region *region)
@@ -233,20 +233,6 @@ static bool is_in_segment(const clp_job_run *run, int index)
            (has_input && (kind == CLP_ACTION_READ || kind == CLP_ACTION_DECODE));
 }
 
-static clplace_status run_actions(tile_work *work)
-{
-    const clp_job_run *run = work->run;
-    if (run->received >= 0)
-        use_operand(work, run->received, work->job->operand_count);
-    for (int i = 0; i < work->job->action_count; i++) {
-        if (!is_in_segment(run, i))
-            continue;
-        CLP_TRY(run_action(work, i));
-        finish_reading(work, &work->job->actions[i]);
-    }
-    return CLPLACE_OK;
-}
-
 static bool can_mark_holes(const clp_encoding *encoding)
 {
     return clp_type_is_float(encoding->type) || encoding->has_nodata || encoding->has_mask;
@@ -307,7 +293,16 @@ clplace_status clp_job_enqueue(const clp_operation *operation, const clp_region 
     if (status != CLPLACE_OK || converts_inline(&work, &status))
         return status;
     work.slots = calloc((size_t)run->job->action_count, sizeof *work.slots);
-    status = work.slots ? run_actions(&work) : clp_fail_host_memory();
+    if (!work.slots)
+        return clp_fail_host_memory();
+    if (run->received >= 0)
+        use_operand(&work, run->received, run->job->operand_count);
+    for (int i = 0; i < run->job->action_count && status == CLPLACE_OK; i++) {
+        if (!is_in_segment(run, i))
+            continue;
+        status = run_action(&work, i);
+        finish_reading(&work, &run->job->actions[i]);
+    }
     free(work.slots);
     return status;
 }

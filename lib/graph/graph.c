@@ -1,5 +1,6 @@
 #include "graph/graph.h"
 
+#include "base/list.h"
 #include "base/text.h"
 #include "base/type.h"
 
@@ -84,15 +85,11 @@ double clp_cell_size(const clp_geometry *geometry, int axis)
 /* The graph owns the node once this has succeeded. */
 static clplace_status append(clplace_graph *graph, clp_node *node)
 {
-    if (graph->node_count == graph->node_capacity) {
-        const int capacity = 2 * graph->node_capacity + 8;
-        clp_node **nodes =
-            (clp_node **)realloc((void *)graph->nodes, (size_t)capacity * sizeof(clp_node *));
-        if (!nodes)
-            return clp_fail_host_memory();
-        graph->nodes = nodes;
-        graph->node_capacity = capacity;
-    }
+    clp_node **nodes = (clp_node **)clp_list_grow((void *)graph->nodes, sizeof(clp_node *),
+                                                  (size_t)graph->node_count, &graph->node_capacity);
+    if (!nodes)
+        return clp_fail_host_memory();
+    graph->nodes = nodes;
     node->index = graph->node_count;
     graph->nodes[graph->node_count++] = node;
     return CLPLACE_OK;

@@ -58,7 +58,8 @@ struct clplace_graph {
     int step; /* New nodes get this. */
 
     clp_node **nodes; /* Each comes after its inputs. */
-    int node_count, node_capacity;
+    int node_count;
+    size_t node_capacity;
     int output_count;
     clp_output outputs[CLP_MAX_OPERANDS];
     clp_graph_memory *memory;

@@ -71,13 +71,6 @@ static clplace_status fit_node(clplace_job *job, clp_job_node *own)
     return status;
 }
 
-static bool holds_integers(clplace_type type, clplace_type other)
-{
-    if (clp_type_is_signed(type) == clp_type_is_signed(other))
-        return clplace_type_size(type) >= clplace_type_size(other);
-    return clp_type_is_signed(type) && clplace_type_size(type) > clplace_type_size(other);
-}
-
 static bool is_wider_than_float(const clplace_job *job, const clp_node *node)
 {
     return node && (!node->result.fits_float || job->nodes[node->index].needs_double);
@@ -92,7 +85,7 @@ static bool may_clip(const clplace_job *job, const clp_port *port)
     if (clp_type_is_float(output))
         return output == CLPLACE_FLOAT32 &&
                (is_wider_than_float(job, port->node) || is_wider_than_float(job, port->minuend));
-    return port->minuend || clp_type_is_float(input) || !holds_integers(output, input) ||
+    return port->minuend || clp_type_is_float(input) || !clp_type_includes(output, input) ||
            !own->is_mean || !clp_number_fits(own->lowest_border, output) ||
            !clp_number_fits(own->highest_border, output);
 }

@@ -78,7 +78,8 @@ struct clplace_job {
 
     int node_count;
     clp_job_node *nodes; /* They have the graph's indices. */
-    int action_count, action_capacity;
+    int action_count;
+    size_t action_capacity;
     clp_action *actions;
     int node_action_count;
     bool is_chain; /* One input leads to one output through nodes of cells, one after another. */

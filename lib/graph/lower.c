@@ -5,6 +5,7 @@
  */
 #include "graph/job.h"
 
+#include "base/list.h"
 #include "base/type.h"
 
 #include <stdlib.h>
@@ -132,14 +133,11 @@ static void pass_demands_back(lowering *work, const clp_node *node)
 
 static clplace_status add_action(clplace_job *job, const clp_action *action, int *index)
 {
-    if (job->action_count == job->action_capacity) {
-        const int capacity = 2 * job->action_capacity + 4;
-        clp_action *actions = realloc(job->actions, (size_t)capacity * sizeof *actions);
-        if (!actions)
-            return clp_fail_host_memory();
-        job->actions = actions;
-        job->action_capacity = capacity;
-    }
+    clp_action *actions = clp_list_grow(job->actions, sizeof *actions, (size_t)job->action_count,
+                                        &job->action_capacity);
+    if (!actions)
+        return clp_fail_host_memory();
+    job->actions = actions;
     for (int i = 0; i < action->input_count; i++)
         job->actions[action->inputs[i]].use_count++;
     job->node_action_count += action->kind == CLP_ACTION_NODE;

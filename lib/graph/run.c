@@ -122,8 +122,7 @@ void clp_job_run_init(clp_job_run *run, const clplace_job *job, clplace_job_arra
                          .totals = totals,
                          .received = -1,
                          .handed_on = -1};
-    run->counts_clipped = set_operands(run, arrays);
-    run->operation.collect = run->counts_clipped ? collect : NULL;
+    run->operation.collect = set_operands(run, arrays) ? collect : NULL;
     for (const clp_action *next = job->actions; next < job->actions + job->action_count; next++) {
         for (int axis = 0; axis < job->space.rank; axis++) {
             if (next->margin.cells[axis] > 0)

@@ -9,8 +9,6 @@ typedef struct clp_job_run {
     clp_operation operation;
     const clplace_job *job;
     clp_totals *totals;
-    bool counts_clipped; /* A call that is left queued cannot bring a count back. */
-
     /*
      * A segment of a pipeline gets the results of one action from the segment before it, and hands
      * on those of another. Each is -1 where there is no such segment.
@@ -18,6 +16,12 @@ typedef struct clp_job_run {
     int received, handed_on;
     const clp_device_limits *head; /* All segments use the cell types of this device. */
 } clp_job_run;
+
+/* A call that is left queued cannot bring a count back. */
+static inline bool clp_job_run_counts_clipped(const clp_job_run *run)
+{
+    return run->operation.collect != NULL;
+}
 
 /* The arrays have passed clp_job_check_arrays(), and the totals are the job's. */
 void clp_job_run_init(clp_job_run *run, const clplace_job *job, clplace_job_arrays arrays,

@@ -1,5 +1,6 @@
 #include "graph/totals.h"
 
+#include "base/list.h"
 #include "memory/array.h"
 
 #include <stdlib.h>
@@ -27,15 +28,12 @@ void clp_totals_clear(clp_totals *totals)
 static clplace_status add_partial(clp_totals *totals, const clp_region *tile,
                                   const clp_readback *readback)
 {
-    if (totals->partial_count == totals->partial_capacity) {
-        const size_t capacity = 2 * totals->partial_capacity + 8;
-        clp_partial **partials =
-            (clp_partial **)realloc((void *)totals->partials, capacity * sizeof(clp_partial *));
-        if (!partials)
-            return clp_fail_host_memory();
-        totals->partials = partials;
-        totals->partial_capacity = capacity;
-    }
+    clp_partial **partials =
+        (clp_partial **)clp_list_grow((void *)totals->partials, sizeof(clp_partial *),
+                                      totals->partial_count, &totals->partial_capacity);
+    if (!partials)
+        return clp_fail_host_memory();
+    totals->partials = partials;
     const clp_port *port = &totals->job->ports[readback->id];
     const clp_reduction *reduction = clp_node_reduction(port->node);
     clp_partial *added = calloc(1, sizeof *added + reduction->partial_size);

@@ -1,5 +1,6 @@
 #include "memory/submission.h"
 
+#include "base/list.h"
 #include "cl/common/flags.h"
 
 #include <stdlib.h>
@@ -11,14 +12,11 @@ clplace_status clp_submission_prepare(clp_submission **submission)
     clp_submission *held = *submission;
     if (!held)
         return clp_fail_host_memory();
-    if (held->command_count < held->command_capacity)
-        return CLPLACE_OK;
-    const size_t capacity = 2 * held->command_capacity + 8;
-    clp_command *commands = realloc(held->commands, capacity * sizeof *commands);
+    clp_command *commands = clp_list_grow(held->commands, sizeof *commands, held->command_count,
+                                          &held->command_capacity);
     if (!commands)
         return clp_fail_host_memory();
     held->commands = commands;
-    held->command_capacity = capacity;
     return CLPLACE_OK;
 }
 

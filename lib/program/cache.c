@@ -1,6 +1,7 @@
 #include "program/cache.h"
 
 #include "base/files.h"
+#include "base/list.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -36,7 +37,7 @@ typedef struct entry {
 typedef struct listing {
     char folder[PATH_MAX];
     entry *entries;
-    size_t count;
+    size_t count, capacity;
     int64_t bytes;
     int error; /* an errno value */
 } listing;
@@ -106,7 +107,7 @@ static void list_entry(void *user, const clp_file_facts *file)
     listing *place = user;
     if (!is_entry(file->name))
         return;
-    entry *grown = realloc(place->entries, (place->count + 1) * sizeof *grown);
+    entry *grown = clp_list_grow(place->entries, sizeof *grown, place->count, &place->capacity);
     if (!grown) {
         place->error = ENOMEM;
         return;

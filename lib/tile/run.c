@@ -143,18 +143,21 @@ static clplace_status compute(tile_run *run)
     return status;
 }
 
-static clplace_status enqueue(tile_run *run)
+static clplace_status provide_operands(tile_run *run)
 {
-    const clp_operation *operation = run->operation;
     for (int i = 0; i < run->use_count; i++)
         CLP_TRY(clp_batch_follow(&run->batch, run->uses[i]));
-    for (int i = 0; i < operation->operand_count; i++) {
+    for (int i = 0; i < run->operation->operand_count; i++) {
         if (run->bindings[i].source != ABSENT)
             CLP_TRY(provide(run, i));
     }
-    CLP_TRY(compute(run));
-    for (int i = 0; i < operation->operand_count; i++) {
-        if (operation->operands[i].is_written)
+    return CLPLACE_OK;
+}
+
+static clplace_status enqueue_stores(tile_run *run)
+{
+    for (int i = 0; i < run->operation->operand_count; i++) {
+        if (run->operation->operands[i].is_written)
             CLP_TRY(enqueue_store(run, i));
     }
     return clp_batch_seal(&run->batch);
@@ -227,7 +230,11 @@ clplace_status clp_tile_run(const clp_operation *operation, clp_engine *engine,
     const bool writes_array = bind_operands(&run);
     const bool is_queued = clp_operation_is_queued(operation);
     CLP_TRY(clp_pool_reserve(engine->pool, request->bytes));
-    clplace_status status = enqueue(&run);
+    clplace_status status = provide_operands(&run);
+    if (status == CLPLACE_OK)
+        status = compute(&run);
+    if (status == CLPLACE_OK)
+        status = enqueue_stores(&run);
     if (status == CLPLACE_OK && !is_queued)
         status = finish_store(&run);
     if (status == CLPLACE_OK) {

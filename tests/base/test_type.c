@@ -1,3 +1,4 @@
+#include "base/number.h"
 #include "base/type.h"
 #include "check/reference/element.h"
 #include "support/support.h"
@@ -51,8 +52,8 @@ static const struct {
 
 START_TEST(a_type_holds_values_up_to_its_edge)
 {
-    ck_assert(clp_type_holds(edges[_i].type, edges[_i].held));
-    ck_assert(!clp_type_holds(edges[_i].type, edges[_i].not_held));
+    ck_assert(clp_number_fits(edges[_i].held, edges[_i].type));
+    ck_assert(!clp_number_fits(edges[_i].not_held, edges[_i].type));
 }
 END_TEST
 

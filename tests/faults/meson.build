@@ -16,9 +16,6 @@ rig_dep = declare_dependency(
   dependencies: [support_dep, jansson],
 )
 rig_env = test_env + {
-  # Most of these tests start with an empty cache of their own, and a process reads all of PoCL's
-  # before its first build. So they get a small one.
-  'POCL_CACHE_DIR': test_cache / 'pocl-faults',
   'CLPLACE_TEST_FAULT_LAYER': fault_layer.full_path(),
   'CLPLACE_TEST_PROGRAM': clplace_program.full_path(),
 }

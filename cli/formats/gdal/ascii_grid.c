@@ -1,5 +1,6 @@
 #include "formats/gdal/ascii_grid.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "base/type.h"
 #include "formats/gdal/decimal_marks.h"
@@ -98,8 +99,8 @@ static void note_value(grid *text, double value)
     const bool is_integer = !strpbrk(text->words.word, ".,eEnN");
     text->has_fractions = text->has_fractions || !is_integer;
     text->exceeds_int32 =
-        text->exceeds_int32 || (is_integer && !clp_type_holds(CLPLACE_INT32, value));
-    text->exceeds_float32 = text->exceeds_float32 || !clp_type_holds(CLPLACE_FLOAT32, value);
+        text->exceeds_int32 || (is_integer && !clp_number_fits(value, CLPLACE_INT32));
+    text->exceeds_float32 = text->exceeds_float32 || !clp_number_fits(value, CLPLACE_FLOAT32);
 }
 
 /* The type is the one that GDAL would choose, unless that would wrap or clamp a value. */
@@ -136,7 +137,7 @@ static clplace_status check_header(const grid *text)
 {
     const bool *has = text->has;
     for (int key = NCOLS; key <= NROWS; key++) {
-        if (text->header[key] < 1 || !clp_type_holds(CLPLACE_INT32, text->header[key]))
+        if (text->header[key] < 1 || !clp_number_fits(text->header[key], CLPLACE_INT32))
             return cli_fail("its header needs %s, a whole number from 1 to %d", keys[key], INT_MAX);
     }
     if (!(has[XLLCORNER] && has[YLLCORNER]) && !(has[XLLCENTER] && has[YLLCENTER]))

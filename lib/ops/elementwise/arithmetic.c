@@ -1,5 +1,6 @@
 #include "ops/elementwise/arithmetic.h"
 
+#include "base/number.h"
 #include "base/type.h"
 #include "cl/sources.h"
 #include "memory/array.h"
@@ -50,7 +51,7 @@ static clplace_type choose_number(int op, const clplace_value operands[2], clpla
         are_integers &= !clp_type_is_float(type_of(operand));
         fit_float &= operand.array
                          ? clp_type_fits_float(type_of(operand))
-                         : clp_type_holds(CLPLACE_FLOAT32, real_value(operand, CLPLACE_FLOAT64));
+                         : clp_number_fits(real_value(operand, CLPLACE_FLOAT64), CLPLACE_FLOAT32);
         are_short &= operand.array || magnitude(operand) <= LARGEST_SHORT_SCALAR;
     }
     /* On short integers, floats are faster, and inexact only where the result saturates. */

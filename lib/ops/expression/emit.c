@@ -111,7 +111,7 @@ static clplace_status load_constant(clp_emitter *emitter, clp_expression_term *t
         memcpy(&constant.bits, &real, sizeof real);
     if (clp_emitter_uses_cells(emitter))
         emitter->program->needs_doubles |=
-            !clp_type_holds(CLPLACE_FLOAT32, real) || (real != 0 && fabs(real) < FLT_MIN);
+            !clp_number_fits(real, CLPLACE_FLOAT32) || (real != 0 && fabs(real) < FLT_MIN);
     CLP_TRY(take_register(emitter, term->type, term));
     constant.target = term->index;
     return append(emitter, constant);
@@ -205,12 +205,6 @@ clplace_status clp_term_variable(clp_emitter *emitter, int index, clp_expression
     return CLPLACE_OK;
 }
 
-/* Whether every value of one integer type is a value of the other. */
-static bool is_within(clplace_type type, clplace_type other)
-{
-    return promote_integers(type, other) == (int)other;
-}
-
 static clplace_status refuse_literal(clp_expression_term term, int type)
 {
     char text[CLP_REAL_TEXT_SIZE];
@@ -248,10 +242,10 @@ static clplace_status cast_to_bool(clp_emitter *emitter, clp_expression_term *te
 static clplace_status cast_to_integer(clp_emitter *emitter, clp_expression_term *term, int type)
 {
     const bool is_loaded_as_integer = term->type == CLP_TERM_BOOL && term->place != CLP_IN_REGISTER;
-    const bool fits =
-        term->type == CLP_TERM_BOOL ||
-        (clp_term_is_integer(term->type) ? is_within((clplace_type)term->type, (clplace_type)type)
-                                         : type >= CLPLACE_INT64);
+    const bool fits = term->type == CLP_TERM_BOOL ||
+                      (clp_term_is_integer(term->type)
+                           ? clp_type_includes((clplace_type)type, (clplace_type)term->type)
+                           : type >= CLPLACE_INT64);
     if (!clp_term_is_integer(term->type) && !is_loaded_as_integer)
         CLP_TRY(emit_one(emitter, CLP_REAL_TO_INTEGER,
                          type == CLPLACE_UINT64 ? type : CLPLACE_INT64, term, 1));

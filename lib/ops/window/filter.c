@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/type.h"
-#include "ops/window/route.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -130,12 +129,6 @@ void clp_filter_release(void *state)
 {
     clp_stage_clear(state);
     free(state);
-}
-
-clplace_status clp_filter_enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
-{
-    return clp_route_enqueue(fitted->state, &tile->planes, tile->shape, tile->may_miss,
-                             tile->conversion, tile->inputs[0].memory, tile->output.memory);
 }
 
 bool clp_filter_converts(const clp_fitted_node *fitted, const clp_node_tile *tile)

@@ -236,21 +236,22 @@ bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, con
     return choose_route(stage, planes, shape).count == 1;
 }
 
-clplace_status clp_route_enqueue(const clp_stage *stage, clp_planes *planes, const int64_t *shape,
-                                 bool may_miss, const clp_inline_conversion *conversion,
-                                 cl_mem source, cl_mem target)
+clplace_status clp_route_enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
 {
-    const route chosen = choose_route(stage, planes, shape);
-    const clplace_nan_policy policy = may_miss ? stage->policy : CLPLACE_NAN_PROPAGATE;
+    const clp_stage *stage = fitted->state;
+    clp_planes *planes = &tile->planes;
+    cl_mem source = tile->inputs[0].memory;
+    const route chosen = choose_route(stage, planes, tile->shape);
+    const clplace_nan_policy policy = tile->may_miss ? stage->policy : CLPLACE_NAN_PROPAGATE;
     /*
      * A rank filter always counts the valid cells, and its table of ranks applies the NaN policy.
      */
     const bool takes_all = policy == CLPLACE_NAN_PROPAGATE && stage->fold != CLP_FOLD_RANK;
     clp_pass_data ends = {.source = source,
-                          .target = target,
+                          .target = tile->output.memory,
                           .original = source,
                           .dividend = source, /* Any buffer serves until there is a dividend. */
-                          .conversion = conversion,
+                          .conversion = tile->conversion,
                           .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
                           .is_mean = stage->is_mean,
                           .border = stage->cval,

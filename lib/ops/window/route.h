@@ -7,12 +7,7 @@
 
 bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, const int64_t *shape);
 
-/*
- * Filters dense cells of `shape`. `may_miss` is false if no cell can be missing. A route of one
- * pass may have a `conversion`, and then reads and writes elements.
- */
-clplace_status clp_route_enqueue(const clp_stage *stage, clp_planes *planes, const int64_t *shape,
-                                 bool may_miss, const clp_inline_conversion *conversion,
-                                 cl_mem source, cl_mem target);
+/* A filter's `enqueue`. The node's state is its stage. Only a route of one pass can convert. */
+clplace_status clp_route_enqueue(const clp_fitted_node *fitted, clp_node_tile *tile);
 
 #endif
