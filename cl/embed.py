@@ -2,7 +2,8 @@
 """Write a C file that holds each OpenCL program as a string, with its includes expanded.
 
 Usage: embed.py OUTPUT.c OUTPUT.h PROGRAM.cl...
-NAME.cl becomes clp_source_NAME, which the header declares.
+NAME.cl becomes clp_source_NAME, which the header declares. Its CLP_EACH_PROGRAM(X) gives X each
+program's kernel, which is named as its file is without "_gpu", and its source.
 
 A string starts with a digest of the program's code, which lib/program/compiler.c puts into the
 cache key in place of the text. Comments and line numbers do not enter the digest, so a kernel must
@@ -77,6 +78,8 @@ def definition(path: Path) -> str:
 def main() -> None:
     source, header, *programs = map(Path, sys.argv[1:])
     declarations = "".join(f"extern const char clp_source_{path.stem}[];\n" for path in programs)
+    entries = (f" X({path.stem.removesuffix('_gpu')}, clp_source_{path.stem})" for path in programs)
+    declarations += f"#define CLP_EACH_PROGRAM(X){''.join(entries)}\n"
     # An unchanged header spares its users a rebuild after every edit of a kernel.
     if not header.exists() or header.read_text(encoding="ascii") != declarations:
         header.write_text(declarations, encoding="ascii")

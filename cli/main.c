@@ -27,7 +27,7 @@ static const cli_command *const commands[] = {
     &cli_tune_command,
     &cli_tune_child_command,    /* hidden */
     &cli_filter_worker_command, /* hidden */
-    &cli_warm_child_command,    /* hidden */
+    &cli_helper_command,        /* hidden */
     NULL,
 };
 

@@ -84,6 +84,7 @@ void cli_print_man_page(const cli_command *const *commands)
            ".TP\n.B CLPLACE_VISIBLE_DEVICES\nthe only devices that may be used\n"
            ".TP\n.B CLPLACE_CACHE_DIR\n"
            "holds built programs and device records (default $XDG_CACHE_HOME/clplace)\n"
+           ".TP\n.B CLPLACE_DRIVER_TIMEOUT\nseconds until a silent driver counts as hung (60)\n"
            ".TP\n.B CLPLACE_SCHEDULE\ncpu or gpu: shape the kernels for that kind of device\n"
            ".TP\n.B CLPLACE_LOG\nhow much to report\n");
 }

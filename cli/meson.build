@@ -141,6 +141,13 @@ clplace_program = executable(
   install: true,
 )
 
+helper_program = executable(
+  'clplace-helper',
+  'helper/main.c',
+  dependencies: clplace_internal_dep,
+  install: true,
+)
+
 if meson.can_run_host_binaries()
   custom_target(
     'man-page',

@@ -13,6 +13,7 @@ library_sources = files(
   'base/host_buffer.c',
   'base/input.c',
   'base/json_text.c',
+  'base/key_lock.c',
   'base/list.c',
   'base/log.c',
   'base/number.c',
@@ -25,7 +26,6 @@ library_sources = files(
   'base/text.c',
   'base/thread.c',
   'base/type.c',
-
   'device/crashes.c',
   'device/describe.c',
   'device/device.c',
@@ -43,14 +43,12 @@ library_sources = files(
   'device/selector.c',
   'device/spelling.c',
   'device/topology.c',
-
   'program/cache.c',
   'program/compiler.c',
   'program/program.c',
   'program/schedule.c',
   'program/tunable.c',
   'program/tuning.c',
-
   'memory/pinned_transfer.c',
   'memory/pool.c',
   'memory/storage.c',
@@ -59,28 +57,30 @@ library_sources = files(
   'memory/timeline.c',
   'memory/transfer.c',
   'memory/view.c',
-
   'compute/batch.c',
   'compute/cells.c',
   'compute/convert.c',
+  'compute/convert_trial.c',
+  'compute/copy_trial.c',
   'compute/engine.c',
   'compute/probe.c',
+  'compute/proof.c',
   'compute/transpose.c',
+  'compute/trial.c',
+  'compute/trial_child.c',
   'compute/walk.c',
-  'compute/warm_child.c',
-
   'graph/arguments.c',
   'graph/enqueue.c',
   'graph/graph.c',
   'graph/job.c',
   'graph/lower.c',
+  'graph/node_trial.c',
   'graph/parameter.c',
   'graph/parameter_read.c',
   'graph/ports.c',
   'graph/regions.c',
   'graph/run.c',
   'graph/totals.c',
-
   'ops/elementwise/arithmetic.c',
   'ops/elementwise/halves.c',
   'ops/elementwise/random.c',
@@ -91,6 +91,7 @@ library_sources = files(
   'ops/expression/functions.c',
   'ops/expression/literals.c',
   'ops/expression/parser.c',
+  'ops/expression/trial.c',
   'ops/filters/closing.c',
   'ops/filters/convolve.c',
   'ops/filters/correlate.c',
@@ -106,6 +107,7 @@ library_sources = files(
   'ops/matmul/matmul.c',
   'ops/matmul/native.c',
   'ops/matmul/shape.c',
+  'ops/matmul/trial.c',
   'ops/reduction/statistics.c',
   'ops/registry.c',
   'ops/terrain/neighbours.c',
@@ -123,15 +125,14 @@ library_sources = files(
   'ops/window/smooth.c',
   'ops/window/stage.c',
   'ops/window/step.c',
+  'ops/window/trial.c',
   'ops/window/window.c',
-
   'tile/budget.c',
   'tile/residence.c',
   'tile/run.c',
   'tile/stream_cut.c',
   'tile/streamed.c',
   'tile/tile.c',
-
   'plan/call.c',
   'plan/cost_model.c',
   'plan/cost_store.c',
@@ -143,7 +144,6 @@ library_sources = files(
   'plan/shares.c',
   'plan/simulation.c',
   'plan/splits.c',
-
   'exec/array.c',
   'exec/device_state.c',
   'exec/entry.c',
@@ -155,10 +155,10 @@ library_sources = files(
   'exec/staging.c',
   'exec/stream_io.c',
   'exec/work_queue.c',
-
   'measure/ab_runtime.c',
   'measure/calibration.c',
   'measure/fit.c',
+  'measure/helper.c',
   'measure/kernels.c',
   'measure/links.c',
   'measure/search.c',
@@ -168,7 +168,6 @@ library_sources = files(
   'measure/tuner.c',
   'measure/warm.c',
   'measure/workloads.c',
-
   'bundle/adapter.c',
   'bundle/attach.c',
   'bundle/consolidate.c',
@@ -184,7 +183,6 @@ library_sources = files(
   'bundle/placements.c',
   'bundle/safetensors.c',
   'bundle/tie.c',
-
   'api/array.c',
   'api/cache.c',
   'api/calibrate.c',
@@ -211,6 +209,7 @@ library_dependencies = [opencl, hwloc, xxhash, jansson, pcre2, threads, libm]
 library_dependencies += cc.find_library('dl', required: false)
 if clblast.found()
   library_sources += files('ops/matmul/clblast.c', 'ops/matmul/clblast_library.c')
+  library_sources += files('ops/matmul/clblast_trial.c')
   library_dependencies += clblast
 else
   library_sources += files('ops/matmul/no_clblast.c')

@@ -11,7 +11,7 @@ install_subdir(
 
 # The package carries the library, and the program in which that tries a GPU.
 binaries = []
-foreach name, target : {'libclplace.so': libclplace.get_shared_lib(), 'helper': clplace_program}
+foreach name, target : {'libclplace.so': libclplace.get_shared_lib(), 'helper': helper_program}
   binaries += custom_target(
     input: target,
     output: name,

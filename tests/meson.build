@@ -41,7 +41,7 @@ test_env = {
   'POCL_CACHE_DIR': test_cache / 'pocl',
   # Otherwise PoCL compiles each kernel twice: for the launch's shape, and for the saved binary.
   'POCL_WORK_GROUP_SPECIALIZATION': '0',
-  # PoCL clears 256 MiB for each binary that it hands out, which huge pages make much quicker.
+  # Meson has malloc() scribble over new memory, and PoCL takes 256 MiB to hand out a binary.
   'GLIBC_TUNABLES': 'glibc.malloc.hugetlb=1',
   'CLPLACE_TEST_CACHE_DIR': test_cache / 'clplace',
   # LLVM replaces a thread's signal stack, and ASan would then fail to free it.

@@ -13,7 +13,7 @@ extern const cli_command cli_filter_worker_command;
 extern const cli_command cli_matmul_command;
 extern const cli_command cli_devices_command;
 extern const cli_command cli_warm_command;
-extern const cli_command cli_warm_child_command;
+extern const cli_command cli_helper_command;
 extern const cli_command cli_cache_command;
 extern const cli_command cli_calibrate_command;
 extern const cli_command cli_plan_command;

@@ -2,18 +2,23 @@
 
 #include "base/child.h"
 #include "base/device_names.h"
-#include "base/settings.h"
 #include "device_listing.h"
-#include "measure/warm.h"
+#include "measure/helper.h"
 
 typedef struct warmed_devices {
     int indices[CLP_MAX_DEVICES];
     int count;
 } warmed_devices;
 
+static clplace_status read_timeout(const char *text, void *field)
+{
+    CLP_TRY(cli_read_real(text, field));
+    return *(double *)field > 0 ? CLPLACE_OK : clp_fail_argument("'%s' is not above 0", text);
+}
+
 static const cli_option options[] = {
-    {"timeout", "SECONDS", "how long each device may take before it counts as hung (60)",
-     cli_read_real, offsetof(clplace_warm_options, timeout_seconds)},
+    {"timeout", "SECONDS", "how long each program may take before it counts as hung (60)",
+     read_timeout, offsetof(clplace_warm_options, timeout_seconds)},
 };
 
 static void note_device(void *user, int index)
@@ -50,30 +55,13 @@ const cli_command cli_warm_command = {
     .run = run,
 };
 
-static clplace_status run_child(cli_call *call)
+static clplace_status run_helper(cli_call *call)
 {
-    const char *operands[3] = {NULL, NULL, NULL};
-    CLP_TRY(cli_parse(call, NULL, operands, CLP_COUNT(operands)));
-    if (!operands[1] || !clp_child_attach())
-        return clp_fail_argument("'" CLP_WARM_CHILD_COMMAND
-                                 "' is for the library; use 'clplace warm'");
-    int schedule = 0;
-    CLP_TRY(cli_read_count(operands[1], &schedule));
-
-    clplace_runtime_options wanted = clplace_runtime_options_default();
-    wanted.schedule = (clplace_schedule)schedule;
-    wanted.cache_dir = operands[2];
-    wanted.no_fallback = 1;
-    wanted.ignore_environment = 1;
-    clplace_runtime *runtime = NULL;
-    CLP_TRY(clplace_runtime_open(&wanted, &runtime));
-    const clplace_status status = clp_warm_as_child(runtime, operands[0]);
-    clplace_runtime_release(runtime);
-    return status;
+    return clp_helper_serve(call->arguments.next);
 }
 
-const cli_command cli_warm_child_command = {
-    .name = CLP_WARM_CHILD_COMMAND,
-    .usage = "IDENTITY SCHEDULE [CACHE_DIR]",
-    .run = run_child,
+const cli_command cli_helper_command = {
+    .name = CLP_HELPER_COMMAND,
+    .usage = "-- TASK ARGUMENTS...",
+    .run = run_helper,
 };

@@ -105,7 +105,7 @@ typedef void (*clplace_warmed_fn)(void *user, int index);
 typedef struct clplace_warm_options {
     size_t struct_size;
     const char *device;       /* a selector; NULL: the runtime's. "auto" is all GPUs and the CPU */
-    double timeout_seconds;   /* for each child process; 60 by default */
+    double timeout_seconds;   /* for each child process; 0: the runtime's driver timeout */
     clplace_warmed_fn warmed; /* may be NULL */
     void *warmed_user;
 } clplace_warm_options;
@@ -121,10 +121,10 @@ static inline clplace_warm_options clplace_warm_options_default(void)
 }
 
 /*
- * Tests each selected device afresh, and builds the common programs on it. A
- * device that passes has its record wiped. With the runtime's helper_program each device gets a
- * child process, so a crash or a hang is survived and recorded. Without it, a device that is on
- * record for one is left alone.
+ * Tests each selected device afresh, and builds and tries the common programs on it. A device that
+ * passes has its faults wiped. With the runtime's helper_program each trial gets a child process,
+ * so a crash or a hang is survived and recorded. Without it, a device that is on record for one is
+ * left alone.
  *
  * Succeeds if any device passes or, under no_fallback, if all do. `options` may be NULL.
  */

@@ -38,8 +38,8 @@ typedef struct clplace_runtime_options {
     const char *visible_devices; /* a set of selectors; CLPLACE_VISIBLE_DEVICES; every device */
     const char *memory_limit;    /* per device: "256M", "3.5G", "50%"; CLPLACE_MEMORY_LIMIT */
     const char *cache_dir;       /* CLPLACE_CACHE_DIR; $XDG_CACHE_HOME/clplace */
-    /* The path of the clplace program. With it, warm-ups and the first test of a GPU run in child
-     * processes. With NULL the library starts no process. */
+    /* The path of clplace-helper or clplace, of this release. With it, a GPU builds and tries each
+     * new program in a child process. With NULL the library starts no process. */
     const char *helper_program;
     clplace_log_fn log; /* NULL: no messages */
     void *log_user;     /* must outlive the runtime */
@@ -49,6 +49,8 @@ typedef struct clplace_runtime_options {
     int bind_worker;        /* nonzero: at first use, move the calling thread near that GPU */
     int no_fallback;        /* nonzero: a device's failure is the call's failure */
     int ignore_environment; /* nonzero: read no CLPLACE_ variable */
+    /* A driver that is silent for this long counts as hung. 0: CLPLACE_DRIVER_TIMEOUT, else 60 */
+    double driver_timeout_seconds;
 } clplace_runtime_options;
 
 /* Fills `size` bytes with defaults. For bindings; C and C++ call the function below. */

@@ -3,16 +3,12 @@
 #include "base/cancel.h"
 #include "base/sized.h"
 #include "base/text.h"
-#include "compute/warm_child.h"
 #include "device/selection.h"
 #include "exec/runtime.h"
 
 #include <clplace/device.h>
 
-static const clplace_warm_options default_options = {
-    .struct_size = sizeof default_options,
-    .timeout_seconds = CLP_WARM_UP_SECONDS,
-};
+static const clplace_warm_options default_options = {.struct_size = sizeof default_options};
 
 void clplace_warm_options_init(clplace_warm_options *options, size_t size)
 {
@@ -54,8 +50,10 @@ clplace_status clplace_warm(clplace_runtime *runtime, const clplace_warm_options
     clplace_warm_options merged = default_options;
     CLP_TRY(clp_sized_read(&merged, options, CLP_SIZE_THROUGH(clplace_warm_options, warmed_user),
                            "clplace_warm_options"));
-    if (!(merged.timeout_seconds > 0))
-        return clp_fail_argument("the warm-up's timeout must be more than 0 seconds");
+    if (!(merged.timeout_seconds >= 0))
+        return clp_fail_argument("the warm-up's timeout is negative or NaN");
+    if (merged.timeout_seconds == 0)
+        merged.timeout_seconds = runtime->settings.driver_seconds;
     clp_device_list selected;
     CLP_TRY(clp_select_ignoring_health(runtime->machine, merged.device, &selected));
     return warm_devices(runtime, &selected, &merged);

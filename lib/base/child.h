@@ -8,8 +8,13 @@
 #include <sys/types.h>
 
 enum {
+    CLP_CHILD_OUTPUT_SIZE = 16 << 10,
     CLP_CHILD_CHANNEL = 3 /* the descriptor on which a child talks to its parent */
 };
+
+/* The library runs its helper program as: PROGRAM helper -- TASK ARGUMENTS... */
+#define CLP_HELPER_COMMAND "helper"
+#define CLP_HELPER_TRY "try"
 
 typedef struct clp_child_params {
     const char *program;          /* is looked up on the PATH, unless it has a slash */
@@ -40,9 +45,9 @@ clp_child_end clp_child_wait(pid_t child, double seconds, int *code);
 
 typedef struct clp_child_result {
     clp_child_end end;
-    int code;          /* the exit status or the signal */
-    char reply[4096];  /* the last of what it passed to clp_child_reply() */
-    char output[4096]; /* the last of its standard output and error */
+    int code;                           /* the exit status or the signal */
+    char reply[4096];                   /* the last of what it passed to clp_child_reply() */
+    char output[CLP_CHILD_OUTPUT_SIZE]; /* the last of its standard output and error */
 } clp_child_result;
 
 /*

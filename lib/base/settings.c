@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define WORKER_MEMORY_LIMIT ((int64_t)3584 << 20)
+#define DRIVER_SECONDS 60.0
 
 /* An empty variable counts as unset. */
 static const char *variable(const char *name)
@@ -84,6 +85,22 @@ static clplace_status read_memory_limit(clp_memory_limit *limit, const char *tex
     return CLPLACE_OK;
 }
 
+static clplace_status read_driver_seconds(double *seconds, const clplace_runtime_options *options)
+{
+    const double given = options->driver_timeout_seconds;
+    if (!(given >= 0))
+        return clp_fail_argument("driver_timeout_seconds is negative or NaN");
+    *seconds = given > 0 ? given : DRIVER_SECONDS;
+    const char *text = given > 0 ? NULL : setting(options, NULL, "CLPLACE_DRIVER_TIMEOUT");
+    if (!text)
+        return CLPLACE_OK;
+    const char *rest = read_decimal(text + strspn(text, " \t"), seconds);
+    if (!clp_text_matches(rest, "") || *seconds == 0)
+        return clp_fail_argument("CLPLACE_DRIVER_TIMEOUT is '%s'; expected seconds, such as 120",
+                                 text);
+    return CLPLACE_OK;
+}
+
 static clplace_status read_cache_dir(char **folder, const char *given)
 {
     if (given)
@@ -146,6 +163,7 @@ clplace_status clp_settings_read(clp_settings *settings, const clplace_runtime_o
     if (options->worker < -1)
         return clp_fail_argument("worker %d is negative", options->worker);
     CLP_TRY(read_choices(settings, options));
+    CLP_TRY(read_driver_seconds(&settings->driver_seconds, options));
     CLP_TRY(read_memory_limit(&settings->memory_limit,
                               setting(options, options->memory_limit, "CLPLACE_MEMORY_LIMIT")));
     CLP_TRY(copy_text(&settings->device, setting(options, options->device, "CLPLACE_DEVICE")));

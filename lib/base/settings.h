@@ -7,9 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The helper program is run as: PROGRAM warm-child -- IDENTITY SCHEDULE [CACHE_DIR] */
-#define CLP_WARM_CHILD_COMMAND "warm-child"
-
 /* At most one of the two is nonzero; with neither there is no limit. */
 typedef struct clp_memory_limit {
     int64_t bytes;
@@ -24,9 +21,11 @@ typedef struct clp_settings {
     clp_memory_limit memory_limit;
     clp_logger logger;
     clplace_schedule schedule;
-    int worker; /* -1: none */
+    double driver_seconds; /* A driver that is silent for longer counts as hung. */
+    int worker;            /* -1: none */
     bool bind_worker;
     bool no_fallback;
+    bool is_helper; /* The parent process keeps the health records, so this one ignores them. */
 } clp_settings;
 
 /* After a failure too, `settings` is released with clp_settings_clear(). */

@@ -118,3 +118,16 @@ double clp_type_read(clplace_type type, const void *address)
         return NAN;
     }
 }
+
+void clp_type_write(clplace_type type, void *address, double value)
+{
+    const float narrow = (float)value;
+    const size_t size = clplace_type_size(type);
+    if (clp_type_is_float(type)) {
+        memcpy(address, type == CLPLACE_FLOAT32 ? (const void *)&narrow : &value, size);
+        return;
+    }
+    const uint64_t bits = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+    const size_t low_end = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof bits - size : 0;
+    memcpy(address, (const char *)&bits + low_end, size);
+}

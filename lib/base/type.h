@@ -30,4 +30,7 @@ bool clp_type_includes(clplace_type type, clplace_type other);
 /* Reads the element at `address`, which needs no alignment. */
 double clp_type_read(clplace_type type, const void *address);
 
+/* Writes a value that the type holds, or that a float type rounds. */
+void clp_type_write(clplace_type type, void *address, double value);
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/region.h"
 #include "base/text.h"
 #include "cl/common/flags.h"
+#include "compute/proof.h"
 #include "device/pocl_cache.h"
 
 #include <stdlib.h>
@@ -87,22 +88,23 @@ void clp_batch_note(clp_batch *batch, clp_family family, int64_t cell_bytes, clp
         cell_bytes > (int64_t)sizeof(float) ? work.operations : 0;
 }
 
-static void count_launch(clp_work_count *work_count, clp_programs *programs,
-                         const clp_program_spec *spec)
+static void count_launch(clp_work_count *work_count, clp_program *program)
 {
     work_count->kernels[work_count->family].starts++;
-    const clp_program *program = NULL;
-    const clp_readiness readiness = clp_programs_readiness(programs, spec, &program);
-    const size_t count = (size_t)work_count->to_build + (size_t)work_count->to_load;
-    if (readiness == CLP_PROGRAM_BUILT || count == CLP_COUNT(work_count->counted))
+    if (work_count->program_count == (int)CLP_COUNT(work_count->programs))
         return;
-    for (size_t i = 0; i < count; i++) {
-        if (work_count->counted[i] == program)
+    for (int i = 0; i < work_count->program_count; i++) {
+        if (work_count->programs[i] == program)
             return;
     }
-    work_count->counted[count] = program;
-    work_count->to_load += readiness == CLP_PROGRAM_CACHED;
-    work_count->to_build += readiness == CLP_PROGRAM_SOURCE;
+    work_count->programs[work_count->program_count++] = program;
+    work_count->to_load += clp_program_readiness(program) == CLP_PROGRAM_CACHED;
+    work_count->to_build += clp_program_readiness(program) == CLP_PROGRAM_SOURCE;
+}
+
+static clp_pool *pool_of(const clp_batch *batch)
+{
+    return batch->own_pool ? batch->own_pool : batch->engine->pool;
 }
 
 /* Takes a buffer from the pool for the batch. `contents` is NULL unless the buffer is a table. */
@@ -118,7 +120,7 @@ static clplace_status take(clp_batch *batch, int64_t bytes, const void *contents
     if (!buffers)
         return clp_fail_host_memory();
     batch->buffers = buffers;
-    clp_pool *pool = batch->engine->pool;
+    clp_pool *pool = pool_of(batch);
     clp_buffer *taken = &batch->buffers[batch->buffer_count];
     CLP_TRY(contents ? clp_pool_take_table(pool, contents, bytes, taken)
                      : clp_pool_take(pool, bytes, may_be_busy, taken));
@@ -207,17 +209,37 @@ static clplace_status refuse_if_stalled(const clp_device *device)
     return clp_fail(CLPLACE_ERROR_DEVICE_MEMORY, CLPLACE_LAYER_OPENCL, 0, CLP_STALL_REASON);
 }
 
+/* No job launches a program that has not passed its trial, and a trial launches no other. */
+static clplace_status admit(const clp_batch *batch, clp_program *program)
+{
+    if (!batch->on_trial)
+        return clp_program_is_trusted(program)
+                   ? CLPLACE_OK
+                   : clp_prove_program(&(clp_prover){batch->engine, batch->costs, 0}, program);
+    const clp_program_spec *spec = clp_program_spec_of(program);
+    if (spec->source == batch->on_trial->source &&
+        strcmp(spec->options, batch->on_trial->options) == 0)
+        return CLPLACE_OK;
+    return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_HOST, 0,
+                    "the trial of %s with '%s' reaches %s with '%s' instead",
+                    batch->on_trial->kernel, batch->on_trial->options, spec->kernel, spec->options);
+}
+
 static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *spec,
                                     const clp_argument *arguments, size_t argument_count,
                                     int64_t group_count)
 {
-    if (batch->work_count)
-        count_launch(batch->work_count, batch->engine->programs, spec);
-    if (clp_batch_is_dry_run(batch))
+    if (!clp_batch_needs_options(batch))
         return CLPLACE_OK;
     clp_program *program = NULL;
+    CLP_TRY(clp_programs_find(batch->engine->programs, spec, &program));
+    if (batch->work_count)
+        count_launch(batch->work_count, program);
+    if (clp_batch_is_dry_run(batch))
+        return CLPLACE_OK;
     slot next;
-    CLP_TRY(clp_programs_get(batch->engine->programs, spec, batch->costs, &program));
+    CLP_TRY(admit(batch, program));
+    CLP_TRY(clp_program_build(program, batch->costs));
     if (batch->operations > clp_engine_launch_work(batch->engine, 1))
         CLP_TRY(wait_if_cancellable(batch));
     CLP_TRY(open_slot(batch, &next));
@@ -416,7 +438,7 @@ void clp_batch_release(clp_batch *batch)
         clp_cl_wait_unchecked(batch->submission->commands[i].event);
     clp_submission_release(batch->submission);
     for (size_t i = 0; i < batch->buffer_count; i++)
-        clp_pool_give(batch->engine->pool, batch->buffers[i], batch->last_event);
+        clp_pool_give(pool_of(batch), batch->buffers[i], batch->last_event);
     clp_cl_replace_event(&batch->last_event, NULL);
     clp_readbacks_free(batch->readbacks);
     free(batch->buffers);

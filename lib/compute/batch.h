@@ -34,6 +34,9 @@ typedef struct clp_batch {
     clp_engine *engine;
     clp_build_costs *costs;     /* This is NULL in a dry run. */
     clp_work_count *work_count; /* A dry run adds its work up here, unless this is NULL. */
+    /* A trial's batch launches only this program, and takes buffers from a pool of its own. */
+    const clp_program_spec *on_trial;
+    clp_pool *own_pool;
     bool uses_arrays; /* A batch that uses device arrays goes on the device's array queue. */
     clp_memory_need need;
     double operations; /* This sums the operations that clp_batch_note() has been given. */

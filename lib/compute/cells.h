@@ -27,6 +27,12 @@ enum {
 /* For an integer cell, `value` is one that a 64-bit integer type holds. */
 clp_cell clp_cell_from(clp_cell_type type, clp_number value);
 
+/* Gives 0 for integer cells, which no element type matches. */
+static inline clplace_type clp_cell_element_type(clp_cell_type type)
+{
+    return type == CLP_CELL_FLOAT ? CLPLACE_FLOAT32 : type == CLP_CELL_DOUBLE ? CLPLACE_FLOAT64 : 0;
+}
+
 /* Stores a weight as cell `index` of a table. */
 void clp_cell_set_weight(void *table, int64_t index, clp_cell_type type, double weight);
 

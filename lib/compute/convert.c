@@ -46,7 +46,9 @@ bool clp_conversion_pays_inline(const clp_planes *planes, const clp_inline_conve
         return false;
     if (clp_encoding_is_plain(source, planes->type) && clp_encoding_is_plain(target, planes->type))
         return false;
-    return clp_schedule_is_for_cpu(&planes->batch->engine->schedule) &&
+    /* These programs have no trial, so only a device that needs none gets them. */
+    const clp_engine *engine = planes->batch->engine;
+    return clp_schedule_is_for_cpu(&engine->schedule) && engine->device->kind == CLP_CPU &&
            planes->cell_count * planes->type >= CLP_UNCACHED_BYTES;
 }
 

@@ -27,6 +27,8 @@ clplace_status clp_engine_create(clp_device *device, const clp_settings *setting
     if (!made)
         return clp_fail_host_memory();
     made->device = device;
+    made->settings = settings;
+    pthread_mutex_init(&made->proving, NULL);
     made->schedule = clp_tuning_load(device, settings);
     const int64_t limit = clp_settings_memory_limit(settings, device->limits.global_bytes);
     clplace_status status = clp_programs_create(device, settings, &made->programs);
@@ -52,6 +54,7 @@ void clp_engine_destroy(clp_engine *engine)
         release_library();
     clp_pool_destroy(engine->pool);
     clp_programs_destroy(engine->programs);
+    pthread_mutex_destroy(&engine->proving);
     free(engine);
 }
 

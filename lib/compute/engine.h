@@ -10,6 +10,7 @@
 
 typedef struct clp_engine {
     clp_device *device;
+    const clp_settings *settings;
     clp_programs *programs;
     clp_pool *pool;
     clp_timeline *timeline;
@@ -19,6 +20,9 @@ typedef struct clp_engine {
     /* This is set once CLBlast holds objects of this device. */
     void (*_Atomic release_library)(void);
     atomic_uint clblast_routines; /* Each routine that has been built sets a bit. */
+    atomic_uint clblast_proofs;   /* So does each trial of CLBlast that has passed. */
+    pthread_mutex_t proving;      /* A thread holds this while it proves a program. */
+    atomic_bool helper_has_failed;
 } clp_engine;
 
 /* Calls no driver. The device and the settings must outlive the engine. */

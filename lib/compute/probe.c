@@ -1,8 +1,8 @@
 #include "compute/probe.h"
 
-#include "base/clock.h"
 #include "cl/common/flags.h"
 #include "cl/sources.h"
+#include "compute/trial.h"
 #include "device/health.h"
 
 #include <math.h>
@@ -15,6 +15,8 @@ enum {
     ROUNDS = 66000,
     LEAST_LOOP_LIMIT = 4096 /* No filter would fit a lower limit. */
 };
+
+const clp_program_spec clp_probe_spec = {"probe", clp_source_probe, ""};
 
 /* cl/common/probe.cl writes the loop's result, the guard's flag, and each work-item's sum. */
 typedef struct probe_output {
@@ -116,10 +118,10 @@ static clplace_status upload_and_run(const clp_device *device, clp_program *prog
  */
 static clplace_status examine(const clp_engine *engine, const char **mistake, int *loop_limit)
 {
-    const clp_program_spec spec = {.kernel = "probe", .source = clp_source_probe, .options = ""};
     clp_build_costs uncounted = {0};
     clp_program *program = NULL;
-    CLP_TRY(clp_programs_get(engine->programs, &spec, &uncounted, &program));
+    CLP_TRY(clp_programs_find(engine->programs, &clp_probe_spec, &program));
+    CLP_TRY(clp_program_build(program, &uncounted));
     size_t group_size = LARGEST_GROUP;
     while (group_size > 1 && group_size > clp_program_max_group_size(program))
         group_size /= 2;
@@ -136,27 +138,13 @@ static clplace_status examine(const clp_engine *engine, const char **mistake, in
     return CLPLACE_OK;
 }
 
-clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs)
+clplace_status clp_trial_probe(clp_trial *trial)
 {
-    clp_health *health = engine->device->health;
     const char *mistake = NULL;
-    int loop_limit = 0;
-    const double start = clp_clock_seconds();
-    const clplace_status status = examine(engine, &mistake, &loop_limit);
-    costs->seconds += clp_clock_seconds() - start;
-
-    if (mistake) {
-        clp_health_fail(health, CLP_UNTIL_RETRIED, mistake, NULL);
-        return clp_fail(CLPLACE_ERROR_DEVICE, CLPLACE_LAYER_OPENCL, 0, "%s", mistake);
-    }
-    if (status == CLPLACE_OK)
-        clp_health_pass(health, loop_limit);
-    else if (status == CLPLACE_ERROR_BUILD)
-        clp_health_fail(health, CLP_FOR_A_DAY, clplace_error_message(), NULL);
-    else if (status != CLPLACE_ERROR_DEVICE_MEMORY && status != CLPLACE_ERROR_HOST_MEMORY &&
-             status != CLPLACE_ERROR_CANCELLED)
-        clp_health_fail(health, CLP_FOR_THIS_RUNTIME, clplace_error_message(), NULL);
-    return status;
+    CLP_TRY(examine(trial->batch.engine, &mistake, &trial->finding->loop_limit));
+    trial->finding->is_wrong = mistake != NULL;
+    return mistake ? clp_fail(CLPLACE_ERROR_DEVICE, CLPLACE_LAYER_OPENCL, 0, "%s", mistake)
+                   : CLPLACE_OK;
 }
 
 /*

@@ -4,11 +4,8 @@
 
 #include "compute/engine.h"
 
-/*
- * Runs the known-answer kernel and records the outcome in the device's health. The build is timed,
- * but not counted as a program.
- */
-clplace_status clp_probe(const clp_engine *engine, clp_build_costs *costs);
+/* Its trial is the device's known-answer run. */
+extern const clp_program_spec clp_probe_spec;
 
 /*
  * Repeats the run on a device that is in doubt, once its other tiles have ended. If that fails, the

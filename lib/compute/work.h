@@ -35,7 +35,9 @@ typedef struct clp_work_count {
 
     /* These count the programs that this runtime does not have yet. */
     int to_build, to_load, clblast_to_build;
-    const void *counted[16]; /* The first few such programs are listed, so that each counts once. */
+    /* The first few programs are listed, so that each counts once. */
+    struct clp_program *programs[32];
+    int program_count;
 } clp_work_count;
 
 #endif

@@ -28,6 +28,7 @@ struct clp_health {
     const clp_logger *logger;
     clp_digest identity;
     char *folder; /* NULL: nothing is stored */
+    char *proofs; /* They have a subfolder, so that loading the records does not visit them. */
     bool is_cpu;
 
     pthread_mutex_t lock; /* guards all below */
@@ -145,8 +146,10 @@ clplace_status clp_health_create(const clp_device *device, const clp_settings *s
     made->identity = identify(device);
     made->is_cpu = device->kind == CLP_CPU;
     pthread_mutex_init(&made->lock, NULL);
-    if (settings->cache_dir)
+    if (settings->cache_dir && !settings->is_helper)
         made->folder = clp_text_format("%s/health/%s", settings->cache_dir, made->identity.hex);
+    if (stores_faults(made))
+        made->proofs = clp_text_format("%s/proven", made->folder);
     load(made);
     return CLPLACE_OK;
 }
@@ -161,6 +164,7 @@ void clp_health_destroy(clp_health *health)
     forget(health);
     pthread_mutex_destroy(&health->lock);
     free(health->folder);
+    free(health->proofs);
     free(health);
 }
 
@@ -242,12 +246,17 @@ void clp_health_pass(clp_health *health, int loop_limit)
     pthread_mutex_unlock(&health->lock);
 }
 
-void clp_health_fail(clp_health *health, clp_duration duration, const char *reason, const char *log)
+static clp_record make_fault(const char *name, clp_duration duration, const char *reason)
 {
     clp_record record =
-        clp_record_make(FAULT_NAME, reason, duration == CLP_FOR_A_DAY ? SECONDS_PER_DAY : 0);
-    if (duration == CLP_UNTIL_RETRIED_IN_CHILD)
-        record.attempt = CLP_CRASHES_TO_BAR;
+        clp_record_make(name, reason, duration == CLP_FOR_A_DAY ? SECONDS_PER_DAY : 0);
+    record.attempt = duration == CLP_UNTIL_RETRIED_IN_CHILD ? CLP_CRASHES_TO_BAR : 0;
+    return record;
+}
+
+void clp_health_fail(clp_health *health, clp_duration duration, const char *reason, const char *log)
+{
+    clp_record record = make_fault(FAULT_NAME, duration, reason);
     if (duration != CLP_FOR_THIS_RUNTIME && stores_faults(health))
         store(health, &record, log);
     pthread_mutex_lock(&health->lock);
@@ -263,12 +272,26 @@ void clp_health_degrade(clp_health *health, const char *reason)
     pthread_mutex_unlock(&health->lock);
 }
 
-void clp_health_bar(clp_health *health, const clp_digest *program, const char *reason,
-                    const char *log)
+void clp_health_add_proof(const clp_health *health, const clp_digest *program)
+{
+    if (health->proofs && !clp_file_write(health->proofs, program->hex, "", 0))
+        clp_log(health->logger, CLPLACE_LOG_INFO, "cannot write to %s: %s", health->proofs,
+                strerror(errno));
+}
+
+bool clp_health_has_proof(const clp_health *health, const clp_digest *program)
+{
+    return health->proofs && clp_file_exists(health->proofs, program->hex);
+}
+
+void clp_health_bar(clp_health *health, const clp_digest *program, clp_duration duration,
+                    const char *reason, const char *log)
 {
     if (health->is_cpu)
         return;
-    clp_record record = clp_record_make(BAR_PREFIX, reason, SECONDS_PER_DAY);
+    if (health->proofs)
+        (void)clp_file_remove(health->proofs, program->hex);
+    clp_record record = make_fault(BAR_PREFIX, duration, reason);
     clp_text_append(record.name, sizeof record.name, "%s", program->hex);
     store(health, &record, log);
     pthread_mutex_lock(&health->lock);
@@ -343,8 +366,10 @@ void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
 bool clp_health_is_fatal(clp_health *health)
 {
     pthread_mutex_lock(&health->lock);
-    const bool fatal =
+    bool fatal =
         health->crashes >= CLP_CRASHES_TO_BAR || health->fault.attempt >= CLP_CRASHES_TO_BAR;
+    for (const bar *known = health->bars; known; known = known->next)
+        fatal |= known->record.attempt >= CLP_CRASHES_TO_BAR;
     pthread_mutex_unlock(&health->lock);
     return fatal;
 }

@@ -1,8 +1,8 @@
 /*
- * What is known of one device: that it passed the known-answer run, which programs are barred
- * (blocked after a failure) on it, and any fault of the whole device. It is shared with other
- * processes through the cache folder, and works from memory alone when that cannot be written.
- * Thread-safe.
+ * What is known of one device: that it passed the known-answer run, which programs are proven on it
+ * and which are barred (blocked after a failure), and any fault of the whole device. It is shared
+ * with other processes through the cache folder, and works from memory alone when that cannot be
+ * written. Thread-safe.
  */
 #ifndef CLP_DEVICE_HEALTH_H
 #define CLP_DEVICE_HEALTH_H
@@ -54,9 +54,13 @@ void clp_health_fail(clp_health *health, clp_duration duration, const char *reas
 /* Shows the device as degraded in this runtime, and bars nothing. */
 void clp_health_degrade(clp_health *health, const char *reason);
 
-/* Bars a program for a day, unless the device is a CPU. */
-void clp_health_bar(clp_health *health, const clp_digest *program, const char *reason,
-                    const char *log);
+/* Bars a program and removes its proof, unless the device is a CPU. */
+void clp_health_bar(clp_health *health, const clp_digest *program, clp_duration duration,
+                    const char *reason, const char *log);
+
+/* A proof says that a program has passed its trial. Only the cache folder remembers it. */
+void clp_health_add_proof(const clp_health *health, const clp_digest *program);
+bool clp_health_has_proof(const clp_health *health, const clp_digest *program);
 
 /* Fails with CLPLACE_ERROR_BUILD and the reason if any process has barred the program. */
 clplace_status clp_health_allows(clp_health *health, const clp_digest *program);
@@ -70,7 +74,7 @@ clp_marker clp_health_enter_driver(clp_health *health, const clp_digest *program
 void clp_health_leave_driver(clp_health *health, const clp_marker *marker,
                              const clp_digest *program, bool ran);
 
-/* Whether the device is barred for having crashed or hung a process. */
+/* Whether the device or one of its programs is barred for having crashed or hung a process. */
 bool clp_health_is_fatal(clp_health *health);
 
 /*
@@ -81,7 +85,7 @@ bool clp_health_is_fatal(clp_health *health);
 void clp_health_begin_retest(clp_health *health);
 void clp_health_end_retest(clp_health *health, bool is_complete);
 
-/* Replaces what this runtime knows with what is stored, after another process has run a retest. */
+/* Replaces what this runtime knows with what is stored, since another process may know more. */
 void clp_health_reload(clp_health *health);
 
 #endif

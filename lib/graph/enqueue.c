@@ -29,12 +29,8 @@ typedef struct tile_work {
 
 static clplace_type element_type(const tile_work *work, const clp_action *action)
 {
-    if (action->format != CLP_FORMAT_ELEMENTS) {
-        const clp_cell_type cells = clp_format_cells(action->format, work->limits);
-        return cells == CLP_CELL_FLOAT    ? CLPLACE_FLOAT32
-               : cells == CLP_CELL_DOUBLE ? CLPLACE_FLOAT64
-                                          : 0;
-    }
+    if (action->format != CLP_FORMAT_ELEMENTS)
+        return clp_cell_element_type(clp_format_cells(action->format, work->limits));
     return action->port >= 0 ? work->job->ports[action->port].encoding.type
                              : work->job->nodes[action->node].fitted.node->result.info.type;
 }

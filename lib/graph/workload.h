@@ -7,7 +7,7 @@
 #include <clplace/array.h>
 
 enum {
-    CLP_FOR_WARM = 1 << 0, /* Such a call must leave flat ground as it is. */
+    CLP_FOR_WARM = 1 << 0,
     CLP_FOR_BENCH = 1 << 1,
     CLP_FOR_CALIBRATION = 1 << 2
 };

@@ -1,7 +1,7 @@
 #include "plan/engines.h"
 
 #include "compute/probe.h"
-#include "compute/warm_child.h"
+#include "compute/proof.h"
 #include "device/machine.h"
 #include "plan/cost_store.h"
 
@@ -15,7 +15,7 @@ typedef struct loaded_model {
 } loaded_model;
 
 typedef struct slot {
-    pthread_mutex_t preparing; /* This may be held for as long as a warm-up takes. */
+    pthread_mutex_t preparing; /* This may be held for as long as a trial takes. */
 
     pthread_mutex_t lock; /* This guards the fields below. */
     clp_engine *engine;
@@ -114,32 +114,17 @@ static clplace_status refuse_if_failed(const clp_device *device)
     return clp_fail(CLPLACE_ERROR_DEVICE, CLPLACE_LAYER_OPENCL, 0, "%s", diagnosis.reason);
 }
 
-static clplace_status warm_up_in_child(const clp_settings *settings, clp_device *device,
-                                       clp_build_costs *costs)
-{
-    const clplace_status status =
-        clp_warm_up_in_child(device, settings, CLP_WARM_UP_SECONDS, costs);
-    if (status == CLPLACE_ERROR_CANCELLED)
-        return status;
-    if (status != CLPLACE_OK)
-        clp_log(&settings->logger, CLPLACE_LOG_WARNING, "testing %s in this process: %s",
-                device->selector, clplace_error_message());
-    return refuse_if_failed(device);
-}
-
-static clplace_status prepare(const clp_settings *settings, clp_engine *engine,
-                              clp_build_costs *costs)
+static clplace_status prepare(clp_engine *engine, clp_build_costs *costs)
 {
     clp_device *device = engine->device;
     /* Another thread may have seen the device fail since it was selected. */
     CLP_TRY(refuse_if_failed(device));
-    if (!clp_health_has_passed(device->health) && settings->helper_program &&
-        device->kind != CLP_CPU)
-        CLP_TRY(warm_up_in_child(settings, device, costs));
+    if (!clp_health_has_passed(device->health)) {
+        CLP_TRY(clp_prove_device(&(clp_prover){engine, costs, 0}));
+        CLP_TRY(refuse_if_failed(device));
+    }
     CLP_TRY(clp_device_open(device));
     CLP_TRY(clp_probe_if_in_doubt(engine));
-    if (!clp_health_has_passed(device->health))
-        CLP_TRY(clp_probe(engine, costs));
     clp_engine_limit_loops(engine, clp_health_loop_limit(device->health));
     return CLPLACE_OK;
 }
@@ -152,7 +137,7 @@ clplace_status clp_engines_get(clp_engines *engines, clp_device *device, clp_bui
     *engine = snapshot.engine;
     slot *entry = &engines->slots[device->index];
     pthread_mutex_lock(&entry->preparing);
-    const clplace_status status = prepare(engines->settings, snapshot.engine, costs);
+    const clplace_status status = prepare(snapshot.engine, costs);
     pthread_mutex_unlock(&entry->preparing);
     return status;
 }

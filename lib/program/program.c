@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,10 +25,12 @@ struct clp_program {
     clp_program_spec spec; /* its kernel and options point into `texts` */
     clp_digest key;
     atomic_bool is_built;
+    atomic_bool is_trusted;
     bool was_cached; /* when it was first asked for */
 
     pthread_mutex_t lock; /* held while building, and because a kernel has one set of arguments */
     clp_compiled compiled;
+    char *log;
     bool from_source;
     bool has_run;
     char texts[];
@@ -75,6 +78,7 @@ void clp_programs_destroy(clp_programs *programs)
         programs->first = program->next;
         clp_compiled_release(&program->compiled);
         pthread_mutex_destroy(&program->lock);
+        free(program->log);
         free(program);
     }
     pthread_mutex_destroy(&programs->lock);
@@ -131,17 +135,17 @@ static bool load_cached(clp_program *program)
 static clplace_status compile(clp_program *program)
 {
     clplace_status status = CLPLACE_ERROR_BUILD;
-    char *log = NULL;
     for (int tries = 0; tries < FAILURES_TO_BAR && status == CLPLACE_ERROR_BUILD; tries++) {
-        free(log);
-        status = clp_compile_source(program->device, &program->spec, &program->compiled, &log);
+        free(program->log);
+        status =
+            clp_compile_source(program->device, &program->spec, &program->compiled, &program->log);
     }
     if (status == CLPLACE_ERROR_BUILD) {
         clp_log(&program->settings->logger, CLPLACE_LOG_DEBUG, "the compiler's log: %s",
-                log ? log : "");
-        clp_health_bar(program->device->health, &program->key, clplace_error_message(), log);
+                program->log ? program->log : "");
+        clp_health_bar(program->device->health, &program->key, CLP_FOR_A_DAY,
+                       clplace_error_message(), program->log);
     }
-    free(log);
     return status;
 }
 
@@ -167,40 +171,60 @@ static clplace_status build(clp_program *program, clp_build_costs *costs)
     return CLPLACE_OK;
 }
 
-static clplace_status get(clp_programs *programs, const clp_program_spec *spec, bool copies_source,
-                          clp_build_costs *costs, clp_program **program)
+static clplace_status find(clp_programs *programs, const clp_program_spec *spec, bool copies_source,
+                           clp_program **program)
 {
     pthread_mutex_lock(&programs->lock);
-    clp_program *found = *program = find_or_add(programs, spec, copies_source);
+    *program = find_or_add(programs, spec, copies_source);
     pthread_mutex_unlock(&programs->lock);
-    if (!found)
-        return clp_fail_host_memory();
-    if (found->is_built)
-        return CLPLACE_OK;
+    return *program ? CLPLACE_OK : clp_fail_host_memory();
+}
 
+clplace_status clp_programs_find(clp_programs *programs, const clp_program_spec *spec,
+                                 clp_program **program)
+{
+    return find(programs, spec, false, program);
+}
+
+clplace_status clp_program_build(clp_program *program, clp_build_costs *costs)
+{
+    if (program->is_built)
+        return CLPLACE_OK;
     const double start = clp_build_begin(costs);
-    pthread_mutex_lock(&found->lock);
-    const clplace_status status = found->is_built ? CLPLACE_OK : build(found, costs);
-    pthread_mutex_unlock(&found->lock);
+    pthread_mutex_lock(&program->lock);
+    const clplace_status status = program->is_built ? CLPLACE_OK : build(program, costs);
+    pthread_mutex_unlock(&program->lock);
     clp_build_end(costs, start);
     return status;
 }
 
-clplace_status clp_programs_get(clp_programs *programs, const clp_program_spec *spec,
-                                clp_build_costs *costs, clp_program **program)
+const clp_program_spec *clp_program_spec_of(const clp_program *program)
 {
-    return get(programs, spec, false, costs, program);
+    return &program->spec;
 }
 
-clp_readiness clp_programs_readiness(clp_programs *programs, const clp_program_spec *spec,
-                                     const clp_program **program)
+void clp_program_copy_log(clp_program *program, char *log, size_t size)
 {
-    pthread_mutex_lock(&programs->lock);
-    const clp_program *found = *program = find_or_add(programs, spec, false);
-    pthread_mutex_unlock(&programs->lock);
-    if (found && found->is_built)
+    pthread_mutex_lock(&program->lock);
+    (void)snprintf(log, size, "%s", program->log ? program->log : "");
+    pthread_mutex_unlock(&program->lock);
+}
+
+bool clp_program_is_trusted(const clp_program *program)
+{
+    return program->is_trusted;
+}
+
+void clp_program_set_trusted(clp_program *program, bool is_trusted)
+{
+    program->is_trusted = is_trusted;
+}
+
+clp_readiness clp_program_readiness(const clp_program *program)
+{
+    if (program->is_built)
         return CLP_PROGRAM_BUILT;
-    return found && found->was_cached ? CLP_PROGRAM_CACHED : CLP_PROGRAM_SOURCE;
+    return program->was_cached ? CLP_PROGRAM_CACHED : CLP_PROGRAM_SOURCE;
 }
 
 size_t clp_program_max_group_size(const clp_program *program)
@@ -305,7 +329,8 @@ clplace_status clp_programs_create_kernel(clp_programs *programs, const clp_prog
                                           clp_build_costs *costs, cl_kernel *kernel)
 {
     clp_program *program = NULL;
-    CLP_TRY(get(programs, spec, true, costs, &program));
+    CLP_TRY(find(programs, spec, true, &program));
+    CLP_TRY(clp_program_build(program, costs));
     /* The application launches this kernel itself, so the binary is saved now. */
     pthread_mutex_lock(&program->lock);
     if (!program->has_run && program->from_source)

@@ -48,9 +48,21 @@ clplace_status clp_programs_create(clp_device *device, const clp_settings *setti
                                    clp_programs **programs);
 void clp_programs_destroy(clp_programs *programs);
 
-/* The program stays valid until `programs` is destroyed. */
-clplace_status clp_programs_get(clp_programs *programs, const clp_program_spec *spec,
-                                clp_build_costs *costs, clp_program **program);
+/* Calls no driver. The program may be unbuilt, and stays valid until `programs` is destroyed. */
+clplace_status clp_programs_find(clp_programs *programs, const clp_program_spec *spec,
+                                 clp_program **program);
+
+/* Loads the program from the cache or compiles it, unless it is built already. */
+clplace_status clp_program_build(clp_program *program, clp_build_costs *costs);
+
+const clp_program_spec *clp_program_spec_of(const clp_program *program);
+
+/* Copies the start of the compiler's log of the last build that failed. */
+void clp_program_copy_log(clp_program *program, char *log, size_t size);
+
+/* This remembers that the program has passed its trial, or needs none: see compute/proof.h. */
+bool clp_program_is_trusted(const clp_program *program);
+void clp_program_set_trusted(clp_program *program, bool is_trusted);
 
 typedef enum clp_readiness {
     CLP_PROGRAM_SOURCE,
@@ -58,12 +70,8 @@ typedef enum clp_readiness {
     CLP_PROGRAM_BUILT
 } clp_readiness;
 
-/*
- * Tells how much building a launch would need, without calling the driver. *program may be unbuilt,
- * and serves only to tell programs apart.
- */
-clp_readiness clp_programs_readiness(clp_programs *programs, const clp_program_spec *spec,
-                                     const clp_program **program);
+/* Tells how much building a launch would need, without calling the driver. */
+clp_readiness clp_program_readiness(const clp_program *program);
 
 /* Creates a kernel object that the application owns. The spec's source is copied. */
 clplace_status clp_programs_create_kernel(clp_programs *programs, const clp_program_spec *spec,

@@ -132,17 +132,17 @@ def status() -> str:
     return _child.ask(_status)
 
 
-def warm(device: Selector = None, *, timeout: float = 60.0) -> list[Device]:
+def warm(device: Selector = None, *, timeout: float | None = None) -> list[Device]:
     """Tests the selected devices and builds the common programs on them, and returns them.
 
-    The default is every GPU and the CPU. Each gets a child process and `timeout` seconds, so a
-    driver that crashes or hangs is only recorded. Raises DeviceError if no device passes.
+    The default is every GPU and the CPU. Each program gets a child process and `timeout` seconds
+    (CLPLACE_DRIVER_TIMEOUT, or 60), so a driver that crashes or hangs is only recorded. Raises
+    DeviceError if no device passes.
     """
-    if not 0 < timeout < math.inf:
+    if timeout is not None and not 0 < timeout < math.inf:
         raise ValueError(f"timeout is {timeout}; it must be finite and more than 0")
-    seconds = min(_child.DISCOVERY_SECONDS + timeout * len(devices()), _LONGEST_WAIT_SECONDS)
     selector = to_c_text(_runtime.effective(device))
-    return _child.ask(_warm, selector, float(timeout), seconds=seconds)
+    return _child.ask(_warm, selector, float(timeout or 0), seconds=_LONGEST_WAIT_SECONDS)
 
 
 def calibrate(device: Selector = None, *, seconds: float = 40.0) -> None:

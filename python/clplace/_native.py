@@ -49,6 +49,7 @@ class RuntimeOptions(Structure):
         ("log_user", c_void_p),
         *_fields(c_int, "log_level", "schedule", "worker", "bind_worker", "no_fallback"),
         ("ignore_environment", c_int),
+        ("driver_timeout_seconds", c_double),
     )
 
 

@@ -209,6 +209,7 @@ static const struct {
     FIELD(clplace_runtime_options, bind_worker, 76, 4),
     FIELD(clplace_runtime_options, no_fallback, 80, 4),
     FIELD(clplace_runtime_options, ignore_environment, 84, 4),
+    FIELD(clplace_runtime_options, driver_timeout_seconds, 88, 8),
     FIELD(clplace_candidate, struct_size, 0, 8),
     FIELD(clplace_candidate, split, 8, 4),
     FIELD(clplace_candidate, is_chosen, 12, 4),

@@ -105,5 +105,4 @@ def environment_for(visible: list[Implementation], build: Path, work: Path) -> d
         "XDG_CACHE_HOME": str(build / "test-cache"),
         "POCL_CACHE_DIR": str(build / "test-cache/pocl"),
         "POCL_WORK_GROUP_SPECIALIZATION": "0",
-        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     }

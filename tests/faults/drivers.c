@@ -1,8 +1,11 @@
 /* Copies the habits of particular drivers: queues that die, and handlers that are replaced. */
 #include "machine.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/file.h>
 
 static cl_icd_dispatch below;
 
@@ -22,10 +25,24 @@ static void replace_handlers(const fake *described, const char *moment)
         (void)signal(numbers[i], swallow);
 }
 
+/* The first process to ask keeps a lock on the log until it ends. */
+static bool owns_device(void)
+{
+    static int log = -1;
+    const char *path = getenv("FAULTS_LOG");
+    if (log < 0 && path)
+        log = open(path, O_RDONLY | O_CLOEXEC);
+    return log >= 0 && flock(log, LOCK_EX | LOCK_NB) == 0;
+}
+
 static cl_command_queue create_queue(cl_context context, cl_device_id device,
                                      cl_command_queue_properties properties, cl_int *code)
 {
     replace_handlers(fake_of_device(device), "queue");
+    if (setting_is(fake_of_device(device), "context", "exclusive") && !owns_device()) {
+        *code = CL_DEVICE_NOT_AVAILABLE;
+        return NULL;
+    }
     return below.clCreateCommandQueue(context, device, properties, code);
 }
 

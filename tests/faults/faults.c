@@ -21,6 +21,7 @@ static struct {
 static pthread_mutex_t live_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static _Thread_local cl_program rejected; /* by the last build */
+static _Thread_local cl_mem trials_output;
 
 static _Noreturn void crash(void)
 {
@@ -139,8 +140,25 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes
     return buffer;
 }
 
+bool is_in_trial(void)
+{
+    return trials_output != NULL;
+}
+
+/* A trial lasts from when it fills its first output until it releases that. */
+static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                          size_t pattern_size, size_t offset, size_t bytes, cl_uint wait_count,
+                          const cl_event *waits, cl_event *event)
+{
+    if (!trials_output && pattern_size == 8 && memcmp(pattern, "~trial~~", 8) == 0)
+        trials_output = buffer;
+    return driver.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, bytes,
+                                      wait_count, waits, event);
+}
+
 static cl_int release_buffer(cl_mem buffer)
 {
+    trials_output = buffer == trials_output ? NULL : trials_output;
     replace_live(buffer, NULL, NULL, 0);
     return driver.clReleaseMemObject(buffer);
 }
@@ -158,7 +176,7 @@ static cl_int refuse_launch(const fake *described, const size_t *group)
         return CL_DEVICE_NOT_AVAILABLE;
     if (group && (long long)group[0] > limit)
         return CL_INVALID_WORK_GROUP_SIZE;
-    if (live_bytes(described) > setting_number(described, "free", LLONG_MAX))
+    if (!is_in_trial() && live_bytes(described) > setting_number(described, "free", LLONG_MAX))
         return (cl_int)setting_number(described, "free-code", CL_MEM_OBJECT_ALLOCATION_FAILURE);
     return CL_SUCCESS;
 }
@@ -182,9 +200,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
     char name[128] = "";
     (void)driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     const char *fault = is_target(described, name) ? setting(described, "launch", "") : "";
-    note(described, "launch");
+    note(described, is_in_trial() ? "trial" : "launch");
     if (described) {
-        described->launches += !mentions(name, "probe");
+        described->launches += !mentions(name, "probe") && !is_in_trial();
         described->corrupts_reads = strcmp(fault, "wrong") == 0;
     }
     const cl_int code = refuse_launch(described, group);
@@ -194,6 +212,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
     }
     if (strcmp(fault, "abort") == 0)
         crash();
+    while (strcmp(fault, "hang") == 0)
+        pause();
+    if (strcmp(fault, "nothing") == 0)
+        return driver.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
     if (strcmp(fault, "silent") == 0)
         return make_failed_event(kernel, event);
     return driver.clEnqueueNDRangeKernel(queue, kernel, rank, offset, items, group, wait_count,
@@ -243,6 +265,7 @@ void install_faults(cl_icd_dispatch *layer)
     layer->clBuildProgram = build_program;
     layer->clGetProgramBuildInfo = get_build_info;
     layer->clCreateBuffer = create_buffer;
+    layer->clEnqueueFillBuffer = fill_buffer;
     layer->clReleaseMemObject = release_buffer;
     layer->clEnqueueNDRangeKernel = launch;
     layer->clEnqueueReadBuffer = read_buffer;

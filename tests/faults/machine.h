@@ -15,7 +15,9 @@
  * Faults:
  *   build       fail, fail-once, unknown-cpu, abort or hang, when building from source
  *   binary      reject
- *   launch      abort; wrong (numbers); silent (fails only in the event's status)
+ *   launch      abort; hang; wrong (numbers); nothing (is computed); silent (fails only in the
+ *               event's status)
+ *   context     exclusive: only one process at a time can open the device
  *   program     limits `build` and `launch` to the kernel of this name, "filters" or "clblast"
  *   spare       exempts the kernel of this name from them
  *   free        launches fail while the live buffers exceed this many bytes
@@ -33,7 +35,8 @@
  *   pace        nanoseconds for each cell of a filter's pass, or hundred terms of a matmul
  *
  * The file FAULTS_LOG gets a line "ACTION N" for each build, load (of a binary), launch, refusal
- * (of a launch), write and pin (of host memory) on description N.
+ * (of a launch), write and pin (of host memory) on description N. A launch in a program's trial is
+ * a "trial" there. The faults that count launches or bytes leave trials out.
  */
 #ifndef FAULTS_MACHINE_H
 #define FAULTS_MACHINE_H
@@ -73,6 +76,9 @@ fake *fake_of_queue(cl_command_queue queue);
 const char *setting(const fake *described, const char *key, const char *otherwise);
 bool setting_is(const fake *described, const char *key, const char *value);
 long long setting_number(const fake *described, const char *key, long long otherwise);
+/* Whether the calling thread is in the trial of a program. */
+bool is_in_trial(void);
+
 void note(const fake *described, const char *action);
 
 /* Answers a clGet...Info query. */

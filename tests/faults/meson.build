@@ -16,12 +16,15 @@ rig_dep = declare_dependency(
   dependencies: [support_dep, jansson],
 )
 rig_env = test_env + {
+  # Most of these tests start with an empty cache, and would spend their time on scribbling.
+  'MALLOC_PERTURB_': '0',
   'CLPLACE_TEST_FAULT_LAYER': fault_layer.full_path(),
+  'CLPLACE_TEST_HELPER': helper_program.full_path(),
   'CLPLACE_TEST_PROGRAM': clplace_program.full_path(),
 }
-rig_options = test_options + {'depends': [fault_layer, clplace_program]}
+rig_options = test_options + {'depends': [fault_layer, clplace_program, helper_program]}
 
-foreach name : ['cancel', 'crashes', 'fallback', 'queues', 'records', 'streams', 'warm', 'watchdog']
+foreach name : ['cancel', 'crashes', 'fallback', 'proofs', 'queues', 'records', 'streams', 'warm', 'watchdog']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: rig_dep)
   test(name, program, suite: 'faults', env: rig_env, kwargs: rig_options)
 endforeach

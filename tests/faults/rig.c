@@ -165,6 +165,7 @@ rig_process rig_start(const rig_job *job)
     clplace_runtime_options options = clplace_runtime_options_default();
     options.memory_limit = job->memory_limit;
     options.no_fallback = job->no_fallback;
+    options.helper_program = job->uses_helper ? test_variable("CLPLACE_TEST_HELPER") : NULL;
     clplace_runtime *runtime = rig_open(&options);
     *process.result = rig_run(runtime, job);
     clplace_runtime_release(runtime);

@@ -26,6 +26,7 @@ typedef struct rig_job {
     const char *device;
     const char *memory_limit;
     bool no_fallback;
+    bool uses_helper;
     bool uses_disk_minimum;
     bool uses_doubles;
     bool in_place;

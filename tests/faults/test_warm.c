@@ -78,7 +78,8 @@ START_TEST(the_program_survives_its_first_sight_of_a_gpu_that_crashes)
         ck_assert_str_eq(rig_field(run.out, NULL, "devices"), "[\"cpu\"]");
         ck_assert_str_eq(rig_field(run.out, NULL, "fell_back"), "true");
         assert_contains(run.err, "crashed");
-        ck_assert_int_eq(rig_calls("launch 0"), 2); /* the known-answer run, and the fatal one */
+        ck_assert_int_eq(rig_calls("launch 0"), 1); /* That is the known-answer run. */
+        ck_assert_int_eq(rig_calls("trial 0"), 1);
     }
 }
 END_TEST
@@ -164,7 +165,7 @@ START_TEST(wrong_usage_is_refused)
     ck_assert_int_eq(RIG_CLI("warm", "--timeout", "0").status, 2);
     ck_assert_int_eq(RIG_CLI("warm", "--timeout", "nan").status, 2);
     ck_assert_int_eq(RIG_CLI("warm", "--device", "gpu:x").status, 2);
-    ck_assert_int_eq(RIG_CLI("warm-child").status, 2);
+    ck_assert_int_eq(RIG_CLI("helper").status, 2);
 }
 END_TEST
 

@@ -1,5 +1,6 @@
 /* Every kernel against the reference, on seeded random trials, under one schedule. */
 #include "check/operations/operation.h"
+#include "exec/runtime.h"
 #include "support/filtering.h"
 
 #include <inttypes.h>
@@ -20,6 +21,13 @@ static const struct {
 #define SHARE 1
 #endif
 
+/* Any device but a CPU tries each program first, so this tests the trial of every variant too. */
+static void demand_proofs(clplace_runtime *runtime)
+{
+    assert_ok(clp_runtime_discover(runtime));
+    runtime->machine->cpu->kind = CLP_ACCELERATOR;
+}
+
 START_TEST(agrees_with_the_reference)
 {
     const char *schedule = test_variable("CLPLACE_TEST_SCHEDULE");
@@ -27,6 +35,9 @@ START_TEST(agrees_with_the_reference)
     clplace_runtime *runtime = test_runtime(test_schedule(is_cpu ? 0 : 1), NULL);
     const trial_family *family = trial_family_find(rounds[_i].family);
     ck_assert_ptr_nonnull(family);
+    /* Only a CPU converts within a pass, which large arrays must go on reaching. */
+    if (!is_cpu || strcmp(family->name, "large") != 0)
+        demand_proofs(runtime);
 
     /* Other seeds for the other schedule try more shapes in the same time. */
     const uint64_t first = is_cpu ? 0 : 100000;
@@ -45,6 +56,7 @@ START_TEST(each_other_operation_agrees_with_its_reference)
     const char *schedule = test_variable("CLPLACE_TEST_SCHEDULE");
     clplace_runtime *runtime =
         test_runtime(test_schedule(strcmp(schedule, "cpu") == 0 ? 0 : 1), NULL);
+    demand_proofs(runtime);
     for (int i = 0; i < clplace_operation_count(); i++) {
         const check_operation *operation = check_operations[i];
         ck_assert(operation->filter || operation->trial);

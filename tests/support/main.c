@@ -49,8 +49,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 static void drop_user_settings(void)
 {
     static const char *const names[] = {
-        "CLPLACE_DEVICE", "CLPLACE_VISIBLE_DEVICES", "CLPLACE_MEMORY_LIMIT",
-        "CLPLACE_LOG",    "CLPLACE_SCHEDULE",        "CLPLACE_CACHE_DIR",
+        "CLPLACE_DEVICE",   "CLPLACE_VISIBLE_DEVICES", "CLPLACE_MEMORY_LIMIT",   "CLPLACE_LOG",
+        "CLPLACE_SCHEDULE", "CLPLACE_CACHE_DIR",       "CLPLACE_DRIVER_TIMEOUT",
     };
     for (size_t i = 0; i < CLP_COUNT(names); i++)
         unsetenv(names[i]);

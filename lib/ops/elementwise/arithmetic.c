@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/type.h"
 #include "cl/sources.h"
+#include "compute/trial.h"
 #include "memory/array.h"
 
 #include <math.h>
@@ -148,4 +149,48 @@ void clp_filling_prepare(clp_filling *filling, clplace_value scalar, const clp_v
     memcpy(filling->element, (const char *)&bits + low_end, size);
     clp_elementwise_init(&filling->operation, "fill", &output, 1);
     filling->operation.enqueue = enqueue_fill;
+}
+
+enum {
+    TRIAL_COUNT = 1100
+};
+
+/* Multiplies two arrays. In 8 bits the products would saturate, so it takes the smaller there. */
+static clplace_status try_type(clp_trial *trial, clplace_type number, clplace_type type)
+{
+    const int op = clplace_type_size(type) > 1 ? CLP_MULTIPLY : CLP_MINIMUM;
+    double numbers[TRIAL_COUNT + 1];
+    double wanted[TRIAL_COUNT];
+    for (int i = 0; i <= TRIAL_COUNT; i++)
+        numbers[i] = clp_trial_number(i);
+    for (int i = 0; i < TRIAL_COUNT; i++)
+        wanted[i] =
+            op == CLP_MINIMUM ? fmin(numbers[i], numbers[i + 1]) : numbers[i] * numbers[i + 1];
+    clp_trial_array a = {type, TRIAL_COUNT, NULL};
+    clp_trial_array b = a;
+    clp_trial_array result = a;
+    CLP_TRY(clp_trial_input(trial, &a, numbers));
+    CLP_TRY(clp_trial_input(trial, &b, numbers + 1));
+    CLP_TRY(clp_trial_output(trial, &result));
+    const clp_arithmetic arithmetic = {
+        .number = number,
+        .job = {.op = op, .output_type = type, .terms = {{.type = type}, {.type = type}}}};
+    const clp_region tile = clp_region_whole(1, &a.count);
+    CLP_TRY(enqueue(&arithmetic.operation, &tile,
+                    (const cl_mem[]){a.memory, b.memory, result.memory}, &trial->batch));
+    return clp_trial_expect(trial, &result, wanted, 0);
+}
+
+clplace_status clp_trial_arithmetic(clp_trial *trial)
+{
+    const int bits = clp_trial_option(trial, "NUMBER_BITS");
+    const clplace_type number = bits == 0    ? CLPLACE_INT64
+                                : bits == 32 ? CLPLACE_FLOAT32
+                                             : CLPLACE_FLOAT64;
+    const clplace_type last = number == CLPLACE_INT64 ? CLPLACE_UINT64 : number;
+    for (clplace_type type = CLPLACE_INT8; type <= last; type++) {
+        if (number != CLPLACE_FLOAT32 || clp_type_fits_float(type))
+            CLP_TRY(try_type(trial, number, type));
+    }
+    return CLPLACE_OK;
 }

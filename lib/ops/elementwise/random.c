@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "cl/sources.h"
+#include "compute/trial.h"
 
 #include <math.h>
 
@@ -72,4 +73,37 @@ clplace_status clp_random_prepare(clp_random *fill, const clp_random_request *re
     clp_elementwise_init(&fill->operation, "random fill", &output, 1);
     fill->operation.enqueue = enqueue;
     return CLPLACE_OK;
+}
+
+static clplace_status try_numbers(clp_trial *trial, clp_trial_array *array, bool is_normal,
+                                  const double *wanted)
+{
+    const clp_view output = clp_view_dense(NULL, array->type, 1, &array->count);
+    clp_random fill;
+    CLP_TRY(clp_random_prepare(&fill, &(clp_random_request){.is_normal = is_normal, .second = 1},
+                               &output));
+    CLP_TRY(clp_trial_output(trial, array));
+    CLP_TRY(enqueue(&fill.operation, &fill.operation.space, &array->memory, &trial->batch));
+    return clp_trial_expect(trial, array, wanted, is_normal ? 1e-4 : 0);
+}
+
+clplace_status clp_trial_random(clp_trial *trial)
+{
+    /* This is the block of Philox4x32-10 whose counter and key are 0. */
+    static const uint64_t block[] = {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
+    const bool is_narrow = clp_trial_option(trial, "REAL_BITS") == 32;
+    clp_trial_array array = {is_narrow ? CLPLACE_FLOAT32 : CLPLACE_FLOAT64, is_narrow ? 4 : 2,
+                             NULL};
+    double uniform[4];
+    double normal[4];
+    for (int64_t i = 0; i < array.count; i++)
+        uniform[i] = is_narrow ? (double)(block[i] >> 8) * 0x1p-24
+                               : (double)((block[2 * i + 1] << 32 | block[2 * i]) >> 11) * 0x1p-53;
+    for (int64_t i = 0; i + 1 < array.count; i += 2) {
+        const double radius = sqrt(-2 * log(1 - uniform[i]));
+        normal[i] = radius * cos(2 * M_PI * uniform[i + 1]);
+        normal[i + 1] = radius * sin(2 * M_PI * uniform[i + 1]);
+    }
+    CLP_TRY(try_numbers(trial, &array, false, uniform));
+    return try_numbers(trial, &array, true, normal);
 }

@@ -61,12 +61,6 @@ static clplace_status check(CLBlastStatusCode code)
                     code, "CLBlast failed with its status %d", code);
 }
 
-static clp_digest health_key(clplace_type type)
-{
-    const char *const parts[] = {"CLBlast", clp_clblast_version(), clplace_type_name(type)};
-    return clp_digest_of(parts, CLP_COUNT(parts));
-}
-
 void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_status status)
 {
     const bool is_on_record = clplace_error_layer() == CLPLACE_LAYER_OPENCL &&
@@ -74,8 +68,8 @@ void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_sta
     const bool is_our_refusal = clplace_error_code() == 0;
     if (status == CLPLACE_ERROR_DEVICE_MEMORY || is_on_record || is_our_refusal)
         return;
-    const clp_digest key = health_key(type);
-    clp_health_bar(engine->device->health, &key, clplace_error_message(), NULL);
+    const clp_digest key = clp_clblast_bar_key(type);
+    clp_health_bar(engine->device->health, &key, CLP_FOR_A_DAY, clplace_error_message(), NULL);
 }
 
 /* CLBlast's cache keeps every context alive, and can only be cleared for the whole process. */
@@ -145,7 +139,7 @@ static clplace_status enqueue_call(const gemm *call, cl_mem workspace, clp_batch
 
     if (!atomic_exchange(&engine->release_library, release_clblast))
         engines_in_use++;
-    const clp_digest key = health_key(call->type);
+    const clp_digest key = clp_clblast_bar_key(call->type);
     const clp_marker marker = clp_health_enter_driver(engine->device->health, &key, "CLBlast");
     const double start = clp_build_begin(batch->costs);
     const clplace_status status = call_routine(call, workspace, batch, &event);
@@ -257,7 +251,8 @@ static clplace_status choose_cuts(const clp_products *products, clp_batch *batch
     const clp_schedule *schedule = &batch->engine->schedule;
     const clp_gemm *job = &products->layout;
     const int64_t terms = clp_min(job->depth, clp_min(schedule->matmul.launch_depth, LONGEST_SIDE));
-    const double call_work = clp_engine_launch_work(batch->engine, 1);
+    /* A trial that was cut into smaller calls might not reach the kernels for large matrices. */
+    const double call_work = batch->on_trial ? INFINITY : clp_engine_launch_work(batch->engine, 1);
     *cuts = (call_cuts){.matrices = 1, .terms = terms};
     cuts->columns = side_within(call_work, job->columns, clp_min(job->rows, LEAST_SIDE) * terms);
     cuts->rows = side_within(call_work, job->rows, cuts->columns * terms);
@@ -356,6 +351,18 @@ static clplace_status enqueue_aligned(const clp_products *products, const call_c
     return clp_batch_copy(batch, products->target, 0, aligned.target, 0, result_bytes(products));
 }
 
+static clplace_status prove(const clp_products *products, const call_cuts *cuts, clp_batch *batch)
+{
+    const clp_products first = clp_products_terms(products, 0, cuts->terms);
+    const gemm largest = describe(&first, cuts, 0, 0, 0);
+    size_t bytes = 0;
+    CLP_TRY(find_workspace_bytes(&largest, 1, batch, &bytes));
+    return clp_clblast_prove(batch, products->type,
+                             largest.count > 1 ? CLP_CLBLAST_BATCHED
+                             : bytes > 0       ? CLP_CLBLAST_LARGE
+                                               : CLP_CLBLAST_SMALL);
+}
+
 static void count_work(const clp_products *products, clp_batch *batch)
 {
     clp_work work = clp_products_work(products);
@@ -367,7 +374,7 @@ static void count_work(const clp_products *products, clp_batch *batch)
 
 clplace_status clp_clblast_allows(const clp_engine *engine, clplace_type type)
 {
-    const clp_digest key = health_key(type);
+    const clp_digest key = clp_clblast_bar_key(type);
     return clp_health_allows(engine->device->health, &key);
 }
 
@@ -381,5 +388,8 @@ clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batc
     CLP_TRY(choose_cuts(products, batch, &cuts));
     if (batch->work_count)
         count_work(products, batch);
-    return clp_batch_is_dry_run(batch) ? CLPLACE_OK : enqueue_aligned(products, &cuts, batch);
+    if (clp_batch_is_dry_run(batch))
+        return CLPLACE_OK;
+    CLP_TRY(prove(products, &cuts, batch));
+    return enqueue_aligned(products, &cuts, batch);
 }

@@ -2,6 +2,7 @@
 #ifndef CLP_OPS_MATMUL_CLBLAST_H
 #define CLP_OPS_MATMUL_CLBLAST_H
 
+#include "compute/trial.h"
 #include "ops/matmul/backend.h"
 
 /* Fails with CLPLACE_ERROR_UNSUPPORTED in a build without CLBlast. */
@@ -16,5 +17,21 @@ clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batc
 
 /* Enters a tile's failure, which the current error describes, in the device's health record. */
 void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_status status);
+
+/* Describes the routine that a helper is asked to try. Returns false if it is none of CLBlast's. */
+bool clp_clblast_subject(const char *name, const char *options, clp_subject *subject);
+
+/* The rest exists only in a build with CLBlast. */
+
+typedef enum clp_clblast_routine {
+    CLP_CLBLAST_SMALL,
+    CLP_CLBLAST_LARGE,
+    CLP_CLBLAST_BATCHED
+} clp_clblast_routine;
+
+/* A failure of any routine bars them all for the type, under this key. */
+clp_digest clp_clblast_bar_key(clplace_type type);
+
+clplace_status clp_clblast_prove(clp_batch *batch, clplace_type type, clp_clblast_routine routine);
 
 #endif

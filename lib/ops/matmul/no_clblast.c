@@ -28,3 +28,11 @@ void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_sta
     (void)type;
     (void)status;
 }
+
+bool clp_clblast_subject(const char *name, const char *options, clp_subject *subject)
+{
+    (void)name;
+    (void)options;
+    (void)subject;
+    return false;
+}

@@ -1,12 +1,13 @@
 /* The count, sum, mean, population deviation, minimum and maximum of the valid cells. */
 #include "cl/reduction/statistics_job.h"
 #include "cl/sources.h"
-#include "graph/graph.h"
+#include "graph/node_trial.h"
 #include "ops/registry.h"
 
 #include <math.h>
 
 enum {
+    VALUE_COUNT = 6,
     OPERATIONS_PER_CELL = 12,
     LEAST_SUMMARIES_PER_UNIT = 128
 };
@@ -115,5 +116,36 @@ const clp_descriptor clp_operation_statistics = {
     .help = "count, sum, mean, standard deviation, minimum and maximum of the valid cells",
     .check = check,
     .enqueue = enqueue,
-    .reduction = &(const clp_reduction){sizeof(moments), 6, summarize, merge, finish},
+    .reduction = &(const clp_reduction){sizeof(moments), VALUE_COUNT, summarize, merge, finish},
 };
+
+clplace_status clp_trial_statistics(clp_trial *trial)
+{
+    enum {
+        COUNT = 3000
+    };
+    double cells[COUNT] = {NAN};
+    moments known = {0};
+    for (int i = 1; i < COUNT; i++) {
+        cells[i] = clp_trial_number(i);
+        merge(&known, &(moments){1, cells[i], cells[i], cells[i], 0});
+    }
+    clp_node_trial node = {&clp_operation_statistics, .shape = {1, COUNT},
+                           .input = {clp_trial_cell_elements(trial), COUNT, NULL}};
+    /* The node has no output buffer, but every trial begins with one. */
+    node.output = node.input;
+    CLP_TRY(clp_trial_input(trial, &node.input, cells));
+    CLP_TRY(clp_trial_output(trial, &node.output));
+    CLP_TRY(clp_node_trial_enqueue(trial, &node));
+    CLP_TRY(clp_batch_seal(&trial->batch));
+    CLP_TRY(clp_batch_finish(&trial->batch));
+    moments found = {0};
+    summarize(trial->batch.readbacks, (clp_cell_type)clplace_type_size(node.input.type), &found);
+    double got[VALUE_COUNT];
+    double wanted[VALUE_COUNT];
+    finish(&found, got);
+    finish(&known, wanted);
+    for (int i = 0; i < VALUE_COUNT; i++)
+        CLP_TRY(clp_trial_compare(trial, i, got[i], wanted[i], 1e-5 * wanted[i]));
+    return CLPLACE_OK;
+}

@@ -2,6 +2,7 @@
 
 #include "cl/terrain/terrain_jobs.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -77,4 +78,30 @@ clplace_status clp_neighbours_enqueue(const clp_fitted_node *fitted, const clp_n
                              .first = &job.first_unit};
     return clp_batch_launch_units(batch, &(clp_program_spec){kernel->name, kernel->source, options},
                                   arguments, CLP_COUNT(arguments), &units);
+}
+
+clplace_status clp_neighbours_trial(clp_trial *trial, const clp_descriptor *descriptor,
+                                    double wanted)
+{
+    enum {
+        ROWS = 11,
+        COLUMNS = 141,
+        COUNT = ROWS * COLUMNS,
+        HOLE = COUNT / 2
+    };
+    double cells[COUNT];
+    for (int row = 0; row < ROWS; row++) {
+        for (int column = 0; column < COLUMNS; column++)
+            cells[row * COLUMNS + column] =
+                4000 + CLP_TRIAL_RISE_EAST * column - CLP_TRIAL_RISE_NORTH * row;
+    }
+    cells[HOLE] = NAN;
+    const clp_trial_array array = {clp_trial_cell_elements(trial), COUNT, NULL};
+    clp_node_trial node = {descriptor, NULL, {ROWS, COLUMNS}, array, array};
+    CLP_TRY(clp_trial_input(trial, &node.input, cells));
+    CLP_TRY(clp_trial_output(trial, &node.output));
+    CLP_TRY(clp_node_trial_enqueue(trial, &node));
+    for (int i = 0; i < COUNT; i++)
+        cells[i] = i == HOLE ? NAN : wanted;
+    return clp_trial_expect(trial, &node.output, cells, 1e-5 * fabs(wanted) + 1e-5);
 }

@@ -22,3 +22,9 @@ const clp_descriptor clp_operation_roughness = {
     .check = check,
     .enqueue = enqueue,
 };
+
+clplace_status clp_trial_roughness(clp_trial *trial)
+{
+    return clp_neighbours_trial(trial, &clp_operation_roughness,
+                                2 * (CLP_TRIAL_RISE_EAST + CLP_TRIAL_RISE_NORTH));
+}

@@ -72,3 +72,9 @@ const clp_descriptor clp_operation_slope = {
     .check = check,
     .enqueue = enqueue,
 };
+
+clplace_status clp_trial_slope(clp_trial *trial)
+{
+    const double tangent = hypot(CLP_TRIAL_RISE_EAST, CLP_TRIAL_RISE_NORTH);
+    return clp_neighbours_trial(trial, &clp_operation_slope, atan(tangent) * 180 / M_PI);
+}

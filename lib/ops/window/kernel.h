@@ -35,6 +35,8 @@ typedef struct clp_pass_shape {
      * result.
      */
     const int32_t *ranks;
+    /* A trial sets these to reach, with a small window, the programs that large ones get. */
+    bool forces_long_sums, forces_spill, forces_global_table;
 } clp_pass_shape;
 
 typedef struct clp_kernel clp_kernel;
@@ -80,7 +82,8 @@ int64_t clp_smooth_block(const clp_window *window, clp_cell_type type);
 static inline bool clp_is_long_sum(const clp_kernel *kernel, int64_t terms)
 {
     return kernel->shape->fold == CLP_FOLD_SUM &&
-           terms > (kernel->type == CLP_CELL_FLOAT ? 128 : 4096);
+           (terms > (kernel->type == CLP_CELL_FLOAT ? 128 : 4096) ||
+            kernel->shape->forces_long_sums);
 }
 
 /* The rows that a group loads together: see cl/window/march.clh. */

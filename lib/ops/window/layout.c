@@ -214,6 +214,7 @@ clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request 
         choose_lanes(&layout, engine, &marching);
     else
         choose_strip(&layout, engine, &marching);
+    layout.spills |= request->forces_spill;
     choose_band(&layout, engine, &marching);
     narrow_for_cancelling(&layout, engine, &marching);
     layout.units = columns_of(&layout, &marching) * clp_divide_up(marching.height, layout.band);

@@ -32,6 +32,7 @@ typedef struct clp_layout_request {
     int64_t strip_step; /* the cells that a group covers at once; strips are multiples of it */
     clp_scratch_need scratch;
     clp_cell_cost cost;
+    bool forces_spill;
 } clp_layout_request;
 
 typedef struct clp_layout {

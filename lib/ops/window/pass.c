@@ -55,6 +55,7 @@ static fitted_pass fit_pass(const clp_planes *planes, const clp_pass_shape *shap
         .strip_step = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size,
         .scratch = p.kernel.scratch,
         .cost = p.kernel.cost,
+        .forces_spill = shape->forces_spill,
     };
     p.layout = clp_layout_choose(engine, &request);
     return p;
@@ -67,6 +68,11 @@ bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape)
     const bool streams = clp_schedule_is_for_cpu(schedule) && p.kernel.scratch.ring_may_stream &&
                          p.layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
     return (!p.layout.spills || streams) && !p.layout.exceeds_loop_limit;
+}
+
+bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    return fit_pass(planes, shape).layout.spills;
 }
 
 static clplace_status upload_table(clp_batch *batch, const fitted_pass *p, cl_mem *table)
@@ -130,7 +136,8 @@ static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *plan
     clp_cell_options(options, planes->type, p->vector, schedule);
     clp_text_append(options, CLP_OPTIONS_SIZE, " -DLINES=%d -DCONSTANT_TABLE=%d",
                     clp_lines_at_once(kernel, schedule),
-                    schedule->group_size > 1 && kernel->table_bytes <= CONSTANT_TABLE_BYTES);
+                    schedule->group_size > 1 && kernel->table_bytes <= CONSTANT_TABLE_BYTES &&
+                        !kernel->shape->forces_global_table);
     clp_text_append(options, CLP_OPTIONS_SIZE,
                     " -DUNROLL=%d -DROWS=%d -DFOLD=%s -DLONG_SUMS=%d -DSPILLS=%d %s",
                     kernel->blocking.unroll, kernel->blocking.rows, terms, kernel->long_sums,

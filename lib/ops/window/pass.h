@@ -24,6 +24,9 @@ typedef struct clp_pass_data {
  */
 bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape);
 
+/* Whether its scratch is in global memory. */
+bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape);
+
 clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
                                 const clp_pass_data *data);
 

@@ -1,0 +1,259 @@
+/*
+ * The trials of the marching kernels. Each picks a small window that reaches the program on trial,
+ * and folds two planes with it. The first plane has a hole.
+ */
+#include "compute/trial.h"
+
+#include "ops/window/pass.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    WIDTH = 141, /* This is more than one strip of a GPU, with a ragged edge. */
+    HEIGHT = 9,
+    PLANES = 2,
+    PLANE_CELLS = WIDTH * HEIGHT,
+    COUNT = PLANES * PLANE_CELLS,
+    HOLE = 4 * WIDTH + 20,
+    FOOTPRINT_ROWS = 3,
+    MOST_TAPS = 255
+};
+
+#define SCALE 0.0625
+
+static double weight_of(const clp_window *window, int64_t tap)
+{
+    return window->weights ? window->weights[tap] : 1;
+}
+
+/* Footprints are boxes that lack their first cell. Gives 0 outside the window. */
+static double tap_weight(const clp_pass_shape *shape, int64_t row, int64_t column)
+{
+    const clp_footprint *footprint = shape->footprint;
+    const int64_t cell = row * shape->x.size + column - 1;
+    if (!footprint)
+        return weight_of(&shape->y, row) * weight_of(&shape->x, column);
+    return cell < 0 ? 0 : footprint->weights ? footprint->weights[cell] : 1;
+}
+
+static int64_t nearest(int64_t index, int64_t extent)
+{
+    return clp_max(0, clp_min(index, extent - 1));
+}
+
+/* Lists the cells of one window, each times its weight, and returns how many there are. */
+static int list_terms(const clp_pass_shape *shape, const double *cells, int64_t index,
+                      double terms[MOST_TAPS])
+{
+    const double *plane = cells + index / PLANE_CELLS * PLANE_CELLS;
+    int count = 0;
+    for (int64_t row = 0; row < shape->y.size; row++) {
+        const int64_t y = nearest(index / WIDTH % HEIGHT + row - shape->y.before, HEIGHT);
+        for (int64_t column = 0; column < shape->x.size; column++) {
+            const int64_t x = nearest(index % WIDTH + column - shape->x.before, WIDTH);
+            const double weight = tap_weight(shape, row, column);
+            if (weight != 0)
+                terms[count++] = weight * plane[y * WIDTH + x];
+        }
+    }
+    return count;
+}
+
+static int compare_terms(const void *one, const void *other)
+{
+    const double a = *(const double *)one;
+    const double b = *(const double *)other;
+    return (a > b) - (a < b);
+}
+
+static double fold(const clp_pass_shape *shape, double *terms, int count)
+{
+    double sum = 0;
+    double squares = 0;
+    for (int i = 0; i < count; i++) {
+        sum += terms[i];
+        squares += terms[i] * terms[i];
+    }
+    if (shape->fold == CLP_FOLD_SUM || isnan(sum))
+        return sum;
+    if (shape->fold == CLP_FOLD_MOMENTS)
+        return sqrt(count * squares - sum * sum) / count;
+    qsort(terms, (size_t)count, sizeof *terms, compare_terms);
+    return terms[shape->fold == CLP_FOLD_RANK      ? shape->ranks[count]
+                 : shape->fold == CLP_FOLD_MINIMUM ? 0
+                                                   : count - 1];
+}
+
+/*
+ * The job's own window may be smaller than the trial's, and fit local memory where that does not.
+ * Smaller groups need less of it, and run the same program.
+ */
+static clplace_status enqueue(clp_trial *trial, const clp_pass_shape *shape,
+                              const clp_pass_data *data)
+{
+    clp_engine *engine = trial->batch.engine;
+    clp_engine narrow = {engine->device,
+                         engine->settings,
+                         engine->programs,
+                         engine->pool,
+                         .schedule = engine->schedule,
+                         engine->loop_limit};
+    clp_idle_planes idle;
+    clp_planes planes = clp_trial_planes(trial, &idle, COUNT);
+    trial->batch.engine = &narrow;
+    while (!shape->forces_spill && narrow.schedule.group_size > 2 &&
+           clp_pass_spills(&planes, shape))
+        narrow.schedule.group_size /= 2;
+    const clplace_status status = clp_pass_enqueue(&planes, shape, data);
+    trial->batch.engine = engine;
+    return status;
+}
+
+static clplace_status try_pass(clp_trial *trial, const clp_pass_shape *shape)
+{
+    double cells[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        cells[i] = i == HOLE ? NAN : clp_trial_number(i);
+    clp_trial_array source = {clp_trial_cell_elements(trial), COUNT, NULL};
+    clp_trial_array target = source;
+    CLP_TRY(clp_trial_input(trial, &source, cells));
+    CLP_TRY(clp_trial_output(trial, &target));
+    const bool rounds = shape->fold == CLP_FOLD_SUM || shape->fold == CLP_FOLD_MOMENTS;
+    const clp_pass_data data = {source.memory,
+                                target.memory,
+                                source.memory,
+                                source.memory,
+                                .take = shape->ranks ? CLP_TAKE_VALID : CLP_TAKE_ALL,
+                                .scale = rounds ? SCALE : 1,
+                                .divisor = shape->fold == CLP_FOLD_SUM ? SCALE : 1};
+    CLP_TRY(enqueue(trial, shape, &data));
+    double wanted[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        double terms[MOST_TAPS];
+        wanted[i] = fold(shape, terms, list_terms(shape, cells, i, terms));
+    }
+    return clp_trial_expect(trial, &target, wanted, rounds ? 0.01 : 0);
+}
+
+static clp_window window_of(int64_t size)
+{
+    return (clp_window){.size = size, .before = size / 2, .mode = CLPLACE_MODE_NEAREST};
+}
+
+static clp_pass_shape shape_of(const clp_trial *trial, int64_t columns, int64_t rows)
+{
+    const clp_fold kind = clp_trial_has_option(trial, "FOLD", "SUMS")      ? CLP_FOLD_SUM
+                          : clp_trial_has_option(trial, "FOLD", "MOMENTS") ? CLP_FOLD_MOMENTS
+                                                                           : CLP_FOLD_MINIMUM;
+    return (clp_pass_shape){kind,
+                            window_of(columns),
+                            window_of(rows),
+                            WIDTH,
+                            HEIGHT,
+                            PLANES,
+                            .forces_long_sums = clp_trial_option(trial, "LONG_SUMS"),
+                            .forces_spill = clp_trial_option(trial, "SPILLS"),
+                            .forces_global_table = !clp_trial_option(trial, "CONSTANT_TABLE")};
+}
+
+/* One program takes both the minimum and the maximum. */
+static clplace_status try_each_fold(clp_trial *trial, clp_pass_shape shape)
+{
+    CLP_TRY(try_pass(trial, &shape));
+    if (shape.fold != CLP_FOLD_MINIMUM)
+        return CLPLACE_OK;
+    shape.fold = CLP_FOLD_MAXIMUM;
+    return try_pass(trial, &shape);
+}
+
+/* A row this long is folded in more than one level. */
+clplace_status clp_trial_box(clp_trial *trial)
+{
+    return try_each_fold(trial, shape_of(trial, 19, 3));
+}
+
+clplace_status clp_trial_separable(clp_trial *trial)
+{
+    const bool pivots_x = clp_trial_has_option(trial, "PIVOT", "X");
+    const bool pivots_y = clp_trial_has_option(trial, "PIVOT", "Y");
+    const bool has_zeros = clp_trial_option(trial, "HAS_ZEROS");
+    /* Weights with a pivot must sum to 0. */
+    double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2};
+    clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : 5, pivots_x ? 1 : 5);
+    shape.x.weights = pivots_y ? NULL : weights;
+    shape.y.weights = pivots_x ? NULL : weights;
+    shape.x.has_pivot = pivots_x;
+    shape.y.has_pivot = pivots_y;
+    return try_pass(trial, &shape);
+}
+
+/* This takes the shortest window that the kernel accepts, which is the top of a wide Gaussian. */
+clplace_status clp_trial_smooth(clp_trial *trial)
+{
+    const clp_cell_type type = (clp_cell_type)clplace_type_size(clp_trial_cell_elements(trial));
+    clp_window window = window_of(1);
+    for (int64_t size = 3; size <= MOST_TAPS && !clp_smooth_block(&window, type); size += 2) {
+        window = window_of(size);
+        window.sigma = (double)size;
+    }
+    CLP_TRY(clp_window_weigh_gaussian(&window, window.sigma, 0));
+    clp_pass_shape shape = shape_of(trial, 1, 1);
+    *(clp_trial_option(trial, "ALONG_X") ? &shape.x : &shape.y) = window;
+    const clplace_status status = try_pass(trial, &shape);
+    free(window.weights);
+    return status;
+}
+
+static clp_footprint footprint_of(int32_t columns, clp_chord chords[FOOTPRINT_ROWS])
+{
+    chords[0] = (clp_chord){.length = columns - 1, .start = 1};
+    for (int32_t row = 1; row < FOOTPRINT_ROWS; row++)
+        chords[row] = (clp_chord){.length = columns, .row = row, .first_cell = row * columns - 1};
+    return (clp_footprint){chords, .chord_count = FOOTPRINT_ROWS,
+                           .cell_count = FOOTPRINT_ROWS * columns - 1};
+}
+
+/* A footprint's kernel finds its planes along the outer axes. */
+static void set_footprint(clp_pass_shape *shape, const clp_footprint *footprint)
+{
+    static const clp_window one_plane = {.size = 1};
+    static const int64_t planes = PLANES;
+    shape->footprint = footprint;
+    shape->outer_rank = 1;
+    shape->outer = &one_plane;
+    shape->outer_extents = &planes;
+}
+
+clplace_status clp_trial_footprint(clp_trial *trial)
+{
+    enum {
+        COLUMNS = 19
+    };
+    clp_chord chords[FOOTPRINT_ROWS];
+    clp_footprint footprint = footprint_of(COLUMNS, chords);
+    double weights[FOOTPRINT_ROWS * COLUMNS];
+    for (int i = 0; i < FOOTPRINT_ROWS * COLUMNS; i++)
+        weights[i] = 1 + i % 4;
+    footprint.weights = clp_trial_option(trial, "WEIGHTED") ? weights : NULL;
+    clp_pass_shape shape = shape_of(trial, COLUMNS, FOOTPRINT_ROWS);
+    set_footprint(&shape, &footprint);
+    return try_each_fold(trial, shape);
+}
+
+/* The median of 8 or 23 cells takes one of the networks, and that of 32 is searched for. */
+clplace_status clp_trial_rank(clp_trial *trial)
+{
+    const int network = clp_trial_option(trial, "NETWORK");
+    const int32_t columns = network ? network / FOOTPRINT_ROWS : 11;
+    clp_chord chords[FOOTPRINT_ROWS];
+    const clp_footprint footprint = footprint_of(columns, chords);
+    int32_t ranks[MOST_TAPS];
+    for (int32_t valid = 0; valid < MOST_TAPS; valid++)
+        ranks[valid] = valid < footprint.cell_count ? -1 : valid / 2;
+    clp_pass_shape shape = shape_of(trial, columns, FOOTPRINT_ROWS);
+    shape.fold = CLP_FOLD_RANK;
+    set_footprint(&shape, &footprint);
+    shape.ranks = ranks;
+    return try_pass(trial, &shape);
+}
