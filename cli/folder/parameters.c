@@ -7,7 +7,7 @@
 
 #define GEOMETRY_TOLERANCE 1e-9
 
-/* These two take over both arguments, and pass a NULL on, so that one check at the end will do. */
+/* Takes over both arguments, and passes a NULL on, so that one check at the end will do. */
 static json_t *with(json_t *object, const char *key, json_t *value)
 {
     if (json_object_set_new(object, key, value) == 0)
@@ -16,47 +16,56 @@ static json_t *with(json_t *object, const char *key, json_t *value)
     return NULL;
 }
 
-static json_t *appended(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
-static json_t *real_json(double value)
-{
-    if (isinf(value))
-        return json_string(value < 0 ? "-inf" : "inf");
-    return isnan(value) ? json_string("nan") : json_real(value);
-}
-
 /* Whole numbers are text, because a JSON reader would round those of 64 bits. */
 static json_t *number_json(cli_number number)
 {
-    return number.is_whole ? json_string(cli_number_format(number).text) : real_json(number.real);
+    if (isfinite(number.exact) && !cli_number_is_whole(number))
+        return json_real((double)number.exact);
+    return json_string(isnan(number.exact) ? "nan" : cli_number_format(number).text);
 }
 
 /* A stage is its one step, or else an object of the branches that a formula calls by name. */
+static bool append_stage(json_t *steps, const cli_step *first, int count, cli_outputs output)
+{
+    json_t *branches = json_object();
+    bool is_ok = true;
+    for (const cli_step *step = first; step < first + count; step++) {
+        if (step->named_by & output)
+            is_ok &= json_object_set(branches, step->variable, step->parameters) == 0;
+        else if (step->needed_by & output)
+            is_ok &= json_array_append(steps, step->parameters) == 0;
+    }
+    if (json_object_size(branches) > 0)
+        is_ok &= json_array_append_new(steps, json_pack("{s:O}", "branches", branches)) == 0;
+    json_decref(branches);
+    return is_ok;
+}
+
 static json_t *steps_json(const cli_chain *chain, cli_outputs output)
 {
     json_t *steps = json_array();
-    json_t *branches = NULL;
-    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
-        if (step->branch == 0 && branches) {
-            steps = appended(steps, with(json_object(), "branches", branches));
-            branches = NULL;
-        }
-        if (step->named_by & output) {
-            branches = with(branches ? branches : json_object(), step->variable,
-                            json_incref(step->parameters));
-            if (!branches)
-                return appended(steps, NULL);
-        } else if (step->needed_by & output) {
-            steps = appended(steps, json_incref(step->parameters));
+    bool is_ok = true;
+    const cli_step *end = chain->steps + chain->step_count;
+    for (const cli_step *step = chain->steps; step < end; step++) {
+        if (step + 1 == end || step[1].branch == 0)
+            is_ok &= append_stage(steps, step - step->branch, step->branch + 1, output);
+    }
+    if (is_ok)
+        return steps;
+    json_decref(steps);
+    return NULL;
+}
+
+static json_t *texts_json(const char *const *texts)
+{
+    json_t *list = json_array();
+    for (; *texts; texts++) {
+        if (json_array_append_new(list, cli_json_text(*texts)) != 0) {
+            json_decref(list);
+            return NULL;
         }
     }
-    return steps;
+    return list;
 }
 
 json_t *cli_parameters_json(const cli_filter_request *request, int output)
@@ -76,12 +85,9 @@ json_t *cli_parameters_json(const cli_filter_request *request, int output)
         object = with(object, "nodata-out", number_json(own->nodata_out));
     if (request->z_factor != 0 && traits.uses_z_factor)
         object = with(object, "z-factor", json_real(request->z_factor));
-    if (!request->creation_options[0])
-        return object;
-    json_t *options = json_array();
-    for (const char *const *option = request->creation_options; *option; option++)
-        options = appended(options, cli_json_text(*option));
-    return with(object, "co", options);
+    if (request->creation_options[0])
+        object = with(object, "co", texts_json(request->creation_options));
+    return object;
 }
 
 json_t *cli_geometry_json(const cli_geometry *geometry, cli_traits traits)

@@ -53,7 +53,7 @@ static clplace_status search_box(void *user, const cli_box *part, void *cells)
         CLP_TRY(source->format->read_mask(source, search->band, &box, cells));
         search->is_found = memchr(cells, 1, count) != NULL;
     }
-    if (search->is_found || !search->nodata.value.is_set || isnan(search->nodata.value.real) ||
+    if (search->is_found || !search->nodata.value.is_set || isnan(search->nodata.value.exact) ||
         !clp_type_is_float(source->raster.type))
         return CLPLACE_OK;
     CLP_TRY(source->format->read(source, search->band, &box, source->raster.type, cells));
@@ -75,7 +75,7 @@ static clplace_status find_new_holes(cli_source *source, cli_box box, cli_number
             search.nodata.value = nodata;
         /* A gap was read as the declared nodata or else as 0, and a fraction was rounded. */
         const cli_number filling =
-            declared.is_set ? cli_number_rounded(declared, raster->type) : cli_number_from_real(0);
+            declared.is_set ? cli_number_rounded(declared, raster->type) : cli_number_of(0);
         search.gaps_were_cells =
             raster->has_gaps && !cli_number_equals(filling, search.nodata.value) &&
             cli_raster_data_bands(raster, raster->band_count) == raster->band_count;

@@ -21,11 +21,6 @@ static clp_digest spell(XXH128_hash_t hash)
     return digest;
 }
 
-clp_digest cli_digest_bytes(const void *bytes, size_t size)
-{
-    return spell(XXH3_128bits(bytes, size));
-}
-
 static clplace_status digest_stream(FILE *file, XXH3_state_t *state, clp_digest *digest)
 {
     if (!state || XXH3_128bits_reset(state) != XXH_OK)

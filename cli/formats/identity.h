@@ -47,7 +47,6 @@ void cli_digest_extend_stamp(clp_digest *stamp, const char *path);
 /* An empty digest matches nothing. */
 bool cli_json_has_digest(const json_t *object, const char *key, const clp_digest *digest);
 
-clp_digest cli_digest_bytes(const void *bytes, size_t size);
 clplace_status cli_digest_file(const char *path, clp_digest *digest);
 
 /* False too if a file cannot be read. */

@@ -44,9 +44,14 @@ static bool is_near_float16(double cell, double nodata)
     return fabs(cell - nodata) < float16_step(fmin(fabs(cell), fabs(nodata)));
 }
 
-static bool is_near(const cli_nodata *nodata, double cell)
+static double real_of(const cli_nodata *nodata)
 {
-    const double value = nodata->value.real;
+    return (double)nodata->value.exact;
+}
+
+/* `value` is real_of(nodata), which a loop converts only once. */
+static bool is_near(const cli_nodata *nodata, double value, double cell)
+{
     if (nodata->is_float16 && is_near_float16(cell, value))
         return true;
     return nodata->type == CLPLACE_FLOAT32 ? are_near_floats((float)cell, (float)value)
@@ -70,9 +75,10 @@ void cli_nodata_mark(const cli_nodata *nodata, const void *cells, size_t count, 
 {
     const bool is_set = nodata->value.is_set;
     if (clp_type_is_float(nodata->type)) {
+        const double real = real_of(nodata);
         for (size_t i = 0; i < count; i++) {
             const double cell = read_real(nodata, cells, i);
-            if (isnan(cell) || (is_set && (cell == nodata->value.real || is_near(nodata, cell))))
+            if (isnan(cell) || (is_set && (cell == real || is_near(nodata, real, cell))))
                 holes[i] = 1;
         }
         return;
@@ -90,7 +96,7 @@ void cli_nodata_fill(const cli_nodata *nodata, void *cells, size_t count, const 
     const size_t size = clplace_type_size(nodata->type);
     const bool takes_nan = !nodata->value.is_set && clp_type_is_float(nodata->type);
     const cli_cell value =
-        cli_number_cell(takes_nan ? cli_number_from_real(NAN) : nodata->value, nodata->type);
+        cli_number_cell(takes_nan ? cli_number_of(NAN) : nodata->value, nodata->type);
     for (size_t i = 0; i < count; i++) {
         if (holes[i])
             memcpy((char *)cells + i * size, &value, size);
@@ -116,7 +122,7 @@ static bool scan_doubles(const double *cells, double value)
 /* The first index from `i` on whose cell is near the nodata but not equal to it; else `count`. */
 static size_t find_near(const cli_nodata *nodata, const void *cells, size_t i, size_t count)
 {
-    const double value = nodata->value.real;
+    const double value = real_of(nodata);
     if (!nodata->value.is_set || !clp_type_is_float(nodata->type) || isnan(value))
         return count;
     while (!nodata->is_float16 && i + SCAN_CELLS <= count &&
@@ -125,7 +131,7 @@ static size_t find_near(const cli_nodata *nodata, const void *cells, size_t i, s
         i += SCAN_CELLS;
     for (; i < count; i++) {
         const double cell = read_real(nodata, cells, i);
-        if (cell != value && is_near(nodata, cell))
+        if (cell != value && is_near(nodata, value, cell))
             break;
     }
     return i;
@@ -139,20 +145,21 @@ bool cli_nodata_has_near(const cli_nodata *nodata, const void *cells, size_t cou
 void cli_nodata_snap(const cli_nodata *nodata, void *cells, size_t count)
 {
     for (size_t i = 0; (i = find_near(nodata, cells, i, count)) < count; i++)
-        write_real(nodata, cells, i, nodata->value.real);
+        write_real(nodata, cells, i, real_of(nodata));
 }
 
 /* Bisects between the cell and a value that is not near: 0, unless that is the nodata itself. */
 static double nearest_valid(const cli_nodata *nodata, double cell)
 {
-    double valid = nodata->value.real == 0 ? copysign(1, cell) : 0;
+    const double value = real_of(nodata);
+    double valid = value == 0 ? copysign(1, cell) : 0;
     double near = isinf(cell) ? copysign(FLT_MAX, cell) : cell;
     for (;;) {
         double middle = valid + (near - valid) / 2;
         middle = nodata->type == CLPLACE_FLOAT32 ? (float)middle : middle;
         if (middle == valid || middle == near)
             return valid;
-        if (middle == nodata->value.real || is_near(nodata, middle))
+        if (middle == value || is_near(nodata, value, middle))
             near = middle;
         else
             valid = middle;

@@ -1,17 +1,13 @@
-/* A nodata value on its way between types. A double alone would round 64-bit integers. */
+/* A nodata value, which may be absent, on its way between types. */
 #ifndef CLI_FORMATS_NUMBER_H
 #define CLI_FORMATS_NUMBER_H
 
-#include <clplace/array.h>
-
-#include <stdbool.h>
+#include "base/number.h"
 
 /* All zero means "none". */
 typedef struct cli_number {
     bool is_set;
-    bool is_whole; /* the value is exactly `magnitude`, with the sign of `real` */
-    uint64_t magnitude;
-    double real;
+    clp_number exact;
 } cli_number;
 
 /* Room for one element of any type. */
@@ -25,15 +21,16 @@ typedef union cli_cell {
     double f64;
 } cli_cell;
 
-cli_number cli_number_from_real(double value);
-cli_number cli_number_from_int64(int64_t value);
-cli_number cli_number_from_uint64(uint64_t value);
+static inline cli_number cli_number_of(clp_number exact)
+{
+    return (cli_number){true, exact};
+}
 
 /* The cli_reader of an option whose field is a cli_number. */
 clplace_status cli_read_number(const char *text, void *field);
 
-/* Exactly for an integer type; within range for a float type. */
-bool cli_number_fits(cli_number number, clplace_type type);
+/* Whether it is an integer whose magnitude has at most 64 bits. */
+bool cli_number_is_whole(cli_number number);
 
 /* The nearest value of `type`; none if that lies outside an integer type's range. */
 cli_number cli_number_rounded(cli_number number, clplace_type type);

@@ -232,7 +232,7 @@ static clplace_status digest_rows(cli_context *context, int band, cli_rectangle 
     uint8_t *holes = (uint8_t *)cells + count * cell_size;
     const clplace_status status = read_with_holes(context, band, rows, cells, holes);
     cli_nodata_fill(&none, cells, count, holes);
-    cli_digest_extend(digest, cli_digest_bytes(cells, count * (cell_size + 1)).hex);
+    cli_digest_extend(digest, clp_digest_of_bytes(cells, count * (cell_size + 1)).hex);
     free(cells);
     return status;
 }

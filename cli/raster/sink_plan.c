@@ -21,7 +21,7 @@ typedef struct wish {
 static clplace_status check_fits(const char *option, cli_number value, const char *whose,
                                  clplace_type type)
 {
-    if (!value.is_set || cli_number_fits(value, type))
+    if (!value.is_set || clp_number_fits(value.exact, type))
         return CLPLACE_OK;
     const cli_number_text shown = cli_number_format(value);
     return clp_fail_argument("%s %s is no value of the %s type, %s", option, shown.text, whose,
@@ -47,15 +47,15 @@ static bool find_common_nodata(const cli_raster *raster, cli_number *nodata)
 static clplace_status inherit_nodata(const wish *asked, cli_number nodata, cli_sink_plan *plan)
 {
     const cli_number_text shown = cli_number_format(nodata);
-    if (nodata.is_set && !cli_number_fits(nodata, plan->type))
+    if (nodata.is_set && !clp_number_fits(nodata.exact, plan->type))
         return clp_fail_argument("%s cannot hold its nodata, %s; name another with --nodata-out",
                                  clplace_type_name(plan->type), shown.text);
     if (nodata.is_set && plan->is_plain &&
-        (nodata.real == 0 || (nodata.real == 1 && asked->info.is_boolean)))
+        (nodata.exact == 0 || (nodata.exact == 1 && asked->info.is_boolean)))
         return clp_fail_argument("its nodata, %s, is a likely result; name another with "
                                  "--nodata-out",
                                  shown.text);
-    if (nodata.is_set && nodata.real == 0 && plan->is_difference)
+    if (nodata.is_set && nodata.exact == 0 && plan->is_difference)
         return clp_fail_argument(
             "its nodata, 0, is the commonest difference; name another with --nodata-out");
     plan->nodata = cli_number_rounded(nodata, plan->type);
@@ -66,7 +66,7 @@ static clplace_status take_nodata_out(cli_number nodata, cli_sink_plan *plan)
 {
     plan->nodata = cli_number_rounded(nodata, plan->type);
     CLP_TRY(check_fits("--nodata-out", nodata, "output's", plan->type));
-    if (!plan->is_float16 || cli_is_float16(plan->nodata.real))
+    if (!plan->is_float16 || cli_is_float16((double)plan->nodata.exact))
         return CLPLACE_OK;
     const cli_number_text shown = cli_number_format(nodata);
     return clp_fail_argument("--nodata-out %s is no value of a 16-bit float (NBITS=16)",
@@ -82,9 +82,9 @@ static clplace_status choose_nodata(const wish *asked, bool is_rescaled, cli_sin
     const bool is_common = find_common_nodata(&plan->source->raster, &nodata);
     /* A value that neither the user named nor the output declares would pass for a height. */
     const bool is_unmarked = !asked->format->declares_nodata && !asked->request->nodata.is_set;
-    const bool is_lost = plan->is_float16 && nodata.is_set && !cli_is_float16(nodata.real);
+    const bool is_lost = plan->is_float16 && nodata.is_set && !cli_is_float16((double)nodata.exact);
     if (clp_type_is_float(plan->type) && (is_rescaled || is_unmarked || is_lost || !is_common)) {
-        plan->nodata = cli_number_from_real(NAN);
+        plan->nodata = cli_number_of(NAN);
         return CLPLACE_OK;
     }
     if (!is_common)

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "base/type.h"
 #include "formats/gdal/decimal_marks.h"
 #include "formats/gdal/members.h"
 #include "formats/gdal/source.h"

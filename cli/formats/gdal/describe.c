@@ -153,7 +153,7 @@ static bool set_nodata(GDALRasterBandH band, const cli_sink_plan *plan)
     if (plan->type == CLPLACE_UINT64)
         return GDALSetRasterNoDataValueAsUInt64(band, cell.u64) == CE_None;
 #endif
-    return GDALSetRasterNoDataValue(band, plan->nodata.real) == CE_None;
+    return GDALSetRasterNoDataValue(band, (double)plan->nodata.exact) == CE_None;
 }
 
 clplace_status cli_gdal_describe(GDALDatasetH output, GDALDatasetH input, const cli_sink_plan *plan)

@@ -24,14 +24,14 @@ static cli_number declared_nodata(GDALRasterBandH band)
     switch (band_type(band)) {
 #if CLI_GDAL_HAS_INT64
     case CLPLACE_INT64:
-        nodata = cli_number_from_int64(GDALGetRasterNoDataValueAsInt64(band, &is_set));
+        nodata = cli_number_of(GDALGetRasterNoDataValueAsInt64(band, &is_set));
         break;
     case CLPLACE_UINT64:
-        nodata = cli_number_from_uint64(GDALGetRasterNoDataValueAsUInt64(band, &is_set));
+        nodata = cli_number_of(GDALGetRasterNoDataValueAsUInt64(band, &is_set));
         break;
 #endif
     default:
-        nodata = cli_number_from_real(GDALGetRasterNoDataValue(band, &is_set));
+        nodata = cli_number_of(GDALGetRasterNoDataValue(band, &is_set));
     }
     return is_set ? nodata : (cli_number){0};
 }
@@ -46,11 +46,10 @@ static cli_number band_nodata(GDALRasterBandH band)
     const cli_number nodata = declared_nodata(band);
     if (!type || !nodata.is_set)
         return (cli_number){0};
-    if (clp_type_is_float(type) || nodata.is_whole)
+    if (clp_type_is_float(type))
         return cli_number_rounded(nodata, type);
-    const cli_number outer = cli_number_from_real(copysign(ceil(fabs(nodata.real)), nodata.real));
-    return cli_number_fits(outer, type) ? cli_number_from_real(trunc(nodata.real))
-                                        : (cli_number){0};
+    const clp_number outer = copysignl(ceill(fabsl(nodata.exact)), nodata.exact);
+    return clp_number_fits(outer, type) ? cli_number_of(truncl(nodata.exact)) : (cli_number){0};
 }
 
 /* Before release 3.11, GDAL shows such a band as Float32 and gives the width as metadata. */

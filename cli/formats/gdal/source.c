@@ -42,7 +42,7 @@ static void mark_gaps(cli_gdal_source *source)
         if (band->nodata.is_set || has_masks)
             continue;
         if (clp_type_is_float(raster->type))
-            band->nodata = cli_number_from_real(NAN);
+            band->nodata = cli_number_of(NAN);
         else
             raster->is_mask_of_gaps = true;
     }
