@@ -5,12 +5,14 @@
 #include "base/type.h"
 #include "formats/georeference.h"
 #include "message.h"
-#include "raster/geometry.h"
+#include "raster/quantities.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#define ADVICE "give --context MOSAIC, or --context none to filter each input alone"
+#define ALONE_ADVICE "--context none to filter each input alone"
+/* A mosaic is no way out for tiles that differ, since it has to match each of them. */
+#define ADVICE CLI_CONVERT_ADVICE ", or give " ALONE_ADVICE
 
 /* A georeferenced input. Those of one survey form a tree, as in union-find. */
 typedef struct tile {
@@ -19,6 +21,9 @@ typedef struct tile {
     clplace_type type;
     bool is_text, has_pages;
     cli_georeference reference;
+    int band_count; /* Alpha bands do not count. */
+    cli_quantity *quantities;
+    char *problem;       /* It is NULL unless this is a VRT whose own tiles differ. */
     cli_point low, high; /* of its bounds on the ground */
 
     struct tile *parent; /* NULL at the root */
@@ -27,6 +32,7 @@ typedef struct tile {
     /* These fields describe the whole survey, and are valid only in the root. */
     cli_rectangle extent;
     const struct tile *widest;
+    const struct tile *with_unit; /* This one names a unit in the band that is being checked. */
     const char *fullest_crs;
     cli_ground ground;
 } tile;
@@ -35,6 +41,7 @@ typedef struct search {
     tile *tiles;
     size_t count;
     bool uses_z_factor;
+    int most_bands;
     const tile *adjacent[2], *covering[2], *misaligned[2]; /* the first pair of each kind */
     const char *compared[2];                               /* the last two coordinate systems */
     bool have_matched;
@@ -53,22 +60,46 @@ static void find_bounds(tile *entry)
     }
 }
 
-static void add_tile(search *self, size_t input, const char *path)
+static clplace_status read_quantities(const search *self, tile *entry, cli_source *source)
+{
+    entry->band_count = cli_raster_data_bands(&source->raster, source->raster.band_count);
+    entry->quantities = calloc((size_t)entry->band_count, sizeof *entry->quantities);
+    if (!entry->quantities)
+        return clp_fail_host_memory();
+    cli_ground ground = {.grid = entry->reference.grid};
+    if (self->uses_z_factor)
+        ground.units = cli_crs_units_of(entry->reference.crs);
+    const cli_cell_use use = {
+        .halo.reach = {1, 1}, .has_context = true, .ground = self->uses_z_factor ? &ground : NULL};
+    for (int band = 0; band < entry->band_count; band++) {
+        if (cli_quantity_find(source, band, &use, &entry->quantities[band]) == CLPLACE_OK)
+            continue;
+        entry->problem = strdup(clplace_error_message());
+        return entry->problem ? CLPLACE_OK : clp_fail_host_memory();
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status add_tile(search *self, size_t input, const char *path)
 {
     cli_source *source;
     if (cli_source_open_header(path, &source) != CLPLACE_OK)
-        return;
+        return CLPLACE_OK;
     const cli_raster *raster = &source->raster;
     tile *entry = &self->tiles[self->count];
     *entry = (tile){input, path, raster->type, raster->is_text, raster->rank != 2, .size = 1};
+    clplace_status status = CLPLACE_OK;
     if (cli_georeference_read(source, &entry->reference) == CLPLACE_OK &&
         entry->reference.grid.is_set) {
         find_bounds(entry);
         self->count++;
+        status = read_quantities(self, entry, source);
+        self->most_bands = (int)clp_max(self->most_bands, entry->band_count);
     } else {
         cli_georeference_clear(&entry->reference);
     }
     cli_source_close(source);
+    return status;
 }
 
 /* Comparing two spellings takes milliseconds, and the next pair mostly has the same two. */
@@ -113,18 +144,30 @@ static void join(tile *a, tile *b, cli_point start)
     child->parent->size += child->size;
 }
 
+static cli_difference compare_cells(const tile *a, const tile *b)
+{
+    cli_difference found = {""};
+    if (a->band_count != b->band_count)
+        clp_text_append(found.text, sizeof found.text, "their bands (%d and %d)", a->band_count,
+                        b->band_count);
+    for (int band = 0; band < a->band_count && !*found.text; band++)
+        found = cli_quantity_compare(&a->quantities[band], &b->quantities[band]);
+    const uint64_t palettes[] = {a->reference.palette, b->reference.palette};
+    if (!*found.text && palettes[0] && palettes[1] && palettes[0] != palettes[1])
+        clp_text_append(found.text, sizeof found.text, "palette");
+    return found;
+}
+
 static clplace_status check_neighbours(const tile *a, const tile *b)
 {
-    cli_difference difference = {""};
+    const tile *mixed = a->problem ? a : b;
+    if (mixed->problem)
+        return clp_fail_argument("'%s' has neighbours, and %s", mixed->path, mixed->problem);
     if (a->has_pages || b->has_pages)
         return clp_fail_argument("'%s' and '%s' are neighbours, but a TIFF of several pages can "
-                                 "have no context; give --context none to filter each input alone",
+                                 "have no context; give " ALONE_ADVICE,
                                  a->path, b->path);
-    if (a->reference.quantity_count != b->reference.quantity_count)
-        clp_text_append(difference.text, sizeof difference.text, "their bands (%d and %d)",
-                        a->reference.quantity_count, b->reference.quantity_count);
-    else
-        difference = cli_quantities_compare(&a->reference, &b->reference);
+    const cli_difference difference = compare_cells(a, b);
     if (*difference.text)
         return clp_fail_argument("'%s' and '%s' are neighbours, but differ in %s; " ADVICE, a->path,
                                  b->path, difference.text);
@@ -232,10 +275,11 @@ static clplace_status relate_all(search *self)
         }
     }
     if (self->adjacent[0] && self->covering[0])
-        return clp_fail_argument("'%s' and '%s' are neighbours, while '%s' and '%s' cover each "
-                                 "other; filter each survey by itself, " ADVICE,
-                                 self->adjacent[0]->path, self->adjacent[1]->path,
-                                 self->covering[0]->path, self->covering[1]->path);
+        return clp_fail_argument(
+            "'%s' and '%s' are neighbours, while '%s' and '%s' cover each "
+            "other; filter each survey by itself, give --context MOSAIC, or " ALONE_ADVICE,
+            self->adjacent[0]->path, self->adjacent[1]->path, self->covering[0]->path,
+            self->covering[1]->path);
     return CLPLACE_OK;
 }
 
@@ -278,18 +322,36 @@ static void measure_surveys(const search *self)
     }
 }
 
-/* A tile that names no unit fits beside any other, but a slope would then jump at their border. */
-static clplace_status check_height_units(const search *self)
+static clplace_status check_unit(const search *self, tile *entry, int band)
 {
-    for (tile *entry = self->tiles; entry < self->tiles + self->count; entry++) {
+    cli_rectangle area;
+    const tile *root = locate(entry, &area);
+    const tile *named = root->with_unit;
+    if (!named || named == entry)
+        return CLPLACE_OK;
+    const cli_difference difference =
+        cli_quantity_compare_on(self->uses_z_factor ? &root->ground : NULL,
+                                &named->quantities[band], &entry->quantities[band]);
+    if (*difference.text)
+        return clp_fail_argument("'%s' and '%s' are tiles of one survey, but differ in %s; " ADVICE,
+                                 named->path, entry->path, difference.text);
+    return CLPLACE_OK;
+}
+
+/* Neighbours have been compared, but one that names no unit may lie between feet and metres. */
+static clplace_status check_units(const search *self, int band)
+{
+    tile *end = self->tiles + self->count;
+    for (tile *entry = self->tiles; entry < end; entry++)
+        entry->with_unit = NULL;
+    for (tile *entry = self->tiles; entry < end; entry++) {
         cli_rectangle area;
-        const tile *root = locate(entry, &area);
-        if (entry != root && cli_height_units_check(&root->ground, &root->reference,
-                                                    &entry->reference) != CLPLACE_OK) {
-            clp_error_prefix("'%s' and '%s' are tiles of one survey", root->path, entry->path);
-            return CLPLACE_ERROR_ARGUMENT;
-        }
+        tile *root = locate(entry, &area);
+        if (!root->with_unit && band < entry->band_count && *entry->quantities[band].unit)
+            root->with_unit = entry;
     }
+    for (tile *entry = self->tiles; entry < end; entry++)
+        CLP_TRY(check_unit(self, entry, band));
     return CLPLACE_OK;
 }
 
@@ -323,8 +385,8 @@ static clplace_status find(search *self, cli_survey_member *members, size_t *mem
 {
     CLP_TRY(relate_all(self));
     measure_surveys(self);
-    if (self->uses_z_factor)
-        CLP_TRY(check_height_units(self));
+    for (int band = 0; band < self->most_bands; band++)
+        CLP_TRY(check_units(self, band));
     CLP_TRY(list_members(self, members, member_count));
     cli_warnings_drop(); /* The workers repeat the warnings that are about one file. */
     if (self->misaligned[0])
@@ -340,12 +402,16 @@ clplace_status cli_find_survey_members(const char *const *inputs, size_t count, 
     search self = {.tiles = calloc(count, sizeof *self.tiles), .uses_z_factor = uses_z_factor};
     *members = calloc(count, sizeof **members);
     *member_count = 0;
-    for (size_t i = 0; self.tiles && i < count; i++)
-        add_tile(&self, i, inputs[i]);
-    const clplace_status status =
-        self.tiles && *members ? find(&self, *members, member_count) : clp_fail_host_memory();
-    for (size_t i = 0; i < self.count; i++)
+    clplace_status status = self.tiles && *members ? CLPLACE_OK : clp_fail_host_memory();
+    for (size_t i = 0; i < count && status == CLPLACE_OK; i++)
+        status = add_tile(&self, i, inputs[i]);
+    if (status == CLPLACE_OK)
+        status = find(&self, *members, member_count);
+    for (size_t i = 0; i < self.count; i++) {
         cli_georeference_clear(&self.tiles[i].reference);
+        free(self.tiles[i].quantities);
+        free(self.tiles[i].problem);
+    }
     free(self.tiles);
     return status;
 }

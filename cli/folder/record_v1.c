@@ -180,10 +180,7 @@ clplace_status cli_record_v1_judge(const json_t *record, const cli_record_subjec
     CLP_TRY(judge_files(record, subject, context, reason));
     if (*reason)
         return CLPLACE_OK;
-    /*
-     * An unchanged input fails to open only if it is a text grid, which version 1 checked less
-     * strictly.
-     */
+    /* An unchanged input may fail to open: version 1 checked text grids and VRTs less strictly. */
     const clplace_status opening = cli_filter_input_open(subject->input, subject->request);
     if (opening != CLPLACE_OK)
         return cli_npy_format.writes(cli_path_extension(output)) ? CLPLACE_OK : opening;

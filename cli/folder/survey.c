@@ -41,6 +41,9 @@ clplace_status cli_survey_find(cli_survey *survey, const char *const *inputs, si
                                const cli_filter_request *request)
 {
     *survey = (cli_survey){.traits = cli_chain_traits(&request->chain, CLI_ALL_OUTPUTS)};
+    const cli_halo halo = cli_request_halo(request, CLI_ALL_OUTPUTS, CLI_PLAIN_GEOMETRY);
+    if (cli_halo_is_empty(&halo) && !survey->traits.uses_cell_size)
+        return CLPLACE_OK; /* No step reads another cell, so the inputs need not match. */
     survey->by_input = (const cli_survey_member **)calloc(count, sizeof(cli_survey_member *));
     if (!survey->by_input)
         return clp_fail_host_memory();

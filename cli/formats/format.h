@@ -6,6 +6,7 @@
 #define CLI_FORMATS_FORMAT_H
 
 #include "formats/nodata.h"
+#include "formats/quantity.h"
 #include "formats/staging.h"
 #include "raster/coverage.h"
 
@@ -104,6 +105,13 @@ struct cli_format {
      * none.
      */
     clplace_status (*list_tiles)(cli_source *source, cli_rectangle area, json_t *paths);
+    /*
+     * Adds what a band's cells measure within `areas`: an item for the file, or one for each tile
+     * of a mosaic. Tiles whose cells the mosaic converts are left out. The paths live as long as
+     * the source. NULL if the format states none of this.
+     */
+    clplace_status (*list_quantities)(cli_source *source, int band, const cli_rectangle *areas,
+                                      int area_count, cli_tile_quantities *list);
     void (*close_source)(cli_source *source);
 
     /* NULL if the format is only read. */

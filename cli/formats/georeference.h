@@ -1,21 +1,14 @@
-/* What ties a raster to the world: its place on the ground, and what its values measure. */
+/* What ties a raster to the world: its place on the ground, and its palette. */
 #ifndef CLI_FORMATS_GEOREFERENCE_H
 #define CLI_FORMATS_GEOREFERENCE_H
 
 #include "formats/format.h"
 #include "formats/grid.h"
 
-typedef struct cli_quantity {
-    double scale, offset;
-    char unit[32]; /* empty if none is named */
-} cli_quantity;
-
 struct cli_georeference {
     cli_grid grid;
-    char *crs; /* as WKT; NULL if none is named */
-    int quantity_count;
-    cli_quantity *quantities; /* of the bands that are not alpha */
-    uint64_t palette;         /* a hash of its colours; 0 without one */
+    char *crs;        /* as WKT; NULL if none is named */
+    uint64_t palette; /* a hash of its colours; 0 without one */
 };
 
 /* After a failure too, `found` is released with cli_georeference_clear(). */
@@ -53,17 +46,5 @@ cli_crs_units cli_crs_units_of(const char *crs);
 
 /* Of two systems that match, the one that says more. Either may be NULL. */
 const char *cli_crs_fuller(const char *a, const char *b);
-
-/* The metres in a unit that a band names; 0 if it is no length that is known here. */
-double cli_metres_in(const char *unit);
-
-typedef struct cli_difference {
-    char text[160]; /* such as "scale (0.1 and 0.01)"; empty if there is none */
-} cli_difference;
-
-/*
- * Tells why equal cells of two rasters would mean different things. Both must have as many bands.
- */
-cli_difference cli_quantities_compare(const cli_georeference *a, const cli_georeference *b);
 
 #endif

@@ -1,6 +1,5 @@
 #include "raster/geometry.h"
 
-#include "base/text.h"
 #include "message.h"
 
 #include <math.h>
@@ -9,8 +8,6 @@
 /* A transform that was fitted or rounded may be off its axes by this much, in radians. */
 #define STRAIGHT 1e-6
 #define MOST_VARIATION 0.01
-/* The foot and the US survey foot lie closer together than this. */
-#define SAME_UNIT 1e-5
 /* This is a little over a minute of arc, and is too fine for a terrain model in metres. */
 #define COARSEST_DEGREES 0.02
 
@@ -161,33 +158,21 @@ void cli_geometry_warn(const cli_ground *ground, cli_cell_size given)
                  100 * variation);
 }
 
+double cli_height_unit_of(const cli_ground *ground, const char *unit)
+{
+    const double metres = cli_metres_in(unit);
+    const bool takes_grounds = metres == 0 && (ground->units.vertical > 0 || !*unit);
+    return takes_grounds ? height_unit_of(&ground->units) : metres;
+}
+
 clplace_status cli_z_factor_find(const cli_ground *ground, const char *unit, double given,
                                  double *z_factor)
 {
-    static const char *const no_units[] = {"", "unknown", "unspecified", "none"};
-    double metres = cli_metres_in(unit);
-    if (metres == 0 &&
-        (ground->units.vertical > 0 || clp_text_find(unit, no_units, CLP_COUNT(no_units)) >= 0))
-        metres = height_unit_of(&ground->units);
+    const double metres = cli_height_unit_of(ground, unit);
     if (metres == 0 && given == 0)
         return clp_fail_argument("its unit, '%s', is no length that clplace knows; give the metres "
                                  "in one as --z-factor",
                                  unit);
     *z_factor = (metres > 0 ? metres : 1) * (given != 0 ? given : 1);
-    return CLPLACE_OK;
-}
-
-clplace_status cli_height_units_check(const cli_ground *ground, const cli_georeference *a,
-                                      const cli_georeference *b)
-{
-    for (int band = 0; band < a->quantity_count && band < b->quantity_count; band++) {
-        double metres[2] = {1, 1};
-        CLP_TRY(cli_z_factor_find(ground, a->quantities[band].unit, 1, &metres[0]));
-        CLP_TRY(cli_z_factor_find(ground, b->quantities[band].unit, 1, &metres[1]));
-        if (fabs(metres[0] - metres[1]) > SAME_UNIT * metres[0])
-            return clp_fail_argument("their heights would be taken in units of %.4g m and %.4g m; "
-                                     "give their bands the same unit",
-                                     metres[0], metres[1]);
-    }
     return CLPLACE_OK;
 }

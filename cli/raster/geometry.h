@@ -34,12 +34,12 @@ typedef struct cli_heights {
 
 #define CLI_PLAIN_HEIGHTS ((cli_heights){1, 0, 1})
 
+/* The metres in one height of a band that names `unit`, which may be empty; 0 if that is unknown.
+ */
+double cli_height_unit_of(const cli_ground *ground, const char *unit);
+
 /* `unit` is the band's. `given` is --z-factor, or 0. */
 clplace_status cli_z_factor_find(const cli_ground *ground, const char *unit, double given,
                                  double *z_factor);
-
-/* Fails if a band's heights would be taken in one unit in `a`, and in another in `b`. */
-clplace_status cli_height_units_check(const cli_ground *ground, const cli_georeference *a,
-                                      const cli_georeference *b);
 
 #endif

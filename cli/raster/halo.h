@@ -10,6 +10,11 @@ typedef struct cli_halo {
     bool wraps[2]; /* What lies past one edge of the mosaic comes from the other. */
 } cli_halo;
 
+static inline bool cli_halo_is_empty(const cli_halo *halo)
+{
+    return halo->reach[0] == 0 && halo->reach[1] == 0;
+}
+
 enum {
     CLI_MAX_HALO_PARTS = 8
 };

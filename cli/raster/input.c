@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "raster/graph.h"
+#include "raster/quantities.h"
 
 #include <stdlib.h>
 
@@ -33,67 +34,77 @@ static clplace_status open_mosaic(cli_filter_input *input, const cli_filter_requ
     return cli_context_of_mosaic(&input->context, input->source, request->nodata, input->mosaic);
 }
 
-static cli_ground find_ground(const cli_filter_input *input, const cli_georeference *own)
+static clplace_status find_ground(cli_filter_input *input)
 {
-    if (input->neighbours)
-        return input->neighbours->place.ground;
-    const cli_georeference *whole = input->mosaic ? &input->mosaic->georeference : own;
-    return (cli_ground){whole->grid, cli_crs_units_of(cli_crs_fuller(own->crs, whole->crs))};
-}
-
-static clplace_status measure_bands(cli_filter_input *input, const cli_filter_request *request,
-                                    const cli_georeference *own)
-{
-    static const cli_quantity unnamed = {.scale = 1};
-    const cli_raster *raster = &input->source->raster;
-    const cli_traits traits = traits_of(request);
-    input->heights = calloc((size_t)raster->band_count, sizeof *input->heights);
-    if (!input->heights)
-        return clp_fail_host_memory();
-    for (int band = 0; band < raster->band_count; band++) {
-        const bool is_read = traits.applies_scale && band < own->quantity_count;
-        const cli_quantity *quantity = is_read ? &own->quantities[band] : &unnamed;
-        input->heights[band] = (cli_heights){quantity->scale, quantity->offset, 1};
-        if (traits.uses_z_factor)
-            CLP_TRY(cli_z_factor_find(&input->ground, quantity->unit, request->z_factor,
-                                      &input->heights[band].z_factor));
-    }
-    return CLPLACE_OK;
-}
-
-/* Some tools that build a mosaic drop its tiles' unit, so one that names none is believed. */
-static clplace_status check_unit_of_mosaic(const cli_filter_input *input,
-                                           const cli_georeference *own)
-{
-    const cli_georeference *whole = &input->mosaic->georeference;
-    if (whole->quantity_count == 0 || !*whole->quantities[0].unit)
+    if (input->neighbours) {
+        input->ground = input->neighbours->place.ground;
         return CLPLACE_OK;
-    const clplace_status status = cli_height_units_check(&input->ground, own, whole);
-    if (status != CLPLACE_OK)
-        clp_error_prefix("it differs from its context");
+    }
+    cli_georeference own;
+    const clplace_status status = cli_georeference_read(input->source, &own);
+    const cli_georeference *whole = input->mosaic ? &input->mosaic->georeference : &own;
+    input->ground =
+        (cli_ground){whole->grid, cli_crs_units_of(cli_crs_fuller(own.crs, whole->crs))};
+    cli_georeference_clear(&own);
     return status;
+}
+
+static clplace_status about_input(const cli_filter_input *input, clplace_status status)
+{
+    if (status != CLPLACE_OK)
+        clp_error_prefix("cannot filter '%s'", input->path);
+    return status;
+}
+
+static clplace_status about_mosaic(const cli_filter_input *input, clplace_status status)
+{
+    if (status != CLPLACE_OK)
+        clp_error_prefix("'%s' cannot be the context of '%s'", input->mosaic->files.path,
+                         input->path);
+    return status;
+}
+
+static clplace_status measure_band(cli_filter_input *input, const cli_filter_request *request,
+                                   const cli_cell_use *use, int data_band)
+{
+    cli_heights *heights = &input->heights[data_band];
+    *heights = CLI_PLAIN_HEIGHTS;
+    const bool mixes_cells = !cli_halo_is_empty(&use->halo);
+    if (!mixes_cells && !use->applies_scale)
+        return CLPLACE_OK;
+    cli_quantity own;
+    CLP_TRY(about_input(input, cli_quantity_find(input->source, data_band, use, &own)));
+    if (mixes_cells && input->mosaic)
+        CLP_TRY(
+            about_mosaic(input, cli_quantity_check_mosaic(&input->context, data_band, use, &own)));
+    if (use->applies_scale)
+        *heights = (cli_heights){own.scale, own.offset, 1};
+    if (!use->ground)
+        return CLPLACE_OK;
+    return about_input(
+        input, cli_z_factor_find(use->ground, own.unit, request->z_factor, &heights->z_factor));
 }
 
 static clplace_status measure(cli_filter_input *input, const cli_filter_request *request)
 {
     const cli_traits traits = traits_of(request);
-    cli_georeference own = {.crs = NULL};
-    clplace_status status = CLPLACE_OK;
     input->geometry = CLI_PLAIN_GEOMETRY;
-    if (traits.uses_cell_size || traits.applies_scale)
-        status = cli_georeference_read(input->source, &own);
-    if (status == CLPLACE_OK && traits.uses_cell_size) {
-        input->ground = find_ground(input, &own);
-        status = cli_geometry_find(&input->ground, request->cell_size, &input->geometry);
+    if (traits.uses_cell_size) {
+        CLP_TRY(about_input(input, find_ground(input)));
+        CLP_TRY(about_input(
+            input, cli_geometry_find(&input->ground, request->cell_size, &input->geometry)));
     }
-    if (status == CLPLACE_OK && traits.uses_z_factor && input->mosaic)
-        status = check_unit_of_mosaic(input, &own);
-    if (status == CLPLACE_OK)
-        status = measure_bands(input, request, &own);
-    cli_georeference_clear(&own);
-    if (status != CLPLACE_OK)
-        clp_error_prefix("cannot filter '%s'", input->path);
-    return status;
+    const cli_raster *raster = &input->source->raster;
+    input->heights = calloc((size_t)raster->band_count, sizeof *input->heights);
+    if (!input->heights)
+        return clp_fail_host_memory();
+    const cli_cell_use use = {cli_request_halo(request, CLI_ALL_OUTPUTS, input->geometry),
+                              traits.applies_scale, input->context.input != NULL,
+                              traits.uses_z_factor ? &input->ground : NULL};
+    const int count = cli_raster_data_bands(raster, raster->band_count);
+    for (int band = 0; band < count; band++)
+        CLP_TRY(measure_band(input, request, &use, band));
+    return CLPLACE_OK;
 }
 
 clplace_status cli_filter_input_open(cli_filter_input *input, const cli_filter_request *request)
@@ -101,16 +112,13 @@ clplace_status cli_filter_input_open(cli_filter_input *input, const cli_filter_r
     if (input->is_open)
         return CLPLACE_OK;
     cli_filter_input_close(input);
-    clplace_status status = open_source(input, request);
+    const clplace_status status = open_source(input, request);
     if (status != CLPLACE_OK) {
         clp_error_prefix("cannot read '%s'", input->path);
         return status;
     }
-    status = input->mosaic ? open_mosaic(input, request) : CLPLACE_OK;
-    if (status != CLPLACE_OK) {
-        clp_error_prefix("'%s' cannot be the context of '%s'", request->context, input->path);
-        return status;
-    }
+    if (input->mosaic)
+        CLP_TRY(about_mosaic(input, open_mosaic(input, request)));
     CLP_TRY(measure(input, request));
     input->is_open = true;
     return CLPLACE_OK;

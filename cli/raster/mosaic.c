@@ -35,17 +35,6 @@ static clplace_status check_cells(const cli_raster *input, const cli_raster *mos
     return CLPLACE_OK;
 }
 
-/* Some tools that build a mosaic drop its tiles' scale, so one that has none is believed. */
-static clplace_status check_quantities(const cli_georeference *input,
-                                       const cli_georeference *mosaic)
-{
-    const cli_quantity *first = &mosaic->quantities[0];
-    if (first->scale == 1 && first->offset == 0 && !*first->unit)
-        return CLPLACE_OK;
-    const cli_difference difference = cli_quantities_compare(mosaic, input);
-    return *difference.text ? cli_fail("they differ in %s", difference.text) : CLPLACE_OK;
-}
-
 /* WKT starts with the name: PROJCS["name", ... */
 static clplace_status check_crs(const char *input, const char *mosaic)
 {
@@ -89,7 +78,6 @@ static clplace_status locate(const cli_georeference *input, const cli_georeferen
                              cli_rectangle *place)
 {
     CLP_TRY(check_crs(input->crs, mosaic->crs));
-    CLP_TRY(check_quantities(input, mosaic));
     return find_place(&input->grid, &mosaic->grid, place);
 }
 

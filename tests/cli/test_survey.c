@@ -224,7 +224,7 @@ static const struct {
     const char *unit;
     const char *message;
 } misfits[] = {
-    {"-ot Float32", "m", "differ in type (int16 and float32); give --context MOSAIC"},
+    {"-ot Float32", "m", "differ in type (int16 and float32); convert one to match the other"},
     {"-a_scale 0.1", "m", "'a.tif' and 'b.tif' are neighbours, but differ in scale (1 and 0.1)"},
     {"-a_offset 100", "m", "differ in offset (0 and 100)"},
     {"-b 1 -b 1", "m", "differ in their bands (1 and 2)"},

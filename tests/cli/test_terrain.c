@@ -273,13 +273,13 @@ START_TEST(tiles_take_their_heights_in_one_unit)
     translate("-srcwin 0 0 100 150", "whole.tif", "a.tif");
     translate("-srcwin 100 0 110 150", "whole.tif", "b.tif");
     name_unit("a.tif", "ft");
-    assert_refused("filter slope --output-dir out a.tif b.tif", 2, "0.3048 m");
+    assert_refused("filter slope --output-dir out a.tif b.tif", 2, "unit (ft and none;");
     run_silently("filter roughness --quiet --output-dir rough a.tif b.tif");
     name_unit("a.tif", "m");
     run_silently("filter slope --quiet --output-dir out a.tif b.tif");
 
     name_unit("whole.tif", "ft");
-    assert_refused("filter slope --context whole.tif b.tif slope.tif", 2, "0.3048 m");
+    assert_refused("filter slope --context whole.tif b.tif slope.tif", 1, "unit (ft and none;");
     name_unit("whole.tif", "m");
     run_silently("filter slope --context whole.tif b.tif slope.tif");
     assert_same_raster("slope.tif", "out/b.tif");

@@ -3,6 +3,7 @@
 #include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/container.h"
 #include "formats/gdal/ground.h"
+#include "formats/gdal/quantities.h"
 #include "formats/gdal/sidecars.h"
 #include "formats/gdal/sink.h"
 #include "formats/gdal/source.h"
@@ -20,6 +21,7 @@ const cli_format cli_gdal_format = {
     .read_mask = cli_gdal_read_mask,
     .georeference = cli_gdal_georeference,
     .list_tiles = cli_gdal_list_tiles,
+    .list_quantities = cli_gdal_list_quantities,
     .close_source = cli_gdal_close_source,
     .writes = cli_gdal_writes,
     .create = cli_gdal_create,

@@ -1,6 +1,6 @@
 #include "formats/gdal/ground.h"
 
-#include "base/text.h"
+#include "base/error.h"
 #include "formats/gdal/source.h"
 
 #include <ogr_srs_api.h>
@@ -19,27 +19,6 @@ static uint64_t hash_palette(GDALRasterBandH band, uint64_t hash)
     return hash;
 }
 
-static clplace_status read_quantities(const cli_gdal_source *gdal, cli_georeference *found)
-{
-    const cli_raster *raster = &gdal->base.raster;
-    found->quantities = calloc((size_t)raster->band_count, sizeof *found->quantities);
-    if (!found->quantities)
-        return clp_fail_host_memory();
-    for (int i = 0; i < raster->band_count; i++) {
-        if (raster->bands[i].is_alpha)
-            continue;
-        GDALRasterBandH band = GDALGetRasterBand(gdal->dataset, i + 1);
-        const char *unit = GDALGetRasterUnitType(band);
-        cli_quantity *quantity = &found->quantities[found->quantity_count++];
-        quantity->scale = GDALGetRasterScale(band, NULL);
-        quantity->offset = GDALGetRasterOffset(band, NULL);
-        clp_text_append(quantity->unit, sizeof quantity->unit, "%s", unit ? unit : "");
-        if (raster->is_palette)
-            found->palette = hash_palette(band, found->palette);
-    }
-    return CLPLACE_OK;
-}
-
 clplace_status cli_gdal_georeference(cli_source *source, cli_georeference *found)
 {
     const cli_gdal_source *gdal = (const cli_gdal_source *)source;
@@ -53,7 +32,10 @@ clplace_status cli_gdal_georeference(cli_source *source, cli_georeference *found
         if (!found->crs)
             return clp_fail_host_memory();
     }
-    CLP_TRY(read_quantities(gdal, found));
+    for (int i = 0; source->raster.is_palette && i < source->raster.band_count; i++) {
+        if (!source->raster.bands[i].is_alpha)
+            found->palette = hash_palette(GDALGetRasterBand(gdal->dataset, i + 1), found->palette);
+    }
     return cli_gdal_check_leniently(true);
 }
 

@@ -6,6 +6,7 @@
 #include "formats/gdal/decimal_marks.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/inspect.h"
+#include "formats/gdal/quantities.h"
 #include "formats/gdal/vrt_background.h"
 #include "message.h"
 
@@ -279,6 +280,7 @@ void cli_gdal_close_source(cli_source *source)
     cli_gdal_discard(&gdal->page);
     cli_gdal_discard(&gdal->vrt_copy);
     cli_gdal_discard(&gdal->dataset);
+    cli_gdal_forget_quantities(gdal->headers);
     cli_vrt_clear(&gdal->vrt);
     if (*gdal->memory_folder)
         (void)VSIRmdirRecursive(gdal->memory_folder);

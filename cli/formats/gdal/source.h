@@ -11,6 +11,7 @@ typedef struct cli_gdal_source {
     int64_t page_index;
     cli_vrt vrt;
     GDALDatasetH vrt_copy;  /* or NULL; see vrt_background.h */
+    void *headers;          /* cli_gdal_list_quantities() keeps what it has read here. */
     char memory_folder[64]; /* under /vsimem, removed on closing; empty if there is none */
 } cli_gdal_source;
 

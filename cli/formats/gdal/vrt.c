@@ -14,17 +14,6 @@ typedef struct reader {
     cli_vrt *vrt;
 } reader;
 
-typedef struct window {
-    double x, y, width, height;
-} window;
-
-/* One source of a band: the cells `from` of the raster `name` go to the cells `to`. */
-typedef struct source {
-    char name[PATH_MAX];
-    const char *path;
-    window from, to;
-} source;
-
 static clplace_status read_vrt(GDALDatasetH dataset, const cli_vrt_nesting *outer, cli_vrt *vrt);
 
 static double number_at(const CPLXMLNode *node, const char *key, double otherwise)
@@ -33,11 +22,12 @@ static double number_at(const CPLXMLNode *node, const char *key, double otherwis
     return text ? CPLAtof(text) : otherwise;
 }
 
-static window window_at(CPLXMLNode *node, const char *key)
+static cli_vrt_window window_at(CPLXMLNode *node, const char *key)
 {
     const CPLXMLNode *rectangle = CPLGetXMLNode(node, key);
-    return (window){number_at(rectangle, "xOff", 0), number_at(rectangle, "yOff", 0),
-                    number_at(rectangle, "xSize", INT_MAX), number_at(rectangle, "ySize", INT_MAX)};
+    return (cli_vrt_window){number_at(rectangle, "xOff", 0), number_at(rectangle, "yOff", 0),
+                            number_at(rectangle, "xSize", INT_MAX),
+                            number_at(rectangle, "ySize", INT_MAX)};
 }
 
 static int64_t to_index(double position)
@@ -45,17 +35,26 @@ static int64_t to_index(double position)
     return (int64_t)fmax(fmin(position, INT_MAX), 0);
 }
 
-/* Adds the cells to which the source takes the part `filled` of its raster. */
-static clplace_status add_tile(cli_vrt_band *band, const source *origin, cli_rectangle filled)
+cli_rectangle cli_vrt_source_area(const cli_vrt_source *source, cli_rectangle part)
 {
-    const window from = origin->from;
-    const window to = origin->to;
+    if (source->is_warped)
+        return CLI_VRT_EVERYWHERE;
+    const cli_vrt_window from = source->from;
+    const cli_vrt_window to = source->to;
     const double x_scale = to.width / from.width;
     const double y_scale = to.height / from.height;
-    const double top = to.y + fmax((double)filled.top - from.y, 0) * y_scale;
-    const double left = to.x + fmax((double)filled.left - from.x, 0) * x_scale;
-    const double bottom = to.y + fmin((double)filled.bottom - from.y, from.height) * y_scale;
-    const double right = to.x + fmin((double)filled.right - from.x, from.width) * x_scale;
+    const double top = to.y + fmax((double)part.top - from.y, 0) * y_scale;
+    const double left = to.x + fmax((double)part.left - from.x, 0) * x_scale;
+    const double bottom = to.y + fmin((double)part.bottom - from.y, from.height) * y_scale;
+    const double right = to.x + fmin((double)part.right - from.x, from.width) * x_scale;
+    return (cli_rectangle){to_index(top + SLIVER), to_index(left + SLIVER),
+                           to_index(ceil(bottom - SLIVER)), to_index(ceil(right - SLIVER))};
+}
+
+/* Adds the cells to which the source takes the part `filled` of its raster. */
+static clplace_status add_tile(cli_vrt_band *band, const cli_vrt_source *origin,
+                               cli_rectangle filled)
+{
     if (band->count == band->capacity) {
         cli_tile *grown = reallocarray(band->tiles, 2 * band->count + 8, sizeof *grown);
         if (!grown)
@@ -63,10 +62,7 @@ static clplace_status add_tile(cli_vrt_band *band, const source *origin, cli_rec
         band->tiles = grown;
         band->capacity = 2 * band->count + 8;
     }
-    band->tiles[band->count++] =
-        (cli_tile){origin->path,
-                   {to_index(top + SLIVER), to_index(left + SLIVER),
-                    to_index(ceil(bottom - SLIVER)), to_index(ceil(right - SLIVER))}};
+    band->tiles[band->count++] = (cli_tile){origin->path, cli_vrt_source_area(origin, filled)};
     return CLPLACE_OK;
 }
 
@@ -109,9 +105,10 @@ void cli_vrt_source_name(const cli_vrt_nesting *nesting, CPLXMLNode *node, const
         CPLProjectRelativeFilename(folder_of(nesting, node, key), CPLGetXMLValue(node, key, "")));
 }
 
-static clplace_status add_raster(const reader *self, cli_vrt_band *band, const source *origin,
-                                 GDALDatasetH raster, int number)
+static clplace_status add_raster(const reader *self, cli_vrt_band *band,
+                                 const cli_vrt_source *origin, GDALDatasetH raster)
 {
+    const int number = origin->band + 1;
     cli_vrt nested;
     clplace_status status = read_vrt(raster, &self->nesting, &nested);
     self->vrt->has_irregular_gaps |= nested.has_irregular_gaps;
@@ -131,44 +128,80 @@ static clplace_status add_raster(const reader *self, cli_vrt_band *band, const s
     return status;
 }
 
-static clplace_status find_path(const reader *self, CPLXMLNode *node, const char *key,
-                                source *origin)
+/* In a name such as NETCDF:"a.nc":z, only the file is relative to the VRT's folder. */
+static void join_within_name(char name[PATH_MAX], const char *written, const char *folder,
+                             const char *path)
 {
-    cli_vrt_source_name(&self->nesting, node, key, origin->name);
+    const size_t length = strlen(folder);
+    const bool is_relative = length > 0 && strncmp(path, folder, length) == 0 && path[length];
+    const char *file = is_relative ? strstr(written, path + length + 1) : NULL;
+    *name = '\0';
+    if (file)
+        clp_text_append(name, PATH_MAX, "%.*s%s/", (int)(file - written), written, folder);
+    clp_text_append(name, PATH_MAX, "%s", file ? file : written);
+}
+
+/* Sets a key, and returns the object's own copy of it, or NULL. */
+static const char *keep(json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new_nocheck(object, key, value) == 0
+               ? json_object_iter_key(json_object_iter_at(object, key))
+               : NULL;
+}
+
+static clplace_status find_path(const reader *self, CPLXMLNode *node, const char *key,
+                                cli_vrt_source *origin)
+{
+    char name[PATH_MAX];
+    cli_vrt_source_name(&self->nesting, node, key, name);
+    const char *written = CPLGetXMLValue(node, key, "");
+    const char *folder = folder_of(&self->nesting, node, key);
     char path[PATH_MAX];
-    cli_path_find_local_file(path, folder_of(&self->nesting, node, key),
-                             CPLGetXMLValue(node, key, ""));
-    const bool is_unlisted =
-        *path && !cli_is_same_file(path, origin->name) && !STARTS_WITH(origin->name, "/vsi");
-    json_t *paths = self->vrt->paths;
-    if (json_object_set_new_nocheck(paths, path, json_boolean(is_unlisted)) != 0)
+    cli_path_find_local_file(path, folder, written);
+    const bool is_unlisted = *path && !cli_is_same_file(path, name) && !STARTS_WITH(name, "/vsi");
+    if (is_unlisted)
+        join_within_name(name, written, folder, path);
+    origin->name = keep(self->vrt->names, name, json_null());
+    origin->path = keep(self->vrt->paths, path, json_boolean(is_unlisted));
+    const bool is_text = clp_text_matches(cli_path_extension(path), "asc");
+    if (!origin->name || !origin->path ||
+        (is_text && !keep(self->vrt->text_paths, path, json_null())))
         return clp_fail_host_memory();
-    if (clp_text_matches(cli_path_extension(path), "asc") &&
-        json_object_set_new_nocheck(self->vrt->text_paths, path, json_null()) != 0)
-        return clp_fail_host_memory();
-    origin->path = json_object_iter_key(json_object_iter_at(paths, path));
     return CLPLACE_OK;
+}
+
+static cli_vrt_source describe_source(CPLXMLNode *node, bool has_function)
+{
+    return (cli_vrt_source){
+        .band = (int)to_index(number_at(node, "SourceBand", 1)) - 1,
+        .from = window_at(node, "SrcRect"),
+        .to = window_at(node, "DstRect"),
+        .ratio = number_at(node, "ScaleRatio", 1),
+        .offset = number_at(node, "ScaleOffset", 0),
+        .is_computed = has_function || CPLGetXMLNode(node, "LUT") ||
+                       CPLGetXMLNode(node, "Exponent") || CPLGetXMLNode(node, "Kernel") ||
+                       CPLGetXMLNode(node, "ColorTableComponent"),
+    };
 }
 
 /*
  * After the first tile, one is opened only if the VRT does not give its extent. A tile that fails
  * to open is not a gap.
  */
-static clplace_status add_source(const reader *self, cli_vrt_band *band, CPLXMLNode *node)
+static clplace_status add_source(const reader *self, cli_vrt_band *band, CPLXMLNode *node,
+                                 cli_vrt_source *origin)
 {
-    source origin = {.from = window_at(node, "SrcRect"), .to = window_at(node, "DstRect")};
-    CLP_TRY(find_path(self, node, "SourceFilename", &origin));
+    CLP_TRY(find_path(self, node, "SourceFilename", origin));
     const bool is_first = band == self->vrt->bands && band->count == 0;
-    const bool must_open = cli_may_be_vrt(origin.name) || !CPLGetXMLNode(node, "DstRect") ||
-                           (is_first && cli_is_regular_file(origin.name));
-    GDALDatasetH raster = must_open ? cli_vrt_open_source(&self->nesting, origin.name) : NULL;
+    const bool must_open = cli_may_be_vrt(origin->name) || !CPLGetXMLNode(node, "DstRect") ||
+                           (is_first && cli_is_regular_file(origin->name));
+    GDALDatasetH raster = must_open ? cli_vrt_open_source(&self->nesting, origin->name) : NULL;
     if (!raster) {
         const int64_t rows = to_index(number_at(node, "SourceProperties.RasterYSize", INT_MAX));
         const int64_t columns = to_index(number_at(node, "SourceProperties.RasterXSize", INT_MAX));
-        return add_tile(band, &origin, (cli_rectangle){0, 0, rows, columns});
+        return add_tile(band, origin, (cli_rectangle){0, 0, rows, columns});
     }
-    const clplace_status status =
-        add_raster(self, band, &origin, raster, (int)to_index(number_at(node, "SourceBand", 1)));
+    const clplace_status status = add_raster(self, band, origin, raster);
     (void)GDALClose(raster);
     return status;
 }
@@ -179,24 +212,68 @@ static bool is_source(const CPLXMLNode *node)
     return word && word != node->pszValue && strcmp(word, "Source") == 0;
 }
 
+static clplace_status read_band(const reader *self, cli_vrt_band *band, CPLXMLNode *node)
+{
+    size_t count = 0;
+    for (const CPLXMLNode *child = node->psChild; child; child = child->psNext)
+        count += is_source(child);
+    band->sources = calloc(count + 1, sizeof *band->sources);
+    if (!band->sources)
+        return clp_fail_host_memory();
+    const bool has_nodata = cli_vrt_has_nodata(node);
+    const bool has_function = CPLGetXMLNode(node, "PixelFunctionType") != NULL;
+    for (CPLXMLNode *child = node->psChild; child; child = child->psNext) {
+        if (!is_source(child))
+            continue;
+        cli_vrt_source *origin = &band->sources[band->source_count];
+        *origin = describe_source(child, has_function);
+        CLP_TRY(add_source(self, band, child, origin));
+        band->source_count++;
+        self->vrt->has_irregular_gaps |= !has_nodata && CPLGetXMLNode(child, "NODATA");
+    }
+    return CLPLACE_OK;
+}
+
+static bool shifts_heights(const CPLXMLNode *warp)
+{
+    for (const CPLXMLNode *child = warp->psChild; child; child = child->psNext) {
+        if (EQUAL(CPLGetXMLValue(child, "name", ""), "APPLY_VERTICAL_SHIFT"))
+            return CPLTestBool(CPLGetXMLValue(child, "", "NO"));
+    }
+    return false;
+}
+
+static clplace_status read_warp(const reader *self, CPLXMLNode *warp)
+{
+    cli_vrt_source origin = {.is_warped = true, .ratio = 1, .is_computed = shifts_heights(warp)};
+    CLP_TRY(find_path(self, warp, "SourceDataset", &origin));
+    const CPLXMLNode *list = CPLGetXMLNode(warp, "BandList");
+    for (const CPLXMLNode *pair = list ? list->psChild : NULL; pair; pair = pair->psNext) {
+        const int64_t number = to_index(number_at(pair, "dst", 0));
+        if (number < 1 || number > self->vrt->band_count || self->vrt->bands[number - 1].sources)
+            continue;
+        cli_vrt_band *band = &self->vrt->bands[number - 1];
+        band->sources = malloc(sizeof *band->sources);
+        if (!band->sources)
+            return clp_fail_host_memory();
+        origin.band = (int)to_index(number_at(pair, "src", 0)) - 1;
+        band->sources[band->source_count++] = origin;
+    }
+    return CLPLACE_OK;
+}
+
 static clplace_status read_bands(const reader *self, CPLXMLNode *root, cli_rectangle whole)
 {
     CPLXMLNode *warp = CPLGetXMLNode(root, "GDALWarpOptions");
     self->vrt->has_irregular_gaps = warp != NULL;
     if (warp)
-        return find_path(self, warp, "SourceDataset", &(source){.path = NULL});
+        return read_warp(self, warp);
     cli_vrt_band *band = self->vrt->bands;
     const cli_vrt_band *end = band + self->vrt->band_count;
     for (CPLXMLNode *node = root->psChild; node && band < end; node = node->psNext) {
         if (node->eType != CXT_Element || !EQUAL(node->pszValue, "VRTRasterBand"))
             continue;
-        const bool has_nodata = cli_vrt_has_nodata(node);
-        for (CPLXMLNode *child = node->psChild; child; child = child->psNext) {
-            if (!is_source(child))
-                continue;
-            CLP_TRY(add_source(self, band, child));
-            self->vrt->has_irregular_gaps |= !has_nodata && CPLGetXMLNode(child, "NODATA");
-        }
+        CLP_TRY(read_band(self, band, node));
         cli_tiles_sort(band->tiles, band->count);
         band->has_gaps = band->count > 0 && !cli_tiles_cover(band->tiles, band->count, whole);
         band++;
@@ -230,9 +307,10 @@ static clplace_status read_vrt(GDALDatasetH dataset, const cli_vrt_nesting *oute
     vrt->bands = calloc((size_t)GDALGetRasterCount(dataset) + 1, sizeof *vrt->bands);
     vrt->band_count = vrt->bands ? GDALGetRasterCount(dataset) : 0;
     vrt->paths = json_object();
+    vrt->names = json_object();
     vrt->text_paths = json_object();
     const cli_rectangle whole = {0, 0, GDALGetRasterYSize(dataset), GDALGetRasterXSize(dataset)};
-    const clplace_status status = vrt->bands && vrt->paths && vrt->text_paths
+    const clplace_status status = vrt->bands && vrt->paths && vrt->names && vrt->text_paths
                                       ? read_bands(&self, root, whole)
                                       : clp_fail_host_memory();
     CPLDestroyXMLNode(root);
@@ -249,10 +327,13 @@ clplace_status cli_vrt_read(GDALDatasetH dataset, cli_vrt *vrt)
 
 void cli_vrt_clear(cli_vrt *vrt)
 {
-    for (int i = 0; i < vrt->band_count; i++)
+    for (int i = 0; i < vrt->band_count; i++) {
         free(vrt->bands[i].tiles);
+        free(vrt->bands[i].sources);
+    }
     free(vrt->bands);
     json_decref(vrt->paths);
+    json_decref(vrt->names);
     json_decref(vrt->text_paths);
     *vrt = (cli_vrt){0};
 }

@@ -10,6 +10,26 @@
 
 #include <cpl_minixml.h>
 
+typedef struct cli_vrt_window {
+    double x, y, width, height;
+} cli_vrt_window;
+
+/* One source of a band: the cells `from` of the raster `name` go to the cells `to`. */
+typedef struct cli_vrt_source {
+    const char *name; /* GDAL opens it by this name. */
+    const char *path; /* This is the local file that holds it, or is empty. */
+    int band;         /* It counts from 0, and is -1 for a mask. */
+    cli_vrt_window from, to;
+    bool is_warped;       /* Its cells may go anywhere. */
+    double ratio, offset; /* A cell becomes cell * ratio + offset, */
+    bool is_computed;     /* unless it passes through a table or a function. */
+} cli_vrt_source;
+
+#define CLI_VRT_EVERYWHERE ((cli_rectangle){0, 0, INT_MAX, INT_MAX})
+
+/* The cells of the VRT to which the source takes this part of its raster. */
+cli_rectangle cli_vrt_source_area(const cli_vrt_source *source, cli_rectangle part);
+
 /*
  * A tile's path is that of the local file that holds it, or empty if there is none. A nested VRT
  * with gaps stands as several tiles with its own path.
@@ -18,6 +38,8 @@ typedef struct cli_vrt_band {
     cli_tile *tiles; /* sorted; none if the band is computed in another way, as by warping */
     size_t count, capacity;
     bool has_gaps;
+    cli_vrt_source *sources;
+    size_t source_count;
 } cli_vrt_band;
 
 typedef struct cli_vrt {
@@ -25,6 +47,7 @@ typedef struct cli_vrt {
     cli_vrt_band *bands;
     /* Its keys are the tiles' paths. The value is true where GDAL's list of files lacks one. */
     json_t *paths;
+    json_t *names;           /* Its keys hold the sources' names. */
     json_t *text_paths;      /* Its keys are the .asc tiles that have not been checked yet. */
     bool has_irregular_gaps; /* There may be gaps that are no rectangles; see vrt_background.h. */
     bool is_float16;         /* The first tile is float16, which a VRT does not record. */
