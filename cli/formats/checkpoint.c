@@ -3,6 +3,7 @@
 #include "base/json_text.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "formats/staging.h"
 #include "message.h"
 
 #include <dirent.h>
@@ -137,6 +138,10 @@ static clplace_status choose_file(cli_checkpoint *model, const char *folder,
 
 static clplace_status open_file_or_folder(cli_checkpoint *model, const char *path)
 {
+    char inside[PATH_MAX];
+    CLP_TRY(cli_path_join(inside, path, ""));
+    cli_staging_recover(path);
+    cli_staging_recover(inside);
     struct dirent **entries;
     const int count = scandir(path, &entries, NULL, alphasort);
     if (count < 0)

@@ -67,6 +67,7 @@ static clplace_status open_by_content(const char *path, cli_source **source)
 clplace_status cli_source_open(const char *path, cli_source **source)
 {
     *source = NULL;
+    cli_staging_recover(path);
     const clplace_status status = open_by_content(path, source);
     if (status != CLPLACE_OK) {
         cli_source_close(*source);

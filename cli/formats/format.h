@@ -131,7 +131,10 @@ struct cli_format {
     int64_t block_side; /* of its sinks' usual blocks, along the last two axes; 0: any part */
 };
 
-/* Picks the format by the file's content. `path` must outlive the source. */
+/*
+ * Picks the format by the file's content, after cli_staging_recover() has put back what a killed
+ * run moved away. `path` must outlive the source.
+ */
 clplace_status cli_source_open(const char *path, cli_source **source);
 
 /* Also opens a text grid with damaged cells. The source may be asked only where the file lies. */

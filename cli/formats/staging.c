@@ -26,16 +26,15 @@ clplace_status cli_staging_check_destination(cli_staging *staging)
 }
 
 /* Folders are remembered, because listing one for each of its many outputs takes quadratic time. */
-void cli_staging_recover(const char *destination)
+void cli_staging_recover(const char *path)
 {
     static json_t *recovered;
     char folder[PATH_MAX];
-    if (cli_path_beside(folder, destination, ".") != CLPLACE_OK ||
-        json_object_get(recovered, folder))
+    if (cli_path_beside(folder, path, ".") != CLPLACE_OK || json_object_get(recovered, folder))
         return;
     recovered = recovered ? recovered : json_object();
     (void)add_name(recovered, folder);
-    cli_scratch_reclaim(destination);
+    cli_scratch_reclaim(path);
 }
 
 clplace_status cli_staging_open(cli_staging *staging, const char *destination, bool may_overwrite)

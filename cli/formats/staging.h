@@ -24,10 +24,11 @@ typedef struct cli_staging {
 } cli_staging;
 
 /*
- * Mends what killed runs have left in the destination's folder, once for each folder. A
- * run that may read files there calls this first, because some of them may be parked.
+ * Mends what killed runs have left in the folder that holds `path`, once for each folder. This
+ * comes before any file there is read, because some of them may be parked. One thread calls it at a
+ * time.
  */
-void cli_staging_recover(const char *destination);
+void cli_staging_recover(const char *path);
 
 /* After a failure too, `staging` is released with cli_staging_close(). */
 clplace_status cli_staging_open(cli_staging *staging, const char *destination, bool may_overwrite);

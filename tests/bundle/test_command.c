@@ -1,6 +1,7 @@
 /* clplace bundle. tests/python/test_merge.py compares its results with NumPy's. */
 #include "base/json_text.h"
 #include "bundle/models.h"
+#include "cli/folders.h"
 #include "cli/program.h"
 #include "formats/commit.h"
 #include "formats/staging.h"
@@ -32,6 +33,14 @@ START_TEST(inspect_lists_a_folder_of_shards)
                               "format: pt\n");
     assert_contains(run_clplace("bundle inspect --json " INDEX).out,
                     "\"stored_name\": \"module.steps\"");
+}
+END_TEST
+
+START_TEST(a_model_is_put_back_after_a_killed_merge)
+{
+    write_shards();
+    leave_parked(INDEX);
+    ck_assert_int_eq(run_clplace(_i ? "bundle inspect ." : "bundle inspect " INDEX).status, 0);
 }
 END_TEST
 
@@ -236,6 +245,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, write_shards, NULL);
     tcase_add_test(tests, inspect_lists_a_folder_of_shards);
+    tcase_add_loop_test(tests, a_model_is_put_back_after_a_killed_merge, 0, 2);
     tcase_add_test(tests, a_model_is_merged_in_place);
     tcase_add_test(tests, shards_take_the_place_of_a_single_file);
     tcase_add_test(tests, no_output_spoils_the_model_or_the_adapter);

@@ -1,7 +1,10 @@
 #include "cli/folders.h"
 
+#include "formats/scratch.h"
+
 #include <jansson.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 array tile(int seed)
 {
@@ -49,4 +52,14 @@ test_process run_folder(const char *line, const char *expected)
 void make_folder(const char *path)
 {
     ck_assert_int_eq(mkdir(path, S_IRWXU), 0);
+}
+
+void leave_parked(const char *path)
+{
+    char folder[PATH_MAX];
+    int lock;
+    assert_ok(cli_scratch_create(path, folder, &lock));
+    write_text(test_format("%s/%s", folder, cli_path_name(path)), "new cells");
+    assert_ok(cli_scratch_park(folder, cli_path_name(path)));
+    ck_assert_int_eq(close(lock), 0);
 }

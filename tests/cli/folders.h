@@ -23,4 +23,7 @@ test_process run_folder(const char *line, const char *expected);
 
 void make_folder(const char *path);
 
+/* Moves a file away, as a run does that is killed while it replaces the file. */
+void leave_parked(const char *path);
+
 #endif

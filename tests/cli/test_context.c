@@ -1,4 +1,5 @@
 /* With --context, tiles that are filtered one by one join without seams. */
+#include "cli/folders.h"
 #include "cli/mosaics.h"
 
 #define EXACT "maximum --size 9"
@@ -226,6 +227,28 @@ START_TEST(a_missing_neighbour_is_an_error_and_not_a_gap)
 }
 END_TEST
 
+static const char *const parked[] = {"mosaics/all.vrt", "tiles/1.tif", "tiles/1.tif.aux.xml"};
+
+START_TEST(a_context_is_put_back_after_a_killed_run)
+{
+    make_whole(1, "50");
+    make_folder("mosaics");
+    make_folder("tiles");
+    cut_in_four("whole.tif");
+    translate("-co PROFILE=GeoTIFF", "1.tif", "tiles/1.tif");
+    build_vrt("", "0.tif tiles/1.tif 2.tif 3.tif", "mosaics/all.vrt");
+    run_silently("filter " EXACT " --context whole.tif 0.tif expected.tif");
+    leave_parked(parked[_i]);
+    run_silently("filter " EXACT " --context mosaics/all.vrt 0.tif out.tif");
+    assert_same_raster("out.tif", "expected.tif");
+    ck_assert(test_file_exists(parked[_i]));
+    leave_parked(parked[_i]);
+    run_silently("filter " EXACT " --context mosaics/all.vrt --output-dir out 0.tif");
+    assert_same_raster("out/0.tif", "expected.tif");
+    ck_assert(test_file_exists(parked[_i]));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -238,5 +261,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_missing_neighbour_is_an_error_and_not_a_gap);
     tcase_add_loop_test(tests, what_a_warp_leaves_empty_is_a_hole, 0, 2);
     tcase_add_loop_test(tests, a_tile_keeps_its_holes_in_a_vrt_without_a_nodata, 0, 2);
+    add_table_test(tests, a_context_is_put_back_after_a_killed_run, parked);
     tcase_add_test(tests, gaps_in_integers_need_a_nodata_outside_a_tiff);
 }

@@ -65,6 +65,22 @@ START_TEST(a_parked_file_is_back_before_the_input_is_read)
 }
 END_TEST
 
+static const char *const readers[] = {
+    "filter maximum --footprint side/w.npy a.npy out.npy",
+    "filter correlate --weights side/w.npy --output-dir out a.npy",
+    "matmul side/w.npy side/w.npy out.npy",
+};
+
+START_TEST(every_file_that_is_read_is_put_back_first)
+{
+    make_folder("side");
+    npy_write("side/w.npy", ARRAY_2D(CLPLACE_FLOAT32, 3, 3));
+    leave_parked("side/w.npy");
+    run_silently(readers[_i]);
+    ck_assert_uint_eq(count_matches("side/.clplace-*"), 0);
+}
+END_TEST
+
 START_TEST(a_folder_run_reclaims_too)
 {
     ck_assert_int_eq(close(lock), 0);
@@ -109,6 +125,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_run_killed_after_any_move_leaves_the_old_files_or_the_new, 0,
                         ALL_MOVES + 1);
     tcase_add_loop_test(tests, a_parked_file_is_back_before_the_input_is_read, 0, 2);
+    add_table_test(tests, every_file_that_is_read_is_put_back_first, readers);
     tcase_add_test(tests, a_folder_run_reclaims_too);
     tcase_add_test(tests, a_live_run_and_a_folder_of_the_user_are_left_alone);
     tcase_add_test(tests, a_file_that_was_written_since_is_not_replaced);

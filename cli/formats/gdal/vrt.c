@@ -154,6 +154,7 @@ static clplace_status find_path(const reader *self, CPLXMLNode *node, const char
 {
     char name[PATH_MAX];
     cli_vrt_source_name(&self->nesting, node, key, name);
+    cli_staging_recover(name);
     const char *written = CPLGetXMLValue(node, key, "");
     const char *folder = folder_of(&self->nesting, node, key);
     char path[PATH_MAX];
