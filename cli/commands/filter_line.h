@@ -15,7 +15,7 @@ typedef struct cli_filter_line {
     cli_output_options output;
     const char *branch_name;
 
-    cli_output_options loose; /* These stand where an operation is due, and so follow no branch. */
+    cli_output_options loose; /* These stand before the first operation. */
     bool has_nan_policy;
 } cli_filter_line;
 

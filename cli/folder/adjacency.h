@@ -14,7 +14,8 @@ typedef struct cli_survey_member {
 
 /*
  * Gives the inputs that have a neighbour, as a list to free(). One that cannot be read has none;
- * its worker will say why. Fails where the inputs could mean several things.
+ * its worker will say why. Fails where the inputs could mean several things, or where the tiles
+ * of a survey do not match.
  */
 clplace_status cli_find_survey_members(const char *const *inputs, size_t count, bool uses_z_factor,
                                        cli_survey_member **members, size_t *member_count);

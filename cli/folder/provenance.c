@@ -174,14 +174,30 @@ static clplace_status consult(entry *self, cli_decision *decision)
     return make_record(self, &decision->record);
 }
 
+static bool is_same_halo(const cli_halo *a, const cli_halo *b)
+{
+    return a->reach[0] == b->reach[0] && a->reach[1] == b->reach[1] && a->wraps[0] == b->wraps[0] &&
+           a->wraps[1] == b->wraps[1];
+}
+
+/* Outputs with one halo have the same context, which then need not be read again. */
+static void reuse_context(entry *self, const entry *first)
+{
+    for (const entry *other = first; other < self; other++) {
+        if (*other->context_cells.hex && is_same_halo(&other->subject.halo, &self->subject.halo))
+            self->context_cells = other->context_cells;
+    }
+}
+
 /* An output's record is the same whichever other branches run beside it. */
-static clplace_status consult_about(entry *self, const cli_geometry *geometry,
+static clplace_status consult_about(entry *self, const entry *first, const cli_geometry *geometry,
                                     cli_decision *decision)
 {
     cli_record_subject *subject = &self->subject;
     const cli_neighbours *neighbours = subject->input->neighbours;
     const cli_traits traits = cli_chain_traits(&subject->request->chain, cli_only(subject->number));
     subject->halo = cli_request_halo(subject->request, cli_only(subject->number), *geometry);
+    reuse_context(self, first);
     subject->has_context =
         subject->input->mosaic ||
         (neighbours && cli_survey_matters(&neighbours->place, &subject->halo, traits));
@@ -199,12 +215,14 @@ clplace_status cli_provenance_consult(cli_provenance *provenance, cli_filter_inp
     const cli_filter_request *request = provenance->request;
     cli_identity identity;
     cli_geometry geometry;
+    entry entries[CLI_MAX_BRANCHES];
     clplace_status status = cli_identity_open(&identity, input->path, CLI_RECORD_VERSION);
     if (status == CLPLACE_OK)
         status = cli_filter_input_geometry(input, request, &geometry);
     for (int i = 0; i < request->chain.output_count && status == CLPLACE_OK; i++) {
-        entry self = {provenance, &identity, .subject = {request, input, i, .path = outputs[i]}};
-        status = consult_about(&self, &geometry, &decisions[i]);
+        entries[i] =
+            (entry){provenance, &identity, .subject = {request, input, i, .path = outputs[i]}};
+        status = consult_about(&entries[i], entries, &geometry, &decisions[i]);
     }
     cli_identity_clear(&identity);
     return status;

@@ -16,7 +16,7 @@
  * Signals are deferred with a flag, because blocking them would only send them to the drivers'
  * threads.
  */
-static _Atomic(const char *) doomed_folders[CLI_MAX_STAGINGS];
+static _Atomic(const char *) registered_folders[CLI_MAX_STAGINGS];
 static _Atomic pid_t owner;
 static atomic_bool is_held;
 static atomic_int pending_signal;
@@ -51,10 +51,10 @@ void cli_cleanup_remove(const char *folder)
     }
 }
 
-static void remove_doomed(void)
+static void remove_registered(void)
 {
     for (int i = 0; i < CLI_MAX_STAGINGS; i++) {
-        const char *folder = doomed_folders[i];
+        const char *folder = registered_folders[i];
         if (folder && getpid() == owner) /* PoCL forks to run the linker */
             cli_cleanup_remove(folder);
     }
@@ -65,7 +65,7 @@ static void on_signal(int number)
     pending_signal = number;
     if (is_held)
         return;
-    remove_doomed();
+    remove_registered();
     (void)signal(number, SIG_DFL);
     (void)raise(number);
 }
@@ -86,7 +86,7 @@ clplace_status cli_catch_signals(const int *numbers, size_t count, void (*handle
 clplace_status cli_cleanup_watch(void)
 {
     /* A driver's compiler that fails may call exit() or abort(). */
-    if (owner == 0 && atexit(remove_doomed) != 0)
+    if (owner == 0 && atexit(remove_registered) != 0)
         return clp_fail_host_memory();
     owner = getpid();
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGABRT};
@@ -94,29 +94,29 @@ clplace_status cli_cleanup_watch(void)
     return signal(SIGXFSZ, SIG_IGN) == SIG_ERR ? cli_fail_errno() : CLPLACE_OK;
 }
 
-static void replace_doomed(const char *old, const char *folder)
+static void replace_registered(const char *old, const char *folder)
 {
     int i = 0;
-    while (i < CLI_MAX_STAGINGS && doomed_folders[i] != old)
+    while (i < CLI_MAX_STAGINGS && registered_folders[i] != old)
         i++;
     if (i < CLI_MAX_STAGINGS)
-        doomed_folders[i] = folder;
+        registered_folders[i] = folder;
 }
 
-void cli_cleanup_doom(const char *folder)
+void cli_cleanup_register(const char *folder)
 {
-    replace_doomed(NULL, folder);
+    replace_registered(NULL, folder);
 }
 
-void cli_cleanup_spare(const char *folder)
+void cli_cleanup_unregister(const char *folder)
 {
-    replace_doomed(folder, NULL);
+    replace_registered(folder, NULL);
 }
 
-bool cli_cleanup_is_doomed(const char *path)
+bool cli_cleanup_is_registered(const char *path)
 {
     for (int i = 0; i < CLI_MAX_STAGINGS; i++) {
-        const char *folder = doomed_folders[i];
+        const char *folder = registered_folders[i];
         if (folder && cli_is_same_file(folder, path))
             return true;
     }

@@ -17,12 +17,12 @@ void cli_cleanup_remove(const char *folder);
 /* Watches for exit() and the usual signals, and turns a file size limit into a failed write. */
 clplace_status cli_cleanup_watch(void);
 
-/* The folder is removed if the process ends, until it is spared. The text is not copied. */
-void cli_cleanup_doom(const char *folder);
-void cli_cleanup_spare(const char *folder);
+/* A registered folder is removed if the process ends. The text is not copied. */
+void cli_cleanup_register(const char *folder);
+void cli_cleanup_unregister(const char *folder);
 
-/* Whether the path leads to a doomed folder. */
-bool cli_cleanup_is_doomed(const char *path);
+/* Whether the path leads to a registered folder. */
+bool cli_cleanup_is_registered(const char *path);
 
 /* A signal that arrives between these two calls is deferred until the second. */
 void cli_cleanup_hold(void);

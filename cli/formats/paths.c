@@ -121,8 +121,7 @@ static bool find_file_along(char path[PATH_MAX], const char *folder, const char 
     return true;
 }
 
-/* Skips what stands before the path in /vsigzip//vsitar/a.tar/b.gz or /vsizip/vsitar/a.tar/b.zip.
- */
+/* Skips the prefixes of names like /vsigzip//vsitar/a.tar/b.gz and /vsizip/vsitar/a.tar/b.zip. */
 static const char *skip_file_systems(const char *name)
 {
     for (const char *start = name; strncmp(name + (*name == '/'), "vsi", 3) == 0;) {

@@ -213,7 +213,7 @@ static void add_member(group *found, const char *folder)
         return;
     /* A lock does not keep out its own process, and closing the file again would give it up. */
     const int lock =
-        cli_cleanup_is_doomed(folder) ? -1 : open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+        cli_cleanup_is_registered(folder) ? -1 : open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     if (lock < 0)
         return;
     memcpy(found->folders[found->count], folder, strlen(folder) + 1);
@@ -248,15 +248,15 @@ static bool settle(const group *found)
             return false;
         is_complete &= !has_new_files(found->folders[i]);
     }
-    bool is_spent = true;
+    bool may_remove = true;
     for (int i = 0; i < found->count && !is_complete; i++) {
         if (cli_scratch_roll_back(found->folders[i]))
             continue;
-        is_spent = false;
+        may_remove = false;
         cli_warn("a killed run left old files in '%s/" OLD "', and they cannot be put back",
                  found->folders[i]);
     }
-    return is_spent;
+    return may_remove;
 }
 
 static void reclaim(const char *folder)
@@ -265,10 +265,10 @@ static void reclaim(const char *folder)
     add_member(&found, folder);
     if (found.count > 0)
         add_other_members(&found);
-    const bool is_spent = settle(&found);
+    const bool may_remove = settle(&found);
     for (int i = 0; i < found.count; i++) {
         (void)close(found.locks[i]);
-        if (is_spent)
+        if (may_remove)
             cli_cleanup_remove(found.folders[i]);
     }
 }

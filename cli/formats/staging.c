@@ -50,7 +50,7 @@ clplace_status cli_staging_open(cli_staging *staging, const char *destination, b
     CLP_TRY(cli_staging_check_destination(staging));
     CLP_TRY(cli_cleanup_watch());
     CLP_TRY(cli_scratch_create(destination, staging->folder, &staging->lock));
-    cli_cleanup_doom(staging->folder);
+    cli_cleanup_register(staging->folder);
     CLP_TRY(cli_path_join(staging->scratch, staging->folder, CLI_SCRATCH_PREFIX));
     return cli_path_join(staging->path, staging->folder, staging->name);
 }
@@ -92,7 +92,7 @@ static void release_lock(const cli_staging *staging)
 
 void cli_staging_abandon(cli_staging *staging)
 {
-    cli_cleanup_spare(staging->folder);
+    cli_cleanup_unregister(staging->folder);
     release_lock(staging);
     *staging->folder = '\0';
 }
@@ -115,7 +115,7 @@ void cli_staging_close(cli_staging *staging)
     if (*staging->folder) {
         release_lock(staging); /* NFS keeps a file that is open, and so its folder */
         cli_cleanup_remove(staging->folder);
-        cli_cleanup_spare(staging->folder);
+        cli_cleanup_unregister(staging->folder);
     }
     json_decref(staging->retired);
     json_decref(staging->retired_elsewhere);

@@ -15,8 +15,7 @@ typedef struct cli_filter_task {
     cli_candidates *candidates; /* If it is not NULL, it gets the plans, and nothing runs. */
 } cli_filter_task;
 
-/* Writes all outputs or none. Adds the work of every band to `total`, unless the task only plans.
- */
+/* Writes all outputs or none. Adds the work to `total`, unless the task only plans. */
 clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_request *request,
                                const cli_filter_task *task, clplace_report *total);
 

@@ -7,7 +7,10 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* One step in a graph of rank 0, with an input of its own under each name that it may read. */
+/*
+ * A step is checked alone, in a graph of any rank. Each name that it may read is a separate input,
+ * so that the graph shows which of them it does read.
+ */
 typedef struct trial {
     clplace_graph *graph;
     clplace_argument inputs[CLI_MAX_BRANCHES + 2];

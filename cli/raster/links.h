@@ -1,5 +1,4 @@
-/* Finds which steps each output depends on, and what follows from that before any input is known.
- */
+/* Finds which steps each output depends on, and what they need, before any input is known. */
 #ifndef CLI_RASTER_LINKS_H
 #define CLI_RASTER_LINKS_H
 

@@ -11,12 +11,12 @@
 #define HIGHEST_MEAN_GAIN (1 + 1e-6)
 
 /* What is known of an output before its plan is made. */
-typedef struct wish {
+typedef struct output_facts {
     const cli_filter_request *request;
     const cli_output_options *options;
     const cli_format *format;
     clplace_node_info info;
-} wish;
+} output_facts;
 
 static clplace_status check_fits(const char *option, cli_number value, const char *whose,
                                  clplace_type type)
@@ -44,14 +44,15 @@ static bool find_common_nodata(const cli_raster *raster, cli_number *nodata)
     return true;
 }
 
-static clplace_status inherit_nodata(const wish *asked, cli_number nodata, cli_sink_plan *plan)
+static clplace_status inherit_nodata(const output_facts *facts, cli_number nodata,
+                                     cli_sink_plan *plan)
 {
     const cli_number_text shown = cli_number_format(nodata);
     if (nodata.is_set && !clp_number_fits(nodata.exact, plan->type))
         return clp_fail_argument("%s cannot hold its nodata, %s; name another with --nodata-out",
                                  clplace_type_name(plan->type), shown.text);
     if (nodata.is_set && plan->is_plain &&
-        (nodata.exact == 0 || (nodata.exact == 1 && asked->info.is_boolean)))
+        (nodata.exact == 0 || (nodata.exact == 1 && facts->info.is_boolean)))
         return clp_fail_argument("its nodata, %s, is a likely result; name another with "
                                  "--nodata-out",
                                  shown.text);
@@ -74,14 +75,15 @@ static clplace_status take_nodata_out(cli_number nodata, cli_sink_plan *plan)
 }
 
 /* Results that are rescaled may be any number, and so may be the input's nodata too. */
-static clplace_status choose_nodata(const wish *asked, bool is_rescaled, cli_sink_plan *plan)
+static clplace_status choose_nodata(const output_facts *facts, bool is_rescaled,
+                                    cli_sink_plan *plan)
 {
-    if (asked->options->nodata_out.is_set)
-        return take_nodata_out(asked->options->nodata_out, plan);
+    if (facts->options->nodata_out.is_set)
+        return take_nodata_out(facts->options->nodata_out, plan);
     cli_number nodata = {0};
     const bool is_common = find_common_nodata(&plan->source->raster, &nodata);
     /* A value that neither the user named nor the output declares would pass for a height. */
-    const bool is_unmarked = !asked->format->declares_nodata && !asked->request->nodata.is_set;
+    const bool is_unmarked = !facts->format->declares_nodata && !facts->request->nodata.is_set;
     const bool is_lost = plan->is_float16 && nodata.is_set && !cli_is_float16((double)nodata.exact);
     if (clp_type_is_float(plan->type) && (is_rescaled || is_unmarked || is_lost || !is_common)) {
         plan->nodata = cli_number_of(NAN);
@@ -94,24 +96,25 @@ static clplace_status choose_nodata(const wish *asked, bool is_rescaled, cli_sin
         cli_warn("the output's format cannot declare a nodata; its holes are the cells equal to %s",
                  shown.text);
     }
-    return inherit_nodata(asked, nodata, plan);
+    return inherit_nodata(facts, nodata, plan);
 }
 
-static clplace_status describe_result(wish *asked, int output, const cli_filter_input *input)
+static clplace_status describe_result(output_facts *facts, int output,
+                                      const cli_filter_input *input)
 {
     const cli_raster *raster = &input->source->raster;
     const cli_graph_input described = {raster->type, raster->rank, .geometry = input->geometry,
                                        .heights = input->heights[0],
                                        .is_palette = raster->is_palette};
     cli_graph graph;
-    clplace_status status = cli_graph_build(&graph, asked->request, cli_only(output), &described);
+    clplace_status status = cli_graph_build(&graph, facts->request, cli_only(output), &described);
     if (status == CLPLACE_OK)
-        status = clplace_graph_describe(graph.handle, graph.results[output], &asked->info);
+        status = clplace_graph_describe(graph.handle, graph.results[output], &facts->info);
     clplace_graph_release(graph.handle);
-    if (asked->options->residual) {
-        asked->info.meaning = CLPLACE_MEANING_DIFFERENCE;
-        asked->info.is_boolean = false;
-        asked->info.offset_gain = 1 - asked->info.offset_gain;
+    if (facts->options->residual) {
+        facts->info.meaning = CLPLACE_MEANING_DIFFERENCE;
+        facts->info.is_boolean = false;
+        facts->info.offset_gain = 1 - facts->info.offset_gain;
     }
     return status;
 }
@@ -126,21 +129,21 @@ static bool asks_for_16_bits(const cli_filter_request *request)
     return is_asked;
 }
 
-static clplace_status choose_encoding(const wish *asked, cli_sink_plan *plan)
+static clplace_status choose_encoding(const output_facts *facts, cli_sink_plan *plan)
 {
     const clplace_type input = plan->source->raster.type;
-    const clplace_type dtype = asked->options->dtype;
+    const clplace_type dtype = facts->options->dtype;
     const bool is_sum = plan->offset_gain > HIGHEST_MEAN_GAIN;
     plan->type = input;
     if (dtype)
         plan->type = dtype;
     else if (plan->is_plain)
-        plan->type = asked->info.type;
+        plan->type = facts->info.type;
     else if ((plan->is_difference || is_sum) && !clp_type_is_float(input))
         plan->type = CLPLACE_FLOAT32;
-    plan->is_float16 = plan->type == CLPLACE_FLOAT32 && asks_for_16_bits(asked->request);
+    plan->is_float16 = plan->type == CLPLACE_FLOAT32 && asks_for_16_bits(facts->request);
     const bool is_widened = is_sum && !dtype && plan->type != input;
-    return choose_nodata(asked, plan->is_difference || is_widened, plan);
+    return choose_nodata(facts, plan->is_difference || is_widened, plan);
 }
 
 clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
@@ -148,18 +151,18 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
                                   cli_sink_plan *plan)
 {
     const cli_raster *raster = &input->source->raster;
-    wish asked = {request, &cli_chain_output(&request->chain, output)->output, format,
-                  clplace_node_info_default()};
-    CLP_TRY(describe_result(&asked, output, input));
+    output_facts facts = {request, &cli_chain_output(&request->chain, output)->output, format,
+                          clplace_node_info_default()};
+    CLP_TRY(describe_result(&facts, output, input));
     CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
     *plan = (cli_sink_plan){
         .source = input->source,
         .has_mask = raster->mask == CLI_MASK_SHARED && raster->rank == 2 && format->write_mask,
-        .is_difference = asked.info.meaning != CLPLACE_MEANING_HEIGHT || asked.info.applies_scale,
-        .is_plain = asked.info.applies_scale,
+        .is_difference = facts.info.meaning != CLPLACE_MEANING_HEIGHT || facts.info.applies_scale,
+        .is_plain = facts.info.applies_scale,
         .has_other_unit = cli_chain_traits(&request->chain, cli_only(output)).changes_unit,
-        .offset_gain = asked.info.offset_gain,
+        .offset_gain = facts.info.offset_gain,
         .options = request->creation_options,
     };
-    return choose_encoding(&asked, plan);
+    return choose_encoding(&facts, plan);
 }

@@ -91,7 +91,10 @@ clplace_status cli_step_add(const cli_step *step, clplace_graph *graph,
     return status;
 }
 
-/* An option that lacks its value takes a file's name for it, which is best told at once. */
+/*
+ * An option that lacks its value takes the next word, which may be a file's name. Checking the
+ * value now reports that, and not a missing file name.
+ */
 static clplace_status check_value(const cli_operation *operation, const clplace_argument *argument)
 {
     clplace_graph *graph;
