@@ -105,7 +105,6 @@ static header *find_header(const listing *self, const char *name)
     return NULL;
 }
 
-/* A tile that does not open is reported once its cells are needed. */
 static clplace_status open_tile(const level *outer, header *file)
 {
     file->vrt = &file->nested;
@@ -254,24 +253,22 @@ static clplace_status list_band(const listing *self, const level *at)
     return CLPLACE_OK;
 }
 
-static clplace_status list_outermost(const listing *self, const cli_gdal_source *gdal, int band)
-{
-    header *file = find_header(self, gdal->base.path);
-    if (!file)
-        return clp_fail_host_memory();
-    if (!file->vrt)
-        CLP_TRY(read_header(gdal->dataset, file));
-    file->vrt = &gdal->vrt;
-    return list_band(self, &(level){.file = file, .band = band, .nesting.name = file->name});
-}
-
 clplace_status cli_gdal_list_quantities(cli_source *source, int band, const cli_rectangle *areas,
                                         int area_count, cli_tile_quantities *list)
 {
     cli_gdal_source *gdal = (cli_gdal_source *)source;
-    CPLPushErrorHandler(CPLQuietErrorHandler);
+    const listing self = {&gdal->headers, areas, area_count, list};
+    header *file = find_header(&self, source->path);
+    if (!file)
+        return clp_fail_host_memory();
+    if (!file->vrt) {
+        CLP_TRY(read_header(gdal->dataset, file));
+        file->vrt = &gdal->vrt;
+        CLP_TRY(cli_gdal_check_leniently(true));
+    }
+    CPLPushErrorHandler(CPLQuietErrorHandler); /* A bad tile is reported once it is read. */
     const clplace_status status =
-        list_outermost(&(listing){&gdal->headers, areas, area_count, list}, gdal, band);
+        list_band(&self, &(level){.file = file, .band = band, .nesting.name = file->name});
     CPLPopErrorHandler();
     return status;
 }
