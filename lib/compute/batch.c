@@ -256,7 +256,8 @@ static clplace_status launch_kernel(clp_batch *batch, const clp_program_spec *sp
     const int64_t held = clp_pool_array_bytes(batch->engine->pool);
     CLP_TRY(refuse_if_stalled(device));
     CLP_TRY(clp_program_launch(program, &launch, batch->costs, &next.event));
-    device->proven_bytes = clp_max(device->proven_bytes, held);
+    if (!batch->on_trial)
+        device->proven_bytes = clp_max(device->proven_bytes, held);
     return close_slot(batch, &next, CL_SUCCESS, spec->kernel);
 }
 

@@ -313,6 +313,14 @@ static const clp_record *find_or_read_bar(clp_health *health, const clp_digest *
     return find_bar(health, name);
 }
 
+bool clp_health_is_barred(clp_health *health, const clp_digest *program)
+{
+    pthread_mutex_lock(&health->lock);
+    const bool is_barred = find_or_read_bar(health, program) != NULL;
+    pthread_mutex_unlock(&health->lock);
+    return is_barred;
+}
+
 clplace_status clp_health_allows(clp_health *health, const clp_digest *program)
 {
     pthread_mutex_lock(&health->lock);

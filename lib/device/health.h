@@ -62,7 +62,8 @@ void clp_health_bar(clp_health *health, const clp_digest *program, clp_duration 
 void clp_health_add_proof(const clp_health *health, const clp_digest *program);
 bool clp_health_has_proof(const clp_health *health, const clp_digest *program);
 
-/* Fails with CLPLACE_ERROR_BUILD and the reason if any process has barred the program. */
+/* Whether any process has barred the program. The second then fails with the reason. */
+bool clp_health_is_barred(clp_health *health, const clp_digest *program);
 clplace_status clp_health_allows(clp_health *health, const clp_digest *program);
 
 /*

@@ -199,7 +199,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
     fake *described = fake_of_queue(queue);
     char name[128] = "";
     (void)driver.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-    const char *fault = is_target(described, name) ? setting(described, "launch", "") : "";
+    const bool is_spared = is_in_trial() && setting_is(described, "trials", "pass");
+    const char *fault =
+        is_target(described, name) && !is_spared ? setting(described, "launch", "") : "";
     note(described, is_in_trial() ? "trial" : "launch");
     if (described) {
         described->launches += !mentions(name, "probe") && !is_in_trial();

@@ -20,6 +20,7 @@
  *   context     exclusive: only one process at a time can open the device
  *   program     limits `build` and `launch` to the kernel of this name, "filters" or "clblast"
  *   spare       exempts the kernel of this name from them
+ *   trials      pass: exempts the trials of programs from `launch`
  *   free        launches fail while the live buffers exceed this many bytes
  *   free-code   the code that they fail with, in place of CL_MEM_OBJECT_ALLOCATION_FAILURE
  *   upload-free the same as `free` for uploads, as with a driver that allocates at first use

@@ -42,12 +42,17 @@ static void await_build(int earlier)
         clp_clock_sleep(0.01);
 }
 
-static rig_process start_stuck_build(void)
+static rig_process start_stuck(const rig_job *job)
 {
     const int earlier = rig_calls("build 0");
-    const rig_process process = rig_start(&(rig_job){0});
+    const rig_process process = rig_start(job);
     await_build(earlier);
     return process;
+}
+
+static rig_process start_stuck_build(void)
+{
+    return start_stuck(&(rig_job){0});
 }
 
 static void end(rig_process process)
@@ -69,10 +74,14 @@ END_TEST
 
 START_TEST(workers_that_are_killed_together_are_one_crash)
 {
+    /* Workers that need the same program would wait for one build. */
+    static const rig_job jobs[] = {{0}, {.uses_disk_minimum = true}, {.uses_doubles = true}};
+    rig_devices("type=gpu");
+    assert_ran(RIG_PROCESS(.uses_disk_minimum = true, .uses_doubles = true), "gpu:0", false);
     rig_devices("type=gpu build=hang");
-    rig_process workers[3];
+    rig_process workers[CLP_COUNT(jobs)];
     for (size_t i = 0; i < CLP_COUNT(workers); i++)
-        workers[i] = start_stuck_build();
+        workers[i] = start_stuck(&jobs[i]);
     for (size_t i = 0; i < CLP_COUNT(workers); i++)
         end(workers[i]);
     rig_devices("type=gpu");

@@ -156,8 +156,33 @@ START_TEST(clblast_s_printing_stays_out_of_the_json)
     const test_process run =
         RIG_CLI("matmul", "--json", test_path("a.npy"), test_path("a.npy"), test_path("c.npy"));
     ck_assert_int_eq(run.status, 0);
-    assert_contains(run.err, "the log's last line");
+    assert_contains(test_read_file(rig_listed("gpu:0", "log_path"), NULL), "the log's last line");
     ck_assert_str_eq(rig_field(run.out, NULL, "backend"), "native");
+
+    /* A CPU has no child process to catch what is printed. */
+    rig_devices("type=cpu build=fail program=clblast");
+    const test_process failed = RIG_CLI("matmul", "--json", "--backend", "clblast",
+                                        test_path("a.npy"), test_path("a.npy"), test_path("d.npy"));
+    assert_contains(failed.err, "the log's last line");
+    assert_contains(rig_field(failed.out, NULL, "error"), "CLBlast");
+}
+END_TEST
+
+static const char *const clblast_faults[][2] = {{"build=abort", "crashed"},
+                                                {"launch=nothing", "wrong numbers"}};
+
+START_TEST(clblast_is_barred_by_its_trial_and_the_gpu_goes_on)
+{
+    product_require_clblast();
+    rig_devices(test_format("type=gpu %s program=clblast", clblast_faults[_i][0]));
+    npy_write(test_path("a.npy"), ARRAY_2D(CLPLACE_FLOAT32, 2, 2));
+    for (int i = 0; i < 2; i++) {
+        const test_process run = RIG_CLI("matmul", "--json", "--overwrite", test_path("a.npy"),
+                                         test_path("a.npy"), test_path("c.npy"));
+        ck_assert_str_eq(rig_field(run.out, NULL, "backend"), "native");
+        ck_assert_str_eq(rig_field(run.out, NULL, "devices"), "[\"gpu:0\"]");
+        ck_assert_int_eq(strstr(run.err, clblast_faults[_i][1]) != NULL, i == 0);
+    }
 }
 END_TEST
 
@@ -169,5 +194,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_gpu_gets_bounded_launches_in_groups_that_it_takes);
     tcase_add_test(tests, queued_work_turns_to_the_native_kernel_too);
     tcase_add_test(tests, arrays_on_different_devices_are_refused);
+    add_table_test(tests, clblast_is_barred_by_its_trial_and_the_gpu_goes_on, clblast_faults);
     tcase_add_test(tests, clblast_s_printing_stays_out_of_the_json);
 }

@@ -364,8 +364,13 @@ END_TEST
 /* Its kernel is accepted, and fails afterwards. */
 START_TEST(arithmetic_in_place_is_not_repeated_once_it_has_started)
 {
-    rig_devices("type=gpu launch=silent program=arithmetic");
+    rig_devices("type=gpu launch=silent program=arithmetic trials=pass");
+    /* Only a runtime's first launch of a program is waited for, so another one takes the trial. */
     clplace_runtime *runtime = rig_open(NULL);
+    clplace_array *host = test_terrain(CLPLACE_FLOAT32, shape);
+    assert_ok(clplace_unary(runtime, CLPLACE_SQRT, host, host, NULL, NULL));
+    test_release_arrays(runtime);
+    runtime = rig_open(NULL);
     clplace_array *array = test_upload(runtime, test_terrain(CLPLACE_FLOAT32, shape));
     assert_refused(clplace_unary(runtime, CLPLACE_SQRT, array, array, NULL, NULL),
                    CLPLACE_ERROR_DEVICE, "gpu:0");

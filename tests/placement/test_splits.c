@@ -106,7 +106,7 @@ START_TEST(random_filters)
             split = filter_splits[i / 2];
             devices = sets[i % 2];
             const clplace_report report = run_rightly(drawn, runtime);
-            ck_assert(!report.fell_back);
+            ck_assert_msg(!report.fell_back, "%s", report.fallback_reason);
             applied[i / 2] += report.split == split && strchr(report.devices, ',');
         }
         trial_clear(&drawn);

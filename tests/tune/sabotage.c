@@ -5,7 +5,7 @@
  *
  *   fail, abort, hang   its build does so
  *   slow                each launch takes a few milliseconds more
- *   skimp               each launch leaves out its last work-group
+ *   skimp               each launch leaves out its last work-group, except in the program's trial
  *   spare               nothing happens to it
  */
 #include <CL/cl_layer.h>
@@ -25,6 +25,7 @@ enum {
 };
 
 static cl_icd_dispatch driver;
+static bool (*is_in_trial)(void);
 
 static bool calls_for(const char *options, const char *action)
 {
@@ -80,7 +81,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
     if (calls_for(options, "slow"))
         (void)nanosleep(&(struct timespec){.tv_nsec = DELAY_NANOSECONDS}, NULL);
     size_t fewer = 0;
-    if (calls_for(options, "skimp")) {
+    if (calls_for(options, "skimp") && !is_in_trial()) {
         fewer = *items - *group;
         if (fewer == 0)
             return driver.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
@@ -111,8 +112,10 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     void *faults = path ? dlopen(path, RTLD_NOW) : NULL;
     pfn_clInitLayer init_faults = NULL;
     *(void **)&init_faults = faults ? dlsym(faults, "clInitLayer") : NULL;
-    if (!init_faults || init_faults(num_entries, target_dispatch, num_entries_ret,
-                                    layer_dispatch_ret) != CL_SUCCESS)
+    *(void **)&is_in_trial = faults ? dlsym(faults, "is_in_trial") : NULL;
+    if (!init_faults || !is_in_trial ||
+        init_faults(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret) !=
+            CL_SUCCESS)
         abort();
     layer = driver = **layer_dispatch_ret;
     layer.clBuildProgram = build_program;

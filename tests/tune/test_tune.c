@@ -103,7 +103,7 @@ END_TEST
 
 START_TEST(a_broken_device_is_named_and_stops_no_other)
 {
-    rig_sabotage("type=gpu launch=wrong program=filters; type=gpu",
+    rig_sabotage("type=gpu launch=wrong program=filters trials=pass; type=gpu",
                  "spare:" ROWS(4) ";fail:" OTHERS ";");
     const test_process tuned = TUNE("--device", "all", "--only", "separable", "--json");
     ck_assert_int_eq(tuned.status, 1);

@@ -61,12 +61,25 @@ static clplace_status check(CLBlastStatusCode code)
                     code, "CLBlast failed with its status %d", code);
 }
 
+bool clp_clblast_is_barred(const clp_engine *engine, clplace_type type)
+{
+    const clp_digest key = clp_clblast_bar_key(type);
+    return clp_health_is_barred(engine->device->health, &key);
+}
+
+/* The layer tells the caller that the other back end may do, although CLBlast is barred by now. */
+static clplace_status blame_clblast(clplace_status status)
+{
+    if (status == CLPLACE_ERROR_BUILD)
+        clp_error_set(CLPLACE_LAYER_CLBLAST, clplace_error_code(), "%s", clplace_error_message());
+    return status;
+}
+
 void clp_clblast_note_failure(clp_engine *engine, clplace_type type, clplace_status status)
 {
-    const bool is_on_record = clplace_error_layer() == CLPLACE_LAYER_OPENCL &&
-                              clplace_error_code() == CL_BUILD_PROGRAM_FAILURE;
     const bool is_our_refusal = clplace_error_code() == 0;
-    if (status == CLPLACE_ERROR_DEVICE_MEMORY || is_on_record || is_our_refusal)
+    if (status == CLPLACE_ERROR_DEVICE_MEMORY || is_our_refusal ||
+        clp_clblast_is_barred(engine, type))
         return;
     const clp_digest key = clp_clblast_bar_key(type);
     clp_health_bar(engine->device->health, &key, CLP_FOR_A_DAY, clplace_error_message(), NULL);
@@ -372,24 +385,19 @@ static void count_work(const clp_products *products, clp_batch *batch)
     batch->work_count->clblast_to_build = !(batch->engine->clblast_routines & routines);
 }
 
-clplace_status clp_clblast_allows(const clp_engine *engine, clplace_type type)
-{
-    const clp_digest key = clp_clblast_bar_key(type);
-    return clp_health_allows(engine->device->health, &key);
-}
-
 clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batch)
 {
     call_cuts cuts;
     if (batch->engine->loop_limit)
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_OPENCL, 0,
                         "the driver has a loop limit, which CLBlast would pass unnoticed");
-    CLP_TRY(clp_clblast_allows(batch->engine, products->type));
+    const clp_digest key = clp_clblast_bar_key(products->type);
+    CLP_TRY(blame_clblast(clp_health_allows(batch->engine->device->health, &key)));
     CLP_TRY(choose_cuts(products, batch, &cuts));
     if (batch->work_count)
         count_work(products, batch);
     if (clp_batch_is_dry_run(batch))
         return CLPLACE_OK;
-    CLP_TRY(prove(products, &cuts, batch));
+    CLP_TRY(blame_clblast(prove(products, &cuts, batch)));
     return enqueue_aligned(products, &cuts, batch);
 }

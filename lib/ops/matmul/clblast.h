@@ -9,8 +9,8 @@
 clplace_status clp_clblast_require(void);
 extern const bool clp_has_clblast;
 
-/* Fails if the device's health record bars CLBlast for this type. */
-clplace_status clp_clblast_allows(const clp_engine *engine, clplace_type type);
+/* Whether the device's health record bars CLBlast for this type. */
+bool clp_clblast_is_barred(const clp_engine *engine, clplace_type type);
 
 /* The inner dimension of the products must be at least 1. */
 clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batch);

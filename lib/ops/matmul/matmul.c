@@ -103,7 +103,7 @@ static bool takes_clblast(const clp_matmul *matmul, const clp_engine *engine)
     const bool prefers = engine->schedule.matmul.prefers_clblast;
     if (request->state->has_switched[engine->device->index])
         return !prefers;
-    return prefers && clp_clblast_allows(engine, request->c.type) == CLPLACE_OK;
+    return prefers && !clp_clblast_is_barred(engine, request->c.type);
 }
 
 static const char *backend_name(bool is_clblast)
@@ -147,7 +147,8 @@ static bool recover(const clp_operation *operation, clp_engine *engine, clplace_
     const clp_matmul_request *request = matmul->request;
     if (status == CLPLACE_ERROR_DEVICE_LOST || lacks_type(operation, engine))
         return false;
-    const bool was_clblast = takes_clblast(matmul, engine);
+    const bool was_clblast =
+        clplace_error_layer() == CLPLACE_LAYER_CLBLAST || takes_clblast(matmul, engine);
     if (was_clblast)
         clp_clblast_note_failure(engine, request->c.type, status);
 

@@ -8,11 +8,11 @@ clplace_status clp_clblast_require(void)
                     "this clplace was built without CLBlast");
 }
 
-clplace_status clp_clblast_allows(const clp_engine *engine, clplace_type type)
+bool clp_clblast_is_barred(const clp_engine *engine, clplace_type type)
 {
     (void)engine;
     (void)type;
-    return clp_clblast_require();
+    return true;
 }
 
 clplace_status clp_clblast_enqueue(const clp_products *products, clp_batch *batch)

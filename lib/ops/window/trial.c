@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    WIDTH = 141, /* This is more than one strip of a GPU, with a ragged edge. */
+    WIDTH = 137, /* This is more than one strip of a GPU, with a ragged edge. */
     HEIGHT = 9,
     PLANES = 2,
     PLANE_CELLS = WIDTH * HEIGHT,
@@ -87,7 +87,7 @@ static double fold(const clp_pass_shape *shape, double *terms, int count)
 
 /*
  * The job's own window may be smaller than the trial's, and fit local memory where that does not.
- * Smaller groups need less of it, and run the same program.
+ * Narrow strips and smaller groups need less of it, and run the same program.
  */
 static clplace_status enqueue(clp_trial *trial, const clp_pass_shape *shape,
                               const clp_pass_data *data)
@@ -101,6 +101,7 @@ static clplace_status enqueue(clp_trial *trial, const clp_pass_shape *shape,
                          engine->loop_limit};
     clp_idle_planes idle;
     clp_planes planes = clp_trial_planes(trial, &idle, COUNT);
+    narrow.schedule.streaming_bytes = 0;
     trial->batch.engine = &narrow;
     while (!shape->forces_spill && narrow.schedule.group_size > 2 &&
            clp_pass_spills(&planes, shape))
