@@ -66,8 +66,6 @@ static clplace_status prepare(ab_child *at, cli_workload_instance *instance,
 static clplace_status add_job(ab_child *at, const cli_workload *workload, clplace_type type)
 {
     const int job = at->scores->job_count++;
-    if (job >= CLI_SCORES_JOBS)
-        return cli_fail("section %s has too many workloads", at->test->section);
     cli_workload_instance ragged;
     CLP_TRY(prepare(at, &ragged, workload, type, 0));
     /* A float64 raster gets 0.7 of the side, so that it has as many bytes as a float32 one. */
@@ -84,7 +82,9 @@ static clplace_status add_jobs(ab_child *at, clplace_type type)
 {
     cli_workload workloads[CLI_SCORES_JOBS];
     const int count = cli_workloads_of(at->test->section, workloads, CLI_SCORES_JOBS);
-    for (int i = 0; i < count && i < CLI_SCORES_JOBS; i++)
+    if (at->scores->job_count + count > CLI_SCORES_JOBS)
+        return cli_fail("section %s has too many workloads", at->test->section);
+    for (int i = 0; i < count; i++)
         CLP_TRY(add_job(at, &workloads[i], type));
     return CLPLACE_OK;
 }

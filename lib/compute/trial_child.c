@@ -14,7 +14,8 @@
 #define OUTCOME_SHAPE "{s:i, s:i, s:i, s:s, s:b, s:i, s:i}"
 
 enum {
-    REQUIRED_ARGUMENTS = 6
+    REQUIRED_ARGUMENTS = 6,
+    MOST_STARTS = 3
 };
 
 clplace_status clp_trial_request_read(char *const *arguments, clp_trial_request *request)
@@ -140,6 +141,10 @@ clplace_status clp_trial_run_in_child(const clp_engine *engine, const clp_subjec
                                      NULL};
     *finding = (clp_finding){0};
     clp_child_result child;
-    CLP_TRY(clp_child_run(arguments, seconds, &child));
+    /* Ctrl-C reaches the child too, and the application may carry on, or cancel a moment later. */
+    int starts = 0;
+    do
+        CLP_TRY(clp_child_run(arguments, seconds, &child));
+    while (child.end == CLP_CHILD_STOPPED && !clp_cancel_is_requested() && ++starts < MOST_STARTS);
     return judge(subject, &child, seconds, finding);
 }

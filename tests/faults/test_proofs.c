@@ -1,9 +1,11 @@
 /* On a GPU, each program passes a trial before a job launches it. */
 #include "rig.h"
 
+#include "base/clock.h"
 #include "compute/trial.h"
 #include "exec/runtime.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -144,6 +146,24 @@ START_TEST(a_warm_up_without_a_helper_avoids_a_program_that_crashes)
 }
 END_TEST
 
+/* The child of an application that survives Ctrl-C is not the GPU's fault, nor the helper's. */
+START_TEST(a_child_that_is_interrupted_is_started_again)
+{
+    know_the_gpu("build=hang");
+    const rig_process process = rig_start(&(rig_job){.uses_helper = true});
+    while (rig_calls("build 0") == 0)
+        clp_clock_sleep(0.01);
+    const test_process children =
+        TEST_RUN("cat", test_format("/proc/%d/task/%d/children", process.id, process.id));
+    const pid_t child = (pid_t)strtol(children.out, NULL, 10);
+    if (child <= 0)
+        test_skip("this kernel does not list a process's children");
+    ck_assert_int_eq(kill(child, SIGTERM), 0);
+    assert_ran(rig_finish(process), "cpu", true);
+    ck_assert_int_eq(rig_calls("build 0"), 2);
+}
+END_TEST
+
 #define CELLS "-DCELL_BITS=32 -DVECTOR=1 -DCPU_SCHEDULE=0"
 #define PASS(lines, fold, own)                                                               \
     CELLS " -DLINES=" #lines " -DCONSTANT_TABLE=1 -DUNROLL=1 -DROWS=" #lines " -DFOLD=" fold \
@@ -231,6 +251,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cache_that_cannot_be_written_loses_no_job);
     tcase_add_test(tests, a_gpu_that_admits_one_process_is_tried_in_that_one);
     tcase_add_test(tests, a_warm_up_without_a_helper_avoids_a_program_that_crashes);
+    tcase_add_test(tests, a_child_that_is_interrupted_is_started_again);
     add_table_test(tests, a_timeout_that_is_no_number_of_seconds_is_refused, bad_timeouts);
     tcase_add_test(tests, the_helper_needs_no_gdal_and_runs_only_for_the_library);
 }

@@ -110,6 +110,27 @@ def test_warm_survives_a_driver_that_crashes(run_script: RunScript) -> None:
     assert states == "[('gpu:0', 'failed'), ('cpu', 'ok')] 0"
 
 
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("build=abort", "crashed"), ("build=hang", "hung"), ("launch=nothing", "wrong numbers")],
+)
+def test_a_later_program_that_fails_costs_no_job(
+    run_script: RunScript, fault: str, reason: str
+) -> None:
+    gpus = f"type=gpu {fault} program=rank"
+    assert run_script("print(ndimage.minimum_filter(flat, 3).max())", gpus) == ["5.0"]
+    script = f"""
+        import os
+        os.environ["CLPLACE_DRIVER_TIMEOUT"] = "{3 if "hang" in fault else 60}"
+        print(ndimage.median_filter(flat + 1, 3).min())
+        print(ndimage.minimum_filter(flat, 3).max(), clplace.devices()[0].state)
+    """
+    warning, *results = run_script(script, gpus)
+    assert warning.startswith("clplace WARNING fell back to cpu")
+    assert reason in warning
+    assert results == ["6.0", "5.0 degraded"]
+
+
 def test_after_calibration_a_tiny_job_avoids_a_slow_link(run_script: RunScript) -> None:
     script = """
         import os
