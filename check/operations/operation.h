@@ -34,8 +34,15 @@ struct check_operation {
 #include "ops/registry.def"
 #undef CLP_OPERATION
 
+enum {
+#define CLP_OPERATION(name) CHECK_OPERATION_##name,
+#include "ops/registry.def"
+#undef CLP_OPERATION
+    CHECK_OPERATION_COUNT
+};
+
 /* They have the numbers of the public registry. */
-extern const check_operation *const check_operations[];
+extern const check_operation *const check_operations[CHECK_OPERATION_COUNT];
 
 const check_operation *check_operation_named(const char *name);
 const char *check_operation_name(const check_operation *operation);

@@ -71,6 +71,8 @@ typedef struct trial_counts {
     int unsupported; /* they need something that the device says it lacks, such as doubles */
 } trial_counts;
 
+_Static_assert(CLP_COUNT(shared_rounds) + CHECK_OPERATION_COUNT <= 64, "each round has a bit");
+
 typedef struct checkup {
     bool is_quick;
     uint64_t chosen; /* a bit for each round; 0: all */

@@ -136,9 +136,10 @@ static clplace_status compile(clp_program *program)
 {
     clplace_status status = CLPLACE_ERROR_BUILD;
     for (int tries = 0; tries < FAILURES_TO_BAR && status == CLPLACE_ERROR_BUILD; tries++) {
+        char *log = NULL;
+        status = clp_compile_source(program->device, &program->spec, &program->compiled, &log);
         free(program->log);
-        status =
-            clp_compile_source(program->device, &program->spec, &program->compiled, &program->log);
+        program->log = log;
     }
     if (status == CLPLACE_ERROR_BUILD) {
         clp_log(&program->settings->logger, CLPLACE_LOG_DEBUG, "the compiler's log: %s",
