@@ -70,18 +70,28 @@ INLINE void load(clp_term term, __global const uchar *array, long first, int len
     }
 }
 
+/*
+ * Mesa 25 with LLVM 19 never finishes compiling the rounding of floats straight to 8 or 16 bits. So
+ * on a GPU they are rounded to an int within the type's range, which the store then narrows.
+ */
+#if CPU_SCHEDULE
+#define NARROW(type) type
+#else
+#define NARROW(type) int
+#endif
+
 INLINE void store(int type, __global uchar *array, long first, int length,
                   const number *RESTRICT block)
 {
     switch (type) {
     case CLP_INT8:
-        EACH(AS(char, array)[i] = TO_INTEGER(char, block[k], CHAR_MIN, CHAR_MAX));
+        EACH(AS(char, array)[i] = TO_INTEGER(NARROW(char), block[k], CHAR_MIN, CHAR_MAX));
     case CLP_UINT8:
-        EACH(array[i] = TO_INTEGER(uchar, block[k], 0, UCHAR_MAX));
+        EACH(array[i] = TO_INTEGER(NARROW(uchar), block[k], 0, UCHAR_MAX));
     case CLP_INT16:
-        EACH(AS(short, array)[i] = TO_INTEGER(short, block[k], SHRT_MIN, SHRT_MAX));
+        EACH(AS(short, array)[i] = TO_INTEGER(NARROW(short), block[k], SHRT_MIN, SHRT_MAX));
     case CLP_UINT16:
-        EACH(AS(ushort, array)[i] = TO_INTEGER(ushort, block[k], 0, USHRT_MAX));
+        EACH(AS(ushort, array)[i] = TO_INTEGER(NARROW(ushort), block[k], 0, USHRT_MAX));
     case CLP_INT32:
         EACH(AS(int, array)[i] = TO_INTEGER(int, block[k], INT_MIN, INT_MAX));
     case CLP_UINT32:
