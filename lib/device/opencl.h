@@ -25,7 +25,8 @@ clplace_status clp_cl_wait(cl_event event, const char *what);
 /* Releasing fails only for a handle that is not valid, and then nothing is left to do. */
 static inline void clp_cl_release_buffer(cl_mem buffer)
 {
-    (void)clReleaseMemObject(buffer);
+    if (buffer)
+        (void)clReleaseMemObject(buffer);
 }
 
 static inline void clp_cl_release_event(cl_event event)
