@@ -1,0 +1,168 @@
+/*
+ * Makes calls for recorder.c to see, and ignores their results. First come the registry's sample
+ * calls, each announced by a line "call". Then comes a grid of windows, because the filters' build
+ * options depend on sizes that random trials rarely draw together.
+ */
+#include "base/error.h"
+#include "measure/workloads.h"
+
+#include <clplace/clplace.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    RANK = 3,
+    SAMPLE_SIDE = 1024,
+    LEAST_SIDE = 17, /* Shorter rows would be transposed. */
+    MOST_WINDOW_CELLS = 100000,
+    MOST_CELLS = SAMPLE_SIDE * SAMPLE_SIDE
+};
+
+typedef enum pattern {
+    FULL,
+    CHEQUERED, /* It has the most chords. */
+    SPARSE,    /* It has few enough cells for a sorting network, however far apart. */
+    LESS_SPARSE,
+    PATTERN_COUNT
+} pattern;
+
+static clplace_runtime *runtime;
+static double input_cells[MOST_CELLS], output_cells[MOST_CELLS], weight_cells[MOST_WINDOW_CELLS];
+
+static void require(clplace_status status)
+{
+    if (status == CLPLACE_OK)
+        return;
+    (void)fprintf(stderr, "make_calls: %s\n", clplace_error_message());
+    exit(EXIT_FAILURE);
+}
+
+static clplace_array *wrap(double *cells, clplace_type type, int rank, const int64_t *shape)
+{
+    clplace_array *array;
+    require(clplace_array_wrap(cells, type, rank, shape, NULL, &array));
+    return array;
+}
+
+static clplace_array *make_weights(int rank, const int64_t *shape, pattern kind)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < rank; axis++)
+        count *= shape[axis];
+    const int64_t steps[] = {1, 2, count / 8 + 1, count / 24 + 1};
+    for (int64_t i = 0; i < count; i++)
+        weight_cells[i] = i % steps[kind] == 0 || i == count - 1 ? (double)(1 + i % 7) : 0;
+    return wrap(weight_cells, CLPLACE_FLOAT64, rank, shape);
+}
+
+static void make_sample_call(const clp_sample_call *call)
+{
+    const int64_t shape[] = {SAMPLE_SIDE, SAMPLE_SIDE};
+    clplace_array *input = wrap(input_cells, call->type, 2, shape);
+    clplace_array *output = wrap(output_cells, call->type, 2, shape);
+    clplace_array *weights = call->weights[0] ? make_weights(2, call->weights, FULL) : NULL;
+    clp_sample_arrays arrays = {input, output, .weights = weights};
+    if (call->type != CLPLACE_FLOAT32 && call->type != CLPLACE_FLOAT64)
+        arrays.nodata = clplace_value_integer(1);
+    printf("call\t%s", call->operation);
+    if (call->parameter)
+        printf(" %s %s", call->parameter, call->value);
+    if (call->type != CLPLACE_FLOAT32)
+        printf(" of %s", clplace_type_name(call->type));
+    printf("\n");
+    require(clp_sample_run(runtime, NULL, call, &arrays, NULL));
+    clplace_array_release(input);
+    clplace_array_release(output);
+    clplace_array_release(weights);
+}
+
+static void make_sample_calls(clp_sample_use use)
+{
+    clp_sample_cursor cursor = {.use = use};
+    for (clp_sample_call call; clp_sample_next(&cursor, &call);)
+        make_sample_call(&call);
+}
+
+/* Runs the step on a type for each kind of cell, in an array that does not shorten its window. */
+static void filter(const clplace_step *step, const int64_t *window)
+{
+    static const clplace_type types[] = {CLPLACE_FLOAT32, CLPLACE_FLOAT64, CLPLACE_INT64};
+    const bool picks_cells = step->op == CLPLACE_OP_MINIMUM || step->op == CLPLACE_OP_MEDIAN;
+    int64_t shape[RANK] = {window[0]};
+    for (int axis = 1; axis < RANK; axis++)
+        shape[axis] = window[axis] < LEAST_SIDE ? LEAST_SIDE : window[axis];
+    clplace_filter_options options = clplace_filter_options_default();
+    options.zero_sum_derivatives = step->order.count > 0;
+    for (size_t i = 0; i < CLP_COUNT(types) - !picks_cells; i++) {
+        clplace_array *input = wrap(input_cells, types[i], RANK, shape);
+        clplace_array *output = wrap(output_cells, types[i], RANK, shape);
+        require(clplace_filter(runtime, step, 1, input, output, &options, NULL));
+        clplace_array_release(input);
+        clplace_array_release(output);
+    }
+}
+
+static void filter_with_pattern(const int64_t *window, pattern kind)
+{
+    static const clplace_op ops[] = {CLPLACE_OP_UNIFORM, CLPLACE_OP_MINIMUM, CLPLACE_OP_MEDIAN,
+                                     CLPLACE_OP_STD, CLPLACE_OP_CORRELATE};
+    clplace_array *weights = make_weights(RANK, window, kind);
+    for (size_t i = 0; i < CLP_COUNT(ops); i++) {
+        clplace_step step = clplace_step_default(ops[i]);
+        *(ops[i] == CLPLACE_OP_CORRELATE ? &step.weights : &step.footprint) = weights;
+        filter(&step, window);
+    }
+    clplace_array_release(weights);
+}
+
+static void filter_with_gaussians(const int64_t *window, int axis)
+{
+    /* The outer weights of the narrower one are zeros. */
+    static const double sigmas_in_window[] = {8, 200};
+    for (size_t i = 0; i < CLP_COUNT(sigmas_in_window); i++) {
+        for (int order = 0; order <= 2; order++) {
+            clplace_step step = clplace_step_gaussian((double)window[axis] / sigmas_in_window[i]);
+            step.axes = (clplace_integers){1, {axis}};
+            step.radius = (clplace_integers){1, {window[axis] / 2}};
+            if (order > 0)
+                step.order = (clplace_integers){1, {order}};
+            filter(&step, window);
+        }
+    }
+}
+
+static void filter_with_window(const int64_t *window)
+{
+    for (int kind = 0; kind < PATTERN_COUNT; kind++)
+        filter_with_pattern(window, (pattern)kind);
+    if (window[0] == 1 && (window[1] == 1) != (window[2] == 1))
+        filter_with_gaussians(window, window[1] == 1 ? 2 : 1);
+}
+
+static void sweep_windows(void)
+{
+    static const int64_t sizes[] = {1, 3, 5, 41, 127, 131, 601, 2501, 4099, 9001, 40001};
+    for (size_t y = 0; y < CLP_COUNT(sizes); y++) {
+        for (size_t x = 0; x < CLP_COUNT(sizes); x++) {
+            if (sizes[y] * sizes[x] <= MOST_WINDOW_CELLS)
+                filter_with_window((const int64_t[]){1, sizes[y], sizes[x]});
+        }
+    }
+    /* Layers make a table long and leave the scratch small. */
+    filter_with_window((const int64_t[]){701, 3, 3});
+    filter_with_window((const int64_t[]){2501, 3, 5});
+    filter_with_window((const int64_t[]){41, 3, 601});
+}
+
+int main(void)
+{
+    require(clplace_runtime_open(NULL, &runtime));
+    make_sample_calls(CLP_SAMPLES_TO_BENCH);
+    make_sample_calls(CLP_SAMPLES_TO_WARM);
+    make_sample_calls(CLP_SAMPLES_TO_CALIBRATE);
+    printf("call\t\n");
+    sweep_windows();
+    clplace_runtime_release(runtime);
+    return EXIT_SUCCESS;
+}
