@@ -95,9 +95,9 @@ int clp_child_start(const clp_child_params *params, pid_t *child)
 /* Polls, because a library may neither handle SIGCHLD nor set an alarm. */
 static bool ends_within(pid_t child, double seconds, bool heeds_cancel, int *status)
 {
-    const double deadline = clp_clock_seconds() + seconds;
+    clp_deadline deadline = clp_deadline_in(seconds);
     while (waitpid(child, status, WNOHANG) == 0) {
-        if (clp_clock_seconds() > deadline || (heeds_cancel && clp_cancel_is_requested()))
+        if (clp_deadline_has_passed(&deadline) || (heeds_cancel && clp_cancel_is_requested()))
             return false;
         clp_clock_sleep(0.005);
     }

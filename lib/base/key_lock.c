@@ -32,10 +32,10 @@ int clp_key_lock(const char *folder, const clp_digest *key, double seconds)
         return -1;
     const off_t offset = strtoll(key->hex + CLP_DIGEST_LENGTH - OFFSET_DIGITS, NULL, 16);
     struct flock byte = {.l_type = F_WRLCK, .l_start = offset, .l_len = 1};
-    const double deadline = clp_clock_seconds() + seconds;
+    clp_deadline deadline = clp_deadline_in(seconds);
     while (fcntl(handle, F_OFD_SETLK, &byte) != 0) {
         const bool is_held = errno == EAGAIN || errno == EACCES;
-        if (!is_held || clp_clock_seconds() > deadline || clp_cancel_is_requested()) {
+        if (!is_held || clp_deadline_has_passed(&deadline) || clp_cancel_is_requested()) {
             (void)close(handle);
             return -1;
         }
