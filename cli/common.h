@@ -41,6 +41,9 @@ extern const size_t cli_common_option_count;
  */
 clplace_runtime_options cli_runtime_options(const cli_common *common);
 
+/* Whether a hung driver has made this process useless, while a new one would pass over it. */
+bool cli_needs_restart(clplace_status status);
+
 clplace_status cli_runtime_open(const cli_common *common, clplace_runtime **runtime);
 
 #endif

@@ -1,3 +1,4 @@
+#include "base/exit_limit.h"
 #include "commands/commands.h"
 #include "help.h"
 #include "json.h"
@@ -5,6 +6,7 @@
 #include "message.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 enum {
     EXIT_DONE = 0,
@@ -75,6 +77,9 @@ int main(int argc, char **argv)
 {
     const cli_arguments arguments = {.next = argc > 0 ? argv + 1 : argv};
     clplace_status status = run(arguments);
+    if (cli_needs_restart(status))
+        (void)execv("/proc/self/exe", argv);
+    clp_exit_limit();
     if (status == CLPLACE_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = cli_fail("cannot write to standard output: %s", strerror(errno));
     if (status == CLPLACE_OK)

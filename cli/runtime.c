@@ -34,6 +34,11 @@ clplace_runtime_options cli_runtime_options(const cli_common *common)
     return options;
 }
 
+bool cli_needs_restart(clplace_status status)
+{
+    return status == CLPLACE_ERROR_NO_DEVICE && clplace_error_code() == ERESTART;
+}
+
 clplace_status cli_runtime_open(const cli_common *common, clplace_runtime **runtime)
 {
     const clplace_runtime_options options = cli_runtime_options(common);

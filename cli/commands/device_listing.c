@@ -1,5 +1,6 @@
 #include "device_listing.h"
 
+#include "base/device_names.h"
 #include "base/error.h"
 #include "json.h"
 
@@ -45,7 +46,8 @@ static json_t *device_object(const clplace_device_info *info)
         text_or_null(info->nearby_cpus));
 }
 
-static clplace_status print_json(const clplace_device_info *infos, int count)
+/* `missing` is left out if it is NULL. */
+static clplace_status print_json(const clplace_device_info *infos, int count, json_t *missing)
 {
     json_t *list = json_array();
     for (int i = 0; i < count; i++) {
@@ -54,7 +56,7 @@ static clplace_status print_json(const clplace_device_info *infos, int count)
             return clp_fail_host_memory();
         }
     }
-    return cli_json_print(json_pack("{s:o}", "devices", list));
+    return cli_json_print(json_pack("{s:o, s:O*}", "devices", list, "missing", missing));
 }
 
 /* A NULL `info` gives the row of column titles. */
@@ -114,7 +116,40 @@ static void print_reasons(const clplace_device_info *infos, int count)
     }
 }
 
-clplace_status cli_list_devices(clplace_runtime *runtime, const int *indices, int count, bool json)
+static clplace_status add_missing(clplace_runtime *runtime, json_t *missing)
+{
+    int count = 0;
+    CLP_TRY(clplace_missing_count(runtime, &count));
+    for (int i = 0; i < count; i++) {
+        clplace_missing_info info = clplace_missing_info_default();
+        CLP_TRY(clplace_missing_describe(runtime, i, &info));
+        json_t *entry = json_pack("{s:s, s:o, s:s}", "name", info.name, "pci_address",
+                                  text_or_null(info.pci_address), "reason", info.reason);
+        if (json_array_append_new(missing, entry) != 0)
+            return clp_fail_host_memory();
+    }
+    return CLPLACE_OK;
+}
+
+static const char *field_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static void print_missing(const json_t *missing, bool follows_table)
+{
+    for (size_t i = 0; i < json_array_size(missing); i++) {
+        const json_t *entry = json_array_get(missing, i);
+        printf("%snot listed: ", i == 0 && follows_table ? "\n" : "");
+        if (field_of(entry, "pci_address"))
+            printf("%s at %s: ", field_of(entry, "name"), field_of(entry, "pci_address"));
+        printf("%s\n", field_of(entry, "reason"));
+    }
+}
+
+/* `missing` may be NULL. */
+static clplace_status list_devices(clplace_runtime *runtime, const int *indices, int count,
+                                   json_t *missing, bool json)
 {
     clplace_device_info *infos = calloc((size_t)count + 1, sizeof *infos);
     if (!infos)
@@ -125,11 +160,31 @@ clplace_status cli_list_devices(clplace_runtime *runtime, const int *indices, in
         status = clplace_device_describe(runtime, indices[i], &infos[i]);
     }
     if (status == CLPLACE_OK && json) {
-        status = print_json(infos, count);
+        status = print_json(infos, count, missing);
     } else if (status == CLPLACE_OK && count > 0) {
         print_table(infos, count);
         print_reasons(infos, count);
     }
     free(infos);
+    return status;
+}
+
+clplace_status cli_list_devices(clplace_runtime *runtime, const int *indices, int count, bool json)
+{
+    return list_devices(runtime, indices, count, NULL, json);
+}
+
+clplace_status cli_list_machine(clplace_runtime *runtime, int count, bool json)
+{
+    int indices[CLP_MAX_DEVICES] = {0};
+    for (int i = 0; i < count; i++)
+        indices[i] = i;
+    json_t *missing = json_array();
+    clplace_status status = missing ? add_missing(runtime, missing) : clp_fail_host_memory();
+    if (status == CLPLACE_OK)
+        status = list_devices(runtime, indices, count, missing, json);
+    if (status == CLPLACE_OK && !json)
+        print_missing(missing, count > 0);
+    json_decref(missing);
     return status;
 }

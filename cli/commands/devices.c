@@ -1,6 +1,5 @@
 #include "commands.h"
 
-#include "base/device_names.h"
 #include "base/text.h"
 #include "device_listing.h"
 #include "json.h"
@@ -42,12 +41,9 @@ static clplace_status resolve(clplace_runtime *runtime, const settings *asked, b
 
 static clplace_status list(clplace_runtime *runtime, const cli_common *common)
 {
-    int indices[CLP_MAX_DEVICES] = {0};
     int count = 0;
     CLP_TRY(clplace_device_count(runtime, &count));
-    for (int i = 0; i < count; i++)
-        indices[i] = i;
-    CLP_TRY(cli_list_devices(runtime, indices, count, common->json));
+    CLP_TRY(cli_list_machine(runtime, count, common->json));
 
     /* Without a CPU device, this call's error says what to install. */
     char cpu[8];

@@ -5,6 +5,8 @@
 #include "measure/selected.h"
 #include "message.h"
 
+#include <clplace/device.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -171,7 +173,7 @@ static void choose(clplace_runtime *runtime, const cli_folder_job *job,
         *assignment = work.workers;
 }
 
-void cli_assignment_choose(const cli_folder_job *job, clp_device_names *assignment)
+clplace_status cli_assignment_choose(const cli_folder_job *job, clp_device_names *assignment)
 {
     const clplace_split split = job->request->split;
     cli_common quiet = *job->common;
@@ -182,16 +184,20 @@ void cli_assignment_choose(const cli_folder_job *job, clp_device_names *assignme
     if (job->jobs || job->count < 2 ||
         (split != CLPLACE_SPLIT_AUTO && split != CLPLACE_SPLIT_DATA) ||
         cli_runtime_open(&quiet, &runtime) != CLPLACE_OK)
-        return;
-    choose(runtime, job, assignment);
+        return CLPLACE_OK;
+    int count = 0;
+    const clplace_status status = clplace_device_count(runtime, &count);
+    if (status == CLPLACE_OK)
+        choose(runtime, job, assignment);
     clplace_runtime_release(runtime);
+    return cli_needs_restart(status) ? status : CLPLACE_OK;
 }
 
 static clplace_status estimate_all(estimate *work, const cli_folder_job *job)
 {
     clp_device_names assignment;
     bool is_set = false;
-    cli_assignment_choose(job, &assignment);
+    CLP_TRY(cli_assignment_choose(job, &assignment));
     CLP_TRY(job->jobs ? find_workers_devices(job, &work->workers)
                       : find_gpus(work->runtime, job->count, &work->workers, &is_set));
     for (size_t i = 0; i < job->count; i++)

@@ -16,10 +16,10 @@ typedef struct cli_folder_job {
 } cli_folder_job;
 
 /*
- * Gives a device for each worker, or none if the command line's own options hold. Errors are
- * ignored here, because the workers will meet the same ones and report them.
+ * Gives a device for each worker, or none if the command line's own options hold. It fails only if
+ * the program must restart, because the workers will meet any other error and report it.
  */
-void cli_assignment_choose(const cli_folder_job *job, clp_device_names *assignment);
+clplace_status cli_assignment_choose(const cli_folder_job *job, clp_device_names *assignment);
 
 /* Adds up the plans of all files. With several GPUs, the `data` row is that of their workers. */
 clplace_status cli_plan_folder(const cli_folder_job *job, cli_candidates *table);

@@ -14,12 +14,17 @@
 
 #define CLI_WORKER_COMMAND "filter-worker"
 
+enum {
+    CLI_HUNG_SIZE = CLP_MAX_DEVICES * CLP_SELECTOR_SIZE
+};
+
 typedef struct cli_order {
     int worker; /* This and `device` are the same in all orders to one process. */
     char device[CLP_SELECTOR_SIZE]; /* empty: the command line's */
     bool on_cpu;                    /* applies to this file only */
     bool has_bar;                   /* messages have to clear the terminal's line */
     size_t input;                   /* its index among the command line's */
+    char hung[CLI_HUNG_SIZE];       /* the devices that have hung a worker of this run */
     cli_survey_place place;
     size_t neighbour_count; /* each follows as a cli_neighbour */
 } cli_order;
@@ -31,6 +36,9 @@ typedef struct cli_reply {
     clplace_status status;
     char error[CLP_MESSAGE_SIZE];
     clplace_report report;
+    /* Either of these may come with CLI_PENDING. */
+    char warning[2 * CLP_MESSAGE_SIZE]; /* the library's, which the run prints once for all files */
+    char hung[CLP_SELECTOR_SIZE];       /* the device whose driver holds the worker */
 } cli_reply;
 
 /* Both return false once the other process has closed the channel. */

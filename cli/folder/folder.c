@@ -134,7 +134,7 @@ static clplace_status list_and_run(const cli_pool_settings *settings, const cli_
                     "neighbours; --context none filters each alone",
                     settings->survey->count);
     clp_device_names assignment;
-    cli_assignment_choose(job, &assignment);
+    CLP_TRY(cli_assignment_choose(job, &assignment));
     cli_pool_settings pool_settings = *settings;
     pool_settings.assignment = &assignment;
     pool_settings.jobs = assignment.count ? assignment.count : pool_settings.jobs;

@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/clock.h"
+#include "base/digest.h"
 #include "base/region.h"
 #include "base/text.h"
 #include "folder/channel.h"
@@ -11,6 +12,7 @@
 #include "progress.h"
 #include "raster/report.h"
 
+#include <jansson.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -50,6 +52,8 @@ typedef struct pool {
     cli_progress bar;
     double weight_written;
     double weight_left; /* of the files that are not finished */
+    char hung[CLI_HUNG_SIZE];
+    json_t *warnings; /* Its keys are the digests of those that have been printed. */
 } pool;
 
 static bool is_on_cpu(const pool *self, const slot *at)
@@ -120,6 +124,7 @@ static clplace_status send_order(const pool *self, slot *at)
     if (self->settings->assignment->count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
                         self->settings->assignment->selectors[at - self->slots]);
+    memcpy(order.hung, self->hung, sizeof order.hung);
     at->reply.fraction = 0;
     send_with_neighbours(self->settings->survey, &order, at->channel);
     return CLPLACE_OK;
@@ -200,10 +205,8 @@ static void reap(slot *at, double seconds, char death[DEATH_TEXT_SIZE])
  * A file whose worker died gets one more try. That is on the CPU, since the GPU's driver is the
  * likely cause.
  */
-static clplace_status on_worker_exit(pool *self, slot *at)
+static clplace_status retry_file(pool *self, slot *at, const char death[DEATH_TEXT_SIZE])
 {
-    char death[DEATH_TEXT_SIZE];
-    reap(at, SECONDS_TO_END, death);
     if (cli_is_interrupted())
         return CLPLACE_OK;
     if (*at->death) {
@@ -214,11 +217,42 @@ static clplace_status on_worker_exit(pool *self, slot *at)
         finish_file(self, at, CLI_FAILED, error);
         return CLPLACE_OK;
     }
-    memcpy(at->death, death, sizeof death);
+    memcpy(at->death, death, sizeof at->death);
     if (!self->settings->common->quiet)
         cli_message("warning: the worker on '%s' %s; trying again%s", at->file->input, at->death,
                     is_on_cpu(self, at) ? " on the CPU" : "");
     return send_order(self, at);
+}
+
+static clplace_status on_worker_exit(pool *self, slot *at)
+{
+    char death[DEATH_TEXT_SIZE];
+    reap(at, SECONDS_TO_END, death);
+    return retry_file(self, at, death);
+}
+
+/* SIGTERM comes first, because SIGKILL in a program's first launch would count as a crash. */
+static clplace_status on_worker_hang(pool *self, slot *at)
+{
+    clp_device_names known = clp_device_names_parse(self->hung);
+    if (clp_device_names_add(&known, at->reply.hung))
+        clp_device_names_append(self->hung, sizeof self->hung, at->reply.hung);
+    char death[DEATH_TEXT_SIZE];
+    (void)kill(at->process, SIGTERM);
+    reap(at, SECONDS_TO_END, death);
+    *death = '\0';
+    clp_text_append(death, sizeof death, "was ended because the driver of %s hung", at->reply.hung);
+    return retry_file(self, at, death);
+}
+
+/* What is wrong with a device is the same for every file and worker. */
+static void warn_once(const pool *self, const char *warning)
+{
+    const clp_digest digest = clp_digest_of(&warning, 1);
+    if (json_object_get(self->warnings, digest.hex))
+        return;
+    (void)json_object_set_new(self->warnings, digest.hex, json_null()); /* or it is repeated */
+    cli_message("warning: %s", warning);
 }
 
 /* Waits at most one tick, so that the progress bar moves and an interrupt is noticed. */
@@ -237,6 +271,10 @@ static clplace_status poll_workers(pool *self)
             continue;
         if (!cli_channel_receive(at->channel, &at->reply, sizeof at->reply))
             CLP_TRY(on_worker_exit(self, at));
+        else if (*at->reply.hung)
+            CLP_TRY(on_worker_hang(self, at));
+        else if (*at->reply.warning)
+            warn_once(self, at->reply.warning);
         else if (at->reply.outcome != CLI_PENDING)
             take_result(self, at);
     }
@@ -311,10 +349,12 @@ clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *li
     for (size_t i = 0; i < list->count; i++)
         self.weight_left += list->files[i].weight;
 
+    self.warnings = json_object();
     self.bar = cli_progress_start(settings->common->quiet);
     const clplace_status status = work(&self);
     end_workers(&self);
     cli_progress_end(&self.bar);
+    json_decref(self.warnings);
     free(self.slots);
     return status;
 }

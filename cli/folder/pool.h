@@ -1,4 +1,4 @@
-/* Hands the files of a list to worker processes, and replaces a worker that dies. */
+/* Hands the files of a list to worker processes, and replaces a worker that dies or hangs. */
 #ifndef CLI_FOLDER_POOL_H
 #define CLI_FOLDER_POOL_H
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "folder/channel.h"
 #include "folder/provenance.h"
+#include "measure/watchdog.h"
 #include "message.h"
 #include "raster/file.h"
 #include "raster/report.h"
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 typedef struct worker {
     const cli_common *common;
@@ -23,6 +25,7 @@ typedef struct worker {
     cli_provenance provenance;
     clplace_runtime *own;    /* Both runtimes are opened on first use. */
     clplace_runtime *on_cpu; /* for a file that has killed a worker */
+    clp_watchdog *watchdog;  /* of `own` */
     cli_reply reply;         /* of the current file */
 } worker;
 
@@ -38,15 +41,42 @@ static int send_progress(void *user, double fraction)
     return !send_reply(reply);
 }
 
+static void send_log(void *user, clplace_log_level level, const char *message)
+{
+    const cli_reply *current = user;
+    cli_reply reply = {.outcome = CLI_PENDING, .fraction = current->fraction};
+    clp_text_append(reply.warning, sizeof reply.warning, "%s", message);
+    if (level != CLPLACE_LOG_WARNING || !send_reply(&reply))
+        cli_message("%s", message);
+}
+
+/* The run answers this by ending the worker. */
+static void send_hang(const char *selector)
+{
+    cli_reply reply = {.outcome = CLI_PENDING};
+    clp_text_append(reply.hung, sizeof reply.hung, "%s", selector);
+    (void)send_reply(&reply);
+}
+
+static clplace_status open_runtime(worker *self, const cli_order *order, clplace_runtime **runtime)
+{
+    cli_common common = *self->common;
+    common.worker = order->worker;
+    common.device = order->on_cpu ? "cpu" : *order->device ? order->device : common.device;
+    clplace_runtime_options options = cli_runtime_options(&common);
+    options.log = send_log;
+    options.log_user = &self->reply;
+    CLP_TRY(clplace_runtime_open(&options, runtime));
+    return order->on_cpu ? CLPLACE_OK : clp_watchdog_start(*runtime, send_hang, &self->watchdog);
+}
+
 static clplace_status run_task(worker *self, const cli_order *order, const cli_filter_task *task)
 {
     clplace_runtime **runtime = order->on_cpu ? &self->on_cpu : &self->own;
-    if (!*runtime) {
-        cli_common common = *self->common;
-        common.worker = order->worker;
-        common.device = order->on_cpu ? "cpu" : *order->device ? order->device : common.device;
-        CLP_TRY(cli_runtime_open(&common, runtime));
-    }
+    if (!*runtime)
+        CLP_TRY(open_runtime(self, order, runtime));
+    if (*order->hung)
+        CLP_TRY(clp_watchdog_bar(*runtime, order->hung));
     /* A numbered worker is itself one share of the `data` split. */
     cli_filter_request request = *self->request;
     if (order->worker >= 0 && request.split == CLPLACE_SPLIT_DATA)
@@ -91,6 +121,8 @@ static void run_order(worker *self, const cli_order *order, const cli_neighbours
     char *paths[CLI_MAX_BRANCHES] = {NULL};
     cli_decision decisions[CLI_MAX_BRANCHES] = {{.record = NULL}};
     reply->status = write_outputs(self, order, &input, paths, decisions);
+    if (cli_needs_restart(reply->status))
+        _exit(EXIT_FAILURE); /* The run starts a new worker for the file. */
     if (reply->status == CLPLACE_OK) {
         reply->outcome = has_skipped_all(self) ? CLI_SKIPPED : CLI_WRITTEN;
     } else {
@@ -160,6 +192,7 @@ clplace_status cli_worker_serve(const cli_common *common, const cli_filter_reque
     for (bool goes_on = status == CLPLACE_OK; goes_on;)
         goes_on = serve_order(&self);
     cli_mosaic_close(&self.mosaic);
+    clp_watchdog_stop(self.watchdog);
     clplace_runtime_release(self.own);
     clplace_runtime_release(self.on_cpu);
     cli_provenance_clear(&self.provenance);

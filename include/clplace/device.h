@@ -72,6 +72,29 @@ CLPLACE_API clplace_status clplace_device_count(clplace_runtime *runtime, int *c
 CLPLACE_API clplace_status clplace_device_describe(clplace_runtime *runtime, int index,
                                                    clplace_device_info *info);
 
+/* A driver that was skipped, or a GPU on the PCI bus that no driver lists. */
+typedef struct clplace_missing_info {
+    size_t struct_size;
+    char name[256];
+    char pci_address[32]; /* empty for a driver */
+    char reason[1024];    /* why it is missing, and what to do */
+} clplace_missing_info;
+
+/* Fills `size` bytes with defaults. For bindings; C and C++ call the function below. */
+CLPLACE_API void clplace_missing_info_init(clplace_missing_info *info, size_t size);
+
+static inline clplace_missing_info clplace_missing_info_default(void)
+{
+    clplace_missing_info info;
+    clplace_missing_info_init(&info, sizeof info);
+    return info;
+}
+
+/* A runtime's first such call searches the PCI bus. Entries are indexed from 0, drivers first. */
+CLPLACE_API clplace_status clplace_missing_count(clplace_runtime *runtime, int *count);
+CLPLACE_API clplace_status clplace_missing_describe(clplace_runtime *runtime, int index,
+                                                    clplace_missing_info *info);
+
 typedef enum clplace_spelling {
     CLPLACE_SPELLING_CANONICAL = 0, /* gpu:1, cpu */
     CLPLACE_SPELLING_TORCH = 1,     /* cuda:1, xpu:0, mps, cpu */
@@ -124,7 +147,7 @@ static inline clplace_warm_options clplace_warm_options_default(void)
  * Tests each selected device afresh, and builds and tries the common programs on it. A device that
  * passes has its faults wiped. With the runtime's helper_program each trial gets a child process,
  * so a crash or a hang is survived and recorded. Without it, a device that is on record for one is
- * left alone.
+ * left alone. As the process's first use of OpenCL, it also tries drivers that have lately hung.
  *
  * Succeeds if any device passes or, under no_fallback, if all do. `options` may be NULL.
  */

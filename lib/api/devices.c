@@ -97,6 +97,49 @@ clplace_status clplace_device_describe(clplace_runtime *runtime, int index,
     return CLPLACE_OK;
 }
 
+void clplace_missing_info_init(clplace_missing_info *info, size_t size)
+{
+    clp_sized_write(info, size, &(clplace_missing_info){.struct_size = sizeof *info});
+}
+
+static clplace_status find_missing(clplace_runtime *runtime, const clp_missing_list **missing)
+{
+    CLP_TRY(clp_runtime_discover(runtime));
+    *missing = clp_machine_missing(runtime->machine);
+    return *missing ? CLPLACE_OK : clp_fail_host_memory();
+}
+
+clplace_status clplace_missing_count(clplace_runtime *runtime, int *count)
+{
+    if (!count)
+        return clp_fail_argument("the place for the count is NULL");
+    *count = 0;
+    const clp_missing_list *missing = NULL;
+    CLP_TRY(find_missing(runtime, &missing));
+    *count = missing->count;
+    return CLPLACE_OK;
+}
+
+clplace_status clplace_missing_describe(clplace_runtime *runtime, int index,
+                                        clplace_missing_info *info)
+{
+    if (!info)
+        return clp_fail_argument("the missing info is NULL");
+    CLP_TRY(clp_sized_check(info, CLP_SIZE_THROUGH(clplace_missing_info, reason),
+                            "clplace_missing_info"));
+    const clp_missing_list *missing = NULL;
+    CLP_TRY(find_missing(runtime, &missing));
+    if (index < 0 || index >= missing->count)
+        return clp_fail_argument("index %d is not among the %d that are missing", index,
+                                 missing->count);
+    clplace_missing_info found = {.struct_size = sizeof found};
+    COPY_TEXT(found.name, missing->entries[index].name);
+    COPY_TEXT(found.reason, missing->entries[index].reason);
+    clp_pci_format(missing->entries[index].pci, found.pci_address, sizeof found.pci_address);
+    clp_sized_write(info, info->struct_size, &found);
+    return CLPLACE_OK;
+}
+
 static clplace_status begin_text(const clplace_runtime *runtime, char *text, size_t size)
 {
     if (!text || size == 0)
@@ -169,6 +212,10 @@ clplace_status clplace_status_line(clplace_runtime *runtime, char *text, size_t 
         if (diagnosis.reason[0])
             clp_text_append(text, size, "; %s %s: %s", machine->list.devices[i].selector,
                             clplace_device_state_name(diagnosis.state), diagnosis.reason);
+    }
+    for (int i = 0; i < machine->list.skipped_count; i++) {
+        if (!strstr(text, machine->list.skipped[i].reason))
+            clp_text_append(text, size, "; %s", machine->list.skipped[i].reason);
     }
     return CLPLACE_OK;
 }

@@ -54,6 +54,7 @@ clplace_status clplace_warm(clplace_runtime *runtime, const clplace_warm_options
         return clp_fail_argument("the warm-up's timeout is negative or NaN");
     if (merged.timeout_seconds == 0)
         merged.timeout_seconds = runtime->settings.driver_seconds;
+    CLP_TRY(clp_machine_discover_afresh(runtime->machine, merged.timeout_seconds));
     clp_device_list selected;
     CLP_TRY(clp_select_ignoring_health(runtime->machine, merged.device, &selected));
     return warm_devices(runtime, &selected, &merged);

@@ -15,6 +15,7 @@ enum {
 /* The library runs its helper program as: PROGRAM helper -- TASK ARGUMENTS... */
 #define CLP_HELPER_COMMAND "helper"
 #define CLP_HELPER_TRY "try"
+#define CLP_HELPER_START "start"
 
 typedef struct clp_child_params {
     const char *program;          /* is looked up on the PATH, unless it has a slash */

@@ -179,6 +179,7 @@ void clp_settings_clear(clp_settings *settings)
     free(settings->device);
     free(settings->visible_devices);
     free(settings->cache_dir);
+    free(settings->drivers_cache_dir);
     free(settings->helper_program);
     *settings = (clp_settings){0};
 }

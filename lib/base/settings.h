@@ -14,10 +14,11 @@ typedef struct clp_memory_limit {
 } clp_memory_limit;
 
 typedef struct clp_settings {
-    char *device;          /* NULL: auto */
-    char *visible_devices; /* NULL: all */
-    char *cache_dir;       /* NULL: there is no home folder to keep a cache in */
-    char *helper_program;  /* NULL: start no process */
+    char *device;            /* NULL: auto */
+    char *visible_devices;   /* NULL: all */
+    char *cache_dir;         /* NULL: there is no home folder to keep a cache in */
+    char *drivers_cache_dir; /* in place of a NULL cache_dir, for the records of drivers alone */
+    char *helper_program;    /* NULL: start no process */
     clp_memory_limit memory_limit;
     clp_logger logger;
     clplace_schedule schedule;

@@ -411,6 +411,9 @@ clplace_status clp_batch_finish(clp_batch *batch)
     cl_event last = clp_submission_last_event(batch->submission);
     if (!last)
         return CLPLACE_OK;
+    /* A watchdog must see each launch end, since all of them together may take any time. */
+    for (size_t i = 0; clp_activity_is_counted() && i + 1 < batch->submission->command_count; i++)
+        clp_cl_wait_unchecked(batch->submission->commands[i].event);
     return clp_submission_result_report(
         clp_submission_result_of(batch->submission, clWaitForEvents(1, &last)));
 }

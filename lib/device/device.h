@@ -74,11 +74,13 @@ typedef struct clp_device {
     int index_in_platform;
     clp_device_kind kind;
     clp_vendor vendor;
-    int vendor_number; /* the N of cuda:N; -1 unless the device is a numbered GPU */
+    int vendor_number; /* the N of cuda:N; -1 unless it is a numbered GPU that is not hidden */
     int same_card_as;  /* the index of the GPU that this is a second listing of, or -1 */
     clp_pci_address pci;
     clp_device_limits limits;
     char unfit_reason[CLP_UNFIT_REASON_SIZE]; /* why it can never be given work; usually empty */
+    const char *hidden_by; /* the variable with which a scheduler has hidden it, or NULL */
+    bool is_remembered;    /* its driver was skipped, so it is unfit and only keeps its number */
 
     clp_health *health;
     atomic_bool is_in_doubt; /* a command has failed, and may have killed its queue */
@@ -101,6 +103,11 @@ typedef struct clp_device {
 static inline bool clp_device_is_gpu(const clp_device *device)
 {
     return device->kind == CLP_DISCRETE_GPU || device->kind == CLP_INTEGRATED_GPU;
+}
+
+static inline bool clp_device_is_numbered(const clp_device *device)
+{
+    return clp_device_is_gpu(device) && device->same_card_as < 0 && !device->is_adopted;
 }
 
 static inline bool clp_device_is_unfit(const clp_device *device)

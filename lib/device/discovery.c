@@ -1,66 +1,25 @@
 #include "device/discovery.h"
 
-#include "base/signals.h"
 #include "base/text.h"
-#include "device/describe.h"
+#include "device/hip.h"
+#include "device/listing.h"
 #include "device/pocl_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_PLATFORMS = 32,
-    PLATFORM_NOT_FOUND_KHR = -1001
-};
-
-static clplace_status list_platform(clp_inventory *list, const clp_logger *logger,
-                                    cl_platform_id id, int index)
-{
-    clp_platform platform;
-    CLP_TRY(clp_describe_platform(id, index, &platform));
-    list->has_pocl |= platform.is_pocl;
-    cl_device_id ids[CLP_MAX_DEVICES];
-    cl_uint count = 0;
-    const cl_int code = clGetDeviceIDs(id, CL_DEVICE_TYPE_ALL, CLP_MAX_DEVICES, ids, &count);
-    if (code == CL_DEVICE_NOT_FOUND)
-        return CLPLACE_OK;
-    CLP_TRY(clp_cl_check(code, "listing its devices"));
-    for (int i = 0; i < (int)count && i < CLP_MAX_DEVICES && list->count < CLP_MAX_DEVICES; i++) {
-        if (clp_describe_device(&platform, ids[i], i, &list->devices[list->count]) == CLPLACE_OK)
-            list->count++;
-        else
-            clp_log(logger, CLPLACE_LOG_WARNING, "skipping opencl:%d:%d: %s", index, i,
-                    clplace_error_message());
-    }
-    return CLPLACE_OK;
-}
-
-static clplace_status list_platforms(clp_inventory *list, const clp_logger *logger)
-{
-    cl_platform_id ids[MOST_PLATFORMS];
-    cl_uint count = 0;
-    const cl_int code = clGetPlatformIDs(MOST_PLATFORMS, ids, &count);
-    if (code == PLATFORM_NOT_FOUND_KHR)
-        return CLPLACE_OK;
-    if (clp_cl_check(code, "listing the OpenCL platforms") != CLPLACE_OK)
-        return CLPLACE_ERROR_NO_DEVICE;
-    for (int i = 0; i < (int)count && i < MOST_PLATFORMS; i++) {
-        if (list_platform(list, logger, ids[i], i) != CLPLACE_OK)
-            clp_log(logger, CLPLACE_LOG_WARNING, "skipping OpenCL platform %d: %s", i,
-                    clplace_error_message());
-    }
-    return CLPLACE_OK;
-}
-
 static int compare(int64_t a, int64_t b)
 {
     return (a > b) - (a < b);
 }
 
+/* The platform after a skipped driver's has moved up to the same index. */
 static int loader_order(const clp_device *a, const clp_device *b)
 {
-    const int order = compare(a->platform.index, b->platform.index);
+    const int order = a->platform.index == b->platform.index
+                          ? compare(b->is_remembered, a->is_remembered)
+                          : compare(a->platform.index, b->platform.index);
     return order ? order : compare(a->index_in_platform, b->index_in_platform);
 }
 
@@ -81,7 +40,7 @@ static int best_listing(const clp_inventory *list, int index)
         const clp_device *other = &list->devices[i];
         const clp_device *held = &list->devices[best];
         if (device->pci == CLP_NO_PCI_ADDRESS || other->pci != device->pci ||
-            !clp_device_is_gpu(other) || other->platform.index == held->platform.index)
+            !clp_device_is_gpu(other) || other->platform.id == held->platform.id)
             continue;
         const int order = compare(listing_rank(other), listing_rank(held));
         if ((order ? order : loader_order(other, held)) < 0)
@@ -122,16 +81,11 @@ static int listing_order(const void *first, const void *second)
     return loader_order(a, b);
 }
 
-static bool is_numbered(const clp_device *device)
-{
-    return clp_device_is_gpu(device) && device->same_card_as < 0;
-}
-
 static int vendor_number(const clp_inventory *list, const clp_device *device)
 {
     int number = 0;
     for (const clp_device *other = list->devices; other < list->devices + list->count; other++)
-        number += is_numbered(other) && other->vendor == device->vendor &&
+        number += clp_device_is_numbered(other) && other->vendor == device->vendor &&
                   loader_order(other, device) < 0;
     return number;
 }
@@ -142,7 +96,7 @@ static void name_devices(clp_inventory *list)
     for (int i = 0; i < list->count; i++) {
         clp_device *device = &list->devices[i];
         device->index = i;
-        if (is_numbered(device)) {
+        if (clp_device_is_numbered(device)) {
             device->vendor_number = vendor_number(list, device);
             (void)snprintf(device->selector, sizeof device->selector, "gpu:%d", i);
         } else if (device->kind == CLP_CPU && !has_cpu) {
@@ -163,25 +117,27 @@ static void exclude_pocl(clp_inventory *list, const char *reason)
     }
 }
 
-clplace_status clp_discover(const clp_settings *settings, clp_inventory *list)
+clplace_status clp_discover(const clp_settings *settings, double retry_seconds, clp_inventory *list)
 {
-    /* Not every driver can be started by two threads at once. */
-    static pthread_mutex_t starting_drivers = PTHREAD_MUTEX_INITIALIZER;
-    list->count = 0;
+    list->count = list->skipped_count = 0;
+    list->driver_names[0] = '\0';
     list->pocl_problem = clp_pocl_cache_choose(settings);
-    pthread_mutex_lock(&starting_drivers);
-    clp_signals_guard_begin();
-    clp_signals_block_begin();
-    const clplace_status status = list_platforms(list, &settings->logger);
-    clp_signals_block_end();
-    clp_signals_guard_end();
-    pthread_mutex_unlock(&starting_drivers);
-
+    const clp_driver_records records = clp_driver_records_open(settings);
+    const clplace_status status = clp_list_devices(&records, retry_seconds, list);
+    if (status != CLPLACE_OK) {
+        list->count = 0;
+        return status;
+    }
+    if (list->skipped_count > 0)
+        clp_driver_records_add_gpus(&records, list);
     if (list->pocl_problem)
         exclude_pocl(list, list->pocl_problem);
     find_second_listings(list);
     qsort(list->devices, (size_t)list->count, sizeof *list->devices, listing_order);
     find_second_listings(list); /* again, because sorting moved the indices */
     name_devices(list);
-    return status;
+    clp_hip_apply(list);
+    if (list->skipped_count == 0)
+        clp_driver_records_keep_gpus(&records, list);
+    return CLPLACE_OK;
 }

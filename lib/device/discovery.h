@@ -3,20 +3,13 @@
 #define CLP_DEVICE_DISCOVERY_H
 
 #include "base/settings.h"
-#include "device/device.h"
-
-typedef struct clp_inventory {
-    /* The numbered GPUs come first, so that gpu:N is devices[N], and then the one named "cpu". */
-    clp_device devices[CLP_MAX_DEVICES];
-    int count;
-    bool has_pocl;            /* even if it lists no device */
-    const char *pocl_problem; /* why PoCL has no cache folder, or NULL */
-} clp_inventory;
+#include "device/inventory.h"
 
 /*
- * A broken platform or device is logged and skipped. Every runtime of a process gets the same list.
- * Thread-safe.
+ * A platform or device that is broken or hangs is skipped. Every runtime of a process gets the same
+ * devices. clp_list_devices() explains `retry_seconds`. Thread-safe.
  */
-clplace_status clp_discover(const clp_settings *settings, clp_inventory *list);
+clplace_status clp_discover(const clp_settings *settings, double retry_seconds,
+                            clp_inventory *list);
 
 #endif

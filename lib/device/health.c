@@ -250,6 +250,8 @@ static clp_record make_fault(const char *name, clp_duration duration, const char
 {
     clp_record record =
         clp_record_make(name, reason, duration == CLP_FOR_A_DAY ? SECONDS_PER_DAY : 0);
+    if (duration == CLP_FOR_SOME_MINUTES)
+        record.seconds = CLP_HANG_RECORD_SECONDS;
     record.attempt = duration == CLP_UNTIL_RETRIED_IN_CHILD ? CLP_CRASHES_TO_BAR : 0;
     return record;
 }

@@ -15,6 +15,7 @@
 
 typedef enum clp_duration {
     CLP_FOR_THIS_RUNTIME,
+    CLP_FOR_SOME_MINUTES,
     CLP_FOR_A_DAY,
     CLP_UNTIL_RETRIED,         /* or until the driver or the library changes */
     CLP_UNTIL_RETRIED_IN_CHILD /* the same, for a fault that kills its process */

@@ -47,6 +47,7 @@ void clp_machine_destroy(clp_machine *machine)
         return;
     release_devices(machine);
     clp_topology_destroy(machine->topology);
+    free(machine->missing);
     pthread_mutex_destroy(&machine->lock);
     free(machine);
 }
@@ -55,23 +56,27 @@ void clp_machine_destroy(clp_machine *machine)
 static clplace_status find_visible(clp_machine *machine)
 {
     clp_selector selector;
+    clp_device_list named = {0};
     CLP_TRY(parse_visible(machine->settings, &selector));
-    for (int i = 0; i < machine->list.count; i++)
-        clp_device_list_add(&machine->visible, &machine->list.devices[i]);
-    if (selector.items[0].kind == CLP_ITEM_AUTO)
-        return CLPLACE_OK;
-    const clplace_status status = clp_machine_match_all(machine, &selector, &machine->visible);
+    const bool names_all = selector.items[0].kind == CLP_ITEM_AUTO;
+    const clplace_status status =
+        names_all ? CLPLACE_OK : clp_machine_match_all(machine, &selector, &named);
     if (status != CLPLACE_OK)
         clp_error_prefix("visible devices");
-    if (machine->cpu)
-        clp_device_list_add(&machine->visible, machine->cpu);
+    machine->visible.count = 0;
+    for (int i = 0; i < machine->list.count; i++) {
+        clp_device *device = &machine->list.devices[i];
+        if (!device->hidden_by &&
+            (names_all || device == machine->cpu || clp_device_list_has(&named, device)))
+            clp_device_list_add(&machine->visible, device);
+    }
     return status;
 }
 
-static clplace_status discover(clp_machine *machine)
+static clplace_status discover(clp_machine *machine, double retry_seconds)
 {
     release_devices(machine); /* those of an attempt that failed */
-    CLP_TRY(clp_discover(machine->settings, &machine->list));
+    CLP_TRY(clp_discover(machine->settings, retry_seconds, &machine->list));
     for (int i = 0; i < machine->list.count; i++)
         pthread_mutex_init(&machine->list.devices[i].opening, NULL);
     for (int i = 0; i < machine->list.count; i++) {
@@ -85,16 +90,21 @@ static clplace_status discover(clp_machine *machine)
     return CLPLACE_OK;
 }
 
-clplace_status clp_machine_discover(clp_machine *machine)
+clplace_status clp_machine_discover_afresh(clp_machine *machine, double seconds)
 {
     CLP_TRY(clp_refuse_if_forked());
     if (machine->discovered)
         return CLPLACE_OK;
     CLP_TRY(clp_fork_watch());
     pthread_mutex_lock(&machine->lock);
-    const clplace_status status = machine->discovered ? CLPLACE_OK : discover(machine);
+    const clplace_status status = machine->discovered ? CLPLACE_OK : discover(machine, seconds);
     pthread_mutex_unlock(&machine->lock);
     return status;
+}
+
+clplace_status clp_machine_discover(clp_machine *machine)
+{
+    return clp_machine_discover_afresh(machine, 0);
 }
 
 static clplace_status describe_owner(cl_command_queue queue, clp_device *device)
@@ -144,6 +154,11 @@ clplace_status clp_machine_fail_without_cpu(const clp_machine *machine)
             return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, CL_DEVICE_NOT_FOUND,
                             "%s: %s: install a current PoCL", cpu->name, cpu->unfit_reason);
     }
+    char skips[CLP_MESSAGE_SIZE] = "";
+    clp_inventory_explain_skips(list, skips, sizeof skips);
+    if (skips[0] && !list->has_pocl)
+        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, CL_DEVICE_NOT_FOUND,
+                        "%s, and no other driver has a CPU device", skips);
     if (list->has_pocl)
         return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, CL_DEVICE_NOT_FOUND,
                         "PoCL lists no CPU device, as happens when it cannot create its cache "
@@ -174,7 +189,11 @@ clplace_status clp_machine_match(clp_machine *machine, const clp_selector_item *
         if (clp_item_covers(item, &machine->list.devices[i]))
             clp_device_list_add(matched, &machine->list.devices[i]);
     }
-    return matched->count || !clp_item_names_one(item) ? CLPLACE_OK : fail_without(machine, item);
+    const bool may_be_skipped = machine->list.skipped_count > 0 && item->kind != CLP_ITEM_CPU &&
+                                item->kind != CLP_ITEM_DISK;
+    if (matched->count || !clp_item_names_one(item) || may_be_skipped)
+        return CLPLACE_OK;
+    return fail_without(machine, item);
 }
 
 static bool has_gpu(const clp_machine *machine)
@@ -211,18 +230,25 @@ void clp_machine_diagnose(const clp_machine *machine, const clp_device *device,
     if (device->stalled_bytes && diagnosis->state != CLPLACE_STATE_FAILED)
         *diagnosis = (clp_diagnosis){.state = CLPLACE_STATE_DEGRADED, .reason = CLP_STALL_REASON};
     char reason[CLP_MESSAGE_SIZE] = "";
-    if (clp_device_is_unfit(device))
+    clplace_device_state state = CLPLACE_STATE_EXCLUDED;
+    if (device->hidden_by) {
+        clp_text_append(reason, sizeof reason, "hidden by %s", device->hidden_by);
+    } else if (clp_device_is_unfit(device) && !device->is_remembered) {
         clp_text_append(reason, sizeof reason, "%s", device->unfit_reason);
-    else if (!clp_device_list_has(&machine->visible, device))
+    } else if (!clp_device_list_has(&machine->visible, device)) {
         clp_text_append(reason, sizeof reason, "not among the visible devices");
-    else if (clp_is_disabled(device))
+    } else if (clp_is_disabled(device)) {
         clp_text_append(reason, sizeof reason, "disabled for this process");
-    else if (device->same_card_as >= 0 && diagnosis->state == CLPLACE_STATE_UNTESTED)
+    } else if (device->is_remembered) {
+        state = CLPLACE_STATE_FAILED;
+        clp_text_append(reason, sizeof reason, "%s", device->unfit_reason);
+    } else if (device->same_card_as >= 0 && diagnosis->state == CLPLACE_STATE_UNTESTED) {
         clp_text_append(reason, sizeof reason, "the same card as %s, so used only when named",
                         machine->list.devices[device->same_card_as].selector);
+    }
     if (!reason[0])
         return;
-    *diagnosis = (clp_diagnosis){.state = CLPLACE_STATE_EXCLUDED};
+    *diagnosis = (clp_diagnosis){.state = state};
     clp_text_append(diagnosis->reason, sizeof diagnosis->reason, "%s", reason);
 }
 
@@ -234,6 +260,19 @@ const clp_topology *clp_machine_topology(clp_machine *machine)
     const clp_topology *topology = machine->topology;
     pthread_mutex_unlock(&machine->lock);
     return topology;
+}
+
+const clp_missing_list *clp_machine_missing(clp_machine *machine)
+{
+    pthread_mutex_lock(&machine->lock);
+    if (!machine->missing) {
+        machine->missing = calloc(1, sizeof *machine->missing);
+        if (machine->missing && !machine->adopted)
+            clp_missing_find(&machine->list, machine->missing);
+    }
+    const clp_missing_list *missing = machine->missing;
+    pthread_mutex_unlock(&machine->lock);
+    return missing;
 }
 
 void clp_disable_gpus(const clp_device_list *devices)

@@ -4,6 +4,7 @@
 
 #include "device/device_list.h"
 #include "device/health.h"
+#include "device/missing.h"
 #include "device/selector.h"
 #include "device/topology.h"
 
@@ -14,7 +15,8 @@ typedef struct clp_machine {
     pthread_mutex_t lock;
     atomic_bool discovered;
     atomic_bool worker_is_bound;
-    clp_topology *topology; /* loaded on first need */
+    clp_topology *topology;    /* loaded on first need */
+    clp_missing_list *missing; /* found on first need */
 
     /* Constant after clp_machine_discover(). */
     clp_inventory list;
@@ -30,10 +32,16 @@ void clp_machine_destroy(clp_machine *machine);
 /* Does its work on first use, and refuses a forked child. The functions below come after it. */
 clplace_status clp_machine_discover(clp_machine *machine);
 
+/* The same, but it tries the drivers that are on record too, and waits at least `seconds`. */
+clplace_status clp_machine_discover_afresh(clp_machine *machine, double seconds);
+
 /* In place of discovery, before the machine is shared: takes the device of the queue alone. */
 clplace_status clp_machine_adopt(clp_machine *machine, cl_command_queue queue);
 
-/* The devices that the item covers, visible or not. It fails if the one it names does not exist. */
+/*
+ * The devices that the item covers, visible or not. It fails if the one it names does not exist,
+ * unless that may belong to a skipped driver.
+ */
 clplace_status clp_machine_match(clp_machine *machine, const clp_selector_item *item,
                                  clp_device_list *matched);
 
@@ -53,6 +61,9 @@ void clp_machine_diagnose(const clp_machine *machine, const clp_device *device,
 
 /* May be NULL. */
 const clp_topology *clp_machine_topology(clp_machine *machine);
+
+/* The first call takes some 20 ms. Returns NULL if memory is short. */
+const clp_missing_list *clp_machine_missing(clp_machine *machine);
 
 /* This holds for every runtime of the process, and only for GPUs. NULL stands for all of them. */
 void clp_disable_gpus(const clp_device_list *devices);

@@ -3,9 +3,35 @@
 #define CLP_DEVICE_OPENCL_H
 
 #include "base/error.h"
+#include "device/activity.h"
 
 #include <CL/cl.h>
 #include <stdbool.h>
+
+/* Every call that can wait for a GPU is counted for the watchdog, wherever it is made. */
+#define CLP_COUNTED(call) clp_activity_return_code((clp_activity_enter(), (call)))
+#define CLP_COUNTED_HANDLE(call) clp_activity_return_handle((clp_activity_enter(), (call)))
+#define clBuildProgram(...) CLP_COUNTED(clBuildProgram(__VA_ARGS__))
+#define clEnqueueCopyBuffer(...) CLP_COUNTED(clEnqueueCopyBuffer(__VA_ARGS__))
+#define clEnqueueFillBuffer(...) CLP_COUNTED(clEnqueueFillBuffer(__VA_ARGS__))
+#define clEnqueueMarkerWithWaitList(...) CLP_COUNTED(clEnqueueMarkerWithWaitList(__VA_ARGS__))
+#define clEnqueueNDRangeKernel(...) CLP_COUNTED(clEnqueueNDRangeKernel(__VA_ARGS__))
+#define clEnqueueReadBuffer(...) CLP_COUNTED(clEnqueueReadBuffer(__VA_ARGS__))
+#define clEnqueueUnmapMemObject(...) CLP_COUNTED(clEnqueueUnmapMemObject(__VA_ARGS__))
+#define clEnqueueWriteBuffer(...) CLP_COUNTED(clEnqueueWriteBuffer(__VA_ARGS__))
+#define clFinish(...) CLP_COUNTED(clFinish(__VA_ARGS__))
+#define clFlush(...) CLP_COUNTED(clFlush(__VA_ARGS__))
+#define clGetEventInfo(...) CLP_COUNTED(clGetEventInfo(__VA_ARGS__))
+#define clReleaseEvent(...) CLP_COUNTED(clReleaseEvent(__VA_ARGS__))
+#define clReleaseMemObject(...) CLP_COUNTED(clReleaseMemObject(__VA_ARGS__))
+#define clSetKernelArg(...) CLP_COUNTED(clSetKernelArg(__VA_ARGS__))
+#define clWaitForEvents(...) CLP_COUNTED(clWaitForEvents(__VA_ARGS__))
+#define clCreateBuffer(...) CLP_COUNTED_HANDLE(clCreateBuffer(__VA_ARGS__))
+#define clCreateCommandQueue(...) CLP_COUNTED_HANDLE(clCreateCommandQueue(__VA_ARGS__))
+#define clCreateContext(...) CLP_COUNTED_HANDLE(clCreateContext(__VA_ARGS__))
+#define clCreateKernel(...) CLP_COUNTED_HANDLE(clCreateKernel(__VA_ARGS__))
+#define clCreateProgramWithBinary(...) CLP_COUNTED_HANDLE(clCreateProgramWithBinary(__VA_ARGS__))
+#define clEnqueueMapBuffer(...) CLP_COUNTED_HANDLE(clEnqueueMapBuffer(__VA_ARGS__))
 
 /*
  * Returns CLPLACE_OK for CL_SUCCESS. Otherwise it records "WHAT failed: CL_NAME (OpenCL CODE)" and

@@ -8,7 +8,9 @@
 #include <stdint.h>
 
 enum {
-    CLP_RECORD_NAME_SIZE = 96
+    CLP_RECORD_NAME_SIZE = 96,
+    /* A card that hangs may recover at any time, so a record spares only the next few jobs. */
+    CLP_HANG_RECORD_SECONDS = 600
 };
 
 typedef struct clp_record {

@@ -2,22 +2,61 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 /* What a selector asks for, before health is considered. */
 typedef struct request {
     clp_device_list listed; /* visible, in order of preference */
     clp_device_list chosen;
     clp_item_kind first_kind;
-    char lacking[128]; /* why an item has no device, if that is worth a warning */
+    char lacking[CLP_MESSAGE_SIZE]; /* why an item has no device, if that is worth a warning */
 } request;
+
+/* A remembered GPU counts as failed instead, since its driver may answer another time. */
+static bool is_never_fit(const clp_device *device)
+{
+    return clp_device_is_unfit(device) && !device->is_remembered;
+}
 
 static bool is_excluded(const clp_device *device)
 {
-    return clp_is_disabled(device) || clp_device_is_unfit(device);
+    return clp_is_disabled(device) || is_never_fit(device);
 }
 
 static bool is_usable(const clp_device *device)
 {
-    return !is_excluded(device) && clp_health_is_usable(device->health);
+    return !is_excluded(device) && !device->is_remembered && clp_health_is_usable(device->health);
+}
+
+static clplace_status refuse_hidden(const clp_machine *machine, const clp_selector_item *item,
+                                    const clp_device *device)
+{
+    if (device->hidden_by)
+        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_ARGUMENT, 0, "%s is hidden by %s",
+                        item->text, device->hidden_by);
+    return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_ARGUMENT, 0,
+                    "%s is not among the visible devices, which are %s", item->text,
+                    machine->settings->visible_devices);
+}
+
+/* Only a job that has asked for a GPU and has none pays for the search among the PCI devices. */
+static void explain_lack(clp_machine *machine, const clp_selector_item *item,
+                         const clp_device_list *covered, request *asked)
+{
+    char *text = asked->lacking;
+    const size_t size = sizeof asked->lacking;
+    clp_text_append(text, size, "there is no %sGPU for '%s'", covered->count ? "visible " : "",
+                    item->text);
+    if (covered->count > 0 || machine->list.skipped_count > 0)
+        return;
+    const clp_missing_list *missing = clp_machine_missing(machine);
+    for (int i = 0; missing && i < missing->count; i++) {
+        const clp_missing *card = &missing->entries[i];
+        if (item->kind != CLP_ITEM_VENDOR || item->vendor == card->vendor) {
+            clp_text_append(text, size, " (%s: %s)", card->name, card->reason);
+            return;
+        }
+    }
 }
 
 static clplace_status add_item(clp_machine *machine, const clp_selector_item *item,
@@ -41,14 +80,12 @@ static clplace_status add_item(clp_machine *machine, const clp_selector_item *it
             has_choice = true;
         }
     }
-    if (clp_item_names_one(item) && !has_visible)
-        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_ARGUMENT, 0,
-                        "%s is not among the visible devices, which are %s", item->text,
-                        machine->settings->visible_devices);
-    if (!has_offer && (item->kind == CLP_ITEM_ANY_GPU || item->kind == CLP_ITEM_VENDOR) &&
-        !asked->lacking[0])
-        clp_text_append(asked->lacking, sizeof asked->lacking, "there is no %sGPU for '%s'",
-                        covered.count ? "visible " : "", item->text);
+    if (clp_item_names_one(item) && covered.count > 0 && !has_visible)
+        return refuse_hidden(machine, item, covered.devices[0]);
+    const bool wants_any = item->kind == CLP_ITEM_ANY_GPU || item->kind == CLP_ITEM_VENDOR;
+    const bool is_absent = clp_item_names_one(item) && covered.count == 0;
+    if (((wants_any && !has_offer) || is_absent) && !asked->lacking[0])
+        explain_lack(machine, item, &covered, asked);
     return CLPLACE_OK;
 }
 
@@ -60,7 +97,7 @@ static void keep_workers_gpu(int worker, request *asked)
     for (int i = 0; i < asked->listed.count; i++) {
         const clp_device *device = asked->listed.devices[i];
         has_healthy_discrete |= device->kind == CLP_DISCRETE_GPU && is_usable(device);
-        has_integrated |= device->kind == CLP_INTEGRATED_GPU && !clp_device_is_unfit(device);
+        has_integrated |= device->kind == CLP_INTEGRATED_GPU && !is_never_fit(device);
     }
     const clp_device_kind kind =
         has_integrated && !has_healthy_discrete ? CLP_INTEGRATED_GPU : CLP_DISCRETE_GPU;
@@ -68,8 +105,7 @@ static void keep_workers_gpu(int worker, request *asked)
     clp_device_list kept = {0}; /* Failed discrete GPUs stay in front, to report their loss. */
     for (int i = 0; i < asked->listed.count; i++) {
         clp_device *device = asked->listed.devices[i];
-        if (!clp_device_is_unfit(device) &&
-            (device->kind == kind || device->kind == CLP_DISCRETE_GPU))
+        if (!is_never_fit(device) && (device->kind == kind || device->kind == CLP_DISCRETE_GPU))
             clp_device_list_add(device->kind == kind ? &pool : &kept, device);
     }
     if (pool.count == 0)
@@ -97,12 +133,16 @@ static clplace_status read_request(clp_machine *machine, const char *text, reque
     return CLPLACE_OK;
 }
 
+static bool leaves_choice(const request *asked)
+{
+    return asked->first_kind == CLP_ITEM_AUTO || asked->first_kind == CLP_ITEM_ALL;
+}
+
 static void explain_skip(const clp_machine *machine, const request *asked, const clp_device *device,
                          clp_selection *selection)
 {
     /* The choice was left to us, and this device was never on offer: nothing went wrong. */
-    if (is_excluded(device) &&
-        (asked->first_kind == CLP_ITEM_AUTO || asked->first_kind == CLP_ITEM_ALL))
+    if (is_excluded(device) && leaves_choice(asked))
         return;
     clp_diagnosis diagnosis;
     clp_machine_diagnose(machine, device, &diagnosis);
@@ -131,6 +171,31 @@ static void keep_usable(const clp_machine *machine, const request *asked, clp_se
     }
     if (machine->cpu)
         clp_device_list_add(&selection->order, machine->cpu);
+}
+
+/*
+ * Tells of skipped drivers in one warning. If their GPUs are not known, and the CPU takes work that
+ * was not meant for it, that is a fallback.
+ */
+static void tell_of_skips(const clp_machine *machine, bool may_lack_gpu, char *shortfall,
+                          size_t size)
+{
+    static atomic_bool has_told; /* Every runtime of the process skips the same drivers. */
+    const clp_inventory *list = &machine->list;
+    const clp_logger *logger = &machine->settings->logger;
+    char skips[CLP_MESSAGE_SIZE] = "";
+    clp_inventory_explain_skips(list, skips, sizeof skips);
+    bool remembers_gpus = false;
+    for (int i = 0; i < list->count; i++)
+        remembers_gpus |= list->devices[i].is_remembered;
+    const bool is_fallback = shortfall[0] || (may_lack_gpu && !remembers_gpus);
+    if (is_fallback && !strstr(shortfall, list->skipped[0].reason))
+        clp_text_append(shortfall, size, "%s%s", shortfall[0] ? "; " : "", skips);
+    const bool may_renumber = !remembers_gpus && clp_device_is_gpu(&list->devices[0]);
+    const bool is_heard = logger->callback && logger->level >= CLPLACE_LOG_WARNING;
+    if (is_heard && !atomic_exchange(&has_told, true) && !is_fallback)
+        clp_log(logger, CLPLACE_LOG_WARNING, "%s%s", skips,
+                may_renumber ? "; the other GPUs are numbered without its devices" : "");
 }
 
 /* Integrated GPUs come after discrete ones, so they count only when none of those is healthy. */
@@ -174,6 +239,9 @@ clplace_status clp_select(clp_machine *machine, const char *selector, clp_select
             clp_error_prefix("%s, and no CPU to fall back to", selection->shortfall);
         return status;
     }
+    if (machine->list.skipped_count > 0)
+        tell_of_skips(machine, leaves_choice(&asked) && selection->order.devices[0] == machine->cpu,
+                      selection->shortfall, sizeof selection->shortfall);
     clp_device_list_add(&selection->chosen, selection->order.devices[0]);
     selection->eligible = eligible_devices(machine, &asked, selection);
     if (machine->settings->no_fallback) {
@@ -196,6 +264,24 @@ void clp_selection_prefer(clp_selection *selection, clp_device *device)
     selection->order.devices[0] = device;
 }
 
+static clplace_status warn_of_lack(const clp_machine *machine, request *asked)
+{
+    for (int i = 0; i < asked->listed.count && !asked->lacking[0]; i++) {
+        const clp_device *device = asked->listed.devices[i];
+        if (device->is_remembered)
+            clp_text_append(asked->lacking, sizeof asked->lacking, "%s (%s): %s", device->selector,
+                            device->name, device->unfit_reason);
+    }
+    if (machine->list.skipped_count > 0)
+        tell_of_skips(machine, leaves_choice(asked), asked->lacking, sizeof asked->lacking);
+    if (asked->lacking[0] && machine->settings->no_fallback)
+        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, 0,
+                        "%s; fallback is turned off", asked->lacking);
+    if (asked->lacking[0])
+        clp_log(&machine->settings->logger, CLPLACE_LOG_WARNING, "%s", asked->lacking);
+    return CLPLACE_OK;
+}
+
 clplace_status clp_select_ignoring_health(clp_machine *machine, const char *selector,
                                           clp_device_list *devices)
 {
@@ -205,14 +291,10 @@ clplace_status clp_select_ignoring_health(clp_machine *machine, const char *sele
     }
     request asked;
     CLP_TRY(read_request(machine, selector, &asked));
-    if (asked.lacking[0] && machine->settings->no_fallback)
-        return clp_fail(CLPLACE_ERROR_NO_DEVICE, CLPLACE_LAYER_OPENCL, 0,
-                        "%s; fallback is turned off", asked.lacking);
-    if (asked.lacking[0])
-        clp_log(&machine->settings->logger, CLPLACE_LOG_WARNING, "%s", asked.lacking);
+    CLP_TRY(warn_of_lack(machine, &asked));
     clp_device_list covered = {0};
     for (int i = 0; i < asked.listed.count; i++) {
-        if (!is_excluded(asked.listed.devices[i]))
+        if (!is_excluded(asked.listed.devices[i]) && !asked.listed.devices[i]->is_remembered)
             clp_device_list_add(&covered, asked.listed.devices[i]);
     }
     if (machine->cpu && (asked.first_kind == CLP_ITEM_AUTO || covered.count == 0))

@@ -141,7 +141,7 @@ clplace_status clp_selector_parse(const char *text, clp_selector *selector)
 
 bool clp_item_covers(const clp_selector_item *item, const clp_device *device)
 {
-    const bool numbered = device->vendor_number >= 0;
+    const bool numbered = clp_device_is_numbered(device);
     switch (item->kind) {
     case CLP_ITEM_CPU:
     case CLP_ITEM_DISK:
@@ -155,7 +155,7 @@ bool clp_item_covers(const clp_selector_item *item, const clp_device *device)
     case CLP_ITEM_PCI:
         return device->same_card_as < 0 && device->pci == item->number;
     case CLP_ITEM_OPENCL:
-        return device->platform.index == item->platform &&
+        return !device->is_remembered && device->platform.index == item->platform &&
                device->index_in_platform == item->number;
     default:
         return numbered;

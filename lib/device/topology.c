@@ -1,7 +1,14 @@
 #include "device/topology.h"
 
+#include "base/text.h"
+
 #include <hwloc.h>
 #include <stdlib.h>
+
+enum {
+    DISPLAY_CLASS = 0x03,
+    ACCELERATOR_CLASS = 0x12
+};
 
 struct clp_topology {
     hwloc_topology_t tree;
@@ -30,18 +37,41 @@ static bool configure(hwloc_topology_t tree, bool wants_pci)
                                                         HWLOC_TYPE_FILTER_KEEP_ALL) == 0;
 }
 
-clp_topology *clp_topology_load(const clp_inventory *list)
+static clp_topology *load(bool wants_pci)
 {
     clp_topology *topology = malloc(sizeof *topology);
     if (!topology || hwloc_topology_init(&topology->tree) != 0) {
         free(topology);
         return NULL;
     }
-    if (configure(topology->tree, has_pci_address(list)) &&
-        hwloc_topology_load(topology->tree) == 0)
+    if (configure(topology->tree, wants_pci) && hwloc_topology_load(topology->tree) == 0)
         return topology;
     clp_topology_destroy(topology);
     return NULL;
+}
+
+clp_topology *clp_topology_load(const clp_inventory *list)
+{
+    return load(has_pci_address(list));
+}
+
+int clp_topology_list_cards(clp_pci_card *cards, int most)
+{
+    clp_topology *topology = load(true);
+    int count = 0;
+    for (hwloc_obj_t found = NULL;
+         topology && count < most && (found = hwloc_get_next_pcidev(topology->tree, found));) {
+        const struct hwloc_pcidev_attr_s *at = &found->attr->pcidev;
+        if (at->class_id >> 8 != DISPLAY_CLASS && at->class_id >> 8 != ACCELERATOR_CLASS)
+            continue;
+        const char *name = hwloc_obj_get_info_by_name(found, "PCIDevice");
+        clp_pci_card *card = &cards[count++];
+        *card = (clp_pci_card){CLP_PCI_ADDRESS(at->domain, at->bus, at->dev, at->func),
+                               at->vendor_id, at->device_id, at->class_id, ""};
+        clp_text_copy_printable(card->name, sizeof card->name, name ? name : "");
+    }
+    clp_topology_destroy(topology);
+    return count;
 }
 
 void clp_topology_destroy(clp_topology *topology)

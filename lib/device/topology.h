@@ -18,6 +18,15 @@ typedef struct clp_place {
 clp_topology *clp_topology_load(const clp_inventory *list);
 void clp_topology_destroy(clp_topology *topology);
 
+typedef struct clp_pci_card {
+    clp_pci_address address;
+    unsigned vendor_id, device_id, class_id;
+    char name[128]; /* empty if hwloc has no list of names */
+} clp_pci_card;
+
+/* Lists the display controllers and accelerators, which takes some 20 ms. Returns their count. */
+int clp_topology_list_cards(clp_pci_card *cards, int most);
+
 clp_place clp_topology_place(const clp_topology *topology, const clp_device *device);
 
 /* Keeps the calling thread on those of its present CPUs that are near the device, if any are. */

@@ -42,7 +42,9 @@ static bool free_memory(clp_runner *runner, const clp_region *tile, int64_t fail
     clp_budget *budget = &device->budget;
     if (budget->engine->device->stalled_bytes)
         return false;
+    clp_activity_begin(budget->engine->device);
     clp_pool_empty(budget->engine->pool);
+    clp_activity_end();
     if (device->retries++ == 0)
         return true;
     const clp_region smallest = clp_tile_smallest(budget->job, tile);
@@ -145,8 +147,10 @@ static clplace_status keep_inputs(clp_runner *runner, clp_tile_request *request,
     if (!device->state)
         return CLPLACE_OK;
     clp_stopwatch_start(runner->costs->watch);
+    clp_activity_begin(device->budget.engine->device);
     const clplace_status status =
         clp_device_state_keep(device->state, &device->budget, request, has_uploaded);
+    clp_activity_end();
     clp_stopwatch_stop(runner->costs->watch);
     return status;
 }
@@ -200,7 +204,10 @@ clplace_status clp_runner_step(clp_runner *runner, int64_t *finished_cells)
     for (int i = 0; i < runner->device_count; i++) {
         runner->last_device = i;
         request.bytes = needs[i];
-        status = clp_probe_after(runner->devices[i].budget.engine, run_on_device(runner, &request));
+        const clp_engine *engine = runner->devices[i].budget.engine;
+        clp_activity_begin(engine->device);
+        status = clp_probe_after(engine, run_on_device(runner, &request));
+        clp_activity_end();
         if (status == CLPLACE_ERROR_DEVICE_MEMORY && !runner->cannot_retry &&
             free_memory(runner, &tile, request.bytes))
             return CLPLACE_OK;

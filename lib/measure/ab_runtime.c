@@ -20,9 +20,9 @@ static clplace_status open_without_cache(const char *selector, clplace_runtime *
     CLP_TRY(clplace_runtime_open(&options, runtime));
     /*
      * No option turns the cache off, so the setting is cleared here. Nothing reads it before
-     * discovery.
+     * discovery. The drivers' records stay, or a hung driver would change the selector's meaning.
      */
-    free((*runtime)->settings.cache_dir);
+    (*runtime)->settings.drivers_cache_dir = (*runtime)->settings.cache_dir;
     (*runtime)->settings.cache_dir = NULL;
     clp_selection selection;
     clp_build_costs costs = {0};

@@ -2,6 +2,7 @@
 
 #include "compute/probe.h"
 #include "compute/trial_child.h"
+#include "device/icd_child.h"
 #include "exec/runtime.h"
 #include "ops/matmul/clblast.h"
 
@@ -75,5 +76,7 @@ clplace_status clp_helper_serve(char *const *arguments)
     const bool has_task = arguments[0] && strcmp(arguments[0], "--") == 0 && arguments[1];
     if (has_task && strcmp(arguments[1], CLP_HELPER_TRY) == 0 && clp_child_attach())
         return serve_trial(arguments + 2);
+    if (has_task && strcmp(arguments[1], CLP_HELPER_START) == 0 && clp_child_attach())
+        return clp_icd_serve_start(arguments[2]);
     return clp_fail_argument("only the clplace library runs the helper; see 'clplace warm'");
 }

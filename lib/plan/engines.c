@@ -137,7 +137,9 @@ clplace_status clp_engines_get(clp_engines *engines, clp_device *device, clp_bui
     *engine = snapshot.engine;
     slot *entry = &engines->slots[device->index];
     pthread_mutex_lock(&entry->preparing);
+    clp_activity_begin(device);
     const clplace_status status = prepare(snapshot.engine, costs);
+    clp_activity_end();
     pthread_mutex_unlock(&entry->preparing);
     return status;
 }

@@ -116,7 +116,9 @@ clplace_status clp_compile_source(const clp_device *device, const clp_program_sp
     CLP_TRY(clp_pocl_cache_repair_all(device));
     compiled->program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     CLP_TRY(clp_cl_check(code, "creating a program"));
+    clp_activity_compile_begin();
     const clplace_status status = build(device, spec, compiled);
+    clp_activity_compile_end();
     if (status == CLPLACE_OK)
         return CLPLACE_OK;
     *log = fetch_log(device, compiled->program);

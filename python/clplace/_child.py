@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import errno
 import logging
 import multiprocessing.spawn
 import os
@@ -15,25 +16,43 @@ from typing import Any, TypeVar, cast
 from . import _runtime
 from ._errors import DeviceError
 from ._interrupt import interruptible
-from ._native import from_c_text
+from ._native import from_c_text, lib
 from ._runtime import Runtime, logger
 
 T = TypeVar("T")
 
-DISCOVERY_SECONDS = 60.0
+LONGEST_WAIT_SECONDS = 1e6  # poll() refuses more than about twice this.
+_DRIVER_SECONDS = 60.0  # the library's default
+_MOST_HUNG_DRIVERS = 16
+_SECONDS_TO_START = 60.0
 _SECONDS_TO_END = 0.5
 
 # Unlike a child of multiprocessing, this one does not import the application's main module.
 _PROGRAM = "import sys; sys.path = sys.argv[2:]; from clplace._child import serve; serve()"
 
 
-def ask(question: Callable[..., T], *arguments: Any, seconds: float = DISCOVERY_SECONDS) -> T:
-    """Calls question(runtime, *arguments), in a child unless this process already uses OpenCL."""
+def _discovery_seconds() -> float:
+    """The library gives each driver a deadline of its own, and all of those must come first."""
+    try:
+        each = float(os.environ.get("CLPLACE_DRIVER_TIMEOUT", ""))
+    except ValueError:  # It is not set, or the child will refuse it.
+        each = _DRIVER_SECONDS
+    return _SECONDS_TO_START + _MOST_HUNG_DRIVERS * each
+
+
+def ask(question: Callable[..., T], *arguments: Any, seconds: float = 0) -> T:
+    """Calls question(runtime, *arguments), in a child unless this process already uses OpenCL.
+
+    The child gets `seconds` beside the time for listing the devices.
+    """
     runtime = _runtime.current()
     if _runtime.has_started():
         return _ask_here(question, runtime, arguments)
-    reply = _run_child(pickle.dumps((runtime.settings, question, arguments)), seconds)
-    answer, messages = pickle.loads(reply)
+    request = pickle.dumps((runtime.settings, question, arguments))
+    longest = min(seconds + _discovery_seconds(), LONGEST_WAIT_SECONDS)
+    needs_restart = True
+    while needs_restart:
+        answer, messages, needs_restart = pickle.loads(_run_child(request, longest))
     for level, message in messages:
         logger.log(level, "%s", message)
     if isinstance(answer, Exception):
@@ -102,5 +121,7 @@ def serve() -> None:
         answer = question(_runtime.current().start(), *arguments)
     except Exception as error:
         answer = error
+    # A driver has blocked this process, and is on record, so the next child will skip it.
+    needs_restart = isinstance(answer, DeviceError) and lib.clplace_error_code() == errno.ERESTART
     with os.fdopen(int(sys.argv[1]), "wb") as reply:
-        pickle.dump((answer, collector.messages), reply)
+        pickle.dump((answer, collector.messages, needs_restart), reply)

@@ -17,7 +17,6 @@ _TYPES = {1: "cpu", 2: "gpu", 3: "accelerator"}
 _SPELLINGS = {"canonical": 0, "torch": 1, "index": 2, "pyopencl": 3}
 _TEXT_BYTES = 8192
 _CALIBRATION_BUILD_SECONDS = 600  # Each device gets this long.
-_LONGEST_WAIT_SECONDS = 1e6  # poll() refuses more than about twice this.
 
 
 @dataclass(frozen=True)
@@ -142,7 +141,7 @@ def warm(device: Selector = None, *, timeout: float | None = None) -> list[Devic
     if timeout is not None and not 0 < timeout < math.inf:
         raise ValueError(f"timeout is {timeout}; it must be finite and more than 0")
     selector = to_c_text(_runtime.effective(device))
-    return _child.ask(_warm, selector, float(timeout or 0), seconds=_LONGEST_WAIT_SECONDS)
+    return _child.ask(_warm, selector, float(timeout or 0), seconds=_child.LONGEST_WAIT_SECONDS)
 
 
 def calibrate(device: Selector = None, *, seconds: float = 40.0) -> None:
@@ -153,7 +152,7 @@ def calibrate(device: Selector = None, *, seconds: float = 40.0) -> None:
     """
     if not 0 < seconds < math.inf:
         raise ValueError(f"seconds is {seconds}; it must be finite and more than 0")
-    longest = min(2 * seconds + _CALIBRATION_BUILD_SECONDS * len(devices()), _LONGEST_WAIT_SECONDS)
+    longest = 2 * seconds + _CALIBRATION_BUILD_SECONDS * len(devices())
     selector = to_c_text(_runtime.effective(device))
     _child.ask(_calibrate, selector, float(seconds), seconds=longest)
 

@@ -222,6 +222,7 @@ _P = c_void_p
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "error_message": (c_char_p,),
+    "error_code": (c_int,),
     "cancel_when": (None, _P),
     "runtime_open": (c_int, _P, _P),
     "runtime_release": (None, _P),

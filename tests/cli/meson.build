@@ -28,7 +28,7 @@ foreach name : cli_tests
 endforeach
 
 # These run the program on simulated devices.
-foreach name : ['endings', 'progress', 'workers']
+foreach name : ['endings', 'hangs', 'progress', 'workers']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: [cli_test_dep, rig_dep])
   test(name, program, suite: 'cli', env: rig_env, kwargs: rig_options)
 endforeach

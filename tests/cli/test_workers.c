@@ -7,17 +7,17 @@
 
 #define TWO_FILES MAXIMUM "--output-dir out a.npy b.npy "
 
-/* The program warms up an untested GPU in a child, which is slow and would take the fault. */
+/* A new program is tried in a child, which would take the fault in place of the worker. */
 static void set_up_tested_gpus(int count, const char *fault_of_last)
 {
     const char *description = "type=gpu";
     for (int i = 1; i < count; i++)
         description = test_format("%s; type=gpu", description);
     rig_devices(description);
-    for (int i = 0; i < count; i++) {
-        const char *gpu = test_format("gpu:%d", i);
-        assert_ran(RIG_PROCESS(.device = gpu), gpu, false);
-    }
+    write_tiles(1);
+    for (int i = 0; i < count; i++)
+        run_folder(test_format(MAXIMUM "--output-dir proof --overwrite --device %d a.npy", i),
+                   "proof/a.npy||");
     rig_devices(test_format("%s %s", description, fault_of_last));
 }
 
@@ -68,7 +68,7 @@ END_TEST
 
 START_TEST(a_killed_worker_is_replaced_and_its_files_removed)
 {
-    set_up_tested_gpus(1, "build=hang");
+    set_up_tested_gpus(1, "launch=hang");
     write_tiles(1);
     const pid_t program = start_clplace(MAXIMUM "--output-dir out a.npy", "messages");
     await_matches("out/.clplace-*/a.npy", 1);

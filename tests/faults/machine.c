@@ -162,6 +162,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     install_faults(&layer);
     install_driver_habits(&layer);
     install_delays(&layer);
+    install_hangs(&layer);
     install_grid_limit(&layer);
     *layer_dispatch_ret = &layer;
     return CL_SUCCESS;

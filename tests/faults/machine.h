@@ -18,6 +18,8 @@
  *   launch      abort; hang; wrong (numbers); nothing (is computed); silent (fails only in the
  *               event's status)
  *   context     exclusive: only one process at a time can open the device
+ *   hang        the call that never returns: devices (their list), info, queue, load (of a binary),
+ *               write, read, wait, release (of a queue); or exit, in a process that has listed it
  *   program     limits `build` and `launch` to the kernel of this name, "filters" or "clblast"
  *   spare       exempts the kernel of this name from them
  *   trials      pass: exempts the trials of programs from `launch`
@@ -33,11 +35,13 @@
  *   latency     microseconds for each transfer
  *   bandwidth   MB/s; or far-bandwidth, for a thread that is not on the CPU numbered near-cpu
  *   delay       microseconds for each launch
+ *   kernel-time microseconds that a wait takes for each launch up to the one it waits for
+ *   build-time  microseconds for each build from source
  *   pace        nanoseconds for each cell of a filter's pass, or hundred terms of a matmul
  *
  * The file FAULTS_LOG gets a line "ACTION N" for each build, load (of a binary), launch, refusal
- * (of a launch), write and pin (of host memory) on description N. A launch in a program's trial is
- * a "trial" there. The faults that count launches or bytes leave trials out.
+ * (of a launch), write, pin (of host memory) and hang on description N. A launch in a program's
+ * trial is a "trial" there. The faults that count launches or bytes leave trials out.
  */
 #ifndef FAULTS_MACHINE_H
 #define FAULTS_MACHINE_H
@@ -89,6 +93,7 @@ void install_disguises(cl_icd_dispatch *layer);
 void install_faults(cl_icd_dispatch *layer);
 void install_driver_habits(cl_icd_dispatch *layer);
 void install_delays(cl_icd_dispatch *layer);
+void install_hangs(cl_icd_dispatch *layer);
 void install_grid_limit(cl_icd_dispatch *layer);
 
 #endif

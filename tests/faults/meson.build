@@ -6,9 +6,17 @@ fault_layer = shared_module(
   'drivers.c',
   'faults.c',
   'grid.c',
+  'hangs.c',
   'machine.c',
   dependencies: [opencl.partial_dependency(compile_args: true), threads, libm],
   include_directories: include_directories('../..'),
+)
+
+# A driver for the ICD loader, which hangs or crashes as it starts.
+mock_icd = shared_module(
+  'mock_icd',
+  'mock_icd.c',
+  dependencies: opencl.partial_dependency(compile_args: true),
 )
 
 rig_dep = declare_dependency(
@@ -20,9 +28,10 @@ rig_env = test_env + {
   'MALLOC_PERTURB_': '0',
   'CLPLACE_TEST_FAULT_LAYER': fault_layer.full_path(),
   'CLPLACE_TEST_HELPER': helper_program.full_path(),
+  'CLPLACE_TEST_MOCK_ICD': mock_icd.full_path(),
   'CLPLACE_TEST_PROGRAM': clplace_program.full_path(),
 }
-rig_options = test_options + {'depends': [fault_layer, clplace_program, helper_program]}
+rig_options = test_options + {'depends': [fault_layer, mock_icd, clplace_program, helper_program]}
 
 foreach name : ['cancel', 'crashes', 'fallback', 'proofs', 'queues', 'records', 'streams', 'warm', 'watchdog']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: rig_dep)

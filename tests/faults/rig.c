@@ -68,14 +68,17 @@ void rig_two_sockets(void)
     setenv("HWLOC_THISSYSTEM", "1", 1);
 }
 
-int rig_calls(const char *action)
+int rig_count(const char *text, const char *part)
 {
-    const char *line = test_format("%s\n", action);
     int count = 0;
-    for (const char *at = strstr(test_read_file(test_path("calls"), NULL), line); at;
-         at = strstr(at + 1, line))
+    for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
         count++;
     return count;
+}
+
+int rig_calls(const char *action)
+{
+    return rig_count(test_read_file(test_path("calls"), NULL), test_format("%s\n", action));
 }
 
 static void count_warning(void *user, clplace_log_level level, const char *message)

@@ -18,6 +18,9 @@ void rig_devices(const char *description);
 /* Shows hwloc two NUMA nodes: CPU 0 with a card at 0:17:00.0, and CPU 1 with one at 0:b3:00.0. */
 void rig_two_sockets(void);
 
+/* How often `part` is in `text`. */
+int rig_count(const char *text, const char *part);
+
 /* How often an action such as "build 0" has happened since rig_devices(). */
 int rig_calls(const char *action);
 

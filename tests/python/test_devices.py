@@ -12,7 +12,10 @@ import clplace
 TWO_GPUS = "type=gpu vendor=nvidia; type=gpu vendor=nvidia"
 
 
-def test_a_pool_may_be_forked_after_listing_and_warming(run_script: RunScript) -> None:
+def test_a_pool_may_be_forked_after_listing_and_warming(
+    run_script: RunScript, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("HWLOC_SYNTHETIC", "pu:2")  # The warning would explain a real card.
     assert run_script("""
         print([device.type for device in clplace.devices()], clplace.num_gpus())
         print([device.state for device in clplace.warm()], clplace.is_gpu_active())

@@ -54,6 +54,12 @@ static void drop_user_settings(void)
     };
     for (size_t i = 0; i < CLP_COUNT(names); i++)
         unsetenv(names[i]);
+    static const char *const schedulers[] = {
+        "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",   "ROCR_VISIBLE_DEVICES", "RUSTICL_ENABLE",
+        "GPU_DEVICE_ORDINAL",  "NVIDIA_VISIBLE_DEVICES", "ZE_AFFINITY_MASK",
+    };
+    for (size_t i = 0; i < CLP_COUNT(schedulers); i++)
+        unsetenv(schedulers[i]);
     const char *cache = getenv("CLPLACE_TEST_CACHE_DIR");
     setenv("CLPLACE_CACHE_DIR", cache ? cache : run_folder, 1);
 }
