@@ -92,6 +92,7 @@ static clplace_status note(const checkup *state, json_t *list, const char *famil
     if (state->prints)
         printf("%s %s %d: %s\n", list == state->failures ? "FAILED" : "unsupported", family, seed,
                problem);
+    (void)fflush(stdout); /* A later trial may hang, or end the process. */
     json_t *entry =
         json_pack("{ss si so}", "family", family, "seed", seed, "problem", cli_json_text(problem));
     return json_array_append_new(list, entry) ? clp_fail_host_memory() : CLPLACE_OK;

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from peers import margin
+from further_peers import FURTHER_PEERS
 from rows import Array, Row
 
 SAMPLES = 40
@@ -17,6 +17,11 @@ STATISTICS: dict[str, Callable[[Array], float]] = {
 
 class WrongResultError(Exception):
     pass
+
+
+def margin(name: str, row: Row) -> int:
+    """How far from the edges a contender's border is not scipy's `reflect`."""
+    return row.radius if name in FURTHER_PEERS or (name, row.op) == ("opencv", "median") else 0
 
 
 def tolerance(row: Row, source: Array, *, is_peer: bool) -> float:

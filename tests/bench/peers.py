@@ -23,11 +23,6 @@ def _deviation(mean: Callable[[Array], Array], source: Array, output: Array) -> 
     np.sqrt(np.maximum(mean(wide * wide) - mean(wide) ** 2, 0), out=output)
 
 
-def margin(name: str, row: Row) -> int:
-    """How far from the edges a contender's border is not scipy's `reflect`."""
-    return row.radius if name in FURTHER_PEERS or (name, row.op) == ("opencv", "median") else 0
-
-
 def opencv(row: Row, source: Array, output: Array) -> Call | None:
     if source.ndim != 2:
         return None
