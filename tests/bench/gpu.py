@@ -229,16 +229,15 @@ def prepare(kind: str, device: clplace.Device, side: int) -> tuple[Jobs, Callabl
 
 
 def run_jobs(jobs: Jobs, table: Table, deadline: float) -> int:
-    """Gives the exit status."""
-    left = list(jobs)
+    """Gives the exit status. Device arrays come first, since they say most about the kernels."""
+    left = [(name, place) for place in PLACES for name in jobs]
     while left and time.monotonic() < deadline:
-        name = left.pop(0)
+        name, place = left.pop(0)
         job = jobs[name]()
-        for place in PLACES:
-            table.add(name, place, job.work, run_race(job, place))
+        table.add(name, place, job.work, run_race(job, place))
     table.summarise()
     if left:
-        print("The time ran out before:", *left)
+        print(f"The time ran out with {len(left)} lines to go. Give --only or --rows for them.")
     return 1 if table.has_failed else OUT_OF_TIME if left else 0
 
 

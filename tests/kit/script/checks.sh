@@ -20,7 +20,7 @@ show_family() {
     is_declined=false
     while read -r first second rest; do
         case "$first $second" in
-        'clplace '* | 'selector '* | 'name '* | 'vendor '* | 'version '* | 'driver '* | 'platform '*)
+        'clplace '* | 'selector '* | 'name '* | 'vendor '* | 'version '* | 'driver '* | platform*)
             [ -e "$results/described" ] || printf '%-9s %s\n' "$first" "$second${rest:+ $rest}"
             [ "$first" != platform ] || : >"$results/described"
             ;;

@@ -48,7 +48,7 @@ find_library() {
     export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${FOUND%/*}"
 }
 
-# add_driver SOURCE: lists FOUND once. The loader passes over a driver that it cannot load in silence.
+# add_driver SOURCE: lists FOUND once, and says why it cannot load. The ICD loader would not.
 add_driver() {
     icd=${FOUND##*/}
     icd=$RUN/vendors/${icd%%.so*}.icd
@@ -91,7 +91,7 @@ find_drivers() {
             add_driver 'no .icd file names it'
     done
     if [ ! -e "$RUN/vendors/libnvidia-opencl.icd" ] && find_library libcuda.so.1; then
-        printf '%s\n' "NVIDIA's CUDA driver is in ${FOUND%/*}, but libnvidia-opencl.so.1 is missing."
+        printf '%s\n' "NVIDIA's libcuda is in ${FOUND%/*}, but libnvidia-opencl.so.1 is missing."
     fi
     export OCL_ICD_VENDORS="$RUN/vendors" RUSTICL_ENABLE="${RUSTICL_ENABLE:-radeonsi,iris}"
 }

@@ -36,8 +36,8 @@ end_group() {
     kill -s KILL -- "-$1" 2>/dev/null
 }
 
-# limited DEADLINE COMMAND...: gives the command's status, or OUT_OF_TIME. Send its output to a file:
-# a process that is stuck in a driver outlives SIGKILL, and would hold a pipe open.
+# limited DEADLINE COMMAND...: gives the command's status, or OUT_OF_TIME. Send its output to a
+# file: a process that is stuck in a driver outlives SIGKILL, and would hold a pipe open.
 limited() {
     limited_deadline=$1
     limited_seconds=$(seconds_until "$1")

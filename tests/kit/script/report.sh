@@ -60,7 +60,7 @@ write_report() {
         cat "$RUN/summary"
         [ -z "$1" ] || printf '%-8s started, but the run did not reach its end\n' "$1"
         [ -n "$1" ] || echo "The run took $(($(now) - START)) s of $BUDGET."
-        [ -z "$WORK_PARENT" ] || echo "The work folder is kept, and may hold records of earlier runs."
+        [ -z "$WORK_PARENT" ] || echo "The work folder may hold records of earlier runs."
         cat "$RUN/sections"
     } >"$REPORT"
 }

@@ -5,7 +5,8 @@ RELATED_VARIABLES="CLPLACE_VISIBLE_DEVICES CLPLACE_MEMORY_LIMIT CLPLACE_SCHEDULE
     CLPLACE_DRIVER_TIMEOUT OCL_ICD_VENDORS OPENCL_LAYERS RUSTICL_ENABLE CUDA_VISIBLE_DEVICES
     NVIDIA_DRIVER_CAPABILITIES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES GPU_DEVICE_ORDINAL
     HSA_OVERRIDE_GFX_VERSION ZE_AFFINITY_MASK"
-NVIDIA_FACTS=pci.bus_id,name,driver_version,compute_mode,mig.mode.current,memory.used,utilization.gpu
+NVIDIA_FACTS=pci.bus_id,name,driver_version,compute_mode,mig.mode.current
+NVIDIA_FACTS=$NVIDIA_FACTS,memory.used,utilization.gpu
 MOST_JOBS=8
 
 # value_in FILE KEY: prints what follows KEY in the first line that starts with it.
@@ -50,7 +51,7 @@ describe_cards() {
     done
     command -v nvidia-smi >/dev/null || return 0
     limited $(($(now) + (DEADLINE - $(now)) / 3)) nvidia-smi --format=csv \
-        --query-gpu=$NVIDIA_FACTS >"$RUN/nvidia" 2>&1
+        --query-gpu="$NVIDIA_FACTS" >"$RUN/nvidia" 2>&1
     cat "$RUN/nvidia"
 }
 
