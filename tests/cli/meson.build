@@ -30,7 +30,8 @@ endforeach
 # These run the program on simulated devices.
 foreach name : ['endings', 'hangs', 'progress', 'workers']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: [cli_test_dep, rig_dep])
-  test(name, program, suite: 'cli', env: rig_env, kwargs: rig_options)
+  suites = ['cli'] + (name == 'hangs' ? ['deadlines'] : [])
+  test(name, program, suite: suites, env: rig_env, kwargs: rig_options)
 endforeach
 
 # fuzz.sh builds these with clang. Here they get the project's warnings and linters.

@@ -1,4 +1,5 @@
 foreach name : ['discovery', 'guest', 'hip', 'listing', 'missing', 'old_drivers', 'pocl_cache', 'selectors', 'workers']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: rig_dep)
-  test(name, program, suite: 'device', env: rig_env, kwargs: rig_options)
+  suites = ['device'] + (name == 'listing' ? ['deadlines'] : [])
+  test(name, program, suite: suites, env: rig_env, kwargs: rig_options)
 endforeach

@@ -1,5 +1,6 @@
 /* What cppcheck must know of the headers that it does not read. */
 #define CLP_VERSION "0"
+#define CLP_EACH_PROGRAM(X)
 #define START_TEST(name) static void name(int _i)
 #define END_TEST
 #define ck_assert_msg(condition, ...) ((condition) ? (void)0 : (printf(__VA_ARGS__), abort()))

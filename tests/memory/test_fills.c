@@ -1,5 +1,4 @@
-/* Large fills. This program's own clEnqueueFillBuffer() only takes notes, so they need no memory.
- */
+/* Large fills. They need no memory, since this program's clEnqueueFillBuffer() only takes notes. */
 #include "compute/batch.h"
 #include "exec/runtime.h"
 #include "memory/arrays.h"
@@ -9,6 +8,7 @@
 static int64_t filled_bytes;
 static int64_t refused_offset = -1;
 
+#undef clEnqueueFillBuffer
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): these names are ours. */
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
                            size_t pattern_size, size_t offset, size_t size, cl_uint wait_count,
