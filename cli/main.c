@@ -5,6 +5,7 @@
 #include "manual.h"
 #include "message.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -76,10 +77,12 @@ static clplace_status run(cli_arguments arguments)
 int main(int argc, char **argv)
 {
     const cli_arguments arguments = {.next = argc > 0 ? argv + 1 : argv};
+    /* An inherited SIG_IGN would hide how our children and PoCL's linker end. */
+    (void)signal(SIGCHLD, SIG_DFL);
     clplace_status status = run(arguments);
     if (cli_needs_restart(status))
         (void)execv("/proc/self/exe", argv);
-    clp_exit_limit();
+    clp_exit_limit(NULL);
     if (status == CLPLACE_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = cli_fail("cannot write to standard output: %s", strerror(errno));
     if (status == CLPLACE_OK)

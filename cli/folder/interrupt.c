@@ -16,9 +16,7 @@ static void on_signal(int number)
 clplace_status cli_interrupt_watch(void)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    CLP_TRY(cli_catch_signals(endings, CLP_COUNT(endings), on_signal));
-    /* An inherited SIG_IGN would make waitpid() lose the workers' exit statuses. */
-    return signal(SIGCHLD, SIG_DFL) == SIG_ERR ? cli_fail_errno() : CLPLACE_OK;
+    return cli_catch_signals(endings, CLP_COUNT(endings), on_signal);
 }
 
 bool cli_is_interrupted(void)

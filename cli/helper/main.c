@@ -11,7 +11,7 @@ int main(int argc, char **argv)
 {
     const bool has_command = argc > 1 && strcmp(argv[1], CLP_HELPER_COMMAND) == 0;
     const clplace_status status = clp_helper_serve(has_command ? argv + 2 : argv + argc);
-    clp_exit_limit();
+    clp_exit_limit(NULL);
     if (status == CLPLACE_OK)
         return EXIT_SUCCESS;
     (void)fprintf(stderr, "clplace-helper: %s\n", clplace_error_message());

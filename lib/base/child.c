@@ -16,7 +16,8 @@
 
 enum {
     /* A process stuck inside a kernel driver outlives SIGKILL, and must not hold us too. */
-    SECONDS_TO_DIE = 2
+    SECONDS_TO_DIE = 2,
+    NO_STATUS = -1
 };
 
 /*
@@ -113,13 +114,17 @@ static bool stop(pid_t child, int number)
 
 clp_child_end clp_child_wait(pid_t child, double seconds, int *code)
 {
-    int status = 0;
+    int status = NO_STATUS;
     if (!ends_within(child, seconds, true, &status)) {
         const bool is_cancelled = clp_cancel_is_requested();
         if (!is_cancelled || !stop(child, SIGTERM))
             (void)stop(child, SIGKILL);
         *code = is_cancelled ? SIGTERM : SIGKILL;
         return is_cancelled ? CLP_CHILD_STOPPED : CLP_CHILD_TIMED_OUT;
+    }
+    if (status == NO_STATUS) {
+        *code = 0;
+        return CLP_CHILD_ENDED_UNSEEN;
     }
     if (!WIFSIGNALED(status)) {
         *code = WEXITSTATUS(status);

@@ -29,9 +29,10 @@ typedef struct clp_child_params {
 } clp_child_params;
 
 typedef enum clp_child_end {
-    CLP_CHILD_EXITED,  /* or the application's SIGCHLD handling hid how it ended */
-    CLP_CHILD_CRASHED, /* by a signal that it brought on itself */
-    CLP_CHILD_STOPPED, /* by a signal from outside, such as Ctrl-C, or by cancellation */
+    CLP_CHILD_EXITED,
+    CLP_CHILD_ENDED_UNSEEN, /* The application's handling of SIGCHLD has hidden how. */
+    CLP_CHILD_CRASHED,      /* by a signal that it brought on itself */
+    CLP_CHILD_STOPPED,      /* by a signal from outside, such as Ctrl-C, or by cancellation */
     CLP_CHILD_TIMED_OUT
 } clp_child_end;
 

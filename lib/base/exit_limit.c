@@ -3,7 +3,6 @@
 #include "base/clock.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,16 +21,18 @@ static void *end_process(void *unused)
     _exit(exit_status);
 }
 
-static void start_timer(int status, void *unused)
+static void start_timer(int status, void *argument)
 {
-    (void)unused;
+    const atomic_bool *is_needed = argument;
+    if (is_needed && !*is_needed)
+        return;
     exit_status = status;
     pthread_t timer;
     if (pthread_create(&timer, NULL, end_process, NULL) == 0)
         (void)pthread_detach(timer);
 }
 
-void clp_exit_limit(void)
+void clp_exit_limit(atomic_bool *is_needed)
 {
-    (void)on_exit(start_timer, NULL); /* If this fails, only a hung exit stays unlimited. */
+    (void)on_exit(start_timer, (void *)is_needed); /* If this fails, a hung exit has no limit. */
 }

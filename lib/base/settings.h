@@ -27,6 +27,7 @@ typedef struct clp_settings {
     bool bind_worker;
     bool no_fallback;
     bool is_helper; /* The parent process keeps the health records, so this one ignores them. */
+    const char *skipped_drivers; /* A helper borrows its parent's clp_skipped_driver_keys(). */
 } clp_settings;
 
 /* After a failure too, `settings` is released with clp_settings_clear(). */

@@ -16,13 +16,24 @@ static bool returns_within_tick(pthread_t thread)
     return pthread_timedjoin_np(thread, NULL, &end) == 0;
 }
 
+static void *run_function(void *argument)
+{
+    clp_timed_call *call = argument;
+    (void)call->function(call->argument);
+    call->is_in_function = false;
+    return NULL;
+}
+
 static void start(clp_timed_call *call, void *(*function)(void *), void *argument, double seconds)
 {
     call->deadline = clp_deadline_in(seconds);
     call->state = CLP_CALL_RUNNING;
-    if (pthread_create(&call->thread, NULL, function, argument) == 0)
+    call->function = function;
+    call->argument = argument;
+    call->is_in_function = true;
+    if (pthread_create(&call->thread, NULL, run_function, call) == 0)
         return;
-    (void)function(argument);
+    (void)run_function(call);
     call->state = CLP_CALL_RETURNED;
 }
 
@@ -37,9 +48,9 @@ clplace_status clp_timed_call_run(clp_timed_call *call, void *(*function)(void *
         } else if (clp_deadline_has_passed(&call->deadline)) {
             call->state = CLP_CALL_HUNG;
             (void)pthread_detach(call->thread);
-            clp_exit_limit();
+            clp_exit_limit(&call->is_in_function);
         } else if (ticks >= TICKS_BEFORE_CANCELLING && clp_cancel_is_requested()) {
-            clp_exit_limit();
+            clp_exit_limit(&call->is_in_function);
             return clp_cancel_check();
         }
     }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 typedef enum clp_call_state {
     CLP_CALL_NOT_STARTED,
@@ -19,12 +20,15 @@ typedef struct clp_timed_call {
     clp_call_state state;
     pthread_t thread;
     clp_deadline deadline;
+    void *(*function)(void *);
+    void *argument;
+    atomic_bool is_in_function;
 } clp_timed_call;
 
 /*
  * Starts the function, unless an earlier call has, and waits until it has returned or hung. A wait
- * that is cancelled leaves it running, and may be resumed. `argument` must last as long as the
- * process, and may be read only once the function has returned.
+ * that is cancelled leaves it running, and may be resumed. `call` and `argument` must last as long
+ * as the process, and `argument` may be read only once the function has returned.
  */
 clplace_status clp_timed_call_run(clp_timed_call *call, void *(*function)(void *), void *argument,
                                   double seconds);

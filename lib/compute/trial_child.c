@@ -3,6 +3,7 @@
 #include "base/cancel.h"
 #include "base/text.h"
 #include "device/health.h"
+#include "device/listing.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@
 #define OUTCOME_SHAPE "{s:i, s:i, s:i, s:s, s:b, s:i, s:i}"
 
 enum {
-    REQUIRED_ARGUMENTS = 6,
+    REQUIRED_ARGUMENTS = 7,
     MOST_STARTS = 3
 };
 
@@ -30,6 +31,7 @@ clplace_status clp_trial_request_read(char *const *arguments, clp_trial_request 
                                    arguments[3],
                                    (clplace_schedule)strtol(arguments[4], NULL, 10),
                                    (int)strtol(arguments[5], NULL, 10),
+                                   arguments[6],
                                    arguments[REQUIRED_ARGUMENTS]};
     return CLPLACE_OK;
 }
@@ -92,6 +94,10 @@ static clplace_status fail_fatally(const char *kernel, const clp_child_result *c
         return clp_fail(CLPLACE_ERROR_BUILD, CLPLACE_LAYER_OPENCL, 0,
                         "program %s: the driver hung: its trial timed out after %.0f %s", kernel,
                         seconds < 1 ? seconds * 1e3 : seconds, seconds < 1 ? "ms" : "s");
+    if (child->end == CLP_CHILD_ENDED_UNSEEN)
+        return clp_fail(CLPLACE_ERROR_BUILD, CLPLACE_LAYER_OPENCL, 0,
+                        "program %s: the driver crashed: its trial ended without an answer",
+                        kernel);
     return clp_fail(CLPLACE_ERROR_BUILD, CLPLACE_LAYER_OPENCL, 0,
                     "program %s: the driver crashed: its trial ended with %s %d", kernel,
                     child->end == CLP_CHILD_CRASHED ? "signal" : "exit status", child->code);
@@ -120,6 +126,13 @@ static clplace_status judge(const clp_subject *subject, const clp_child_result *
     return fail_fatally(subject->spec.kernel, child, seconds);
 }
 
+static bool may_have_been_stopped(const clp_child_result *child)
+{
+    const bool has_outcome = strlen(child->reply) > strlen(STARTED);
+    return !has_outcome &&
+           (child->end == CLP_CHILD_STOPPED || child->end == CLP_CHILD_ENDED_UNSEEN);
+}
+
 clplace_status clp_trial_run_in_child(const clp_engine *engine, const clp_subject *subject,
                                       double seconds, clp_finding *finding)
 {
@@ -137,6 +150,7 @@ clplace_status clp_trial_run_in_child(const clp_engine *engine, const clp_subjec
                                      subject->key.hex,
                                      numbers[0],
                                      numbers[1],
+                                     clp_skipped_driver_keys(),
                                      settings->cache_dir,
                                      NULL};
     *finding = (clp_finding){0};
@@ -145,6 +159,6 @@ clplace_status clp_trial_run_in_child(const clp_engine *engine, const clp_subjec
     int starts = 0;
     do
         CLP_TRY(clp_child_run(arguments, seconds, &child));
-    while (child.end == CLP_CHILD_STOPPED && !clp_cancel_is_requested() && ++starts < MOST_STARTS);
+    while (may_have_been_stopped(&child) && !clp_cancel_is_requested() && ++starts < MOST_STARTS);
     return judge(subject, &child, seconds, finding);
 }

@@ -21,6 +21,7 @@ typedef struct clp_trial_request {
     const char *kernel, *options, *key;
     clplace_schedule schedule;
     int loop_limit;
+    const char *skipped_drivers;
     const char *cache_dir; /* This may be NULL. */
 } clp_trial_request;
 

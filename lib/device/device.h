@@ -77,6 +77,7 @@ typedef struct clp_device {
     int vendor_number; /* the N of cuda:N; -1 unless it is a numbered GPU that is not hidden */
     int same_card_as;  /* the index of the GPU that this is a second listing of, or -1 */
     clp_pci_address pci;
+    int number_at_address; /* Partitions of a card share one, and so do ROCm's PCI domains. */
     clp_device_limits limits;
     char unfit_reason[CLP_UNFIT_REASON_SIZE]; /* why it can never be given work; usually empty */
     const char *hidden_by; /* the variable with which a scheduler has hidden it, or NULL */

@@ -90,12 +90,22 @@ static int vendor_number(const clp_inventory *list, const clp_device *device)
     return number;
 }
 
+static int number_at_address(const clp_inventory *list, const clp_device *device)
+{
+    int number = 0;
+    for (const clp_device *other = list->devices; other < list->devices + list->count; other++)
+        number += device->pci != CLP_NO_PCI_ADDRESS && other->pci == device->pci &&
+                  other->platform.id == device->platform.id && loader_order(other, device) < 0;
+    return number;
+}
+
 static void name_devices(clp_inventory *list)
 {
     bool has_cpu = false;
     for (int i = 0; i < list->count; i++) {
         clp_device *device = &list->devices[i];
         device->index = i;
+        device->number_at_address = number_at_address(list, device);
         if (clp_device_is_numbered(device)) {
             device->vendor_number = vendor_number(list, device);
             (void)snprintf(device->selector, sizeof device->selector, "gpu:%d", i);

@@ -42,11 +42,14 @@ struct clp_health {
     bar *bars;
 };
 
+/* Equal devices at one address share their costs, but each has its own faults and proofs. */
 static clp_digest identify(const clp_device *device)
 {
     const clp_digest identity = clp_device_identity(device);
-    const char *const parts[] = {clplace_version(), identity.hex};
-    return clp_digest_of(parts, CLP_COUNT(parts));
+    char number[16] = "";
+    clp_text_append(number, sizeof number, "%d", device->number_at_address);
+    const char *const parts[] = {clplace_version(), identity.hex, number};
+    return clp_digest_of(parts, CLP_COUNT(parts) - (device->number_at_address == 0));
 }
 
 static bool stores_faults(const clp_health *health)

@@ -85,8 +85,7 @@ static void keep_named(card_list *offered, const char *text, bool keeps_rest)
         offered->cards[i] = all.cards[named.numbers[i]];
 }
 
-/* OpenCL has applied GPU_DEVICE_ORDINAL, which HIP ignores, so its cards go back to their places.
- */
+/* OpenCL has applied GPU_DEVICE_ORDINAL and HIP does not, so cards get their earlier numbers. */
 static void undo_ordinal(card_list *listed, const char *text)
 {
     card_list offered = {.count = CLP_MAX_DEVICES};

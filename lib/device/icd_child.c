@@ -14,12 +14,17 @@ clp_icd_outcome clp_icd_start_in_child(const char *helper_program, const char *l
     const char *const arguments[] = {
         helper_program, CLP_HELPER_COMMAND, "--", CLP_HELPER_START, library, NULL};
     clp_child_result child;
-    if (clp_child_run(arguments, seconds, &child) != CLPLACE_OK)
-        return CLP_ICD_STARTED;
-    if (child.end == CLP_CHILD_STOPPED)
-        return CLP_ICD_INTERRUPTED;
-    if (strcmp(child.reply, STARTING) != 0)
-        return CLP_ICD_STARTED;
+    /* A child whose end is hidden may have got a signal from outside, so it has a second try. */
+    for (int start = 0; start < 2; start++) {
+        if (clp_child_run(arguments, seconds, &child) != CLPLACE_OK)
+            return CLP_ICD_UNDECIDED;
+        if (strcmp(child.reply, STARTING STARTED) == 0)
+            return CLP_ICD_STARTED;
+        if (child.end != CLP_CHILD_ENDED_UNSEEN)
+            break;
+    }
+    if (child.end == CLP_CHILD_STOPPED || strcmp(child.reply, STARTING) != 0)
+        return CLP_ICD_UNDECIDED;
     return child.end == CLP_CHILD_TIMED_OUT ? CLP_ICD_HUNG : CLP_ICD_CRASHED;
 }
 

@@ -5,10 +5,10 @@
 #include "base/error.h"
 
 typedef enum clp_icd_outcome {
-    CLP_ICD_STARTED, /* or the helper does not work, so that only this process can tell */
+    CLP_ICD_STARTED,
     CLP_ICD_HUNG,
     CLP_ICD_CRASHED,
-    CLP_ICD_INTERRUPTED
+    CLP_ICD_UNDECIDED /* The helper does not work, or was stopped from outside. */
 } clp_icd_outcome;
 
 clp_icd_outcome clp_icd_start_in_child(const char *helper_program, const char *library,

@@ -59,6 +59,7 @@ static struct {
     cl_uint platform_count;
     cl_platform_id platform_ids[MOST_PLATFORMS];
     platform_listing *platforms[MOST_PLATFORMS];
+    char skipped_keys[CLP_MOST_SKIPPED_DRIVERS * sizeof(clp_digest) + 1];
     const step *blocker; /* It hung inside dlopen(). */
     bool restart_helps;  /* The same call in a new process would skip the blocker. */
 } process;
@@ -99,15 +100,18 @@ static bool skip(const lister *self, step *at, bool has_hung)
     return clp_driver_record_write(self->records, &at->key, reason);
 }
 
-/*
- * Returns whether the driver is known to start. A helper heeds an expired record too, because its
- * parent would have ended the record if the driver had answered.
- */
+/* Returns whether the driver is known to start. A helper must list what its parent has listed. */
 static bool heed_record(const lister *self, step *at)
 {
+    if (self->settings->is_helper) {
+        if (strstr(self->settings->skipped_drivers, at->key.hex))
+            clp_text_copy_printable(at->driver.reason, sizeof at->driver.reason,
+                                    "the parent process has skipped a driver");
+        return true;
+    }
     const clp_record record = clp_driver_record_read(self->records, &at->key);
     at->has_record_to_end = record.reason[0] != '\0';
-    if (!self->retries && (self->settings->is_helper || clp_record_holds(&record)))
+    if (!self->retries && clp_record_holds(&record))
         clp_text_copy_printable(at->driver.reason, sizeof at->driver.reason, record.reason);
     return record.name[0] && !record.reason[0];
 }
@@ -125,7 +129,8 @@ static void *use_linker(void *unused)
 static bool is_linker_blocked(void)
 {
     const volatile int *flag = clp_cancel_flag();
-    clp_timed_call call = {0};
+    static clp_timed_call call; /* Nothing is listed again once it has hung. */
+    call.state = CLP_CALL_NOT_STARTED;
     clplace_cancel_when(NULL);
     (void)clp_timed_call_run(&call, use_linker, NULL, LINKER_SECONDS);
     clplace_cancel_when(flag);
@@ -175,6 +180,8 @@ static clplace_status take_step(lister *self, step *at, void *(*function)(void *
     if (is_skipped(at) && list->skipped_count < CLP_MOST_SKIPPED_DRIVERS) {
         self->skipped_keys[list->skipped_count] = at->key;
         list->skipped[list->skipped_count++] = at->driver;
+        if (!strstr(process.skipped_keys, at->key.hex))
+            clp_text_append(process.skipped_keys, sizeof process.skipped_keys, "%s,", at->key.hex);
     }
     return CLPLACE_OK;
 }
@@ -185,7 +192,6 @@ static bool needs_child(const lister *self, step *at)
     return !is_skipped(at) && (self->retries || !is_known);
 }
 
-/* Without a cache folder to hold the lock and the outcome, every start would cost a child. */
 static clplace_status try_in_child(const lister *self, driver_start *start)
 {
     step *at = &start->step;
@@ -194,12 +200,12 @@ static clplace_status try_in_child(const lister *self, driver_start *start)
         return CLPLACE_OK;
     const int lock =
         clp_key_lock(self->settings->cache_dir, &at->key, self->seconds + GRACE_SECONDS);
-    if (lock >= 0 && needs_child(self, at)) {
+    if (needs_child(self, at)) {
         const clp_icd_outcome outcome =
             clp_icd_start_in_child(helper, start->icd->library, self->seconds);
         if (outcome == CLP_ICD_STARTED)
             (void)clp_driver_record_write(self->records, &at->key, "");
-        else if (outcome != CLP_ICD_INTERRUPTED)
+        else if (outcome != CLP_ICD_UNDECIDED)
             (void)skip(self, at, outcome == CLP_ICD_HUNG);
     }
     clp_key_unlock(lock);
@@ -377,4 +383,9 @@ clplace_status clp_list_devices(const clp_driver_records *records, double retry_
     for (int i = 0; status == CLPLACE_OK && list->count == 0 && i < list->skipped_count; i++)
         clp_driver_record_remove(records, &self.skipped_keys[i]);
     return status;
+}
+
+const char *clp_skipped_driver_keys(void)
+{
+    return process.skipped_keys;
 }

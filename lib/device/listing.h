@@ -12,4 +12,7 @@
 clplace_status clp_list_devices(const clp_driver_records *records, double retry_seconds,
                                 clp_inventory *list);
 
+/* Names the drivers that this process has skipped. It is constant once a listing has succeeded. */
+const char *clp_skipped_driver_keys(void);
+
 #endif

@@ -64,8 +64,8 @@ static const maker makers[] = {
 };
 
 /*
- * Returns NULL for what is no GPU to compute on. BMCs and virtual adapters have other makers, but
- * for the Rage XL and ES1000 of older servers. Intel's accelerators are NPUs.
+ * Returns NULL for what is no GPU to compute on. Server and virtual adapters have other makers,
+ * except AMD's old Rage XL and ES1000. Intel's accelerators are NPUs.
  */
 static const maker *maker_of(const clp_pci_card *card)
 {

@@ -66,6 +66,7 @@ static clplace_status serve_trial(char *const *arguments)
     clplace_runtime *runtime = NULL;
     CLP_TRY(clplace_runtime_open(&options, &runtime));
     runtime->settings.is_helper = true;
+    runtime->settings.skipped_drivers = request.skipped_drivers;
     const clplace_status status = try_subject(runtime, &request);
     clplace_runtime_release(runtime);
     return status;

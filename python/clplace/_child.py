@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import errno
+import fcntl
 import logging
 import multiprocessing.spawn
 import os
@@ -11,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 from . import _runtime
 from ._errors import DeviceError
@@ -80,9 +81,15 @@ def _converse(child: "subprocess.Popen[bytes]", request: bytes, seconds: float) 
         child.kill()
 
 
+def _open_reply() -> BinaryIO:
+    """Its descriptor lies above the child's pipes, in case the application has closed its own."""
+    with tempfile.TemporaryFile() as file:
+        return os.fdopen(fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 3), "rb")
+
+
 def _run_child(request: bytes, seconds: float) -> bytes:
     # Drivers print, so the reply has a file of its own.
-    with tempfile.TemporaryFile() as reply:
+    with _open_reply() as reply:
         python = os.fsdecode(multiprocessing.spawn.get_executable())
         with subprocess.Popen(
             [python, "-c", _PROGRAM, str(reply.fileno()), *map(str, sys.path)],

@@ -230,10 +230,11 @@ END_TEST
 
 START_TEST(an_invalid_array_is_no_proof)
 {
-    open_on("type=gpu launch=silent program=arithmetic", true);
+    open_on("type=gpu launch=silent program=arithmetic trials=pass", true);
     clplace_array *spoiled = test_upload(runtime, original);
-    ck_assert_int_ne(clplace_unary(runtime, CLPLACE_SQRT, spoiled, spoiled, NULL, NULL),
-                     CLPLACE_OK);
+    assert_ok(
+        clplace_unary(runtime, CLPLACE_SQRT, spoiled, spoiled, NULL, NULL)); /* It is queued. */
+    ck_assert_int_ne(clplace_array_synchronize(spoiled), CLPLACE_OK);
     assert_ok(clplace_bundle_set(bundle, "w", spoiled));
     assert_refused(clplace_bundle_verify(bundle, "gpu", NULL, NULL, &(size_t){0}),
                    CLPLACE_ERROR_DEVICE, "entry 'w'");

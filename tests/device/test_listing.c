@@ -180,7 +180,33 @@ START_TEST(a_known_driver_costs_no_child_until_it_is_upgraded)
     ck_assert_int_eq(rig_calls("load"), 5);
     setenv("CLPLACE_CACHE_DIR", test_path("calls/below-a-file"), 1);
     ck_assert_str_eq(RIG_CLI("devices").err, "");
-    ck_assert_int_eq(rig_calls("load"), 6);
+    ck_assert_int_eq(rig_calls("load"), 7);
+}
+END_TEST
+
+START_TEST(without_a_cache_a_driver_that_crashes_disarms_no_trial)
+{
+    rig_devices("type=gpu build=abort program=filters");
+    install_mock(true);
+    unsetenv("CLPLACE_DRIVER_TIMEOUT");
+    setenv("MOCK_ICD_ABORT", "platforms", 1);
+    setenv("TMPDIR", test_folder(), 1);
+    setenv("CLPLACE_CACHE_DIR", test_path("calls/below-a-file"), 1);
+    const rig_result result = RIG_PROCESS(.uses_helper = true);
+    ck_assert(result.signal == 0 && result.status == CLPLACE_OK && result.is_right);
+    ck_assert_int_eq(result.warnings, 2); /* One names the driver, and one the fallback. */
+    assert_contains(result.report.fallback_reason, "its trial ended with signal");
+}
+END_TEST
+
+START_TEST(a_helper_that_does_not_work_vouches_for_no_driver)
+{
+    install_mock(true);
+    unsetenv("CLPLACE_DRIVER_TIMEOUT");
+    setenv("CLPLACE_TEST_HELPER", "/bin/false", 1);
+    assert_ran(RIG_PROCESS(.uses_helper = true), "cpu", false);
+    setenv("MOCK_ICD_ABORT", "platforms", 1);
+    assert_contains(RIG_CLI("devices").out, "crashed as it started");
 }
 END_TEST
 
@@ -315,6 +341,8 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_driver_that_hangs_as_it_starts_is_hidden_from_the_loader, start_hangs);
     add_table_test(tests, a_new_driver_starts_in_one_child_for_all_processes, fatal_starts);
     tcase_add_test(tests, a_known_driver_costs_no_child_until_it_is_upgraded);
+    tcase_add_test(tests, without_a_cache_a_driver_that_crashes_disarms_no_trial);
+    tcase_add_test(tests, a_helper_that_does_not_work_vouches_for_no_driver);
     add_table_test(tests, the_program_survives_a_known_driver_that_begins_to_hang, later_hangs);
     tcase_add_test(tests, a_constructor_that_hangs_in_an_application_fails_only_that_process);
     tcase_add_loop_test(tests, a_record_ends_with_time_or_a_warm_up, 0, 2);

@@ -3,6 +3,7 @@
 #include "check/reference/reference.h"
 
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -165,6 +166,8 @@ rig_process rig_start(const rig_job *job)
     if (process.id > 0)
         return process;
 
+    if (job->ignores_children)
+        (void)signal(SIGCHLD, SIG_IGN);
     clplace_runtime_options options = clplace_runtime_options_default();
     options.memory_limit = job->memory_limit;
     options.no_fallback = job->no_fallback;

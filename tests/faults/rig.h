@@ -33,6 +33,7 @@ typedef struct rig_job {
     bool uses_disk_minimum;
     bool uses_doubles;
     bool in_place;
+    bool ignores_children; /* SIGCHLD is set to SIG_IGN. */
 } rig_job;
 
 typedef struct rig_result {

@@ -85,10 +85,15 @@ START_TEST(the_job_loads_what_the_child_built_and_later_runs_try_nothing)
 }
 END_TEST
 
+/* AMD's query leaves out the domain, so the second pair seems to have one address. */
+static const char *const equal_cards[][2] = {
+    {"pci=0:17:00.0", "pci=0:65:00.0"},
+    {"vendor=amd pci-query=amd pci=1:00:00.0", "vendor=amd pci-query=amd pci=2:00:00.0"}};
+
 START_TEST(a_binary_is_shared_by_equal_cards_but_a_proof_is_not)
 {
-    rig_devices("type=gpu name=A pci=0:17:00.0; "
-                "type=gpu name=A pci=0:65:00.0 launch=nothing program=filters");
+    rig_devices(test_format("type=gpu name=A %s; type=gpu name=A %s launch=nothing program=filters",
+                            equal_cards[_i][0], equal_cards[_i][1]));
     assert_ran(RIG_PROCESS(.device = "gpu:0", .uses_helper = true), "gpu:0", false);
     assert_ran(RIG_PROCESS(.device = "gpu:1", .uses_helper = true), "cpu", true);
     ck_assert_int_eq(rig_calls("build 1"), 0);
@@ -149,8 +154,10 @@ END_TEST
 /* The child of an application that survives Ctrl-C is not the GPU's fault, nor the helper's. */
 START_TEST(a_child_that_is_interrupted_is_started_again)
 {
+    rig_devices("type=gpu");
+    assert_ran(RIG_PROCESS(.device = "cpu"), "cpu", false); /* PoCL needs SIGCHLD to compile. */
     know_the_gpu("build=hang");
-    const rig_process process = rig_start(&(rig_job){.uses_helper = true});
+    const rig_process process = rig_start(&(rig_job){.uses_helper = true, .ignores_children = _i});
     while (rig_calls("build 0") == 0)
         clp_clock_sleep(0.01);
     const test_process children =
@@ -246,12 +253,12 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_later_program_that_fails_is_barred_alone, faults);
     tcase_add_test(tests, without_a_helper_the_trial_runs_in_the_process);
     tcase_add_test(tests, the_job_loads_what_the_child_built_and_later_runs_try_nothing);
-    tcase_add_test(tests, a_binary_is_shared_by_equal_cards_but_a_proof_is_not);
+    add_table_test(tests, a_binary_is_shared_by_equal_cards_but_a_proof_is_not, equal_cards);
     add_table_test(tests, many_workers_wait_for_one_build, crowds);
     tcase_add_test(tests, a_cache_that_cannot_be_written_loses_no_job);
     tcase_add_test(tests, a_gpu_that_admits_one_process_is_tried_in_that_one);
     tcase_add_test(tests, a_warm_up_without_a_helper_avoids_a_program_that_crashes);
-    tcase_add_test(tests, a_child_that_is_interrupted_is_started_again);
+    tcase_add_loop_test(tests, a_child_that_is_interrupted_is_started_again, 0, 2);
     add_table_test(tests, a_timeout_that_is_no_number_of_seconds_is_refused, bad_timeouts);
     tcase_add_test(tests, the_helper_needs_no_gdal_and_runs_only_for_the_library);
 }

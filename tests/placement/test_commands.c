@@ -72,7 +72,7 @@ START_TEST(a_plan_runs_nothing_and_gives_reasons)
                      "[\"gpu:0\",\"gpu:1\",\"cpu\"]");
     ck_assert_str_eq(chosen(MAXIMUM "--device all --output-dir out a.npy m.npy", "split"), "data");
     ck_assert_str_eq(chosen(MAXIMUM "--output-dir out a.npy m.npy", "split"), "none");
-    ck_assert_str_eq(folder_listing(), "a.npy calls m.npy");
+    ck_assert_str_eq(folder_listing(), "a.npy cache calls m.npy");
     ck_assert_str_eq(test_read_file("calls", NULL), "");
 }
 END_TEST

@@ -225,6 +225,14 @@ def test_only_a_device_error_is_retried_and_only_once(error: type[Exception], ru
     assert len(seen) == runs
 
 
+def test_devices_are_listed_with_standard_input_closed(run_script: RunScript) -> None:
+    assert run_script("""
+        import os
+        os.close(0)
+        print([device.type for device in clplace.devices()])
+    """) == ["['cpu']"]
+
+
 def test_a_childs_error_reaches_the_caller(run_script: RunScript) -> None:
     assert run_script("""
         for mistake in (lambda: clplace.resolve_device(7), lambda: clplace.disable_gpu("cpu")):

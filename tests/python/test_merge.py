@@ -1,6 +1,7 @@
 """Merges by the program and by a bundle, against NumPy and through the safetensors package."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -13,22 +14,22 @@ from safetensors.numpy import load_file, save_file
 from support import Array
 
 import clplace
-from clplace._native import HELPER_PROGRAM
 
 Tensors = dict[str, Array]
 FLOATS = [np.float32, np.float16, ml_dtypes.bfloat16]
+PROGRAM = os.environ["CLPLACE_TEST_PROGRAM"]
 RANDOM = np.random.default_rng(1)
 
 
 def run(*arguments: object) -> Any:
-    line = [str(HELPER_PROGRAM), "bundle", "--json", *map(str, arguments)]
+    line = [PROGRAM, "bundle", "--json", *map(str, arguments)]
     return json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def refusal(folder: Path, *arguments: object) -> str:
     """The message of a merge that must fail, and leave `folder` as it was."""
     before = {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
-    line = [str(HELPER_PROGRAM), "bundle", "merge", *map(str, arguments)]
+    line = [PROGRAM, "bundle", "merge", *map(str, arguments)]
     done = subprocess.run(line, capture_output=True, text=True)
     assert done.returncode == 1
     assert {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")} == before
