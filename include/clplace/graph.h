@@ -141,7 +141,11 @@ typedef struct clplace_node_info {
     double offset_gain; /* what adding 1 to every element of the input adds to them, if not plain */
     int64_t value_count; /* the length of a reduction's output; 0 for any other node */
     int uses_z_factor;   /* nonzero: they set heights against lengths on the ground */
+    int is_signed;       /* nonzero: they lie on both sides of 0, so a picture centres on that */
+    int fills_holes;     /* nonzero: the operation is there to fill holes, and may leave some */
     int reserved;
+    /* The results that a picture shows as its darkest and its lightest; both 0 if that varies. */
+    double darkest, lightest;
 } clplace_node_info;
 
 /* Fills `size` bytes with defaults. For bindings; C and C++ call the function below. */

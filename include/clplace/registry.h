@@ -15,6 +15,10 @@ typedef struct clplace_operation_info {
     const char *example; /* its options in a typical command; NULL if `clplace filter` lacks it */
     int parameter_count;
     int names_inputs; /* nonzero: it takes inputs under any names, not just the one called "x" */
+    /* With more than 1, each band is a node of its own, which the parameter "band" counts from 0.
+     */
+    int band_count;
+    int reserved;
 } clplace_operation_info;
 
 typedef struct clplace_parameter_info {

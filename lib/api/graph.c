@@ -136,7 +136,7 @@ clplace_status clplace_graph_describe(const clplace_graph *graph, clplace_node n
     if (!info)
         return clp_fail_argument("the place for the info is NULL");
     CLP_TRY(
-        clp_sized_check(info, CLP_SIZE_THROUGH(clplace_node_info, reserved), "clplace_node_info"));
+        clp_sized_check(info, CLP_SIZE_THROUGH(clplace_node_info, lightest), "clplace_node_info"));
     clp_sized_write(info, info->struct_size, &found->result.info);
     return CLPLACE_OK;
 }

@@ -44,12 +44,16 @@ static clplace_status check_request(int operation, const void *info)
 clplace_status clplace_operation_describe(int operation, clplace_operation_info *info)
 {
     CLP_TRY(check_request(operation, info));
-    CLP_TRY(clp_sized_check(info, CLP_SIZE_THROUGH(clplace_operation_info, names_inputs),
+    CLP_TRY(clp_sized_check(info, CLP_SIZE_THROUGH(clplace_operation_info, reserved),
                             "clplace_operation_info"));
     const clp_descriptor *found = clp_operations[operation];
-    const clplace_operation_info ours = {
-        sizeof ours,        found->name, found->help, found->example, count_parameters(found),
-        found->names_inputs};
+    const clplace_operation_info ours = {sizeof ours,
+                                         found->name,
+                                         found->help,
+                                         found->example,
+                                         count_parameters(found),
+                                         found->names_inputs,
+                                         .band_count = found->band_count ? found->band_count : 1};
     clp_sized_write(info, info->struct_size, &ours);
     return CLPLACE_OK;
 }

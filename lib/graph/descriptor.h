@@ -82,6 +82,7 @@ typedef struct clp_descriptor {
     bool names_inputs;     /* It takes up to CLP_MAX_NODE_INPUTS under any names, not just "x". */
     bool pins_axes;        /* The rows and the columns on the ground must be the last two axes. */
     bool takes_elements;   /* Its buffers hold elements of any types, where others' hold cells. */
+    int band_count;        /* If it is not 0, the hidden parameter "band" picks one of so many. */
     const void *constants; /* Operations that share their functions tell themselves apart by it. */
 
     /* Checks the parameters, and sets the node's halo and what it does to its input's result. */

@@ -140,7 +140,8 @@ void clp_node_gives_values(clp_node *node, clplace_meaning meaning, clplace_type
     node->mixes_cells = true;
     result->info.meaning = meaning;
     result->info.applies_scale = true;
-    result->info.is_boolean = false;
+    result->info.is_boolean = result->info.is_signed = false;
+    result->info.darkest = result->info.lightest = 0;
     result->info.offset_gain = 0;
     result->info.type = result->source_type = type;
     result->scale = 1;
@@ -177,6 +178,7 @@ static clplace_status complete(clplace_graph *graph, clp_node *node)
         node->result.info.struct_size = sizeof(clplace_node_info);
     else
         node->result = node->inputs[0]->result;
+    node->result.info.fills_holes = false;
     CLP_TRY(descriptor->check(graph, node));
     add_inputs_to_result(node);
     if (descriptor->reduction)

@@ -46,6 +46,7 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
     clp_neighbours_check(graph, node,
                          given->units == PERCENT ? CLPLACE_MEANING_NUMBER : CLPLACE_MEANING_ANGLE);
     node->result.info.uses_geometry = node->result.info.uses_z_factor = true;
+    node->result.info.darkest = given->units == DEGREES ? 51 : 0;
     return CLPLACE_OK;
 }
 

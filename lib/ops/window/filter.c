@@ -63,8 +63,12 @@ static void note_effect(clp_node *node, const clp_filter_kind *kind, const clp_s
     clp_result *result = &node->result;
     const clp_step_effect effect =
         kind->fold == CLP_FOLD_MOMENTS ? (clp_step_effect){true, 0} : clp_step_effect_of(step);
-    if (effect.is_difference)
+    if (effect.is_difference) {
         result->info.meaning = CLPLACE_MEANING_DIFFERENCE;
+        result->info.is_signed = kind->fold != CLP_FOLD_MOMENTS;
+    }
+    if (effect.is_difference || step->weights)
+        result->info.darkest = result->info.lightest = 0;
     result->info.offset_gain *= effect.offset_gain;
     result->offset *= effect.offset_gain;
     /* A deviation is not negative, whichever way the heights are stored. */
