@@ -83,6 +83,7 @@ command_sources = files(
   'folder/context_stamp.c',
   'folder/pool.c',
   'folder/folder.c',
+  'folder/inputs.c',
   'folder/interrupt.c',
   'folder/provenance.c',
   'folder/parameters.c',

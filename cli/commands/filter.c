@@ -6,6 +6,7 @@
 #include "folder/assignment.h"
 #include "folder/channel.h"
 #include "folder/folder.h"
+#include "folder/inputs.h"
 #include "folder/worker.h"
 #include "json.h"
 #include "message.h"
@@ -18,6 +19,9 @@ static clplace_status run_task(const cli_common *common, const cli_filter_line *
                                cli_filter_task task, clplace_report *report)
 {
     const cli_filter_request *request = &line->request;
+    if (cli_is_plain_folder(line->names[0]))
+        return clp_fail_argument("'%s' is a folder; give --output-dir to filter the rasters in it",
+                                 line->names[0]);
     clplace_runtime *runtime = NULL;
     CLP_TRY(cli_runtime_open(common, &runtime));
     cli_mosaic mosaic = {.files.path = request->context};
@@ -60,28 +64,32 @@ static clplace_status filter_one(const cli_common *common, const cli_filter_line
     return common->json ? cli_json_print(cli_report_json(&report)) : CLPLACE_OK;
 }
 
-static clplace_status plan(const cli_common *common, const cli_filter_line *line,
-                           cli_candidates *table)
+/* Only plans the run if `table` is not NULL. */
+static clplace_status filter_many(const cli_pool_settings *settings, const cli_filter_line *line,
+                                  cli_candidates *table)
 {
-    if (line->request.output_dir)
-        return cli_plan_folder(
-            &(cli_folder_job){common, &line->request, line->jobs, line->names, line->name_count},
-            table);
-    return run_task(common, line, (cli_filter_task){.candidates = table}, NULL);
+    const cli_filter_request *request = &line->request;
+    cli_inputs inputs;
+    clplace_status status = cli_inputs_find(&inputs, request, line->names, line->name_count);
+    const cli_folder_job job = {settings->common, request, line->jobs, inputs.paths, inputs.count};
+    if (status == CLPLACE_OK)
+        status = table ? cli_plan_folder(&job, table)
+                       : cli_filter_folder(settings, request, inputs.paths, inputs.count);
+    cli_inputs_clear(&inputs);
+    return status;
 }
 
 static clplace_status parse_and_run(cli_call *call, cli_filter_line *line, cli_candidates *table)
 {
     char *const *arguments = call->arguments.next;
     CLP_TRY(cli_filter_line_parse(line, call));
-    if (table)
-        return plan(&call->common, line, table);
     if (call->command == &cli_filter_worker_command)
-        return cli_worker_serve(&call->common, &line->request, line->names, line->name_count);
-    if (!line->request.output_dir)
-        return filter_one(&call->common, line);
-    const cli_pool_settings settings = {&call->common, arguments, .jobs = line->jobs};
-    return cli_filter_folder(&settings, &line->request, line->names, line->name_count);
+        return cli_worker_serve(&call->common, &line->request);
+    if (line->request.output_dir)
+        return filter_many(&(cli_pool_settings){&call->common, arguments, .jobs = line->jobs}, line,
+                           table);
+    return table ? run_task(&call->common, line, (cli_filter_task){.candidates = table}, NULL)
+                 : filter_one(&call->common, line);
 }
 
 clplace_status cli_run_filter(cli_call *call, cli_candidates *table)

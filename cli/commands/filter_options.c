@@ -97,6 +97,8 @@ const cli_option cli_filter_options[] = {
      cli_read_cell_size, FIELD(request.cell_size)},
     {"z-factor", "F", "multiply heights by F where they meet lengths", read_z_factor,
      FIELD(request.z_factor)},
+    {"format", "NAME", "the outputs' format: NPY, or a GDAL driver such as COG or PNG",
+     cli_read_driver, FIELD(request.driver)},
     {"co", "KEY=VALUE", "a GDAL creation option; may be repeated", read_creation_option,
      FIELD(request.creation_options)},
     {"context", "MOSAIC", "take the cells around the input from this mosaic; none: from nowhere",
@@ -105,7 +107,7 @@ const cli_option cli_filter_options[] = {
     {"overwrite", NULL, "replace an existing output", cli_read_flag, FIELD(request.overwrite)},
     {"update", NULL, "with --output-dir: replace only the outputs that are stale", cli_read_flag,
      FIELD(request.update)},
-    {"output-dir", "DIR", "filter every INPUT into DIR, skipping those that are done", read_folder,
-     FIELD(request.output_dir)},
+    {"output-dir", "DIR", "filter every INPUT, file or folder, into DIR, unless it is done",
+     read_folder, FIELD(request.output_dir)},
     {"jobs", "N", "filter N files at a time, spread over the GPUs", read_jobs, FIELD(jobs)},
 };

@@ -23,11 +23,16 @@ typedef struct cli_order {
     char device[CLP_SELECTOR_SIZE]; /* empty: the command line's */
     bool on_cpu;                    /* applies to this file only */
     bool has_bar;                   /* messages have to clear the terminal's line */
-    size_t input;                   /* its index among the command line's */
+    char input[PATH_MAX];           /* A worker lists no folder, whose files may have changed. */
     char hung[CLI_HUNG_SIZE];       /* the devices that have hung a worker of this run */
     cli_survey_place place;
-    size_t neighbour_count; /* each follows as a cli_neighbour */
+    size_t neighbour_count; /* each follows as a cli_order_neighbour */
 } cli_order;
+
+typedef struct cli_order_neighbour {
+    char path[PATH_MAX];
+    cli_rectangle area;
+} cli_order_neighbour;
 
 typedef struct cli_reply {
     cli_file_outcome outcome; /* CLI_PENDING in a progress reply; the last reply has the result */

@@ -22,10 +22,19 @@ static char *path_in_folder(const cli_filter_request *request, int output, const
                            (int)length, name, ending);
 }
 
-/* An output takes its input's name, except that a VRT, which holds no cells, becomes a GeoTIFF. */
+/*
+ * An output takes its input's name, with the extension of --format. Without that, a VRT, which
+ * holds no cells, becomes a GeoTIFF.
+ */
 char *cli_output_path(const cli_filter_request *request, const char *input, int output)
 {
     const char *name = cli_path_name(input);
+    if (request->driver) {
+        char ending[sizeof(cli_extension) + 1] = ".";
+        clp_text_append(ending, sizeof ending, "%s",
+                        cli_driver_extension(request->driver, cli_path_extension(name)).text);
+        return path_in_folder(request, output, name, cli_path_stem_length(name), ending);
+    }
     if (clp_text_matches(cli_path_extension(name), "vrt"))
         return path_in_folder(request, output, name, cli_path_stem_length(name), ".tif");
     return path_in_folder(request, output, name, strlen(name), "");

@@ -85,6 +85,8 @@ json_t *cli_parameters_json(const cli_filter_request *request, int output)
         object = with(object, "nodata-out", number_json(own->nodata_out));
     if (request->z_factor != 0 && traits.uses_z_factor)
         object = with(object, "z-factor", json_real(request->z_factor));
+    if (request->driver)
+        object = with(object, "format", json_string(request->driver));
     if (request->creation_options[0])
         object = with(object, "co", texts_json(request->creation_options));
     return object;

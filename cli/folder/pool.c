@@ -102,31 +102,36 @@ static clplace_status start_worker(slot *at, char *const *arguments)
 }
 
 /* Send errors are ignored, because the next poll finds a dead worker. */
-static void send_with_neighbours(const cli_survey *survey, cli_order *order, int channel)
+static void send_with_neighbours(const pool *self, const slot *at, cli_order *order)
 {
+    const cli_survey *survey = self->settings->survey;
+    const size_t input = (size_t)(at->file - self->list->files);
     cli_neighbour neighbour;
-    order->place = cli_survey_place_of(survey, order->input);
-    for (size_t cursor = 0; cli_survey_next_neighbour(survey, order->input, &cursor, &neighbour);)
+    order->place = cli_survey_place_of(survey, input);
+    for (size_t cursor = 0; cli_survey_next_neighbour(survey, input, &cursor, &neighbour);)
         order->neighbour_count++;
-    (void)cli_channel_send(channel, order, sizeof *order);
-    for (size_t cursor = 0; cli_survey_next_neighbour(survey, order->input, &cursor, &neighbour);)
-        (void)cli_channel_send(channel, &neighbour, sizeof neighbour);
+    (void)cli_channel_send(at->channel, order, sizeof *order);
+    for (size_t cursor = 0; cli_survey_next_neighbour(survey, input, &cursor, &neighbour);) {
+        cli_order_neighbour sent = {.area = neighbour.area};
+        clp_text_append(sent.path, sizeof sent.path, "%s",
+                        self->list->files[neighbour.input].input);
+        (void)cli_channel_send(at->channel, &sent, sizeof sent);
+    }
 }
 
 static clplace_status send_order(const pool *self, slot *at)
 {
     if (!at->process)
         CLP_TRY(start_worker(at, self->settings->arguments));
-    cli_order order = {.worker = at->worker,
-                       .on_cpu = is_on_cpu(self, at),
-                       .has_bar = self->bar.is_wanted,
-                       .input = (size_t)(at->file - self->list->files)};
+    cli_order order = {
+        .worker = at->worker, .on_cpu = is_on_cpu(self, at), .has_bar = self->bar.is_wanted};
+    clp_text_append(order.input, sizeof order.input, "%s", at->file->input);
     if (self->settings->assignment->count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
                         self->settings->assignment->selectors[at - self->slots]);
     memcpy(order.hung, self->hung, sizeof order.hung);
     at->reply.fraction = 0;
-    send_with_neighbours(self->settings->survey, &order, at->channel);
+    send_with_neighbours(self, at, &order);
     return CLPLACE_OK;
 }
 

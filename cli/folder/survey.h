@@ -17,7 +17,6 @@ typedef struct cli_survey {
     int64_t most_rows;                  /* of one tile */
 } cli_survey;
 
-/* A tile as it is sent to a worker, which has the same list of inputs. */
 typedef struct cli_neighbour {
     size_t input;
     cli_rectangle area;

@@ -19,8 +19,6 @@
 typedef struct worker {
     const cli_common *common;
     const cli_filter_request *request;
-    const char *const *inputs;
-    size_t input_count;
     cli_mosaic mosaic;
     cli_provenance provenance;
     clplace_runtime *own;    /* Both runtimes are opened on first use. */
@@ -115,7 +113,7 @@ static void run_order(worker *self, const cli_order *order, const cli_neighbours
     *reply = (cli_reply){.report = cli_report_empty()};
     cli_messages_clear_line(order->has_bar);
 
-    cli_filter_input input = {.path = self->inputs[order->input],
+    cli_filter_input input = {.path = order->input,
                               .mosaic = self->request->context ? &self->mosaic : NULL,
                               .neighbours = order->place.type ? neighbours : NULL};
     char *paths[CLI_MAX_BRANCHES] = {NULL};
@@ -140,14 +138,13 @@ static void run_order(worker *self, const cli_order *order, const cli_neighbours
     cli_warnings_drop();
 }
 
-static bool receive_neighbours(const worker *self, cli_neighbours *neighbours)
+/* `sent` keeps the tiles' paths. */
+static bool receive_neighbours(cli_order_neighbour *sent, cli_neighbours *neighbours)
 {
     for (size_t i = 0; i < neighbours->count; i++) {
-        cli_neighbour sent;
-        if (!cli_channel_receive(CLP_CHILD_CHANNEL, &sent, sizeof sent) ||
-            sent.input >= self->input_count)
+        if (!cli_channel_receive(CLP_CHILD_CHANNEL, &sent[i], sizeof *sent))
             return false;
-        neighbours->tiles[i] = (cli_tile){self->inputs[sent.input], sent.area};
+        neighbours->tiles[i] = (cli_tile){sent[i].path, sent[i].area};
     }
     cli_tiles_sort(neighbours->tiles, neighbours->count);
     return true;
@@ -157,14 +154,15 @@ static bool receive_neighbours(const worker *self, cli_neighbours *neighbours)
 static bool serve_order(worker *self)
 {
     cli_order order;
-    if (!cli_channel_receive(CLP_CHILD_CHANNEL, &order, sizeof order) ||
-        order.input >= self->input_count)
+    if (!cli_channel_receive(CLP_CHILD_CHANNEL, &order, sizeof order))
         return false;
     cli_neighbours neighbours = {order.place, order.neighbour_count,
                                  calloc(order.neighbour_count + 1, sizeof(cli_tile))};
-    const bool is_complete = neighbours.tiles && receive_neighbours(self, &neighbours);
+    cli_order_neighbour *sent = calloc(order.neighbour_count + 1, sizeof *sent);
+    const bool is_complete = neighbours.tiles && sent && receive_neighbours(sent, &neighbours);
     if (is_complete)
         run_order(self, &order, &neighbours);
+    free(sent);
     free(neighbours.tiles);
     return is_complete && send_reply(&self->reply);
 }
@@ -183,11 +181,10 @@ static clplace_status attach(void)
     return CLPLACE_OK;
 }
 
-clplace_status cli_worker_serve(const cli_common *common, const cli_filter_request *request,
-                                const char *const *inputs, size_t count)
+clplace_status cli_worker_serve(const cli_common *common, const cli_filter_request *request)
 {
     CLP_TRY(attach());
-    worker self = {common, request, inputs, count, .mosaic.files.path = request->context};
+    worker self = {common, request, .mosaic.files.path = request->context};
     const clplace_status status = cli_provenance_open(&self.provenance, request);
     for (bool goes_on = status == CLPLACE_OK; goes_on;)
         goes_on = serve_order(&self);

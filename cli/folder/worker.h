@@ -6,7 +6,6 @@
 #include "raster/request.h"
 
 /* Returns when the run has no more files. Fails if no folder run has started this process. */
-clplace_status cli_worker_serve(const cli_common *common, const cli_filter_request *request,
-                                const char *const *inputs, size_t count);
+clplace_status cli_worker_serve(const cli_common *common, const cli_filter_request *request);
 
 #endif

@@ -1,10 +1,12 @@
 #include "formats/format.h"
 
+#include "base/text.h"
 #include "formats/npy.h"
 #include "message.h"
 
 #ifdef CLI_HAS_GDAL
 #include "formats/gdal/ascii_grid.h"
+#include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/source.h"
 #endif
@@ -120,17 +122,70 @@ void cli_sink_close(cli_sink *sink)
         sink->format->close_sink(sink);
 }
 
-clplace_status cli_format_for_output(const char *path, const cli_format **format)
+static const cli_format *find_writer(const char *extension)
+{
+    for (size_t i = 0; *extension && i < CLP_COUNT(formats); i++) {
+        if (formats[i]->writes && formats[i]->writes(extension))
+            return formats[i];
+    }
+    return NULL;
+}
+
+static bool is_npy(const char *driver)
+{
+    return clp_text_matches(driver, "npy");
+}
+
+static cli_extension find_extension(const char *driver, const char *preferred)
+{
+#ifdef CLI_HAS_GDAL
+    if (!is_npy(driver))
+        return cli_gdal_extension(driver, preferred);
+#endif
+    (void)driver;
+    cli_extension found = {""};
+    clp_text_append(found.text, sizeof found.text, "%s", is_npy(preferred) ? preferred : "npy");
+    return found;
+}
+
+/* Some drivers, such as ENVI, have no extension of their own. */
+cli_extension cli_driver_extension(const char *driver, const char *preferred)
+{
+    const cli_extension found = find_extension(driver, preferred);
+    return *found.text ? found : (cli_extension){"dat"};
+}
+
+clplace_status cli_format_for_output(const char *path, const char *driver,
+                                     const cli_format **format)
 {
     const char *extension = cli_path_extension(path);
-    if (!*extension)
+    *format = find_writer(extension);
+    if (!driver && !*extension)
         return clp_fail_argument("it has no extension to pick a format by; " OUTPUT_ADVICE);
-    for (size_t i = 0; i < CLP_COUNT(formats); i++) {
-        *format = formats[i];
-        if (formats[i]->writes && formats[i]->writes(extension))
-            return CLPLACE_OK;
-    }
-    return clp_fail_argument("no output format has the extension .%s; " OUTPUT_ADVICE, extension);
+    if (!driver && !*format)
+        return clp_fail_argument("no output format has the extension .%s; " OUTPUT_ADVICE,
+                                 extension);
+    if (!driver)
+        return CLPLACE_OK;
+    const cli_extension usual = find_extension(driver, extension);
+    if (*format && *usual.text && strcmp(usual.text, extension) != 0)
+        return clp_fail_argument("--format is %s, but .%s stands for another format; end its name "
+                                 "in .%s",
+                                 driver, extension, usual.text);
+    *format = is_npy(driver) ? &cli_npy_format : formats[CLP_COUNT(formats) - 1];
+    return CLPLACE_OK;
+}
+
+clplace_status cli_read_driver(const char *text, void *field)
+{
+    *(const char **)field = "NPY";
+    if (is_npy(text))
+        return CLPLACE_OK;
+#ifdef CLI_HAS_GDAL
+    return cli_gdal_find_driver(text, (const char **)field);
+#else
+    return clp_fail_argument("this clplace was built without GDAL, and writes only NPY");
+#endif
 }
 
 cli_box cli_raster_whole(const cli_raster *raster)

@@ -58,6 +58,7 @@ typedef struct cli_source {
 /* An output to be made. It takes its shape, bands and description from `source`. */
 typedef struct cli_sink_plan {
     cli_source *source;
+    const char *driver; /* that of --format; NULL if the extension picks one */
     clplace_type type;
     cli_number nodata;
     bool is_float16;     /* the creation options store float32 in 16 bits */
@@ -77,6 +78,7 @@ typedef struct cli_sink {
     cli_sink_plan plan;
     cli_staging *staging;
     int64_t block[CLPLACE_MAX_RANK]; /* what should be written at once; 0: any part */
+    bool holds_record;               /* The plan's record is inside the file. */
 } cli_sink;
 
 enum {
@@ -151,8 +153,20 @@ clplace_status cli_source_read_with_holes(cli_source *source, int data_band, con
 void cli_source_close(cli_source *source);
 void cli_sink_close(cli_sink *sink);
 
-/* Picks the format by the extension. */
-clplace_status cli_format_for_output(const char *path, const cli_format **format);
+/* Picks the format by the extension, unless `driver` is given. It refuses a misleading extension.
+ */
+clplace_status cli_format_for_output(const char *path, const char *driver,
+                                     const cli_format **format);
+
+/* The cli_reader of --format. Its field gets "NPY", or a driver's name as GDAL spells it. */
+clplace_status cli_read_driver(const char *text, void *field);
+
+typedef struct cli_extension {
+    char text[32];
+} cli_extension;
+
+/* Gives `preferred` if the driver's files may have that extension, and else their usual one. */
+cli_extension cli_driver_extension(const char *driver, const char *preferred);
 
 cli_box cli_raster_whole(const cli_raster *raster);
 

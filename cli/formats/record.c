@@ -63,33 +63,41 @@ static clplace_status write_sidecar(cli_staging *staging, json_t *record)
         return clp_fail_host_memory();
     if (json_dump_file(record, sidecar, JSON_INDENT(2)) != 0)
         return cli_fail("its record: %s", strerror(errno));
-    /* An earlier record may have outlived its output. */
-    CLP_TRY(sidecar_of(staging->destination, sidecar));
-    return cli_staging_retire(staging, sidecar);
+    return CLPLACE_OK;
 }
 
-static clplace_status store(cli_staging *staging, json_t *record, json_t *suffixes)
+/* An earlier record may have outlived its output, or be that of a COG which a GeoTIFF replaces. */
+static clplace_status retire_sidecar(cli_staging *staging)
+{
+    char sidecar[PATH_MAX];
+    CLP_TRY(sidecar_of(staging->destination, sidecar));
+    return cli_is_regular_file(sidecar) ? cli_staging_retire(staging, sidecar) : CLPLACE_OK;
+}
+
+static clplace_status store(cli_staging *staging, json_t *record, json_t *suffixes, bool is_inside)
 {
     CLP_TRY(list_sidecars(staging, suffixes));
+    CLP_TRY(retire_sidecar(staging));
     const bool has_sidecars = json_array_size(suffixes) > 0;
     if (has_sidecars && json_object_set(record, "sidecars", suffixes) != 0)
         return clp_fail_host_memory();
 #ifdef CLI_HAS_GDAL
     /* A TIFF got its record when it was created, before any sidecar was known. */
-    if (is_tiff(staging->name))
+    if (is_inside)
         return has_sidecars ? cli_tiff_record_replace(staging->path, record) : CLPLACE_OK;
 #endif
+    (void)is_inside;
     return write_sidecar(staging, record);
 }
 
-clplace_status cli_record_stage(cli_staging *staging, const char *text)
+clplace_status cli_record_stage(cli_staging *staging, const char *text, bool is_inside)
 {
     if (!text)
         return CLPLACE_OK;
     json_t *record = json_loads(text, 0, NULL);
     json_t *suffixes = json_array();
     const clplace_status status =
-        record && suffixes ? store(staging, record, suffixes) : clp_fail_host_memory();
+        record && suffixes ? store(staging, record, suffixes, is_inside) : clp_fail_host_memory();
     json_decref(record);
     json_decref(suffixes);
     return status;
@@ -119,7 +127,8 @@ static json_t *load(const char *output, const char **flaw)
         bool is_cut_off;
         json_t *record = cli_tiff_record_load(output, &is_cut_off);
         *flaw = is_cut_off ? "it is cut off" : NULL;
-        return record;
+        if (record)
+            return record;
     }
 #endif
     return load_sidecar(output);

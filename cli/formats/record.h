@@ -1,6 +1,6 @@
 /*
  * Where an output keeps the record of how it was made, a JSON object. A GeoTIFF has it inside.
- * Any other file has it in a hidden sidecar, with a digest that ties the two together.
+ * A COG, like any other file, has it in a hidden sidecar, with a digest that ties the two together.
  */
 #ifndef CLI_FORMATS_RECORD_H
 #define CLI_FORMATS_RECORD_H
@@ -17,8 +17,11 @@ enum {
 /* The record on one line, to free(); NULL when memory is short or `record` is NULL. */
 char *cli_record_text(const json_t *record);
 
-/* Adds the sidecars of a finished output to its record, and stores that. `text` may be NULL. */
-clplace_status cli_record_stage(cli_staging *staging, const char *text);
+/*
+ * Adds the sidecars of a finished output to its record, and stores that. `text` may be NULL.
+ * `is_inside` says that the output is a TIFF that has got the record already.
+ */
+clplace_status cli_record_stage(cli_staging *staging, const char *text, bool is_inside);
 
 /*
  * NULL if `output` has no record, or is no longer the file that its record was written for. *flaw

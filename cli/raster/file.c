@@ -41,7 +41,8 @@ static clplace_status choose_formats(const job *work)
         const char *path = output->destination.path;
         if (!path)
             continue;
-        CLP_TRY(cli_output_blame(output, cli_format_for_output(path, &output->format)));
+        CLP_TRY(cli_output_blame(
+            output, cli_format_for_output(path, work->bands.request->driver, &output->format)));
         for (const cli_output *other = work->outputs; other < output; other++)
             CLP_TRY(
                 cli_output_blame(output, cli_siblings_check_paths(path, other->destination.path)));

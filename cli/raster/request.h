@@ -17,6 +17,7 @@ typedef struct cli_filter_request {
     double z_factor;        /* It is 0 if none is given. */
     const char *context;    /* Halos come from this mosaic, unless it is NULL. */
     const char *output_dir; /* It is NULL unless this is a folder run. */
+    const char *driver;     /* It is NULL without --format. */
     clplace_split split;
     bool overwrite;
     bool update;

@@ -157,6 +157,7 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
     CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
     *plan = (cli_sink_plan){
         .source = input->source,
+        .driver = request->driver,
         .has_mask = raster->mask == CLI_MASK_SHARED && raster->rank == 2 && format->write_mask,
         .is_difference = facts.info.meaning != CLPLACE_MEANING_HEIGHT || facts.info.applies_scale,
         .is_plain = facts.info.applies_scale,

@@ -5,6 +5,7 @@ if gdal.found()
   cli_helpers += ['mosaics.c', 'rasters.c']
   cli_tests += ['ascii_grid', 'context', 'data', 'folder_rasters', 'holes', 'limits', 'nodata']
   cli_tests += ['protection', 'quantities', 'rasters', 'record_v1', 'survey', 'terrain']
+  cli_tests += ['folder_inputs', 'output_formats']
 endif
 
 cli_test_dep = declare_dependency(

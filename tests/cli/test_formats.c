@@ -35,7 +35,7 @@ static void copy_open(copy *work, const char *output)
     static const char *const no_options[] = {NULL};
     const cli_format *format = NULL;
     assert_ok(cli_source_open("in.npy", &work->source));
-    assert_ok(cli_format_for_output(output, &format));
+    assert_ok(cli_format_for_output(output, NULL, &format));
     assert_ok(cli_staging_open(&work->staging, output, true));
     const cli_sink_plan plan = {.source = work->source,
                                 .type = work->source->raster.type,

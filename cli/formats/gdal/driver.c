@@ -13,18 +13,56 @@ static bool lists(GDALDriverH driver, const char *key, const char *word)
     return is_listed;
 }
 
+/* A VRT holds no cells: it would only point at the scratch file. */
+static bool writes_rasters(GDALDriverH driver)
+{
+    return !cli_gdal_is_driver(driver, "VRT") && !cli_gdal_is_driver(driver, "MEM") &&
+           lists(driver, GDAL_DCAP_RASTER, "YES") &&
+           (lists(driver, GDAL_DCAP_CREATE, "YES") || lists(driver, GDAL_DCAP_CREATECOPY, "YES"));
+}
+
 GDALDriverH cli_gdal_driver_for(const char *extension)
 {
     cli_gdal_start();
     for (int i = 0; i < GDALGetDriverCount(); i++) {
         GDALDriverH driver = GDALGetDriver(i);
-        /* A VRT holds no cells: it would only point at the scratch file. */
-        if (!cli_gdal_is_driver(driver, "VRT") && lists(driver, GDAL_DMD_EXTENSIONS, extension) &&
-            lists(driver, GDAL_DCAP_RASTER, "YES") &&
-            (lists(driver, GDAL_DCAP_CREATE, "YES") || lists(driver, GDAL_DCAP_CREATECOPY, "YES")))
+        if (lists(driver, GDAL_DMD_EXTENSIONS, extension) && writes_rasters(driver))
             return driver;
     }
     return NULL;
+}
+
+clplace_status cli_gdal_find_driver(const char *text, const char **name)
+{
+    cli_gdal_start();
+    GDALDriverH driver = GDALGetDriverByName(text);
+    if (driver && !writes_rasters(driver))
+        return clp_fail_argument("GDAL's driver %s writes no files of cells",
+                                 GDALGetDriverShortName(driver));
+    driver = driver ? driver : cli_gdal_driver_for(text);
+    if (!driver)
+        return clp_fail_argument("unknown format '%s'; expected GTiff, COG, PNG, JPEG, NPY or "
+                                 "another of 'gdalinfo --formats'",
+                                 text);
+    *name = GDALGetDriverShortName(driver);
+    return CLPLACE_OK;
+}
+
+bool cli_gdal_is_tiff(GDALDriverH driver)
+{
+    return cli_gdal_is_driver(driver, "GTiff") || cli_gdal_is_driver(driver, "COG");
+}
+
+/* Older releases list no extension for COG. */
+cli_extension cli_gdal_extension(const char *name, const char *preferred)
+{
+    GDALDriverH driver = GDALGetDriverByName(EQUAL(name, "COG") ? "GTiff" : name);
+    const char *listed = GDALGetMetadataItem(driver, GDAL_DMD_EXTENSIONS, NULL);
+    const char *chosen = lists(driver, GDAL_DMD_EXTENSIONS, preferred) ? preferred : listed;
+    cli_extension found = {""};
+    if (chosen)
+        clp_text_append(found.text, sizeof found.text, "%.*s", (int)strcspn(chosen, " "), chosen);
+    return found;
 }
 
 static clplace_status check_shape(GDALDriverH driver, const cli_raster *raster)

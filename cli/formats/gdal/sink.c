@@ -14,6 +14,7 @@
 typedef struct gdal_sink {
     cli_sink base;
     GDALDriverH driver;
+    bool is_by_pages; /* The output is a TIFF that is made here, and not by a driver's copy. */
     bool is_direct;
     int64_t page;        /* that is being copied */
     GDALDatasetH canvas; /* takes the boxes: the output itself, or the scratch file */
@@ -29,7 +30,7 @@ static clplace_status create_canvas(gdal_sink *gdal)
 {
     const cli_sink_plan *plan = &gdal->base.plan;
     const cli_staging *staging = gdal->base.staging;
-    if (cli_gdal_is_driver(gdal->driver, "GTiff")) {
+    if (gdal->is_by_pages) {
         CLP_TRY(cli_tiff_create_page(staging->path, plan, 0, &gdal->copy));
         gdal->is_direct = plan->source->raster.rank == 2 && !cli_gdal_is_interleaved(gdal->copy);
     }
@@ -43,7 +44,8 @@ static clplace_status create_canvas(gdal_sink *gdal)
 
 clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, cli_sink **sink)
 {
-    GDALDriverH driver = cli_gdal_driver_for(cli_path_extension(staging->name));
+    GDALDriverH driver = plan->driver ? GDALGetDriverByName(plan->driver)
+                                      : cli_gdal_driver_for(cli_path_extension(staging->name));
     CLP_TRY(cli_gdal_driver_check(driver, plan));
     gdal_sink *gdal = calloc(1, sizeof *gdal);
     if (!gdal)
@@ -51,11 +53,14 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
     *sink = &gdal->base;
     gdal->base = (cli_sink){.format = &cli_gdal_format, .plan = *plan, .staging = staging};
     gdal->driver = driver;
+    gdal->is_by_pages = gdal->base.holds_record = cli_gdal_is_driver(driver, "GTiff");
+    if (!gdal->base.holds_record)
+        gdal->base.plan.record = NULL;
     /*
      * Only a TIFF keeps gaps as a mask. Other formats would store 0, with a mask that few programs
      * read, or none.
      */
-    if (plan->source->raster.is_mask_of_gaps && !cli_gdal_is_driver(driver, "GTiff"))
+    if (plan->source->raster.is_mask_of_gaps && !cli_gdal_is_tiff(driver))
         gdal->base.plan.has_mask = false;
     return create_canvas(gdal);
 }
@@ -218,7 +223,8 @@ static clplace_status keep_rows_in_order(const gdal_sink *gdal)
     for (size_t i = 0; i < CLP_COUNT(pictures); i++)
         needs_transform = needs_transform && !cli_gdal_is_driver(gdal->driver, pictures[i]);
     double own[6];
-    if (!needs_transform || GDALGetGeoTransform(gdal->canvas, own) == CE_None)
+    if (!needs_transform || cli_gdal_is_tiff(gdal->driver) ||
+        GDALGetGeoTransform(gdal->canvas, own) == CE_None)
         return CLPLACE_OK;
     double north_up[] = {0, 1, 0, GDALGetRasterYSize(gdal->canvas), 0, -1};
     return cli_gdal_check(GDALSetGeoTransform(gdal->canvas, north_up) == CE_None);
@@ -228,6 +234,8 @@ static clplace_status copy_whole(gdal_sink *gdal)
 {
     CLP_TRY(keep_rows_in_order(gdal));
     char **options = cli_gdal_options(&gdal->base.plan);
+    if (cli_gdal_is_tiff(gdal->driver))
+        options = cli_tiff_with_defaults(options, gdal->driver, gdal->base.plan.type);
     const cli_staging *staging = gdal->base.staging;
     const clplace_status status = cli_gdal_is_driver(gdal->driver, "GPKG")
                                       ? cli_gdal_keep_table_name(staging->destination, &options)
@@ -246,7 +254,7 @@ clplace_status cli_gdal_finish(cli_sink *sink)
 {
     gdal_sink *gdal = (gdal_sink *)sink;
     if (!gdal->is_direct)
-        CLP_TRY(cli_gdal_is_driver(gdal->driver, "GTiff") ? copy_pages(gdal) : copy_whole(gdal));
+        CLP_TRY(gdal->is_by_pages ? copy_pages(gdal) : copy_whole(gdal));
     return cli_gdal_close(&gdal->canvas);
 }
 

@@ -42,19 +42,22 @@ static char **with_layout(char **options, GDALDatasetH input, const cli_sink_pla
 }
 
 /* The default is Deflate, which every reader has, at its fastest level. */
-static char **with_compression(char **options, clplace_type type)
+char **cli_tiff_with_defaults(char **options, GDALDriverH driver, clplace_type type)
 {
-    options = with_default(options, "TILED", "YES");
+    const bool is_cog = cli_gdal_is_driver(driver, "COG");
+    options = is_cog ? with_default(options, "BIGTIFF", "IF_SAFER")
+                     : with_default(options, "TILED", "YES");
     options =
         with_default(options, "NUM_THREADS", CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
     if (CSLFetchNameValue(options, "COMPRESS"))
         return options;
     options = CSLSetNameValue(options, "COMPRESS", "DEFLATE");
-    options = with_default(options, "ZLEVEL", "1");
+    options = with_default(options, is_cog ? "LEVEL" : "ZLEVEL", "1");
     /* libtiff before 4.4 has no predictor for 64-bit integers, and none has one for odd widths. */
     if (CSLFetchNameValue(options, "NBITS") || type == CLPLACE_INT64 || type == CLPLACE_UINT64)
         return options;
-    return with_default(options, "PREDICTOR", clp_type_is_float(type) ? "3" : "2");
+    const char *predictor = clp_type_is_float(type) ? "3" : "2";
+    return with_default(options, "PREDICTOR", is_cog ? "YES" : predictor);
 }
 
 /*
@@ -100,7 +103,8 @@ clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan,
     const cli_raster *raster = &plan->source->raster;
     GDALDatasetH input;
     CLP_TRY(cli_gdal_page(plan->source, page, &input));
-    char **options = with_compression(cli_gdal_options(plan), plan->type);
+    char **options =
+        cli_tiff_with_defaults(cli_gdal_options(plan), GDALGetDriverByName("GTiff"), plan->type);
     options = with_colour_profile(options, input, plan);
     if (page > 0)
         options = CSLSetNameValue(options, "APPEND_SUBDATASET", "YES");

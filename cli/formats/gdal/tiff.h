@@ -11,6 +11,9 @@
 clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan, int64_t page,
                                     GDALDatasetH *tiff);
 
+/* Adds this program's defaults for a GeoTIFF or a COG to a list, and returns that. */
+char **cli_tiff_with_defaults(char **options, GDALDriverH driver, clplace_type type);
+
 /* Creates an uncompressed scratch TIFF, with the pages of a volume one below the other. */
 clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *plan,
                                        GDALDatasetH *tiff);
