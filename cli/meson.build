@@ -40,6 +40,12 @@ cli_sources = files(
   'formats/stored_array.c',
   'raster/unpacked.c',
   'formats/walk.c',
+  'formats/words.c',
+
+  'picture/colormap.c',
+  'picture/colour_file.c',
+  'picture/histogram.c',
+  'picture/range.c',
 
   'tune/scores.c',
   'tune/workloads.c',
@@ -67,11 +73,14 @@ command_sources = files(
   'raster/input.c',
   'raster/links.c',
   'raster/output.c',
+  'raster/percentiles.c',
+  'raster/picture.c',
   'raster/quantities.c',
   'raster/report.c',
   'raster/sink_plan.c',
   'raster/steps.c',
   'raster/stream.c',
+  'raster/unfilled.c',
   'commands/matmul.c',
   'commands/one_device.c',
   'commands/plan.c',
@@ -85,6 +94,8 @@ command_sources = files(
   'folder/folder.c',
   'folder/inputs.c',
   'folder/interrupt.c',
+  'folder/kept.c',
+  'folder/ranges.c',
   'folder/provenance.c',
   'folder/parameters.c',
   'folder/file_list.c',
@@ -114,6 +125,7 @@ if gdal.found()
     'formats/gdal/gdal_format.c',
     'formats/gdal/ground.c',
     'formats/gdal/inspect.c',
+    'formats/gdal/lossy.c',
     'formats/gdal/members.c',
     'formats/gdal/quantities.c',
     'formats/gdal/sidecar_users.c',
@@ -125,7 +137,6 @@ if gdal.found()
     'formats/gdal/tiff_record.c',
     'formats/gdal/vrt.c',
     'formats/gdal/vrt_background.c',
-    'formats/gdal/words.c',
   )
 endif
 

@@ -28,7 +28,8 @@ static clplace_status run_task(const cli_common *common, const cli_filter_line *
     cli_filter_input input = {.path = line->names[0], .mosaic = request->context ? &mosaic : NULL};
     task.input = &input;
     for (int i = 0; i < request->chain.output_count; i++)
-        task.destinations[i] = (cli_destination){line->names[1 + i], request->overwrite, NULL};
+        task.destinations[i] =
+            (cli_destination){line->names[1 + i], .may_overwrite = request->overwrite};
     const clplace_status status = cli_filter_file(runtime, request, &task, report);
     cli_filter_input_close(&input);
     cli_mosaic_close(&mosaic);
@@ -46,19 +47,30 @@ static void tell_of_work(const cli_filter_line *line, const clplace_report *repo
                 report->build_seconds);
 }
 
+static void tell_of_findings(const cli_filter_line *line, const cli_findings *findings)
+{
+    const cli_chain *chain = &line->request.chain;
+    cli_warnings_print();
+    cli_unfilled_tell(&findings->unfilled, chain);
+    for (int i = 0; i < chain->output_count; i++)
+        cli_range_tell(findings->ranges[i], "", line->names[1 + i]);
+}
+
 static clplace_status filter_one(const cli_common *common, const cli_filter_line *line)
 {
     for (size_t i = 0; i < line->name_count; i++)
         cli_staging_recover(line->names[i]);
     cli_progress bar = cli_progress_start(common->quiet);
-    const cli_filter_task task = {.progress = cli_progress_callback, .progress_user = &bar};
+    cli_findings findings = {0};
+    const cli_filter_task task = {
+        .progress = cli_progress_callback, .progress_user = &bar, .findings = &findings};
     clplace_report report = cli_report_empty();
     const clplace_status status = run_task(common, line, task, &report);
     cli_progress_end(&bar);
     CLP_TRY(status);
 
     if (!common->quiet)
-        cli_warnings_print();
+        tell_of_findings(line, &findings);
     if (common->verbose)
         tell_of_work(line, &report);
     return common->json ? cli_json_print(cli_report_json(&report)) : CLPLACE_OK;

@@ -1,6 +1,7 @@
 #include "commands/filter_line.h"
 
 #include "base/error.h"
+#include "raster/picture.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,10 @@ static const char *any_given(const cli_output_options *options)
         return "residual";
     if (options->dtype)
         return "dtype";
+    if (options->stretch.origin)
+        return "stretch";
+    if (options->colormap)
+        return "colormap";
     return options->nodata_out.is_set ? "nodata-out" : NULL;
 }
 
@@ -42,6 +47,8 @@ static void fill_in(cli_output_options *options, const cli_output_options *earli
     options->residual |= earlier->residual;
     options->dtype = options->dtype ? options->dtype : earlier->dtype;
     options->nodata_out = options->nodata_out.is_set ? options->nodata_out : earlier->nodata_out;
+    options->stretch = options->stretch.origin ? options->stretch : earlier->stretch;
+    options->colormap = options->colormap ? options->colormap : earlier->colormap;
 }
 
 static clplace_status read_command_option(parser *self, const char *word)
@@ -127,6 +134,10 @@ static clplace_status take_from_earlier_step(const cli_chain *chain, const cli_s
     if (given->residual)
         return clp_fail_argument("--residual subtracts the result of the whole chain, and cannot "
                                  "stand before a '!'; put it last, or run two commands");
+    if (given->stretch.origin || given->colormap)
+        return clp_fail_argument("--%s makes a picture of the whole chain's result, and cannot "
+                                 "stand before a '!'; put it last",
+                                 given->colormap ? "colormap" : "stretch");
     if (given->dtype && output->dtype && given->dtype != output->dtype)
         return fail_differs("dtype");
     if (given->nodata_out.is_set && output->nodata_out.is_set &&
@@ -247,6 +258,8 @@ clplace_status cli_filter_line_parse(cli_filter_line *line, cli_call *call)
     CLP_TRY(cli_chain_link(&line->request.chain));
     CLP_TRY(check_destinations(line));
     CLP_TRY(check_residuals(&line->request.chain));
+    for (int i = 0; i < line->request.chain.output_count; i++)
+        CLP_TRY(cli_picture_check_options(&line->request.chain, i));
     return check_options_are_used(line);
 }
 

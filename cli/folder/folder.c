@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "folder/assignment.h"
 #include "folder/interrupt.h"
+#include "folder/ranges.h"
 #include "json.h"
 #include "message.h"
 #include "raster/report.h"
@@ -74,12 +75,29 @@ static json_t *result_json(const cli_file_list *list, const clplace_report *tota
     return NULL;
 }
 
+static clplace_status run_pools(cli_pool_settings settings, const cli_filter_request *request,
+                                cli_file_list *list, clplace_report *total)
+{
+    const cli_chain *chain = &request->chain;
+    cli_unfilled unfilled = {{0}};
+    settings.unfilled = &unfilled;
+    CLP_TRY(cli_ranges_find(&settings, request, list, total));
+    for (int i = 0; i < chain->output_count && !settings.common->quiet && !cli_is_interrupted();
+         i++)
+        cli_range_tell(settings.ranges[i], "each picture of ",
+                       cli_step_name(cli_chain_output(chain, i)));
+    CLP_TRY(cli_pool_run(&settings, list, total));
+    if (!settings.common->quiet)
+        cli_unfilled_tell(&unfilled, chain);
+    return CLPLACE_OK;
+}
+
 static clplace_status run(const cli_pool_settings *settings, const cli_filter_request *request,
                           cli_file_list *list)
 {
     CLP_TRY(cli_interrupt_watch());
     clplace_report total = cli_report_empty();
-    const clplace_status status = cli_pool_run(settings, list, &total);
+    const clplace_status status = run_pools(*settings, request, list, &total);
     if (settings->jobs > 1 && clp_device_names_parse(total.devices).count > 1)
         total.split = CLPLACE_SPLIT_DATA;
     const summary counts = summarise(list);

@@ -1,6 +1,8 @@
 #include "folder/parameters.h"
 
 #include "base/error.h"
+#include "base/text.h"
+#include "formats/identity.h"
 #include "json.h"
 
 #include <math.h>
@@ -68,6 +70,40 @@ static json_t *texts_json(const char *const *texts)
     return list;
 }
 
+json_t *cli_range_json(cli_range range)
+{
+    return json_pack("[f, f]", range.low, range.high);
+}
+
+cli_range cli_recorded_range(const json_t *record)
+{
+    const json_t *ends = json_object_get(record, "range");
+    const cli_range range = {CLI_RANGE_KEPT, json_number_value(json_array_get(ends, 0)),
+                             json_number_value(json_array_get(ends, 1))};
+    return range.low != range.high ? range : (cli_range){0};
+}
+
+static void digest_stop(clp_digest *digest, cli_colour_stop stop)
+{
+    const uint8_t *c = stop.colour.channels;
+    char text[64] = "";
+    clp_text_append(text, sizeof text, "%a %d %d %d %d %d", stop.value, stop.is_percent, c[0], c[1],
+                    c[2], c[3]);
+    cli_digest_extend(digest, text);
+}
+
+/* A file is known by its colours, so that a comment or another name changes nothing. */
+static json_t *colormap_json(const cli_colormap *map)
+{
+    if (map->name)
+        return json_string(map->name);
+    clp_digest digest = {""};
+    digest_stop(&digest, (cli_colour_stop){.colour = map->missing});
+    for (size_t i = 0; i < map->count; i++)
+        digest_stop(&digest, map->stops[i]);
+    return json_pack("{s:s}", "colours", digest.hex);
+}
+
 json_t *cli_parameters_json(const cli_filter_request *request, int output)
 {
     const cli_output_options *own = &cli_chain_output(&request->chain, output)->output;
@@ -77,6 +113,11 @@ json_t *cli_parameters_json(const cli_filter_request *request, int output)
         object = with(object, "residual", json_true());
     if (own->dtype)
         object = with(object, "dtype", json_string(clplace_type_name(own->dtype)));
+    if (own->stretch.origin)
+        object = with(object, "stretch", cli_range_json(own->stretch));
+    if (own->colormap)
+        object = with(object, "colormap",
+                      colormap_json(&cli_chain_output(&request->chain, output)->colormap));
     if (request->nan_policy != CLPLACE_NAN_OMIT && traits.takes_nan_policy)
         object = with(object, "nan", json_string(cli_nan_policy_name(request->nan_policy)));
     if (request->nodata.is_set)
@@ -96,7 +137,15 @@ json_t *cli_geometry_json(const cli_geometry *geometry, cli_traits traits)
 {
     json_t *object = json_pack("{s:f, s:f, s:b}", "north", geometry->north_step, "east",
                                geometry->east_step, "transposed", geometry->is_transposed);
+    if (geometry->centre.is_set)
+        object = with(object, "centre", json_real((double)geometry->centre.exact));
     return traits.uses_z_factor ? with(object, "height", json_real(geometry->height_unit)) : object;
+}
+
+cli_number cli_recorded_centre(const json_t *record)
+{
+    const json_t *centre = json_object_get(json_object_get(record, "geometry"), "centre");
+    return json_is_number(centre) ? cli_number_of(json_number_value(centre)) : (cli_number){0};
 }
 
 bool cli_geometry_json_matches(const json_t *recorded, const json_t *actual)

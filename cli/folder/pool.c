@@ -47,8 +47,8 @@ typedef struct pool {
     clplace_report *total;
     slot *slots;
     int slot_count;
-    size_t handed_out;
-    size_t finished;
+    cli_folder_file *next;
+    size_t handed_out, finished; /* Both count the files that had failed before this pass. */
     cli_progress bar;
     double weight_written;
     double weight_left; /* of the files that are not finished */
@@ -123,8 +123,11 @@ static clplace_status send_order(const pool *self, slot *at)
 {
     if (!at->process)
         CLP_TRY(start_worker(at, self->settings->arguments));
-    cli_order order = {
-        .worker = at->worker, .on_cpu = is_on_cpu(self, at), .has_bar = self->bar.is_wanted};
+    cli_order order = {.worker = at->worker,
+                       .on_cpu = is_on_cpu(self, at),
+                       .has_bar = self->bar.is_wanted,
+                       .measured = self->settings->measured};
+    memcpy(order.ranges, self->settings->ranges, sizeof order.ranges);
     clp_text_append(order.input, sizeof order.input, "%s", at->file->input);
     if (self->settings->assignment->count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
@@ -141,7 +144,10 @@ static clplace_status hand_out(pool *self)
         if (at->file || at->device_failures >= DEVICE_FAILURES_TO_RETIRE ||
             self->handed_out == self->list->count)
             continue;
-        at->file = &self->list->files[self->handed_out++];
+        while (self->next->outcome != CLI_PENDING)
+            self->next++;
+        at->file = self->next++;
+        self->handed_out++;
         CLP_TRY(send_order(self, at));
     }
     return CLPLACE_OK;
@@ -153,7 +159,8 @@ static void finish_file(pool *self, slot *at, cli_file_outcome outcome, const ch
     if (outcome == CLI_FAILED) {
         cli_message("%s", error);
         at->file->error = strdup(error);
-    } else {
+    } else if (!self->settings->measured) {
+        cli_unfilled_add(self->settings->unfilled, &at->reply.unfilled);
         at->file->skipped = at->reply.skipped;
         for (int i = 0; self->settings->common->verbose && i < self->list->output_count; i++)
             cli_message("%s '%s'",
@@ -236,6 +243,19 @@ static clplace_status on_worker_exit(pool *self, slot *at)
     return retry_file(self, at, death);
 }
 
+static clplace_status on_last_reply(pool *self, slot *at)
+{
+    for (int i = 0; i < at->reply.octave_count; i++) {
+        cli_reply_octave part;
+        if (!cli_channel_receive(at->channel, &part, sizeof part))
+            return on_worker_exit(self, at);
+        CLP_TRY(cli_histogram_merge(&self->settings->histograms[part.output], part.number,
+                                    &part.octave));
+    }
+    take_result(self, at);
+    return CLPLACE_OK;
+}
+
 /* SIGTERM comes first, because SIGKILL in a program's first launch would count as a crash. */
 static clplace_status on_worker_hang(pool *self, slot *at)
 {
@@ -281,7 +301,7 @@ static clplace_status poll_workers(pool *self)
         else if (*at->reply.warning)
             warn_once(self, at->reply.warning);
         else if (at->reply.outcome != CLI_PENDING)
-            take_result(self, at);
+            CLP_TRY(on_last_reply(self, at));
     }
     return CLPLACE_OK;
 }
@@ -294,7 +314,8 @@ static void show_progress(pool *self)
         done += at->file ? at->file->weight * at->reply.fraction : 0;
     const double whole = self->weight_written + self->weight_left;
     char label[64] = "";
-    clp_text_append(label, sizeof label, "%zu/%zu files", self->finished, self->list->count);
+    clp_text_append(label, sizeof label, "%zu/%zu files%s", self->finished, self->list->count,
+                    self->settings->measured ? " measured" : "");
     cli_progress_show(&self->bar, whole > 0 ? done / whole : 1, label);
 }
 
@@ -345,14 +366,19 @@ clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *li
     pool self = {.settings = settings,
                  .list = list,
                  .total = total,
+                 .next = list->files,
                  .slot_count = (int)clp_min(clp_max(settings->jobs, 1), (int64_t)list->count)};
     self.slots = calloc((size_t)self.slot_count, sizeof *self.slots);
     if (!self.slots)
         return clp_fail_host_memory();
     for (int i = 0; i < self.slot_count; i++)
         self.slots[i].worker = worker_number(settings, i);
-    for (size_t i = 0; i < list->count; i++)
-        self.weight_left += list->files[i].weight;
+    for (size_t i = 0; i < list->count; i++) {
+        const bool is_pending = list->files[i].outcome == CLI_PENDING;
+        self.weight_left += is_pending ? list->files[i].weight : 0;
+        self.finished += !is_pending;
+    }
+    self.handed_out = self.finished;
 
     self.warnings = json_object();
     self.bar = cli_progress_start(settings->common->quiet);

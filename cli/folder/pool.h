@@ -18,11 +18,17 @@ typedef struct cli_pool_settings {
     const clp_device_names
         *assignment; /* may give the workers their devices, and then `jobs` is its count */
     const cli_survey *survey;
+    cli_range ranges[CLI_MAX_BRANCHES]; /* An output that gives no pictures has none. */
+    cli_unfilled *unfilled;             /* It gets the sums over the files that are written. */
+
+    /* If any outputs are named here, nothing is written, and each counts into its histogram. */
+    cli_outputs measured;
+    cli_histogram *histograms;
 } cli_pool_settings;
 
 /*
- * Sets the outcome of each file, prints each failure, and adds the work to `total`. Files stay
- * pending after an interrupt, and when the run itself fails. No worker outlives the call.
+ * Sets the outcome of each pending file, prints each failure, and adds the work to `total`. Files
+ * stay pending after an interrupt, and when the run itself fails. No worker outlives the call.
  */
 clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *list,
                             clplace_report *total);

@@ -7,6 +7,7 @@
 #include "formats/record.h"
 #include "message.h"
 #include "raster/graph.h"
+#include "raster/picture.h"
 
 #include <clplace/clplace.h>
 
@@ -17,6 +18,7 @@ typedef struct entry {
     cli_provenance *provenance;
     cli_identity *identity; /* This is the input's. */
     cli_record_subject subject;
+    cli_range range;  /* There is none if the output is no picture. */
     json_t *geometry; /* It is NULL if the output uses none. */
     clp_digest context_stamp, context_cells;
 } entry;
@@ -95,6 +97,8 @@ static clplace_status judge(entry *self, const json_t *record, const char **reas
     else if (self->geometry &&
              !cli_geometry_json_matches(json_object_get(record, "geometry"), self->geometry))
         *reason = "it was made with another cell size or unit of height";
+    else if (self->range.origin && !cli_range_equals(cli_recorded_range(record), self->range))
+        *reason = "it was stretched over another range";
     if (*reason)
         return CLPLACE_OK;
     bool is_same = false;
@@ -130,7 +134,9 @@ static clplace_status make_record(entry *self, char **text)
                                "contents", self->identity->contents.hex, //
                                "stamp", self->identity->stamp.hex,       //
                                "context", context_json(self));
-    if (!self->geometry || json_object_set(record, "geometry", self->geometry) == 0)
+    if ((!self->geometry || json_object_set(record, "geometry", self->geometry) == 0) &&
+        (!self->range.origin ||
+         json_object_set_new(record, "range", cli_range_json(self->range)) == 0))
         *text = cli_record_text(record);
     json_decref(record);
     return *text ? CLPLACE_OK : clp_fail_host_memory();
@@ -210,7 +216,8 @@ static clplace_status consult_about(entry *self, const entry *first, const cli_g
 }
 
 clplace_status cli_provenance_consult(cli_provenance *provenance, cli_filter_input *input,
-                                      char *const *outputs, cli_decision *decisions)
+                                      char *const *outputs, const cli_range *ranges,
+                                      cli_decision *decisions)
 {
     const cli_filter_request *request = provenance->request;
     cli_identity identity;
@@ -222,6 +229,8 @@ clplace_status cli_provenance_consult(cli_provenance *provenance, cli_filter_inp
     for (int i = 0; i < request->chain.output_count && status == CLPLACE_OK; i++) {
         entries[i] =
             (entry){provenance, &identity, .subject = {request, input, i, .path = outputs[i]}};
+        if (cli_picture_is_possible(request, i, outputs[i]))
+            entries[i].range = ranges[i];
         status = consult_about(&entries[i], entries, &geometry, &decisions[i]);
     }
     cli_identity_clear(&identity);

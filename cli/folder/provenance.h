@@ -29,6 +29,7 @@ typedef struct cli_decision {
  * that may not be replaced. `decisions` start as zeros, and may hold records after a failure too.
  */
 clplace_status cli_provenance_consult(cli_provenance *provenance, cli_filter_input *input,
-                                      char *const *outputs, cli_decision *decisions);
+                                      char *const *outputs, const cli_range *ranges,
+                                      cli_decision *decisions);
 
 #endif

@@ -128,7 +128,8 @@ static clplace_status judge_cells(const cli_record_subject *subject, cli_source 
     const cli_filter_input *input = subject->input;
     cli_sink_plan plan;
     bool has_new_holes = false;
-    CLP_TRY(cli_sink_plan_make(subject->request, subject->number, input, output->format, &plan));
+    CLP_TRY(cli_sink_plan_make(subject->request, subject->number, input, output->format,
+                               subject->path, &plan));
     CLP_TRY(find_new_holes_of_input(subject, &has_new_holes));
     CLP_TRY(
         find_new_holes(output, cli_raster_whole(&output->raster), (cli_number){0}, &has_new_holes));

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/region.h"
+#include "folder/kept.h"
 #include "raster/graph.h"
 
 #include <stdlib.h>
@@ -17,6 +18,20 @@ static int compare_members(const void *first, const void *second)
     const cli_survey_member *b = second;
     return (int)comes_before(b, a->survey, a->place.area.top) -
            (int)comes_before(a, b->survey, b->place.area.top);
+}
+
+/* `first` is the first member of its survey. */
+static cli_number find_centre(const cli_survey *survey, const cli_survey_member *first,
+                              const char *const *inputs, const cli_filter_request *request)
+{
+    const cli_survey_member *end = survey->members + survey->count;
+    cli_number centre = {0};
+    if (!survey->traits.uses_cell_size || request->cell_size.north > 0)
+        return centre;
+    for (const cli_survey_member *at = first;
+         at < end && at->survey == first->survey && !centre.is_set; at++)
+        centre = cli_kept_centre(request, inputs[at->input], &first->place.ground);
+    return centre;
 }
 
 /* Lengths in metres reach over more cells in a finer survey. */
@@ -52,10 +67,13 @@ clplace_status cli_survey_find(cli_survey *survey, const char *const *inputs, si
     qsort(survey->members, survey->count, sizeof *survey->members, compare_members);
     for (size_t i = 0; i < survey->count; i++) {
         cli_survey_member *member = &survey->members[i];
-        if (i > 0 && member[-1].survey == member->survey)
+        if (i > 0 && member[-1].survey == member->survey) {
+            member->place.ground.centre = member[-1].place.ground.centre;
             member->halo = member[-1].halo;
-        else
+        } else {
+            member->place.ground.centre = find_centre(survey, member, inputs, request);
             CLP_TRY(find_halo(member, inputs[member->input], request));
+        }
         survey->by_input[member->input] = member;
         survey->most_rows =
             clp_max(survey->most_rows, member->place.area.bottom - member->place.area.top);

@@ -21,10 +21,11 @@ typedef struct worker {
     const cli_filter_request *request;
     cli_mosaic mosaic;
     cli_provenance provenance;
-    clplace_runtime *own;    /* Both runtimes are opened on first use. */
-    clplace_runtime *on_cpu; /* for a file that has killed a worker */
-    clp_watchdog *watchdog;  /* of `own` */
-    cli_reply reply;         /* of the current file */
+    clplace_runtime *own;                       /* Both runtimes are opened on first use. */
+    clplace_runtime *on_cpu;                    /* for a file that has killed a worker */
+    clp_watchdog *watchdog;                     /* of `own` */
+    cli_reply reply;                            /* of the current file */
+    cli_histogram histograms[CLI_MAX_BRANCHES]; /* of that file too, if its order measures any */
 } worker;
 
 static bool send_reply(const cli_reply *reply)
@@ -87,24 +88,60 @@ static bool has_skipped_all(const worker *self)
     return __builtin_popcount(self->reply.skipped) == self->request->chain.output_count;
 }
 
+static clplace_status measure_outputs(worker *self, const cli_order *order, cli_filter_task *task)
+{
+    task->skipped = ~order->measured;
+    task->histograms = self->histograms;
+    CLP_TRY(run_task(self, order, task));
+    for (int i = 0; i < CLI_MAX_BRANCHES; i++) {
+        for (int k = 0; k < CLI_OCTAVES; k++)
+            self->reply.octave_count += self->histograms[i].octaves[k] != NULL;
+    }
+    return CLPLACE_OK;
+}
+
+/* Those of a file that has failed are dropped. */
+static bool send_histograms(worker *self)
+{
+    bool is_sent = true;
+    for (int i = 0; i < CLI_MAX_BRANCHES; i++) {
+        cli_histogram *histogram = &self->histograms[i];
+        for (int k = 0; k < CLI_OCTAVES && self->reply.octave_count > 0 && is_sent; k++) {
+            if (!histogram->octaves[k])
+                continue;
+            const cli_reply_octave part = {i, k, *histogram->octaves[k]};
+            is_sent = cli_channel_send(CLP_CHILD_CHANNEL, &part, sizeof part);
+        }
+        cli_histogram_clear(histogram);
+    }
+    return is_sent;
+}
+
 static clplace_status write_outputs(worker *self, const cli_order *order, cli_filter_input *input,
                                     char **paths, cli_decision *decisions)
 {
     const int count = self->request->chain.output_count;
+    cli_findings findings = {0};
+    cli_filter_task task = {input, .progress = send_progress, .progress_user = &self->reply,
+                            .findings = &findings};
     for (int i = 0; i < count; i++) {
-        paths[i] = cli_output_path(self->request, input->path, i);
+        task.destinations[i].path = paths[i] = cli_output_path(self->request, input->path, i);
         if (!paths[i])
             return clp_fail_host_memory();
     }
-    CLP_TRY(cli_provenance_consult(&self->provenance, input, paths, decisions));
-    cli_filter_task task = {input, .progress = send_progress, .progress_user = &self->reply};
+    if (order->measured)
+        return measure_outputs(self, order, &task);
+    CLP_TRY(cli_provenance_consult(&self->provenance, input, paths, order->ranges, decisions));
     for (int i = 0; i < count; i++) {
-        task.destinations[i] =
-            (cli_destination){paths[i], decisions[i].may_overwrite, decisions[i].record};
+        task.destinations[i] = (cli_destination){paths[i], decisions[i].may_overwrite,
+                                                 decisions[i].record, order->ranges[i]};
         task.skipped |= decisions[i].record ? 0 : cli_only(i);
     }
     self->reply.skipped = task.skipped;
-    return has_skipped_all(self) ? CLPLACE_OK : run_task(self, order, &task);
+    if (!has_skipped_all(self))
+        CLP_TRY(run_task(self, order, &task));
+    self->reply.unfilled = findings.unfilled;
+    return CLPLACE_OK;
 }
 
 static void run_order(worker *self, const cli_order *order, const cli_neighbours *neighbours)
@@ -133,7 +170,7 @@ static void run_order(worker *self, const cli_order *order, const cli_neighbours
     }
     cli_filter_input_close(&input);
 
-    if (reply->outcome == CLI_WRITTEN && !self->common->quiet)
+    if (reply->outcome == CLI_WRITTEN && !order->measured && !self->common->quiet)
         cli_warnings_print_about(input.path);
     cli_warnings_drop();
 }
@@ -164,7 +201,7 @@ static bool serve_order(worker *self)
         run_order(self, &order, &neighbours);
     free(sent);
     free(neighbours.tiles);
-    return is_complete && send_reply(&self->reply);
+    return is_complete && send_reply(&self->reply) && send_histograms(self);
 }
 
 static clplace_status attach(void)

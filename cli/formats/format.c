@@ -188,6 +188,12 @@ clplace_status cli_read_driver(const char *text, void *field)
 #endif
 }
 
+bool cli_is_picture_format(const char *path, const char *driver)
+{
+    static const char *const names[] = {"png", "jpg", "jpeg", "webp"};
+    return clp_text_find(driver ? driver : cli_path_extension(path), names, CLP_COUNT(names)) >= 0;
+}
+
 cli_box cli_raster_whole(const cli_raster *raster)
 {
     cli_box box = {{0}, {0}};

@@ -8,6 +8,7 @@
 #include "formats/nodata.h"
 #include "formats/quantity.h"
 #include "formats/staging.h"
+#include "picture/colormap.h"
 #include "raster/coverage.h"
 
 typedef struct cli_box {
@@ -70,7 +71,17 @@ typedef struct cli_sink_plan {
     const char *const *options; /* KEY=VALUE, ending with NULL */
     /* how the output was made, for a format that can store it; or NULL */
     const char *record;
+    int band_count;  /* 0: those of `source`; else the output has so many, and no alpha or mask */
+    bool is_picture; /* the cells are stretched to bytes, with 0 at holes */
+    bool is_rgb;     /* a picture's three bands are red, green and blue */
+    cli_range range; /* of a picture; none until its percentiles are known */
+    const cli_colormap *palette; /* of a picture; NULL if that is grey */
 } cli_sink_plan;
+
+static inline int cli_sink_band_count(const cli_sink_plan *plan)
+{
+    return plan->band_count ? plan->band_count : plan->source->raster.band_count;
+}
 
 /* An output being written. Each format's own struct starts with this one. */
 typedef struct cli_sink {
@@ -167,6 +178,9 @@ typedef struct cli_extension {
 
 /* Gives `preferred` if the driver's files may have that extension, and else their usual one. */
 cli_extension cli_driver_extension(const char *driver, const char *preferred);
+
+/* Whether the format is PNG, JPEG or WebP. `driver` may be NULL. */
+bool cli_is_picture_format(const char *path, const char *driver);
 
 cli_box cli_raster_whole(const cli_raster *raster);
 

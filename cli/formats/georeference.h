@@ -39,6 +39,7 @@ typedef struct cli_crs_units {
 typedef struct cli_ground {
     cli_grid grid;
     cli_crs_units units;
+    cli_number centre; /* If it is set, cells are measured at this y instead of in the middle. */
 } cli_ground;
 
 /* `crs` may be NULL. */

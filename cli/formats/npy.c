@@ -152,8 +152,8 @@ static bool npy_writes(const char *extension)
 static clplace_status write_header(npy_sink *npy)
 {
     const cli_raster *raster = &npy->base.plan.source->raster;
-    const int band_axes = raster->band_count > 1 ? 1 : 0;
-    int64_t shape[CLPLACE_MAX_RANK + 1] = {raster->band_count};
+    int64_t shape[CLPLACE_MAX_RANK + 1] = {cli_sink_band_count(&npy->base.plan)};
+    const int band_axes = shape[0] > 1 ? 1 : 0;
     memcpy(shape + band_axes, raster->shape, sizeof raster->shape);
     char text[CLI_NPY_WRITTEN_HEADER];
     npy->array.offset =
@@ -166,6 +166,8 @@ static clplace_status npy_create(const cli_sink_plan *plan, cli_staging *staging
     if (plan->options[0])
         return clp_fail_argument("an NPY file takes no creation option such as '%s'",
                                  plan->options[0]);
+    if (plan->palette)
+        return clp_fail_argument("an NPY file has no palette for --colormap; write .png or .tif");
     npy_sink *npy = calloc(1, sizeof *npy);
     if (!npy)
         return clp_fail_host_memory();
@@ -177,7 +179,7 @@ static clplace_status npy_create(const cli_sink_plan *plan, cli_staging *staging
     npy->array.file = open(staging->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     if (npy->array.file < 0)
         return cli_fail_errno();
-    CLP_TRY(cli_check_room(&npy->array, plan->source->raster.band_count));
+    CLP_TRY(cli_check_room(&npy->array, cli_sink_band_count(plan)));
     return write_header(npy);
 }
 

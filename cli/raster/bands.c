@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_STREAMS = 2 + 2 * CLI_MAX_BRANCHES
+    STATISTICS_VALUES = 6 /* The first is the count of valid cells. */
 };
 
 /* The job for one stack of bands. */
@@ -17,18 +17,23 @@ typedef struct batch {
     cli_stack stack;
     int first, total; /* These count the bands that are not alpha. */
 
-    cli_stream streams[MOST_STREAMS]; /* Those of the input come first. */
-    clplace_array *arrays[MOST_STREAMS];
+    cli_stream streams[CLI_MAX_ARRAYS];    /* Those of the input come first. */
+    clplace_array *arrays[CLI_MAX_ARRAYS]; /* Those of the statistics follow the streams'. */
     size_t stream_count, input_count;
+    double statistics[CLI_MAX_ARRAYS]
+                     [STATISTICS_VALUES]; /* Each step that fills holes has a row. */
+    size_t statistics_count;
     cli_graph graph;
     clplace_job *job;
 } batch;
 
-static clplace_status add_stream(batch *work, cli_output *output, bool is_mask)
+static clplace_status add_stream(batch *work, cli_output *output, int part, bool is_mask)
 {
+    if (work->stream_count == CLI_MAX_ARRAYS)
+        return cli_fail_too_many_arrays();
     cli_stream *stream = &work->streams[work->stream_count];
     *stream =
-        (cli_stream){work->stack, is_mask, output ? NULL : work->bands->feed, .output = output};
+        (cli_stream){work->stack, is_mask, output ? NULL : work->bands->feed, output, .part = part};
     CLP_TRY(cli_stream_open(stream, work->bands->request->split > CLPLACE_SPLIT_NONE));
     work->arrays[work->stream_count++] = stream->array;
     work->input_count += !output;
@@ -46,32 +51,70 @@ static clplace_status add_input(batch *work)
                                    cli_raster_has_masks(raster),
                                    .geometry = bands->task->input->geometry,
                                    .heights = bands->task->input->heights[work->first]};
-    CLP_TRY(cli_graph_build(&work->graph, bands->request, ~bands->task->skipped, &input));
-    CLP_TRY(add_stream(work, NULL, false));
-    return input.has_mask ? add_stream(work, NULL, true) : CLPLACE_OK;
+    cli_outputs wanted = 0;
+    for (int i = 0; i < bands->output_count; i++)
+        wanted |= cli_only(bands->outputs[i].number);
+    CLP_TRY(cli_graph_build(&work->graph, bands->request, wanted, &input));
+    CLP_TRY(add_stream(work, NULL, 0, false));
+    return input.has_mask ? add_stream(work, NULL, 0, true) : CLPLACE_OK;
+}
+
+static int parts_of(const cli_bands *bands, const cli_output *output)
+{
+    return cli_chain_band_count(&bands->request->chain, output->number);
 }
 
 static clplace_status add_output(batch *work, cli_output *output)
 {
     const bool has_mask = output->holes.needs_results;
-    CLP_TRY(cli_graph_add_output(&work->graph, work->bands->request, output->number, &output->plan,
-                                 has_mask));
-    CLP_TRY(add_stream(work, output, false));
-    return has_mask ? add_stream(work, output, true) : CLPLACE_OK;
+    for (int part = 0; part < parts_of(work->bands, output); part++) {
+        CLP_TRY(add_stream(work, output, part, false));
+        if (has_mask)
+            CLP_TRY(add_stream(work, output, part, true));
+        CLP_TRY(cli_graph_add_output(&work->graph, work->bands->request, output->number, part,
+                                     &output->plan, has_mask));
+    }
+    return CLPLACE_OK;
+}
+
+/* The device counts the valid cells that a step gives. */
+static clplace_status add_statistics(batch *work, clplace_node counted)
+{
+    const size_t index = work->stream_count + work->statistics_count;
+    if (index == CLI_MAX_ARRAYS)
+        return cli_fail_too_many_arrays();
+    const clplace_argument x = clplace_argument_node("x", counted);
+    clplace_node node;
+    CLP_TRY(clplace_graph_add(work->graph.handle, "statistics", &x, 1, &node));
+    CLP_TRY(clplace_graph_output(work->graph.handle, node, NULL));
+    return clplace_array_wrap(work->statistics[work->statistics_count++], CLPLACE_FLOAT64, 1,
+                              (const int64_t[]){STATISTICS_VALUES}, NULL, &work->arrays[index]);
+}
+
+static void count_unfilled(const batch *work)
+{
+    const cli_bands *bands = work->bands;
+    const cli_raster *raster = &bands->task->input->source->raster;
+    const cli_box whole = cli_raster_whole(raster);
+    const int64_t cells = cli_box_cells(&whole, raster->rank) * work->stack.count;
+    for (size_t i = 0; i < work->statistics_count; i++)
+        cli_unfilled_count(&bands->task->findings->unfilled, &bands->request->chain,
+                           work->graph.fillings[i].step, cells - (int64_t)work->statistics[i][0]);
 }
 
 static int report_progress(void *user, double fraction)
 {
     const batch *work = user;
-    const cli_filter_task *task = work->bands->task;
-    return task->progress(task->progress_user,
-                          (work->first + fraction * work->stack.count) / work->total);
+    const cli_bands *bands = work->bands;
+    const double done = (work->first + fraction * work->stack.count) / work->total;
+    return bands->task->progress(bands->task->progress_user,
+                                 bands->progress_start * (1 - done) + bands->progress_end * done);
 }
 
 static clplace_status call_library(batch *work, clplace_job_arrays arrays)
 {
     const cli_bands *bands = work->bands;
-    int64_t clipped_cells[CLI_MAX_BRANCHES] = {0};
+    int64_t clipped_cells[CLI_MAX_ARRAYS] = {0};
     clplace_run_options options = clplace_run_options_default();
     options.device = bands->task->device;
     options.split = bands->request->split;
@@ -87,8 +130,14 @@ static clplace_status call_library(batch *work, clplace_job_arrays arrays)
     const clplace_status status =
         clplace_job_run(bands->runtime, work->job, arrays, &options, &report);
     clp_report_add(bands->total, &report);
-    for (int i = 0; i < bands->output_count; i++)
-        bands->outputs[i].clipped_cells += clipped_cells[i];
+    const int64_t *next = clipped_cells;
+    for (cli_output *output = bands->outputs; output < bands->outputs + bands->output_count;
+         output++) {
+        for (int part = 0; part < parts_of(bands, output); part++)
+            output->clipped_cells += *next++;
+    }
+    if (status == CLPLACE_OK)
+        count_unfilled(work);
     return status;
 }
 
@@ -98,9 +147,12 @@ static clplace_status run_batch(batch *work)
     CLP_TRY(add_input(work));
     for (int i = 0; i < bands->output_count; i++)
         CLP_TRY(add_output(work, &bands->outputs[i]));
+    for (int i = 0; bands->task->findings && i < work->graph.filling_count; i++)
+        CLP_TRY(add_statistics(work, work->graph.fillings[i].node));
     const clplace_job_arrays arrays = {(const clplace_array *const *)work->arrays,
                                        work->input_count, work->arrays + work->input_count,
-                                       work->stream_count - work->input_count};
+                                       work->stream_count + work->statistics_count -
+                                           work->input_count};
     const cli_rectangle place = bands->task->input->context.place;
     int64_t start[CLPLACE_MAX_RANK] = {0};
     start[cli_stack_rank(&work->stack)] = place.top;
@@ -133,7 +185,7 @@ static clplace_status filter_stack(cli_bands *bands, cli_stack stack, int first,
     const clplace_status status = explain(&work, run_batch(&work));
     clplace_job_release(work.job);
     clplace_graph_release(work.graph.handle);
-    for (size_t i = 0; i < work.stream_count; i++)
+    for (size_t i = 0; i < work.stream_count + work.statistics_count; i++)
         clplace_array_release(work.arrays[i]);
     return status;
 }

@@ -15,6 +15,7 @@ typedef struct cli_bands {
     cli_output *outputs;
     int output_count;
     cli_source *feed; /* This is the input's source, or one that is made around it. */
+    double progress_start, progress_end; /* A task may take two passes. */
 
     /* These tell whether a failure was one of reading or of writing. */
     bool blames_input;

@@ -5,6 +5,7 @@
 #include "formats/siblings.h"
 #include "message.h"
 #include "raster/bands.h"
+#include "raster/percentiles.h"
 #include "raster/sink_plan.h"
 #include "raster/unpacked.h"
 
@@ -55,8 +56,15 @@ static clplace_status plan_outputs(const job *work)
     const cli_filter_request *request = work->bands.request;
     for (cli_output *output = work->outputs; output < work->end; output++) {
         output->format = output->format ? output->format : work->input->source->format;
-        const clplace_status status =
-            cli_sink_plan_make(request, output->number, work->input, output->format, &output->plan);
+        const cli_destination *destination = &output->destination;
+        const clplace_status status = cli_sink_plan_make(
+            request, output->number, work->input, output->format,
+            destination->path ? destination->path : work->input->path, &output->plan);
+        if (output->plan.is_picture && destination->range.origin)
+            output->plan.range = destination->range;
+        /* Any range takes the same work. */
+        if (cli_lacks_range(output) && work->bands.task->candidates)
+            output->plan.range = (cli_range){CLI_RANGE_GIVEN, 0, 1};
         if (status != CLPLACE_OK && request->chain.output_count > 1 && output->destination.path)
             clp_error_prefix("for '%s'", output->destination.path);
         CLP_TRY(filtering(work, status));
@@ -68,6 +76,14 @@ static clplace_status plan_outputs(const job *work)
     return CLPLACE_OK;
 }
 
+static clplace_status blame_pass(const job *work, clplace_status status)
+{
+    if (work->bands.blamed_output)
+        return cli_output_blame(work->bands.blamed_output, status);
+    return work->bands.blames_input ? reading(work, status) : filtering(work, status);
+}
+
+/* A palette is part of the file, and depends on the range. */
 static clplace_status begin_outputs(job *work)
 {
     const cli_filter_request *request = work->bands.request;
@@ -75,16 +91,11 @@ static clplace_status begin_outputs(job *work)
         CLP_TRY(cli_output_blame(
             output, cli_output_check(output, request, work->input, &work->input_files)));
     for (cli_output *output = work->outputs; output < work->end; output++)
+        CLP_TRY(cli_output_blame(output, cli_output_stage(output)));
+    CLP_TRY(blame_pass(work, cli_percentiles_apply(&work->bands)));
+    for (cli_output *output = work->outputs; output < work->end; output++)
         CLP_TRY(cli_output_blame(output, cli_output_begin(output, request)));
     return CLPLACE_OK;
-}
-
-static clplace_status filter_bands(job *work)
-{
-    const clplace_status status = cli_filter_bands(&work->bands);
-    if (work->bands.blamed_output)
-        return cli_output_blame(work->bands.blamed_output, status);
-    return work->bands.blames_input ? reading(work, status) : filtering(work, status);
 }
 
 static clplace_status fill_outputs(job *work)
@@ -94,7 +105,7 @@ static clplace_status fill_outputs(job *work)
         CLP_TRY(reading(work, cli_unpack(source, &work->outputs->staging, &work->unpacked)));
         work->bands.feed = work->unpacked;
     }
-    CLP_TRY(filter_bands(work));
+    CLP_TRY(blame_pass(work, cli_filter_bands(&work->bands)));
     for (cli_output *output = work->outputs; output < work->end; output++) {
         const clplace_status status = cli_holes_write(&output->holes);
         CLP_TRY(output->holes.blames_input ? reading(work, status)
@@ -153,13 +164,18 @@ static clplace_status run(job *work)
     bands->feed = input->context.input ? &input->context.base : input->source;
     CLP_TRY(plan_outputs(work));
     if (bands->task->candidates)
-        return filter_bands(work);
+        return blame_pass(work, cli_filter_bands(bands));
+    if (bands->task->histograms)
+        return blame_pass(work, cli_percentiles_count(bands, bands->task->histograms));
     CLP_TRY(begin_outputs(work));
     CLP_TRY(fill_outputs(work));
     CLP_TRY(settle_sidecars(work));
     CLP_TRY(commit(work));
-    for (const cli_output *output = work->outputs; output < work->end; output++)
+    for (const cli_output *output = work->outputs; output < work->end; output++) {
         cli_output_warn_of_clipping(output, bands->request->chain.output_count > 1);
+        if (bands->task->findings)
+            bands->task->findings->ranges[output->number] = output->plan.range;
+    }
     return CLPLACE_OK;
 }
 
@@ -174,7 +190,7 @@ clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_reques
         if (!(task->skipped & cli_only(i)))
             outputs[count++] = (cli_output){i, .destination = task->destinations[i]};
     }
-    job work = {{runtime, request, task, total, outputs, .output_count = count},
+    job work = {{runtime, request, task, total, outputs, .output_count = count, .progress_end = 1},
                 task->input,
                 .input_files.path = task->input->path,
                 .outputs = outputs,

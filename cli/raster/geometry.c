@@ -80,13 +80,25 @@ static cli_point point_along_diagonal(const cli_grid *grid, double part)
     return cli_grid_to_ground(grid, part * (double)grid->columns, part * (double)grid->rows);
 }
 
+bool cli_ground_varies(const cli_ground *ground)
+{
+    return ground->units.kind == CLI_CRS_ANGLES || ground->units.kind == CLI_CRS_WEB_MERCATOR;
+}
+
+bool cli_ground_spans(const cli_ground *ground, double y)
+{
+    return (point_along_diagonal(&ground->grid, 0).y - y) *
+               (point_along_diagonal(&ground->grid, 1).y - y) <=
+           0;
+}
+
 /* Gives the steps in the unit of the coordinates. False if the grid lies askew. */
 static bool find_steps(const double *t, cli_geometry *geometry)
 {
     if (fabs(t[4]) <= STRAIGHT * fabs(t[1]) && fabs(t[2]) <= STRAIGHT * fabs(t[5]))
-        *geometry = (cli_geometry){t[5], t[1], false, geometry->height_unit};
+        *geometry = (cli_geometry){t[5], t[1], false, .height_unit = geometry->height_unit};
     else if (fabs(t[1]) <= STRAIGHT * fabs(t[4]) && fabs(t[5]) <= STRAIGHT * fabs(t[2]))
-        *geometry = (cli_geometry){t[4], t[2], true, geometry->height_unit};
+        *geometry = (cli_geometry){t[4], t[2], true, .height_unit = geometry->height_unit};
     else
         return false;
     return true;
@@ -130,8 +142,11 @@ clplace_status cli_geometry_find(const cli_ground *ground, cli_cell_size given,
     if (!is_georeferenced(ground))
         return CLPLACE_OK;
     CLP_TRY(is_askew ? refuse_askew(ground->grid.transform) : check_units(ground, geometry));
-    const cli_cell_size unit =
-        unit_size_at(&ground->units, point_along_diagonal(&ground->grid, 0.5).y);
+    const double centre = ground->centre.is_set ? (double)ground->centre.exact
+                                                : point_along_diagonal(&ground->grid, 0.5).y;
+    const cli_cell_size unit = unit_size_at(&ground->units, centre);
+    if (cli_ground_varies(ground))
+        geometry->centre = cli_number_of(centre);
     geometry->north_step *= unit.north;
     geometry->east_step *= unit.east;
     return CLPLACE_OK;

@@ -16,13 +16,20 @@ typedef struct cli_geometry {
     double north_step, east_step; /* The next cell lies so many metres that way. */
     bool is_transposed;           /* The last axis runs north or south. */
     double height_unit;           /* It is in metres, and holds for a band that names none. */
+    cli_number centre; /* The steps are those at this y. It is set only if they vary with that. */
 } cli_geometry;
 
 /* Cells of one metre, with north at the top. */
-#define CLI_PLAIN_GEOMETRY ((cli_geometry){-1, 1, false, 1})
+#define CLI_PLAIN_GEOMETRY ((cli_geometry){-1, 1, false, .height_unit = 1})
 
 clplace_status cli_geometry_find(const cli_ground *ground, cli_cell_size given,
                                  cli_geometry *geometry);
+
+/* Whether the size of a cell on the ground changes from north to south. */
+bool cli_ground_varies(const cli_ground *ground);
+
+/* Whether the ground reaches this y. */
+bool cli_ground_spans(const cli_ground *ground, double y);
 
 /* Warns if the size of the cells is a guess, or is not the same all over the ground. */
 void cli_geometry_warn(const cli_ground *ground, cli_cell_size given);

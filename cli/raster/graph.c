@@ -13,8 +13,9 @@ typedef struct builder {
     cli_graph *graph;
     const cli_filter_request *request;
     const cli_graph_input *input;
+    int band;
     clplace_node before[CLI_MAX_BRANCHES]; /* These are the results of the stage before. */
-    clplace_argument more[CLI_MAX_BRANCHES + 5];
+    clplace_argument more[CLI_MAX_BRANCHES + 6];
     size_t more_count;
     char axes[AXES_TEXT_SIZE];
 } builder;
@@ -74,8 +75,30 @@ static clplace_status add_step(builder *self, const cli_step *step)
         count_axes_from_end(step, self->input->rank, self->axes);
         give(self, clplace_argument_text("axes", self->axes));
     }
+    if (operation->info.band_count > 1)
+        give(self, clplace_argument_value("band", clplace_value_integer(self->band)));
     return cli_step_add(step, self->graph->handle, self->more, self->more_count,
-                        &self->graph->results[step->branch]);
+                        &self->graph->results[self->band][step->branch]);
+}
+
+clplace_status cli_fail_too_many_arrays(void)
+{
+    return clp_fail_argument("one pass has room for %d arrays: the input, each band of an output, "
+                             "their masks, and a count for each step that fills holes; run some "
+                             "branches by themselves",
+                             CLI_MAX_ARRAYS);
+}
+
+static clplace_status note_filling(const builder *self, const cli_step *step)
+{
+    cli_graph *graph = self->graph;
+    if (!step->alone.fills_holes || self->band > 0)
+        return CLPLACE_OK;
+    if (graph->filling_count == CLI_MAX_ARRAYS)
+        return cli_fail_too_many_arrays();
+    graph->fillings[graph->filling_count++] = (struct cli_filling){
+        graph->results[0][step->branch], (size_t)(step - self->request->chain.steps)};
+    return CLPLACE_OK;
 }
 
 /* A formula may pick classes out of a palette, and its results are then plain numbers. */
@@ -109,24 +132,35 @@ static clplace_status start(cli_graph *graph, const cli_graph_input *input)
     return clplace_graph_input(graph->handle, input->type, &options, &graph->input);
 }
 
-clplace_status cli_graph_build(cli_graph *graph, const cli_filter_request *request,
-                               cli_outputs wanted, const cli_graph_input *input)
+static clplace_status add_band(builder *self, cli_outputs wanted)
 {
-    const cli_chain *chain = &request->chain;
-    *graph = (cli_graph){0};
-    CLP_TRY(start(graph, input));
-    graph->results[0] = graph->input;
-    builder self = {graph, request, .input = input};
+    const cli_chain *chain = &self->request->chain;
+    clplace_node *results = self->graph->results[self->band];
+    for (int i = 0; i < chain->output_count; i++)
+        wanted &= self->band < cli_chain_band_count(chain, i) ? CLI_ALL_OUTPUTS : ~cli_only(i);
+    results[0] = self->graph->input;
     for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
         if (step->branch == 0) {
-            memcpy(self.before, graph->results, sizeof self.before);
-            memset(graph->results, 0, sizeof graph->results);
+            memcpy(self->before, results, sizeof self->before);
+            memset(results, 0, sizeof self->before);
         }
         if (!(step->needed_by & wanted))
             continue;
-        CLP_TRY(check_palette(&self, step));
-        CLP_TRY(cli_chain_blame(chain, step, add_step(&self, step)));
+        CLP_TRY(check_palette(self, step));
+        CLP_TRY(cli_chain_blame(chain, step, add_step(self, step)));
+        CLP_TRY(note_filling(self, step));
     }
+    return CLPLACE_OK;
+}
+
+/* Steps before one that gives several bands are added for each band too, and merge. */
+clplace_status cli_graph_build(cli_graph *graph, const cli_filter_request *request,
+                               cli_outputs wanted, const cli_graph_input *input)
+{
+    *graph = (cli_graph){0};
+    CLP_TRY(start(graph, input));
+    for (builder self = {graph, request, .input = input}; self.band < CLI_MAX_BANDS; self.band++)
+        CLP_TRY(add_band(&self, wanted));
     return CLPLACE_OK;
 }
 
@@ -141,15 +175,47 @@ static clplace_status find_minuend(const cli_graph *graph, bool is_plain, clplac
                : CLPLACE_OK;
 }
 
-clplace_status cli_graph_add_output(const cli_graph *graph, const cli_filter_request *request,
-                                    int output, const cli_sink_plan *plan, bool has_mask)
+/* A formula applies the scale and offset, and the output's conversion rounds to the nearest byte.
+ */
+static clplace_status add_stretch(const cli_graph *graph, cli_range range, bool is_residual,
+                                  clplace_node *node)
 {
+    const char *shown = is_residual ? "(input - x)" : "x";
+    char formula[160] = "";
+    if (range.origin)
+        clp_text_append(formula, sizeof formula, "1 + %d * clip((%s - (%.17g)) / (%.17g), 0, 1)",
+                        CLI_PICTURE_STEPS, shown, range.low, range.high - range.low);
+    const clplace_argument arguments[] = {
+        clplace_argument_node("x", *node), clplace_argument_node("input", graph->input),
+        clplace_argument_text("expr", range.origin ? formula : shown)};
+    return clplace_graph_add(graph->handle, "calc", arguments, CLP_COUNT(arguments), node);
+}
+
+clplace_status cli_graph_add_output(const cli_graph *graph, const cli_filter_request *request,
+                                    int output, int band, const cli_sink_plan *plan, bool has_mask)
+{
+    const bool is_residual = cli_chain_output(&request->chain, output)->output.residual;
+    clplace_node node = graph->results[band][output];
     clplace_output_options options = clplace_output_options_default();
     options.nodata = nodata_value(plan->nodata, plan->type);
     options.has_mask = has_mask;
-    if (cli_chain_output(&request->chain, output)->output.residual)
+    if (plan->is_picture)
+        CLP_TRY(add_stretch(graph, plan->range, is_residual, &node));
+    else if (is_residual)
         CLP_TRY(find_minuend(graph, plan->is_plain, &options.minuend));
-    return clplace_graph_output(graph->handle, graph->results[output], &options);
+    return clplace_graph_output(graph->handle, node, &options);
+}
+
+clplace_node_info cli_request_describe(const cli_filter_request *request, int output)
+{
+    const cli_graph_input input = {CLPLACE_FLOAT64, 0, .geometry = CLI_PLAIN_GEOMETRY,
+                                   .heights = CLI_PLAIN_HEIGHTS};
+    cli_graph graph;
+    clplace_node_info info = clplace_node_info_default();
+    if (cli_graph_build(&graph, request, cli_only(output), &input) == CLPLACE_OK)
+        (void)clplace_graph_describe(graph.handle, graph.results[0][output], &info);
+    clplace_graph_release(graph.handle);
+    return info;
 }
 
 static void widen_halo(cli_halo *halo, const cli_filter_request *request, int output,
@@ -157,8 +223,10 @@ static void widen_halo(cli_halo *halo, const cli_filter_request *request, int ou
 {
     cli_graph graph;
     clplace_node_info info = clplace_node_info_default();
-    if (cli_graph_build(&graph, request, cli_only(output), input) == CLPLACE_OK &&
-        clplace_graph_describe(graph.handle, graph.results[output], &info) == CLPLACE_OK) {
+    const bool is_built = cli_graph_build(&graph, request, cli_only(output), input) == CLPLACE_OK;
+    for (int band = 0; is_built && band < cli_chain_band_count(&request->chain, output); band++) {
+        if (clplace_graph_describe(graph.handle, graph.results[band][output], &info) != CLPLACE_OK)
+            continue;
         for (int axis = 0; axis < 2; axis++) {
             halo->reach[axis] = clp_max(halo->reach[axis], info.halo[axis]);
             halo->wraps[axis] |= info.wraps[axis] != 0;

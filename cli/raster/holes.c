@@ -27,7 +27,7 @@ clplace_status cli_holes_open(cli_holes *holes, cli_sink *sink, bool keeps_holes
 {
     const cli_sink_plan *plan = &sink->plan;
     const cli_raster *raster = &plan->source->raster;
-    const bool has_alpha = first_band(raster, true) < raster->band_count;
+    const bool has_alpha = !plan->band_count && first_band(raster, true) < raster->band_count;
     /* Where holes keep their place and cells can mark the rest, the mask stays as it was. */
     const bool is_carried = keeps_holes && (plan->nodata.is_set || clp_type_is_float(plan->type));
     *holes = (cli_holes){.sink = sink,
@@ -153,7 +153,7 @@ clplace_status cli_holes_write(cli_holes *holes)
 {
     const cli_sink *sink = holes->sink;
     const cli_raster *raster = &sink->plan.source->raster;
-    for (int band = 0; band < raster->band_count; band++) {
+    for (int band = 0; band < raster->band_count && !sink->plan.band_count; band++) {
         if (raster->bands[band].is_alpha)
             CLP_TRY(carry_alpha(holes, band));
     }

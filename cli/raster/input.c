@@ -44,7 +44,7 @@ static clplace_status find_ground(cli_filter_input *input)
     const clplace_status status = cli_georeference_read(input->source, &own);
     const cli_georeference *whole = input->mosaic ? &input->mosaic->georeference : &own;
     input->ground =
-        (cli_ground){whole->grid, cli_crs_units_of(cli_crs_fuller(own.crs, whole->crs))};
+        (cli_ground){whole->grid, .units = cli_crs_units_of(cli_crs_fuller(own.crs, whole->crs))};
     cli_georeference_clear(&own);
     return status;
 }

@@ -88,6 +88,9 @@ static clplace_status check_variables(const cli_step *branches, int count)
 
 static clplace_status check_place(const cli_step *step, const cli_step *before, int count)
 {
+    if (step->operation.info.band_count > CLI_MAX_BANDS)
+        return clp_fail_argument("%s gives more than %d bands", step->operation.info.name,
+                                 CLI_MAX_BANDS);
     if (step->operation.info.names_inputs)
         return check_variables(before, count);
     if (count > 1)
@@ -156,10 +159,27 @@ cli_traits cli_chain_traits(const cli_chain *chain, cli_outputs outputs)
         traits.uses_z_factor |= step->alone.uses_z_factor != 0;
         traits.applies_scale |= step->alone.applies_scale != 0;
         traits.changes_unit |= changes_unit(step);
+        traits.fills_holes |= step->alone.fills_holes != 0;
         traits.takes_nan_policy |= takes_nan_policy;
         traits.ignores_nan_policy |= !takes_nan_policy;
     }
     return traits;
+}
+
+const cli_step *cli_chain_find_bands(const cli_chain *chain, int output)
+{
+    const cli_step *found = NULL;
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        if ((step->needed_by & cli_only(output)) && step->operation.info.band_count > 1)
+            found = step;
+    }
+    return found;
+}
+
+int cli_chain_band_count(const cli_chain *chain, int output)
+{
+    const cli_step *step = cli_chain_find_bands(chain, output);
+    return step ? step->operation.info.band_count : 1;
 }
 
 const cli_step *cli_chain_find_other_quantity(const cli_chain *chain, int output)

@@ -15,9 +15,16 @@ typedef struct cli_traits {
     bool changes_unit;
     bool takes_nan_policy;
     bool ignores_nan_policy;
+    bool fills_holes;
 } cli_traits;
 
 cli_traits cli_chain_traits(const cli_chain *chain, cli_outputs outputs);
+
+/* The last step before an output that gives several bands, or NULL. */
+const cli_step *cli_chain_find_bands(const cli_chain *chain, int output);
+
+/* How many bands an output has for one band of the input. */
+int cli_chain_band_count(const cli_chain *chain, int output);
 
 /* The step that keeps an output from being heights, or NULL. A formula may give anything. */
 const cli_step *cli_chain_find_other_quantity(const cli_chain *chain, int output);

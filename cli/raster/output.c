@@ -16,20 +16,30 @@ clplace_status cli_output_check(cli_output *output, const cli_filter_request *re
         if (cli_is_same_file(chain->files[i].path, path))
             return cli_fail("it holds the %s; write to another file", chain->files[i].parameter);
     }
+    for (int i = 0; i < chain->output_count; i++) {
+        const cli_step *step = cli_chain_output(chain, i);
+        if (step->output.colormap && !step->colormap.name &&
+            cli_is_same_file(step->output.colormap, path))
+            return cli_fail("it holds the colours; write to another file");
+    }
     output->inputs.input = output->is_in_place ? NULL : input_files;
     output->inputs.context = input->mosaic ? &input->mosaic->files : NULL;
     return cli_protection_check(&output->inputs, output->format, &output->plan, path);
 }
 
-clplace_status cli_output_begin(cli_output *output, const cli_filter_request *request)
+clplace_status cli_output_stage(cli_output *output)
 {
     const cli_destination *destination = &output->destination;
-    output->plan.record = destination->record;
-    CLP_TRY(cli_staging_open(&output->staging, destination->path, destination->may_overwrite));
+    return cli_staging_open(&output->staging, destination->path, destination->may_overwrite);
+}
+
+clplace_status cli_output_begin(cli_output *output, const cli_filter_request *request)
+{
+    output->plan.record = output->destination.record;
     CLP_TRY(output->format->create(&output->plan, &output->staging, &output->sink));
-    const bool keeps_holes =
-        request->nan_policy == CLPLACE_NAN_OMIT &&
-        !cli_chain_traits(&request->chain, cli_only(output->number)).ignores_nan_policy;
+    const cli_traits traits = cli_chain_traits(&request->chain, cli_only(output->number));
+    const bool keeps_holes = request->nan_policy == CLPLACE_NAN_OMIT &&
+                             !traits.ignores_nan_policy && !traits.fills_holes;
     return cli_holes_open(&output->holes, output->sink, keeps_holes);
 }
 

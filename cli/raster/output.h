@@ -9,6 +9,7 @@ typedef struct cli_destination {
     const char *path; /* It may be NULL in a task that only plans. */
     bool may_overwrite;
     const char *record; /* If it is not NULL, it is kept with the output: see formats/record.h. */
+    cli_range range;    /* A picture takes this one, if there is one, in place of its own. */
 } cli_destination;
 
 /* The caller sets the first two fields, and zeros the rest. */
@@ -31,7 +32,10 @@ typedef struct cli_output {
 clplace_status cli_output_check(cli_output *output, const cli_filter_request *request,
                                 const cli_filter_input *input, cli_raster_files *input_files);
 
-/* Creates the output in a hidden folder. */
+/* Makes a hidden folder for the output, or fails if its destination may not be replaced. */
+clplace_status cli_output_stage(cli_output *output);
+
+/* Creates the output there. */
 clplace_status cli_output_begin(cli_output *output, const cli_filter_request *request);
 
 /* Completes its files there, once all cells are written. */

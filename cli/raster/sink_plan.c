@@ -3,6 +3,7 @@
 #include "base/type.h"
 #include "message.h"
 #include "raster/graph.h"
+#include "raster/picture.h"
 
 #include <math.h>
 #include <strings.h>
@@ -109,7 +110,7 @@ static clplace_status describe_result(output_facts *facts, int output,
     cli_graph graph;
     clplace_status status = cli_graph_build(&graph, facts->request, cli_only(output), &described);
     if (status == CLPLACE_OK)
-        status = clplace_graph_describe(graph.handle, graph.results[output], &facts->info);
+        status = clplace_graph_describe(graph.handle, graph.results[0][output], &facts->info);
     clplace_graph_release(graph.handle);
     if (facts->options->residual) {
         facts->info.meaning = CLPLACE_MEANING_DIFFERENCE;
@@ -129,7 +130,8 @@ static bool asks_for_16_bits(const cli_filter_request *request)
     return is_asked;
 }
 
-static clplace_status choose_encoding(const output_facts *facts, cli_sink_plan *plan)
+static clplace_status choose_encoding(const output_facts *facts, int output, const char *path,
+                                      cli_sink_plan *plan)
 {
     const clplace_type input = plan->source->raster.type;
     const clplace_type dtype = facts->options->dtype;
@@ -141,14 +143,33 @@ static clplace_status choose_encoding(const output_facts *facts, cli_sink_plan *
         plan->type = facts->info.type;
     else if ((plan->is_difference || is_sum) && !clp_type_is_float(input))
         plan->type = CLPLACE_FLOAT32;
+    if (cli_picture_is_possible(facts->request, output, path) &&
+        (cli_picture_is_asked(facts->options) || clp_type_is_float(plan->type)))
+        return cli_picture_plan(facts->request, output, plan);
     plan->is_float16 = plan->type == CLPLACE_FLOAT32 && asks_for_16_bits(facts->request);
     const bool is_widened = is_sum && !dtype && plan->type != input;
     return choose_nodata(facts, plan->is_difference || is_widened, plan);
 }
 
+static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_plan *plan)
+{
+    const cli_raster *raster = &plan->source->raster;
+    const cli_step *step = cli_chain_find_bands(chain, output);
+    const int given = cli_raster_data_bands(raster, raster->band_count);
+    if (!step)
+        return CLPLACE_OK;
+    plan->band_count = step->operation.info.band_count;
+    plan->has_mask = false;
+    if (given > 1)
+        return clp_fail_argument("%s makes %d bands out of one, and it has %d; pick one first "
+                                 "(gdal_translate -b)",
+                                 step->operation.info.name, plan->band_count, given);
+    return CLPLACE_OK;
+}
+
 clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
                                   const cli_filter_input *input, const cli_format *format,
-                                  cli_sink_plan *plan)
+                                  const char *path, cli_sink_plan *plan)
 {
     const cli_raster *raster = &input->source->raster;
     output_facts facts = {request, &cli_chain_output(&request->chain, output)->output, format,
@@ -165,5 +186,6 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
         .offset_gain = facts.info.offset_gain,
         .options = request->creation_options,
     };
-    return choose_encoding(&facts, plan);
+    CLP_TRY(count_bands(&request->chain, output, plan));
+    return choose_encoding(&facts, output, path, plan);
 }

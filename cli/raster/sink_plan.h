@@ -7,6 +7,6 @@
 /* Chooses an output's type and how it marks holes, or says why the open input cannot give it. */
 clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
                                   const cli_filter_input *input, const cli_format *format,
-                                  cli_sink_plan *plan);
+                                  const char *path, cli_sink_plan *plan);
 
 #endif

@@ -20,8 +20,10 @@ void cli_chain_clear(cli_chain *chain)
         clplace_array_release(chain->files[i].array);
         free(chain->files[i].cells);
     }
-    for (size_t i = 0; i < chain->step_count; i++)
+    for (size_t i = 0; i < chain->step_count; i++) {
         json_decref(chain->steps[i].parameters);
+        cli_colormap_clear(&chain->steps[i].colormap);
+    }
     free(chain->files);
     free(chain->arguments);
     free(chain->steps);
@@ -161,6 +163,11 @@ clplace_status cli_chain_load(cli_chain *chain)
     for (cli_step_file *file = chain->files; file < chain->files + chain->file_count; file++) {
         CLP_TRY(load(file));
         *file->argument = clplace_argument_value(file->parameter, clplace_value_array(file->array));
+    }
+    for (int i = 0; i < chain->output_count; i++) {
+        cli_step *step = cli_chain_output(chain, i);
+        if (step->output.colormap)
+            CLP_TRY(cli_colormap_load(&step->colormap, step->output.colormap));
     }
     return CLPLACE_OK;
 }

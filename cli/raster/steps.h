@@ -6,6 +6,7 @@
 #define CLI_RASTER_STEPS_H
 
 #include "formats/number.h"
+#include "picture/colormap.h"
 #include "raster/operations.h"
 
 #include <clplace/graph.h>
@@ -13,8 +14,10 @@
 #include <jansson.h>
 
 enum {
-    /* A job has 32 arrays, and the input and each output may need a second one for a mask. */
-    CLI_MAX_BRANCHES = 15,
+    CLI_MAX_ARRAYS = 32, /* A job of the library has so many. */
+    /* The input and each output may need a second array for a mask. */
+    CLI_MAX_BRANCHES = CLI_MAX_ARRAYS / 2 - 1,
+    CLI_MAX_BANDS = 3, /* An operation gives so many at most. */
     CLI_NAME_SIZE = 64
 };
 
@@ -32,6 +35,8 @@ typedef struct cli_output_options {
     clplace_type dtype; /* It is 0 if none is given. */
     cli_number nodata_out;
     bool residual;
+    cli_range stretch;
+    const char *colormap; /* It is NULL if none is given. */
 } cli_output_options;
 
 /* An array that a step takes from a file, such as a footprint. */
@@ -50,6 +55,7 @@ typedef struct cli_step {
     int stage, branch;      /* Both count from 0. */
     const char *given_name; /* It is NULL without --name. */
     cli_output_options output;
+    cli_colormap colormap; /* cli_chain_load() reads it. */
 
     /* cli_chain_link() finds the rest. */
     char variable[CLI_NAME_SIZE]; /* A formula calls the step by this name. */

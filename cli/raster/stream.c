@@ -47,8 +47,11 @@ static clplace_status move_band(const cli_stream *stream, int band, const cli_bo
     if (source)
         return stream->is_mask ? source->format->read_mask(source, band, box, cells)
                                : read_band(source, band, box, cells);
-    return stream->is_mask ? cli_holes_add(&stream->output->holes, box, cells)
-                           : write_band(stream->output->sink, band, box, cells);
+    cli_output *output = stream->output;
+    if (output->plan.band_count)
+        band = cli_raster_data_bands(raster_of(stream), band) + stream->part;
+    return stream->is_mask ? cli_holes_add(&output->holes, box, cells)
+                           : write_band(output->sink, band, box, cells);
 }
 
 static int move_box(void *user, const int64_t *start, const int64_t *count, void *cells)

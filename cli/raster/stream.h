@@ -16,12 +16,13 @@ static inline int cli_stack_rank(const cli_stack *stack)
     return stack->count > 1;
 }
 
-/* The caller sets the first four fields, and zeros the rest. It must not move once it is open. */
+/* The caller sets the first five fields, and zeros the rest. It must not move once it is open. */
 typedef struct cli_stream {
     cli_stack stack;
     bool is_mask;
     cli_source *source; /* One of these two is NULL. */
     cli_output *output;
+    int part; /* It picks one of the bands that the output makes out of one. */
 
     clplace_array *array;           /* The caller releases it. */
     char failure[CLP_MESSAGE_SIZE]; /* A callback leaves its message here, as its thread may end. */

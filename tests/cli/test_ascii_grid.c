@@ -1,6 +1,6 @@
 /* ASCII grids as editors and spreadsheets save them. */
 #include "cli/mosaics.h"
-#include "formats/gdal/words.h"
+#include "formats/words.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #include "formats/gdal/decimal_marks.h"
 #include "formats/gdal/members.h"
 #include "formats/gdal/source.h"
-#include "formats/gdal/words.h"
+#include "formats/words.h"
 #include "message.h"
 
 #include <math.h>

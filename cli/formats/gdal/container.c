@@ -184,7 +184,7 @@ clplace_status cli_gdal_check_class_names(const cli_sink_plan *plan, const char 
     GDALDatasetH input = NULL;
     if (cli_is_same_file(plan->source->path, destination))
         CLP_TRY(cli_gdal_page(plan->source, 0, &input));
-    for (int i = 1; input && i <= plan->source->raster.band_count; i++) {
+    for (int i = 1; input && i <= plan->source->raster.band_count && !plan->band_count; i++) {
         if (CSLCount(GDALGetRasterCategoryNames(GDALGetRasterBand(written, i))) <
             CSLCount(GDALGetRasterCategoryNames(GDALGetRasterBand(input, i))))
             return cli_fail(CLASSES_LOST);

@@ -5,7 +5,7 @@
 #ifndef CLI_FORMATS_GDAL_DECIMAL_MARKS_H
 #define CLI_FORMATS_GDAL_DECIMAL_MARKS_H
 
-#include "formats/gdal/words.h"
+#include "formats/words.h"
 
 #include <clplace/status.h>
 

@@ -144,6 +144,32 @@ static bool copy_band(GDALRasterBandH output, GDALRasterBandH input, const cli_s
            copy_colours(output, input, plan);
 }
 
+/* Of an output with bands of its own, only those that each come from one band are named after it.
+ */
+static void name_band(GDALRasterBandH output, GDALDatasetH input, const cli_sink_plan *plan)
+{
+    const cli_raster *raster = &plan->source->raster;
+    if (plan->band_count != cli_raster_data_bands(raster, raster->band_count))
+        return;
+    const int band = cli_raster_band_of(raster, GDALGetBandNumber(output) - 1);
+    const char *name = GDALGetDescription(GDALGetRasterBand(input, band + 1));
+    if (*name)
+        GDALSetDescription(output, name);
+}
+
+static bool set_palette(GDALRasterBandH band, const cli_sink_plan *plan)
+{
+    GDALColorTableH table = GDALCreateColorTable(GPI_RGB);
+    for (int byte = 0; byte <= UINT8_MAX; byte++) {
+        const cli_colour colour = cli_colormap_colour(plan->palette, plan->range, byte);
+        const uint8_t *c = colour.channels;
+        GDALSetColorEntry(table, byte, &(GDALColorEntry){c[0], c[1], c[2], c[3]});
+    }
+    const bool is_set = GDALSetRasterColorTable(band, table) == CE_None;
+    GDALDestroyColorTable(table);
+    return is_set;
+}
+
 static bool set_nodata(GDALRasterBandH band, const cli_sink_plan *plan)
 {
 #if CLI_GDAL_HAS_INT64
@@ -162,8 +188,12 @@ clplace_status cli_gdal_describe(GDALDatasetH output, GDALDatasetH input, const 
         !input || (copy_metadata(output, input, plan) && copy_georeferencing(output, input, plan));
     for (int i = 1; is_ok && i <= GDALGetRasterCount(output); i++) {
         GDALRasterBandH band = GDALGetRasterBand(output, i);
-        is_ok = (!input || copy_band(band, GDALGetRasterBand(input, i), plan)) &&
-                (!plan->nodata.is_set || set_nodata(band, plan));
+        if (input && plan->band_count)
+            name_band(band, input, plan);
+        is_ok =
+            (!input || plan->band_count || copy_band(band, GDALGetRasterBand(input, i), plan)) &&
+            (!plan->palette || set_palette(band, plan)) &&
+            (!plan->nodata.is_set || set_nodata(band, plan));
     }
     return cli_gdal_check_leniently(is_ok);
 }

@@ -1,6 +1,7 @@
 #include "formats/gdal/driver.h"
 
 #include "base/text.h"
+#include "formats/gdal/lossy.h"
 #include "message.h"
 
 /* Whether the driver's list of words under `key` has `word`, in any letter case. */
@@ -108,6 +109,21 @@ static clplace_status check_type(GDALDriverH driver, clplace_type type)
                              GDALGetDriverShortName(driver), clplace_type_name(type), names);
 }
 
+/* Such a format would take a second or a fourth band for alpha. */
+static clplace_status check_picture(GDALDriverH driver, const cli_sink_plan *plan)
+{
+    const char *name = GDALGetDriverShortName(driver);
+    const bool is_lossy = cli_gdal_is_lossy_picture(driver, plan);
+    if (is_lossy && plan->source->raster.rank != 2)
+        return clp_fail_argument("a lossy picture cannot have pages; give another COMPRESS");
+    if ((is_lossy || (plan->is_picture && cli_is_picture_format("", name))) &&
+        plan->band_count != 1 && plan->band_count != 3)
+        return clp_fail_argument("a picture in this format has 1 or 3 bands, and this has %d; "
+                                 "write a lossless .tif with --stretch",
+                                 plan->band_count);
+    return CLPLACE_OK;
+}
+
 /* GDAL itself only warns of a misspelt option, and goes on without it. */
 static clplace_status check_options(GDALDriverH driver, const cli_sink_plan *plan)
 {
@@ -122,5 +138,6 @@ clplace_status cli_gdal_driver_check(GDALDriverH driver, const cli_sink_plan *pl
 {
     CLP_TRY(check_shape(driver, &plan->source->raster));
     CLP_TRY(check_type(driver, plan->type));
+    CLP_TRY(check_picture(driver, plan));
     return check_options(driver, plan);
 }

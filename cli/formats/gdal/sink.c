@@ -3,6 +3,7 @@
 #include "formats/gdal/container.h"
 #include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
+#include "formats/gdal/lossy.h"
 #include "formats/gdal/tiff.h"
 #include "formats/walk.h"
 #include "message.h"
@@ -19,6 +20,7 @@ typedef struct gdal_sink {
     int64_t page;        /* that is being copied */
     GDALDatasetH canvas; /* takes the boxes: the output itself, or the scratch file */
     GDALDatasetH copy;   /* the output, or a page of it, while the scratch file is copied */
+    GDALDatasetH view;   /* of the scratch file, for a lossy picture; else NULL */
 } gdal_sink;
 
 bool cli_gdal_writes(const char *extension)
@@ -53,7 +55,8 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
     *sink = &gdal->base;
     gdal->base = (cli_sink){.format = &cli_gdal_format, .plan = *plan, .staging = staging};
     gdal->driver = driver;
-    gdal->is_by_pages = gdal->base.holds_record = cli_gdal_is_driver(driver, "GTiff");
+    gdal->is_by_pages = gdal->base.holds_record =
+        cli_gdal_is_driver(driver, "GTiff") && !cli_gdal_is_lossy_picture(driver, plan);
     if (!gdal->base.holds_record)
         gdal->base.plan.record = NULL;
     /*
@@ -157,8 +160,9 @@ static clplace_status copy_pages(gdal_sink *gdal)
     for (; gdal->page < (raster->rank == 3 ? raster->shape[0] : 1); gdal->page++) {
         if (gdal->page > 0)
             CLP_TRY(cli_tiff_create_page(gdal->base.staging->path, plan, gdal->page, &gdal->copy));
-        CLP_TRY(cli_walk(&page, page.block, raster->band_count * clplace_type_size(plan->type),
-                         copy_box, gdal));
+        CLP_TRY(cli_walk(&page, page.block,
+                         cli_sink_band_count(plan) * clplace_type_size(plan->type), copy_box,
+                         gdal));
         CLP_TRY(cli_gdal_close(&gdal->copy));
     }
     return CLPLACE_OK;
@@ -178,11 +182,23 @@ static bool keeps_transform(GDALDatasetH scratch, GDALDatasetH copy)
     return is_kept;
 }
 
+/* A TIFF's palette has no alpha, and neither has a JPEG. */
+static bool keeps_transparency(const gdal_sink *gdal)
+{
+    const cli_sink_plan *plan = &gdal->base.plan;
+    bool is_opaque = true;
+    for (int byte = 1; plan->palette && byte <= UINT8_MAX; byte++)
+        is_opaque &= cli_colormap_colour(plan->palette, plan->range, byte).channels[3] == UINT8_MAX;
+    return is_opaque ||
+           !(cli_gdal_is_tiff(gdal->driver) || cli_gdal_is_driver(gdal->driver, "JPEG"));
+}
+
 static void warn_of_losses(const gdal_sink *gdal)
 {
     const char *name = GDALGetDriverShortName(gdal->driver);
     const int all_valid = GDALGetMaskFlags(GDALGetRasterBand(gdal->copy, 1)) & GMF_ALL_VALID;
-    if (all_valid && (gdal->base.plan.nodata.is_set || gdal->base.plan.has_mask))
+    /* WebP and GeoPackage leave out an alpha band that is opaque throughout. */
+    if (all_valid && !gdal->view && (gdal->base.plan.nodata.is_set || gdal->base.plan.has_mask))
         cli_warn("%s has not kept the nodata or mask, so holes read as ordinary cells", name);
     if (!keeps_transform(gdal->canvas, gdal->copy))
         cli_warn("%s has not kept the georeferencing", name);
@@ -197,7 +213,7 @@ static clplace_status verify_copy(gdal_sink *gdal)
     const char *name = GDALGetDriverShortName(gdal->driver);
     gdal->copy = GDALOpen(gdal->base.staging->path, GA_ReadOnly);
     CLP_TRY(cli_gdal_check_leniently(gdal->copy != NULL));
-    const int band_count = plan->source->raster.band_count;
+    const int band_count = cli_sink_band_count(plan);
     if (GDALGetRasterCount(gdal->copy) < band_count)
         return clp_fail_argument("%s cannot hold %d bands", name, band_count);
     for (int i = 1; i <= band_count; i++) {
@@ -230,19 +246,32 @@ static clplace_status keep_rows_in_order(const gdal_sink *gdal)
     return cli_gdal_check(GDALSetGeoTransform(gdal->canvas, north_up) == CE_None);
 }
 
+/* A picture's PNG is deflated at the fastest level too, since that takes most of its time. */
+static char **copy_options(const gdal_sink *gdal)
+{
+    const cli_sink_plan *plan = &gdal->base.plan;
+    char **options = cli_gdal_options(plan);
+    if (cli_gdal_is_tiff(gdal->driver))
+        return cli_tiff_with_defaults(options, gdal->driver, plan->type);
+    const bool is_png = plan->is_picture && cli_gdal_is_driver(gdal->driver, "PNG");
+    return is_png && !CSLFetchNameValue(options, "ZLEVEL") ? CSLSetNameValue(options, "ZLEVEL", "1")
+                                                           : options;
+}
+
 static clplace_status copy_whole(gdal_sink *gdal)
 {
     CLP_TRY(keep_rows_in_order(gdal));
-    char **options = cli_gdal_options(&gdal->base.plan);
-    if (cli_gdal_is_tiff(gdal->driver))
-        options = cli_tiff_with_defaults(options, gdal->driver, gdal->base.plan.type);
+    if (cli_gdal_is_lossy_picture(gdal->driver, &gdal->base.plan))
+        CLP_TRY(cli_gdal_lossy_view(gdal->driver, &gdal->base.plan, gdal->canvas, &gdal->view));
+    char **options = copy_options(gdal);
     const cli_staging *staging = gdal->base.staging;
     const clplace_status status = cli_gdal_is_driver(gdal->driver, "GPKG")
                                       ? cli_gdal_keep_table_name(staging->destination, &options)
                                       : CLPLACE_OK;
     if (status == CLPLACE_OK)
         gdal->copy =
-            GDALCreateCopy(gdal->driver, staging->path, gdal->canvas, TRUE, options, NULL, NULL);
+            GDALCreateCopy(gdal->driver, staging->path, gdal->view ? gdal->view : gdal->canvas,
+                           TRUE, options, NULL, NULL);
     CSLDestroy(options);
     CLP_TRY(status);
     CLP_TRY(cli_gdal_check(gdal->copy != NULL));
@@ -255,6 +284,10 @@ clplace_status cli_gdal_finish(cli_sink *sink)
     gdal_sink *gdal = (gdal_sink *)sink;
     if (!gdal->is_direct)
         CLP_TRY(gdal->is_by_pages ? copy_pages(gdal) : copy_whole(gdal));
+    if (!keeps_transparency(gdal))
+        cli_warn("%s has not kept the alpha of the colours; PNG and WebP do",
+                 GDALGetDriverShortName(gdal->driver));
+    CLP_TRY(cli_gdal_close(&gdal->view));
     return cli_gdal_close(&gdal->canvas);
 }
 
@@ -262,6 +295,7 @@ void cli_gdal_close_sink(cli_sink *sink)
 {
     gdal_sink *gdal = (gdal_sink *)sink;
     cli_gdal_discard(&gdal->copy);
+    cli_gdal_discard(&gdal->view);
     cli_gdal_discard(&gdal->canvas);
     free(gdal);
 }

@@ -27,16 +27,18 @@ static bool is_rgb(GDALDatasetH input)
 static char **with_layout(char **options, GDALDatasetH input, const cli_sink_plan *plan)
 {
     const cli_raster *raster = &plan->source->raster;
-    if (raster->band_count >= 3)
-        options = with_default(options, "PHOTOMETRIC", is_rgb(input) ? "RGB" : "MINISBLACK");
+    const int band_count = cli_sink_band_count(plan);
+    const bool has_colours = plan->is_rgb || is_rgb(input);
+    if (band_count >= 3)
+        options = with_default(options, "PHOTOMETRIC", has_colours ? "RGB" : "MINISBLACK");
     /* Bands are written one by one, but picture viewers expect colours side by side. */
-    options = with_default(options, "INTERLEAVE", is_rgb(input) ? "PIXEL" : "BAND");
+    options = with_default(options, "INTERLEAVE", has_colours ? "PIXEL" : "BAND");
     if (plan->type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
         options = CSLSetNameValue(options, "PIXELTYPE", "SIGNEDBYTE");
 
     /* GDAL's own estimate knows only one page. Half the 4 GiB limit allows for bad compression. */
     const cli_box whole = cli_raster_whole(raster);
-    const double bytes = (double)cli_box_cells(&whole, raster->rank) * raster->band_count *
+    const double bytes = (double)cli_box_cells(&whole, raster->rank) * band_count *
                          (double)clplace_type_size(plan->type);
     return with_default(options, "BIGTIFF", bytes > 0x1p31 ? "YES" : "IF_SAFER");
 }
@@ -85,8 +87,9 @@ static clplace_status create(const char *path, const cli_sink_plan *plan, int64_
     const clplace_status status = cli_gdal_page(plan->source, page, &input);
     if (status == CLPLACE_OK) {
         options = with_layout(options, input, plan);
-        *tiff = GDALCreate(GDALGetDriverByName("GTiff"), path, (int)raster->shape[raster->rank - 1],
-                           (int)height, raster->band_count, cli_gdal_type(plan->type), options);
+        *tiff =
+            GDALCreate(GDALGetDriverByName("GTiff"), path, (int)raster->shape[raster->rank - 1],
+                       (int)height, cli_sink_band_count(plan), cli_gdal_type(plan->type), options);
     }
     CSLDestroy(options);
     CLP_TRY(status);

@@ -1,4 +1,4 @@
-#include "formats/gdal/words.h"
+#include "formats/words.h"
 
 #include "message.h"
 

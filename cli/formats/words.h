@@ -1,6 +1,6 @@
 /* Splits ASCII text into words, whether it is saved as UTF-8, UTF-16 or a Windows code page. */
-#ifndef CLI_FORMATS_GDAL_WORDS_H
-#define CLI_FORMATS_GDAL_WORDS_H
+#ifndef CLI_FORMATS_WORDS_H
+#define CLI_FORMATS_WORDS_H
 
 #include <clplace/status.h>
 
