@@ -6,10 +6,14 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_CELLS = 2800
+    MOST_CELLS = 4200,
+    /* The first seeds are all that a simulator and a quick check get to, so they are small. */
+    SMALL_SEEDS = 4,
+    MOST_SMALL_CELLS = 150
 };
 
 const char *ref_setting(const ref_surface *surface, const char *name, const char *usual)
@@ -21,8 +25,29 @@ const char *ref_setting(const ref_surface *surface, const char *name, const char
     return usual;
 }
 
-static long double height_at(const ref_surface *surface, const int64_t index[2], int north,
-                             int east)
+double ref_number(const ref_surface *surface, const char *name, const char *usual)
+{
+    return ref_cells(ref_setting(surface, name, usual), 1);
+}
+
+double ref_cells(const char *length, double cell)
+{
+    char *end;
+    const double value = strtod(length, &end);
+    return *end == 'm' ? value / cell : value;
+}
+
+double ref_dy(const ref_surface *surface)
+{
+    return fabs(surface->geometry.row_step);
+}
+
+double ref_dx(const ref_surface *surface)
+{
+    return fabs(surface->geometry.column_step);
+}
+
+long double ref_height(const ref_surface *surface, const int64_t index[2], int north, int east)
 {
     const clplace_graph_options *geometry = &surface->geometry;
     int64_t at[2] = {index[0], index[1]};
@@ -36,19 +61,19 @@ static long double height_at(const ref_surface *surface, const int64_t index[2],
 
 static long double side_at(const ref_surface *surface, const int64_t index[2], int north, int east)
 {
-    const long double middle = height_at(surface, index, 0, 0);
-    const long double own = height_at(surface, index, north, east);
-    const long double opposite = height_at(surface, index, -north, -east);
+    const long double middle = ref_height(surface, index, 0, 0);
+    const long double own = ref_height(surface, index, north, east);
+    const long double opposite = ref_height(surface, index, -north, -east);
     return !isnan(own) ? own : !isnan(opposite) ? 2 * middle - opposite : middle;
 }
 
 static long double corner_at(const ref_surface *surface, const int64_t index[2], int north,
                              int east)
 {
-    const long double own = height_at(surface, index, north, east);
+    const long double own = ref_height(surface, index, north, east);
     return !isnan(own) ? own
                        : side_at(surface, index, north, 0) + side_at(surface, index, 0, east) -
-                             height_at(surface, index, 0, 0);
+                             ref_height(surface, index, 0, 0);
 }
 
 ref_neighbours ref_neighbours_of(const ref_surface *surface, const int64_t index[2])
@@ -58,7 +83,7 @@ ref_neighbours ref_neighbours_of(const ref_surface *surface, const int64_t index
                         side_at(surface, index, 1, 0),
                         corner_at(surface, index, 1, 1),
                         side_at(surface, index, 0, -1),
-                        height_at(surface, index, 0, 0),
+                        ref_height(surface, index, 0, 0),
                         side_at(surface, index, 0, 1),
                         corner_at(surface, index, -1, -1),
                         side_at(surface, index, -1, 0),
@@ -70,6 +95,32 @@ ref_neighbours ref_neighbours_of(const ref_surface *surface, const int64_t index
     for (size_t k = 0; k < CLP_COUNT(all); k++)
         z.largest_rise = fmaxl(z.largest_rise, fabsl(all[k] - z.e));
     return z;
+}
+
+ref_gradient ref_gradient_of(const ref_surface *surface, const int64_t index[2])
+{
+    const ref_neighbours z = ref_neighbours_of(surface, index);
+    const long double error = 1e-6L * z.largest_rise / fminl(z.dx, z.dy) + 1e-12L;
+    if (strcmp(ref_setting(surface, "method", "horn"), "horn") != 0)
+        return (ref_gradient){(z.f - z.d) / (2 * z.dx), (z.b - z.h) / (2 * z.dy), error};
+    return (ref_gradient){((z.c + 2 * z.f + z.i) - (z.a + 2 * z.d + z.g)) / (8 * z.dx),
+                          ((z.a + 2 * z.b + z.c) - (z.g + 2 * z.h + z.i)) / (8 * z.dy), error};
+}
+
+ref_cell ref_terrain_cell(const check_operation *operation, const char *const *settings,
+                          const ref_surface *surface, const int64_t index[2])
+{
+    ref_surface other = *surface;
+    other.settings = settings;
+    return ((const ref_terrain *)operation->reference)->cell(&other, index);
+}
+
+static bool is_close(const ref_terrain *terrain, long double got, ref_cell wanted)
+{
+    if (isnan(wanted.value))
+        return isnan(got);
+    const long double gap = got - wanted.value;
+    return fabsl(terrain->period ? remainderl(gap, terrain->period) : gap) <= wanted.bound;
 }
 
 /* With `samples` 0 it checks every cell. */
@@ -84,10 +135,10 @@ static bool compare(const check_operation *operation, const ref_surface *surface
             samples ? ref_sample_index(verdict->checked, count) : verdict->checked;
         const int64_t index[] = {place / surface->shape[1], place % surface->shape[1]};
         ref_cell wanted = {.value = NAN};
-        if (!isnan(height_at(surface, index, 0, 0)))
+        if (!isnan(ref_height(surface, index, 0, 0)))
             wanted = terrain->cell(surface, index);
         const long double got = ref_load(type, output, place);
-        if (isnan(wanted.value) ? isnan(got) : fabsl(got - wanted.value) <= wanted.bound)
+        if (is_close(terrain, got, wanted))
             continue;
         if (verdict->wrong++ == 0)
             (void)snprintf(verdict->message, sizeof verdict->message,
@@ -106,6 +157,8 @@ static clplace_graph_options draw_geometry(random_source *random)
         (random_chance(random, 0.3) ? 1 : -1) * (0.25 + 4 * random_fraction(random));
     geometry.column_step =
         (random_chance(random, 0.8) ? 1 : -1) * (0.25 + 4 * random_fraction(random));
+    if (random_chance(random, 0.4))
+        geometry.column_step = copysign(geometry.row_step, geometry.column_step);
     geometry.z_factor = random_chance(random, 0.5) ? 1 : 0.3048;
     return geometry;
 }
@@ -114,7 +167,7 @@ static clplace_graph_options draw_geometry(random_source *random)
 static void draw_heights(random_source *random, const ref_surface *surface, void *cells)
 {
     const double tilts[] = {4 * random_fraction(random) - 2, 4 * random_fraction(random) - 2};
-    const double holes = surface->type == CLPLACE_FLOAT32 ? random_fraction(random) / 2 : 0;
+    const double holes = surface->type == CLPLACE_INT16 ? 0 : pow(random_fraction(random), 3);
     for (int64_t row = 0; row < surface->shape[0]; row++) {
         for (int64_t column = 0; column < surface->shape[1]; column++) {
             const double height = 4000 + tilts[0] * (double)row + tilts[1] * (double)column +
@@ -133,15 +186,21 @@ bool check_terrain_trial(const check_operation *operation, uint64_t seed, clplac
     while (terrain->variants[variants])
         variants++;
     random_source random = {seed};
-    float heights[MOST_CELLS];
+    double heights[MOST_CELLS];
     float results[MOST_CELLS];
-    ref_surface surface = {.type = seed % 4 == 3 ? CLPLACE_INT16 : CLPLACE_FLOAT32,
+    const clplace_type real = seed % 16 == 13 ? CLPLACE_FLOAT64 : CLPLACE_FLOAT32;
+    ref_surface surface = {.type = seed % 4 == 3 ? CLPLACE_INT16 : real,
                            .cells = heights,
-                           .scale = seed % 3 == 2 ? 0.1 : 1,
-                           .settings = terrain->variants[seed % (variants + 1)]};
+                           .scale = seed % 3 < 2    ? 1
+                                    : seed % 5 == 0 ? -0.1
+                                                    : 0.1,
+                           .settings =
+                               terrain->variants[seed % (variants + !terrain->needs_settings)]};
     surface.geometry = draw_geometry(&random);
-    surface.shape[0] = random_scale(&random, 1, 70);
-    surface.shape[1] = random_between(&random, 1, MOST_CELLS / surface.shape[0]);
+    surface.shape[0] =
+        seed < SMALL_SEEDS ? random_between(&random, 3, 12) : random_scale(&random, 1, 70);
+    surface.shape[1] = random_between(
+        &random, 1, (seed < SMALL_SEEDS ? MOST_SMALL_CELLS : MOST_CELLS) / surface.shape[0]);
     draw_heights(&random, &surface, heights);
     memset(results, 0x7f, sizeof results);
     const check_call call = {operation,
@@ -155,7 +214,8 @@ bool check_terrain_trial(const check_operation *operation, uint64_t seed, clplac
     if (!check_run(&call, runtime, outcome))
         return false;
     ref_verdict verdict;
-    const bool is_right = compare(operation, &surface, CLPLACE_FLOAT32, results, 0, &verdict);
+    const bool is_right =
+        compare(operation, &surface, CLPLACE_FLOAT32, results, terrain->cells_to_check, &verdict);
     (void)snprintf(outcome->problem, sizeof outcome->problem, "%s", verdict.message);
     return is_right;
 }

@@ -17,6 +17,19 @@ typedef struct ref_surface {
 /* The text that a parameter was given, or `usual`. */
 const char *ref_setting(const ref_surface *surface, const char *name, const char *usual);
 
+/* The same as a number. */
+double ref_number(const ref_surface *surface, const char *name, const char *usual);
+
+/* A length such as "3" or "2.5m", in cells that are `cell` metres long. */
+double ref_cells(const char *length, double cell);
+
+/* The sizes of a cell in metres, which are positive. */
+double ref_dy(const ref_surface *surface);
+double ref_dx(const ref_surface *surface);
+
+/* The scaled height so many cells to the north and to the east. It is NaN outside the raster. */
+long double ref_height(const ref_surface *surface, const int64_t index[2], int north, int east);
+
 /* The scaled heights around a valid cell, with north at the top, and with missing ones continued.
  */
 typedef struct ref_neighbours {
@@ -27,11 +40,26 @@ typedef struct ref_neighbours {
 
 ref_neighbours ref_neighbours_of(const ref_surface *surface, const int64_t index[2]);
 
+/* The rises per metre going east and north, by the method in the settings. */
+typedef struct ref_gradient {
+    long double p, q;
+    long double error; /* Either may be this far off in float32. */
+} ref_gradient;
+
+ref_gradient ref_gradient_of(const ref_surface *surface, const int64_t index[2]);
+
 typedef struct ref_terrain {
     /* Gives the result of a valid cell, and the error allowed in float32. */
     ref_cell (*cell)(const ref_surface *surface, const int64_t index[2]);
     const char *const *variants[8]; /* Trials go through these settings, and then the defaults. */
+    bool needs_settings;            /* The defaults alone make no call, so trials leave them out. */
+    int64_t cells_to_check;         /* A trial checks all its cells unless this is given. */
+    double period;                  /* If it is not 0, results that differ by it are equal. */
 } ref_terrain;
+
+/* Another operation's result under other settings, for the reference of a composite one. */
+ref_cell ref_terrain_cell(const check_operation *operation, const char *const *settings,
+                          const ref_surface *surface, const int64_t index[2]);
 
 bool check_terrain_trial(const check_operation *operation, uint64_t seed, clplace_runtime *runtime,
                          trial_outcome *outcome);

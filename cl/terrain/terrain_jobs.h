@@ -4,11 +4,75 @@
 
 #include "cl/common/arguments.h"
 
-/* A work-group does one unit: `strip` columns of `band` rows of one plane. */
-typedef struct clp_neighbours_job {
+/* A work-group does one unit: `strip` columns of `band` rows of one plane of the target. */
+typedef struct clp_terrain_units {
     clp_field width, height;
+    clp_field left, right, top, bottom; /* The units cover this box of each plane. */
     clp_field strip, band, first_unit;
+} clp_terrain_units;
+
+typedef struct clp_neighbours_job {
+    clp_terrain_units units;
     clp_field choices[2]; /* These are the operation's own. */
 } clp_neighbours_job;
+
+enum {
+    /* On a CPU, samples.clh takes each sample for this many vectors at once. */
+    CLP_BLOCK_VECTORS = 4
+};
+
+/* The results of horizon.cl. */
+enum {
+    CLP_HORIZON_SKY,
+    CLP_HORIZON_OTHER_SKY,
+    CLP_HORIZON_ABOVE,
+    CLP_HORIZON_BELOW,
+    CLP_HORIZON_RESULTS
+};
+
+typedef struct clp_samples_job {
+    clp_terrain_units units;
+    clp_field reach_down, reach_right; /* No sample lies farther away. */
+    clp_field count;                   /* It counts rays in horizon.cl, and else samples. */
+    clp_field wanted;                  /* It has a bit for each result of horizon.cl. */
+} clp_samples_job;
+
+/* What a tap of moments.cl reads. */
+enum {
+    CLP_PART_CELL,
+    CLP_PART_LINE, /* the moments of some cells in one column */
+    CLP_PART_AREA, /* the moments of any cells */
+    CLP_PART_KINDS
+};
+
+/* Each row of stored moments has a row of cells for each of its fields. */
+enum {
+    CLP_LINE_FIELDS = 7,
+    CLP_AREA_FIELDS = 11
+};
+
+/* What moments.cl writes, if it is not a kind of part. */
+enum {
+    CLP_GIVES_RELIEF = CLP_PART_KINDS,
+    CLP_GIVES_DEVIATION,
+    CLP_GIVES_LARGEST_DEVIATION,
+    CLP_GIVES_BRIGHTNESS
+};
+
+/* A source of parts, and the taps that read it. */
+typedef struct clp_moments_source {
+    clp_field width, height;
+    clp_field left, top; /* Its first cell lies at this place in the tile. */
+    clp_field first_tap, end_tap;
+} clp_moments_source;
+
+typedef struct clp_moments_job {
+    clp_terrain_units units;
+    clp_field left, top; /* The target's first cell lies at this place in the tile. */
+    clp_moments_source sources[CLP_PART_KINDS];
+    clp_field gives;
+    clp_field needs_spread;
+    clp_field has_earlier; /* The target holds the largest deviation so far. */
+} clp_moments_job;
 
 #endif

@@ -10,7 +10,8 @@
 #include "graph/workload.h"
 
 enum {
-    CLP_MAX_NODE_INPUTS = 16
+    CLP_MAX_NODE_INPUTS = 16,
+    CLP_MAX_SHARERS = 4
 };
 
 typedef struct clp_node clp_node;
@@ -41,6 +42,13 @@ typedef struct clp_node_buffer {
     unsigned broadcast;
 } clp_node_buffer;
 
+/* Nodes whose results come from one `enqueue`, and the buffer of each. */
+typedef struct clp_sharers {
+    int count;
+    const clp_node *nodes[CLP_MAX_SHARERS];
+    cl_mem outputs[CLP_MAX_SHARERS];
+} clp_sharers;
+
 /*
  * One tile of a node, with its halo. The node treats that as an array of its own: results near a
  * cut come out wrong, but only within the halo, which is dropped.
@@ -48,11 +56,13 @@ typedef struct clp_node_buffer {
 typedef struct clp_node_tile {
     const clp_job_shape *job;
     const int64_t *shape;
+    clp_region kept; /* Results outside this part are dropped, but must be written all the same. */
     clp_planes planes; /* These have the shape, and the cell type of the buffers. */
     bool may_miss;     /* If it is false, no cell is missing. */
     clp_node_buffer inputs[CLP_MAX_NODE_INPUTS];
     clp_node_buffer output;
-    int readback; /* A reduction reads its partial results back under this id. */
+    clp_sharers sharers; /* The node itself is the first. See `can_share`. */
+    int readback;        /* A reduction reads its partial results back under this id. */
     const clp_inline_conversion *conversion; /* See `converts`. */
 } clp_node_tile;
 
@@ -88,7 +98,7 @@ typedef struct clp_descriptor {
     /* Checks the parameters, and sets the node's halo and what it does to its input's result. */
     clplace_status (*check)(const clplace_graph *graph, clp_node *node);
 
-    /* A composite operation adds the nodes that do its work, and needs none of what follows. */
+    /* A composite operation adds the nodes that do its work. It needs no other function. */
     clplace_status (*expand)(clplace_graph *graph, const clp_node *node, const clp_node **result);
 
     /* These two may be NULL. `release` is called after a failed `fit` too. */
@@ -99,6 +109,13 @@ typedef struct clp_descriptor {
 
     /* If this says so, a job of one node gets the caller's elements, and a `conversion`. */
     bool (*converts)(const clp_fitted_node *fitted, const clp_node_tile *tile);
+
+    /*
+     * Whether the `enqueue` of the first sharer can give the results of `other` as well. That node
+     * reads the same buffer, and its descriptor has this same function.
+     */
+    bool (*can_share)(const clplace_graph *graph, const clp_sharers *sharers,
+                      const clp_node *other);
 
     const clp_reduction *reduction;
 } clp_descriptor;

@@ -14,6 +14,7 @@ typedef struct slot {
     int uses_left; /* An owner counts the reads of all actions that share its buffer. */
     int64_t bytes;
     bool is_in_port; /* The node has written straight to its output. */
+    bool is_done;    /* An earlier node has given these results with its own. */
 } slot;
 
 typedef struct tile_work {
@@ -182,17 +183,50 @@ static clp_node_tile describe_tile(tile_work *work, const clp_action *action,
 {
     return (clp_node_tile){.job = &work->job->shape,
                            .shape = region->count,
+                           .kept = clp_action_kept_part(work->job, action, work->tile),
                            .planes = planes_of(work, action, region),
                            .may_miss = work->job->nodes[action->node].may_miss,
                            .readback = action->port};
 }
 
+static clplace_status add_sharer(tile_work *work, int index, const clp_region *region,
+                                 clp_sharers *sharers)
+{
+    CLP_TRY(choose_target(work, index, region));
+    work->slots[index].is_done = true;
+    sharers->nodes[sharers->count] = work->job->nodes[work->job->actions[index].node].fitted.node;
+    sharers->outputs[sharers->count++] = work->slots[index].buffer;
+    return CLPLACE_OK;
+}
+
+/* Gives a target to the action's node, and to each later one that can share its work. */
+static clplace_status find_sharers(tile_work *work, int index, const clp_region *region,
+                                   clp_sharers *sharers)
+{
+    const clplace_job *job = work->job;
+    CLP_TRY(add_sharer(work, index, region, sharers));
+    const clp_descriptor *first = sharers->nodes[0]->descriptor;
+    for (int i = index + 1;
+         first->can_share && i < job->action_count && sharers->count < CLP_MAX_SHARERS; i++) {
+        const clp_action *later = &job->actions[i];
+        const clp_node *other = job->nodes[later->node].fitted.node;
+        if (later->kind == CLP_ACTION_NODE && !work->slots[i].is_done &&
+            later->inputs[0] == job->actions[index].inputs[0] &&
+            other->descriptor->can_share == first->can_share &&
+            first->can_share(job->graph, sharers, other))
+            CLP_TRY(add_sharer(work, i, region, sharers));
+    }
+    return CLPLACE_OK;
+}
+
 static clplace_status run_node(tile_work *work, int index, const clp_region *region)
 {
+    if (work->slots[index].is_done)
+        return CLPLACE_OK;
     const clp_action *action = &work->job->actions[index];
     const clp_fitted_node *fitted = &work->job->nodes[action->node].fitted;
     clp_node_tile tile = describe_tile(work, action, region);
-    CLP_TRY(choose_target(work, index, region));
+    CLP_TRY(find_sharers(work, index, region, &tile.sharers));
     for (int i = 0; i < action->input_count; i++)
         tile.inputs[i] = buffer_of(work, action->inputs[i]);
     tile.output = buffer_of(work, index);

@@ -179,7 +179,8 @@ static clplace_status complete(clplace_graph *graph, clp_node *node)
     else
         node->result = node->inputs[0]->result;
     node->result.info.fills_holes = false;
-    CLP_TRY(descriptor->check(graph, node));
+    if (descriptor->check)
+        CLP_TRY(descriptor->check(graph, node));
     add_inputs_to_result(node);
     if (descriptor->reduction)
         node->result.info.value_count = descriptor->reduction->value_count;

@@ -15,6 +15,8 @@ static clplace_status enqueue(clp_trial *trial, const clp_node_trial *wanted, cl
     clp_idle_planes idle;
     clp_node_tile tile = {.job = &job,
                           .shape = wanted->shape,
+                          .kept = job.whole,
+                          .sharers = {1, {node}, {wanted->output.memory}},
                           .planes = clp_trial_planes(trial, &idle, wanted->input.count),
                           .may_miss = true,
                           .inputs = {{wanted->input.memory, wanted->input.type, 0}},

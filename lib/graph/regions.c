@@ -56,6 +56,20 @@ clp_kept_box clp_action_kept_box(const clplace_job *job, const clp_action *actio
     return box;
 }
 
+clp_region clp_action_kept_part(const clplace_job *job, const clp_action *action,
+                                const clp_region *tile)
+{
+    clp_action inner = *action;
+    for (int axis = 0; axis < tile->rank; axis++)
+        inner.margin.cells[axis] -=
+            job->wraps[axis] ? 0 : job->nodes[action->node].fitted.halo[axis];
+    const clp_region held = clp_action_region(job, action, tile);
+    clp_region kept = clp_action_region(job, &inner, tile);
+    for (int axis = 0; axis < tile->rank; axis++)
+        kept.start[axis] -= held.start[axis];
+    return kept;
+}
+
 /* A box of a dense buffer. A value of 16 bytes is copied as two of 8. */
 static clp_view box_in(const clp_region *held, clp_region box, int64_t size)
 {

@@ -16,6 +16,10 @@ clp_region clp_action_output_region(const clplace_job *job, const clp_action *ac
 clp_kept_box clp_action_kept_box(const clplace_job *job, const clp_action *action,
                                  const clp_region *tile);
 
+/* The part of a node's buffer that lies outside the halo of each cut, in the buffer's indices. */
+clp_region clp_action_kept_part(const clplace_job *job, const clp_action *action,
+                                const clp_region *tile);
+
 /* Copies the region `part` out of a buffer that holds `held`. Each value has `size` bytes. */
 clplace_status clp_enqueue_crop(const clplace_job *job, clp_batch *batch, int64_t size,
                                 cl_mem source, const clp_region *held, cl_mem target,

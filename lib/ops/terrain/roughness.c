@@ -25,6 +25,6 @@ const clp_descriptor clp_operation_roughness = {
 
 clplace_status clp_trial_roughness(clp_trial *trial)
 {
-    return clp_neighbours_trial(trial, &clp_operation_roughness,
-                                2 * (CLP_TRIAL_RISE_EAST + CLP_TRIAL_RISE_NORTH));
+    return clp_plane_trial(trial, &clp_operation_roughness, NULL,
+                           2 * (CLP_TRIAL_RISE_EAST + CLP_TRIAL_RISE_NORTH));
 }

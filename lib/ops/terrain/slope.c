@@ -10,17 +10,12 @@ enum {
     RADIANS
 };
 
-enum {
-    HORN,
-    ZEVENBERGEN_THORNE
-};
-
 typedef struct parameters {
-    int64_t units;
     int64_t method;
+    int64_t units;
 } parameters;
 
-static const parameters defaults = {DEGREES, HORN};
+static const parameters defaults = {CLP_HORN, DEGREES};
 
 static const clp_parameter units = {
     "units",
@@ -30,15 +25,6 @@ static const clp_parameter units = {
     offsetof(parameters, units),
     .choices = (const clp_choice[]){
         {"degrees", DEGREES}, {"percent", PERCENT}, {"radians", RADIANS}, {NULL, 0}}};
-
-static const clp_parameter method = {
-    "method",
-    "M",
-    "the gradient: horn (default) or zevenbergen-thorne",
-    CLP_PARAMETER_CHOICE,
-    offsetof(parameters, method),
-    .choices = (const clp_choice[]){
-        {"horn", HORN}, {"zevenbergen-thorne", ZEVENBERGEN_THORNE}, {NULL, 0}}};
 
 static clplace_status check(const clplace_graph *graph, clp_node *node)
 {
@@ -54,10 +40,9 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
 {
     static const double scales[] = {[DEGREES] = 180 / M_PI, [PERCENT] = 100, [RADIANS] = 1};
     const parameters *given = clp_node_parameters(fitted->node);
-    const clp_neighbours_kernel kernel = {
-        "slope", clp_source_slope, .operations = 60,
-        .choices = {given->method == HORN, given->units != PERCENT},
-        .factors = {scales[given->units]}};
+    const clp_neighbours_kernel kernel = {"slope", clp_source_slope, .operations = 60,
+                                          .choices = {given->method, given->units != PERCENT},
+                                          .factors = {scales[given->units]}};
     return clp_neighbours_enqueue(fitted, tile, &kernel);
 }
 
@@ -67,7 +52,7 @@ const clp_descriptor clp_operation_slope = {
     .name = "slope",
     .help = "steepness of the ground",
     .example = "--units percent",
-    CLP_PARAMETERS(defaults, &units, &method),
+    CLP_PARAMETERS(defaults, &units, &clp_gradient_method),
     CLP_WORKLOADS(workloads),
     .pins_axes = true,
     .check = check,
@@ -77,5 +62,5 @@ const clp_descriptor clp_operation_slope = {
 clplace_status clp_trial_slope(clp_trial *trial)
 {
     const double tangent = hypot(CLP_TRIAL_RISE_EAST, CLP_TRIAL_RISE_NORTH);
-    return clp_neighbours_trial(trial, &clp_operation_slope, atan(tangent) * 180 / M_PI);
+    return clp_plane_trial(trial, &clp_operation_slope, NULL, atan(tangent) * 180 / M_PI);
 }

@@ -1,0 +1,102 @@
+/*
+ * Finds the highest and the lowest tangent along each ray, and from them the sky-view factor under
+ * two sets of weights and both opennesses.
+ *
+ * In the table, each ray has two entries whose factors are its weights in the two skies. The first
+ * one's `down` counts the samples that follow. A sample's factor turns its rise into a tangent.
+ *
+ * Required options: CELL_BITS and VECTOR (cell.clh), and CPU_SCHEDULE (item.clh).
+ * Optional: GUARDS_LOOPS (item.clh).
+ */
+#include "cl/terrain/arctangent.clh"
+#include "cl/terrain/samples.clh"
+
+#define WANTS(job, result) ((job)->wanted >> (result)&1)
+
+typedef struct {
+    cells hidden[BLOCK], other_hidden[BLOCK];
+    cells highest[BLOCK], lowest[BLOCK]; /* These add up angles. */
+} horizon_sums;
+
+/* A ray without a sample is level. */
+INLINE cells level_if_unseen(cells tangent, cell unseen)
+{
+    return tangent == unseen ? (cells)0 : within(tangent, STEEPEST);
+}
+
+INLINE void scan_ray(const block *here, __global const tap *samples, int count, bool wants_lowest,
+                     cells *highest, cells *lowest)
+{
+    FOR_EACH_VECTOR (i) {
+        highest[i] = -INFINITY;
+        lowest[i] = INFINITY;
+    }
+    for (int k = 0; k < count; k++) {
+        const tap sample = samples[k];
+        cells rises[BLOCK];
+        sample_rises(here, sample, rises);
+        FOR_EACH_VECTOR (i) {
+            highest[i] = larger(rises[i] * sample.factor, highest[i]);
+            if (wants_lowest)
+                lowest[i] = smaller(rises[i] * sample.factor, lowest[i]);
+        }
+    }
+}
+
+INLINE void add_ray(const clp_samples_job *job, const block *here, __global const tap *ray,
+                    horizon_sums *sums)
+{
+    cells highest[BLOCK], lowest[BLOCK];
+    if (WANTS(job, CLP_HORIZON_BELOW)) {
+        scan_ray(here, ray + 2, ray->down, true, highest, lowest);
+        FOR_EACH_VECTOR (i)
+            sums->lowest[i] += arctangent(level_if_unseen(lowest[i], INFINITY));
+    } else {
+        scan_ray(here, ray + 2, ray->down, false, highest, lowest);
+    }
+    if (WANTS(job, CLP_HORIZON_ABOVE)) {
+        FOR_EACH_VECTOR (i)
+            sums->highest[i] += arctangent(level_if_unseen(highest[i], -INFINITY));
+    }
+    if (WANTS(job, CLP_HORIZON_SKY)) {
+        FOR_EACH_VECTOR (i) {
+            const cells tangent = smaller(larger(highest[i], 0), STEEPEST);
+            const cells sine = tangent / sqrt(1 + tangent * tangent);
+            sums->hidden[i] += sine * ray[0].factor;
+            sums->other_hidden[i] += sine * ray[1].factor;
+        }
+    }
+}
+
+__kernel void horizon(const clp_samples_job job, __global const tap *restrict table,
+                      __global const cell *restrict source, __global cell *sky,
+                      __global cell *other_sky, __global cell *above,
+                      __global cell *below GUARD_PARAMETERS)
+{
+    const work_unit unit = own_unit(&job.units);
+    const cell mean_degrees = DEGREES_IN_A_RADIAN / (int)job.count;
+    FOR_EACH_BLOCK (unit, y, x) {
+        block here = block_at(&job, source, unit.plane, y, x);
+        horizon_sums sums;
+        FOR_EACH_VECTOR (i)
+            sums.hidden[i] = sums.other_hidden[i] = sums.highest[i] = sums.lowest[i] = 0;
+        __global const tap *ray = table;
+        for (int left = start_block(&here) ? job.count : 0; left > 0; left--, ray += 2 + ray->down)
+            add_ray(&job, &here, ray, &sums);
+        FOR_EACH_VECTOR (i) {
+            sums.hidden[i] = larger(1 - sums.hidden[i], 0);
+            sums.other_hidden[i] = larger(1 - sums.other_hidden[i], 0);
+            sums.highest[i] = 90 - sums.highest[i] * mean_degrees;
+            sums.lowest[i] = 90 + sums.lowest[i] * mean_degrees;
+        }
+        if (WANTS(&job, CLP_HORIZON_SKY))
+            store_block(&here, sums.hidden, sky);
+        if (WANTS(&job, CLP_HORIZON_OTHER_SKY))
+            store_block(&here, sums.other_hidden, other_sky);
+        if (WANTS(&job, CLP_HORIZON_ABOVE))
+            store_block(&here, sums.highest, above);
+        if (WANTS(&job, CLP_HORIZON_BELOW))
+            store_block(&here, sums.lowest, below);
+    }
+    GUARD_LOOPS();
+}
