@@ -257,6 +257,7 @@ clplace_status cli_filter_line_parse(cli_filter_line *line, cli_call *call)
     CLP_TRY(cli_chain_load(&line->request.chain));
     CLP_TRY(cli_chain_link(&line->request.chain));
     CLP_TRY(check_destinations(line));
+    line->request.outputs = line->request.output_dir ? NULL : line->names + 1;
     CLP_TRY(check_residuals(&line->request.chain));
     for (int i = 0; i < line->request.chain.output_count; i++)
         CLP_TRY(cli_picture_check_options(&line->request.chain, i));

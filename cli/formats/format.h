@@ -129,6 +129,8 @@ struct cli_format {
 
     /* NULL if the format is only read. */
     bool (*writes)(const char *extension);
+    /* Refuses what `create` would refuse of a plan, for a caller that has work to do before it. */
+    clplace_status (*check_plan)(const cli_sink_plan *plan, const char *path);
     clplace_status (*create)(const cli_sink_plan *plan, cli_staging *staging, cli_sink **sink);
     clplace_status (*write)(cli_sink *sink, int band, const cli_box *box, const void *cells);
     /* NULL if the format has no masks. Only a raster of rank 2 can have one. */

@@ -161,13 +161,20 @@ static clplace_status write_header(npy_sink *npy)
     return cli_transfer_bytes(npy->array.file, CLI_WRITE, text, npy->array.offset, 0);
 }
 
-static clplace_status npy_create(const cli_sink_plan *plan, cli_staging *staging, cli_sink **sink)
+static clplace_status npy_check_plan(const cli_sink_plan *plan, const char *path)
 {
+    (void)path;
     if (plan->options[0])
         return clp_fail_argument("an NPY file takes no creation option such as '%s'",
                                  plan->options[0]);
     if (plan->palette)
         return clp_fail_argument("an NPY file has no palette for --colormap; write .png or .tif");
+    return CLPLACE_OK;
+}
+
+static clplace_status npy_create(const cli_sink_plan *plan, cli_staging *staging, cli_sink **sink)
+{
+    CLP_TRY(npy_check_plan(plan, staging->name));
     npy_sink *npy = calloc(1, sizeof *npy);
     if (!npy)
         return clp_fail_host_memory();
@@ -210,6 +217,7 @@ const cli_format cli_npy_format = {
     .read = npy_read,
     .close_source = npy_close_source,
     .writes = npy_writes,
+    .check_plan = npy_check_plan,
     .create = npy_create,
     .write = npy_write,
     .finish = npy_finish,

@@ -87,8 +87,8 @@ static bool read_channels(const char *const *texts, int count, cli_colour *colou
     return true;
 }
 
-/* QGIS adds a label after the alpha. */
-static bool read_colour(const fields *line, cli_colour *colour)
+/* Elsewhere than in QGIS, a field too many may be a part of the value, as in "1 200". */
+static bool read_colour(const fields *line, bool has_label, cli_colour *colour)
 {
     for (size_t i = 0; i < CLP_COUNT(named); i++) {
         if (line->count == 2 && clp_text_matches(line->texts[1], named[i].name)) {
@@ -96,7 +96,8 @@ static bool read_colour(const fields *line, cli_colour *colour)
             return true;
         }
     }
-    return read_channels(line->texts + 1, isnan(number_of(line->texts[4], "")) ? 3 : 4, colour);
+    return (has_label || line->count <= 5) &&
+           read_channels(line->texts + 1, line->count > 4 ? 4 : 3, colour);
 }
 
 /* Files often give a usual nodata a colour, and that must not widen the picture's range. */
@@ -133,25 +134,27 @@ static bool is_heading(const cli_colormap *map, const fields *line)
            !means_missing(line->texts[0]);
 }
 
-static clplace_status read_fields(cli_colormap *map, const fields *line)
+static clplace_status read_fields(cli_colormap *map, const fields *line, bool *has_labels)
 {
     static const char *const beyond_ends[] = {"b",
                                               "f"}; /* GMT has these, and gdaldem skips them. */
     const char *const *texts = line->texts;
     if (line->count == 0 || clp_text_find(*texts, beyond_ends, CLP_COUNT(beyond_ends)) >= 0)
         return CLPLACE_OK;
-    if (clp_text_matches(texts[0], "interpolation") && !clp_text_matches(texts[1], "interpolated"))
+    const bool is_qgis_header = clp_text_matches(texts[0], "interpolation");
+    *has_labels |= is_qgis_header;
+    if (is_qgis_header && !clp_text_matches(texts[1], "interpolated"))
         return cli_fail("its interpolation is %s, but colours can only be blended; give a value "
                         "twice to make a step",
                         texts[1]);
     cli_colour colour;
     cli_colour second;
-    if (line->count >= GMT_FIELDS && read_channels(texts + 1, 3, &colour) &&
+    if (!*has_labels && line->count >= GMT_FIELDS && read_channels(texts + 1, 3, &colour) &&
         read_channels(texts + 5, 3, &second) && !isnan(number_of(texts[4], ""))) {
         CLP_TRY(add_stop(map, texts[0], colour));
         return add_stop(map, texts[4], second);
     }
-    if (read_colour(line, &colour))
+    if (read_colour(line, *has_labels, &colour))
         return add_stop(map, texts[0], colour);
     if (is_heading(map, line))
         return CLPLACE_OK;
@@ -160,8 +163,9 @@ static clplace_status read_fields(cli_colormap *map, const fields *line)
                     texts[0]);
 }
 
-static clplace_status read_line(cli_colormap *map, char *text)
+static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
 {
+    *has_labels |= strstr(text, "QGIS") != NULL;
     if (strstr(text, "COLOR_MODEL") && !strcasestr(text, "RGB"))
         return cli_fail("its COLOR_MODEL is not RGB");
     /* A spreadsheet may put a space before the percent sign. */
@@ -172,17 +176,18 @@ static clplace_status read_line(cli_colormap *map, char *text)
     }
     CLP_TRY(mend_decimal_comma(text));
     const fields line = split(text);
-    return read_fields(map, &line);
+    return read_fields(map, &line, has_labels);
 }
 
 static clplace_status read_lines(cli_words *words, cli_colormap *map)
 {
+    bool has_labels = false; /* QGIS writes one after each alpha. */
     for (bool has_word = cli_words_next(words); has_word;) {
         const long number = words->line;
         char text[LINE_SIZE] = "";
         for (; has_word && words->line == number; has_word = cli_words_next(words))
             clp_text_append(text, sizeof text, "%s%s", *text ? " " : "", words->word);
-        const clplace_status status = read_line(map, text);
+        const clplace_status status = read_line(map, text, &has_labels);
         if (status != CLPLACE_OK) {
             clp_error_prefix("line %ld", number);
             return status;

@@ -83,7 +83,22 @@ static clplace_status blame_pass(const job *work, clplace_status status)
     return work->bands.blames_input ? reading(work, status) : filtering(work, status);
 }
 
-/* A palette is part of the file, and depends on the range. */
+/* A misspelt --co is not worth a pass over a survey. */
+static clplace_status check_plans(const job *work)
+{
+    for (const cli_output *output = work->outputs; output < work->end; output++)
+        CLP_TRY(cli_output_blame(
+            output, output->format->check_plan(&output->plan, output->destination.path)));
+    return CLPLACE_OK;
+}
+
+static clplace_status count_results(job *work)
+{
+    CLP_TRY(check_plans(work));
+    return blame_pass(work, cli_percentiles_count(&work->bands, work->bands.task->histograms));
+}
+
+/* The percentiles come first, because a file starts with its palette, which depends on them. */
 static clplace_status begin_outputs(job *work)
 {
     const cli_filter_request *request = work->bands.request;
@@ -92,6 +107,7 @@ static clplace_status begin_outputs(job *work)
             output, cli_output_check(output, request, work->input, &work->input_files)));
     for (cli_output *output = work->outputs; output < work->end; output++)
         CLP_TRY(cli_output_blame(output, cli_output_stage(output)));
+    CLP_TRY(check_plans(work));
     CLP_TRY(blame_pass(work, cli_percentiles_apply(&work->bands)));
     for (cli_output *output = work->outputs; output < work->end; output++)
         CLP_TRY(cli_output_blame(output, cli_output_begin(output, request)));
@@ -166,7 +182,7 @@ static clplace_status run(job *work)
     if (bands->task->candidates)
         return blame_pass(work, cli_filter_bands(bands));
     if (bands->task->histograms)
-        return blame_pass(work, cli_percentiles_count(bands, bands->task->histograms));
+        return count_results(work);
     CLP_TRY(begin_outputs(work));
     CLP_TRY(fill_outputs(work));
     CLP_TRY(settle_sidecars(work));

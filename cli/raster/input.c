@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "raster/graph.h"
+#include "raster/picture.h"
 #include "raster/quantities.h"
 
 #include <stdlib.h>
@@ -11,13 +12,23 @@ static cli_traits traits_of(const cli_filter_request *request)
     return cli_chain_traits(&request->chain, CLI_ALL_OUTPUTS);
 }
 
+/* A picture shows what the cells measure. In a folder, an output has its input's extension. */
+static bool applies_scale(const cli_filter_input *input, const cli_filter_request *request)
+{
+    bool applies = traits_of(request).applies_scale;
+    for (int i = 0; i < request->chain.output_count; i++)
+        applies |= cli_picture_is_possible(request, i,
+                                           request->outputs ? request->outputs[i] : input->path);
+    return applies;
+}
+
 static clplace_status open_source(cli_filter_input *input, const cli_filter_request *request)
 {
     CLP_TRY(cli_source_open(input->path, &input->source));
     if (input->neighbours)
         cli_raster_widen(&input->source->raster, input->neighbours->place.type);
     cli_raster_set_nodata(&input->source->raster, request->nodata);
-    input->source->raster.needs_one_scale = traits_of(request).applies_scale;
+    input->source->raster.needs_one_scale = applies_scale(input, request);
     if (!input->neighbours)
         return CLPLACE_OK;
     cli_geometry geometry = CLI_PLAIN_GEOMETRY;
@@ -89,17 +100,17 @@ static clplace_status measure(cli_filter_input *input, const cli_filter_request 
 {
     const cli_traits traits = traits_of(request);
     input->geometry = CLI_PLAIN_GEOMETRY;
-    if (traits.uses_cell_size) {
+    if (traits.uses_cell_size || traits.uses_z_factor)
         CLP_TRY(about_input(input, find_ground(input)));
+    if (traits.uses_cell_size)
         CLP_TRY(about_input(
             input, cli_geometry_find(&input->ground, request->cell_size, &input->geometry)));
-    }
     const cli_raster *raster = &input->source->raster;
     input->heights = calloc((size_t)raster->band_count, sizeof *input->heights);
     if (!input->heights)
         return clp_fail_host_memory();
     const cli_cell_use use = {cli_request_halo(request, CLI_ALL_OUTPUTS, input->geometry),
-                              traits.applies_scale, input->context.input != NULL,
+                              applies_scale(input, request), input->context.input != NULL,
                               traits.uses_z_factor ? &input->ground : NULL};
     const int count = cli_raster_data_bands(raster, raster->band_count);
     for (int band = 0; band < count; band++)

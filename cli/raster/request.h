@@ -14,10 +14,11 @@ typedef struct cli_filter_request {
     clplace_nan_policy nan_policy;
     cli_number nodata;
     cli_cell_size cell_size;
-    double z_factor;        /* It is 0 if none is given. */
-    const char *context;    /* Halos come from this mosaic, unless it is NULL. */
-    const char *output_dir; /* It is NULL unless this is a folder run. */
-    const char *driver;     /* It is NULL without --format. */
+    double z_factor;            /* It is 0 if none is given. */
+    const char *context;        /* Halos come from this mosaic, unless it is NULL. */
+    const char *output_dir;     /* It is NULL unless this is a folder run. */
+    const char *const *outputs; /* Each branch has a path, unless this is a folder run. */
+    const char *driver;         /* It is NULL without --format. */
     clplace_split split;
     bool overwrite;
     bool update;

@@ -2,10 +2,11 @@ cli_helpers = ['program.c', 'arrays.c', 'folders.c', 'running.c', 'operations.c'
 cli_tests = ['branches', 'commit', 'folder', 'formats', 'manual', 'npy', 'operations', 'options']
 cli_tests += ['scratch', 'usage']
 if gdal.found()
-  cli_helpers += ['mosaics.c', 'rasters.c']
+  cli_helpers += ['mosaics.c', 'pictures.c', 'rasters.c']
   cli_tests += ['ascii_grid', 'context', 'data', 'folder_rasters', 'holes', 'limits', 'nodata']
   cli_tests += ['protection', 'quantities', 'rasters', 'record_v1', 'survey', 'terrain']
-  cli_tests += ['folder_inputs', 'output_formats']
+  cli_tests += ['colours', 'folder_inputs', 'folder_pictures', 'output_formats', 'pictures']
+  cli_tests += ['several_bands']
 endif
 
 cli_test_dep = declare_dependency(

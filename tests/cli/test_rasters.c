@@ -135,7 +135,7 @@ END_TEST
 START_TEST(a_format_that_cannot_hold_the_output_is_refused)
 {
     GDALClose(raster_create("float.tif", GDT_Float32, 2, ""));
-    assert_refused("filter " BLUR " float.tif x.png", 2, "PNG cannot hold float32");
+    assert_refused("filter " BLUR " --dtype float32 float.tif x.png", 2, "PNG cannot hold float32");
     assert_refused("filter " BLUR " float.tif x.asc", 1, "2 bands");
     assert_refused("filter " BLUR " float.tif x.vrt", 2, "no output format has the extension .vrt");
     npy_write("line.npy", array_filled((array){CLPLACE_FLOAT32, 1, {9}, NULL}, 0));

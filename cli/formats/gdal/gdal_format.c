@@ -24,6 +24,7 @@ const cli_format cli_gdal_format = {
     .list_quantities = cli_gdal_list_quantities,
     .close_source = cli_gdal_close_source,
     .writes = cli_gdal_writes,
+    .check_plan = cli_gdal_check_plan,
     .create = cli_gdal_create,
     .write = cli_gdal_write,
     .write_mask = cli_gdal_write_mask,

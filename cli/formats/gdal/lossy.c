@@ -54,11 +54,12 @@ static void choose_bands(char *text, size_t size, const codec *kind, const cli_s
 clplace_status cli_gdal_lossy_view(GDALDriverH driver, const cli_sink_plan *plan,
                                    GDALDatasetH picture, GDALDatasetH *view)
 {
-    const codec *kind = codec_of(driver, plan);
+    codec kind = *codec_of(driver, plan);
+    kind.takes_alpha &= !cli_gdal_is_tiff(driver); /* A TIFF's mask is lossless with any codec. */
     char text[160] = "";
     clp_text_append(text, sizeof text, "-of VRT -a_nodata none -mask %s",
-                    kind->takes_alpha ? "none" : "mask,1");
-    choose_bands(text, sizeof text, kind, plan);
+                    kind.takes_alpha ? "none" : "mask,1");
+    choose_bands(text, sizeof text, &kind, plan);
     char **words = CSLTokenizeString(text);
     GDALTranslateOptions *options = GDALTranslateOptionsNew(words, NULL);
     *view = options ? GDALTranslate("", picture, options, NULL) : NULL;

@@ -28,6 +28,17 @@ bool cli_gdal_writes(const char *extension)
     return cli_gdal_driver_for(extension) != NULL;
 }
 
+static GDALDriverH driver_of(const cli_sink_plan *plan, const char *path)
+{
+    return plan->driver ? GDALGetDriverByName(plan->driver)
+                        : cli_gdal_driver_for(cli_path_extension(path));
+}
+
+clplace_status cli_gdal_check_plan(const cli_sink_plan *plan, const char *path)
+{
+    return cli_gdal_driver_check(driver_of(plan, path), plan);
+}
+
 static clplace_status create_canvas(gdal_sink *gdal)
 {
     const cli_sink_plan *plan = &gdal->base.plan;
@@ -46,8 +57,7 @@ static clplace_status create_canvas(gdal_sink *gdal)
 
 clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, cli_sink **sink)
 {
-    GDALDriverH driver = plan->driver ? GDALGetDriverByName(plan->driver)
-                                      : cli_gdal_driver_for(cli_path_extension(staging->name));
+    GDALDriverH driver = driver_of(plan, staging->name);
     CLP_TRY(cli_gdal_driver_check(driver, plan));
     gdal_sink *gdal = calloc(1, sizeof *gdal);
     if (!gdal)

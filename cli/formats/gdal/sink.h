@@ -9,6 +9,7 @@
 #include "formats/format.h"
 
 bool cli_gdal_writes(const char *extension);
+clplace_status cli_gdal_check_plan(const cli_sink_plan *plan, const char *path);
 clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, cli_sink **sink);
 clplace_status cli_gdal_write(cli_sink *sink, int band, const cli_box *box, const void *cells);
 clplace_status cli_gdal_write_mask(cli_sink *sink, const cli_box *box, const uint8_t *mask);
