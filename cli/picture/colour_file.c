@@ -127,9 +127,14 @@ static clplace_status add_stop(cli_colormap *map, const char *text, cli_colour c
     return CLPLACE_OK;
 }
 
-/* A title or a header comes before all stops, and starts with no number. */
+/* A title or a header comes before all stops, starts with no number, and holds no colour. */
 static bool is_heading(const cli_colormap *map, const fields *line)
 {
+    cli_colour colour;
+    for (int i = 1; i + 3 <= line->count; i++) {
+        if (read_channels(line->texts + i, 3, &colour))
+            return false;
+    }
     return map->count == 0 && !strchr(DIGITS "+-.?", *line->texts[0]) &&
            !means_missing(line->texts[0]);
 }
@@ -163,11 +168,24 @@ static clplace_status read_fields(cli_colormap *map, const fields *line, bool *h
                     texts[0]);
 }
 
+/* The fields after an empty cell of a spreadsheet would each move up by one. */
+static bool has_empty_cell(const char *text)
+{
+    for (const char *at = text; *text != '#' && *at; at++) {
+        const bool follows_empty = strchr(",;", *at) && (at == text || at[-1] == *at);
+        if (follows_empty && at[1] && strchr(DIGITS, at[1]))
+            return true;
+    }
+    return false;
+}
+
 static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
 {
     *has_labels |= strstr(text, "QGIS") != NULL;
     if (strstr(text, "COLOR_MODEL") && !strcasestr(text, "RGB"))
         return cli_fail("its COLOR_MODEL is not RGB");
+    if (has_empty_cell(text))
+        return cli_fail("one of its fields is empty");
     /* A spreadsheet may put a space before the percent sign. */
     char *gap = strstr(text, " %");
     if (gap) {

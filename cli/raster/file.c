@@ -1,5 +1,6 @@
 #include "raster/file.h"
 
+#include "base/thread.h"
 #include "formats/cleanup.h"
 #include "formats/commit.h"
 #include "formats/siblings.h"
@@ -114,6 +115,37 @@ static clplace_status begin_outputs(job *work)
     return CLPLACE_OK;
 }
 
+static bool is_picture_file(const cli_output *output)
+{
+    return output->plan.is_picture &&
+           cli_is_picture_format(output->destination.path, output->plan.driver);
+}
+
+static clplace_status finish_output(void *output)
+{
+    return cli_output_blame(output, cli_output_finish(output));
+}
+
+/* Their encoders use one core each, and take longer than the device does for most operations. */
+static clplace_status finish_picture_files(const job *work)
+{
+    clp_thread threads[CLI_MAX_BRANCHES] = {{0}};
+    cli_output *own = NULL;
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        if (own && is_picture_file(output))
+            clp_thread_start(&threads[output->number], finish_output, output);
+        else if (is_picture_file(output))
+            own = output;
+    }
+    clplace_status status = own ? finish_output(own) : CLPLACE_OK;
+    for (clp_thread *thread = threads; thread < threads + CLI_MAX_BRANCHES; thread++) {
+        if (status == CLPLACE_OK)
+            status = clp_thread_await(thread);
+        clp_thread_discard(thread);
+    }
+    return status;
+}
+
 static clplace_status fill_outputs(job *work)
 {
     cli_source *source = work->input->source;
@@ -126,9 +158,10 @@ static clplace_status fill_outputs(job *work)
         const clplace_status status = cli_holes_write(&output->holes);
         CLP_TRY(output->holes.blames_input ? reading(work, status)
                                            : cli_output_blame(output, status));
-        CLP_TRY(cli_output_blame(output, cli_output_finish(output)));
+        if (!is_picture_file(output))
+            CLP_TRY(finish_output(output));
     }
-    return CLPLACE_OK;
+    return finish_picture_files(work);
 }
 
 static clplace_status for_each_pair(const job *work,

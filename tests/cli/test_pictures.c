@@ -236,13 +236,14 @@ START_TEST(a_picture_that_cannot_be_meant_is_refused)
 }
 END_TEST
 
-/* JPEG is the last to be encoded, and refuses such a width only then. */
+/* JPEG refuses such a width only once all cells are there, on the main thread or on another. */
 START_TEST(a_picture_that_fails_keeps_back_the_others)
 {
     make_hills();
     translate("-outsize 70000 3", "dem.tif", "wide.tif");
     assert_refused("filter tri + slope + slope wide.tif a.png b.tif c.jpg", 1,
                    "cannot write 'c.jpg'");
+    assert_refused("filter slope + tri + slope wide.tif c.jpg a.png b.png", 1, "cannot write 'c.jpg'");
 }
 END_TEST
 

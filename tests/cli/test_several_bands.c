@@ -56,6 +56,14 @@ START_TEST(the_bands_are_a_first_axis_or_colours)
                                     "own range");
     assert_picture_of("c.png", "a.tif", range);
     assert_same_raster("d.tif", "c.png");
+    run_silently("filter " MSTP "--stretch 0,1 --format COG dem.tif e.tif");
+    assert_same_raster("e.tif", "c.png");
+    run_silently("filter " MSTP "--quiet dem.tif f.jpg");
+    GDALDatasetH lossy[] = {raster_open("f.jpg"), raster_open("dem.tif")};
+    assert_same_bytes(raster_holes(lossy[0], 3), raster_holes(lossy[1], 1),
+                      (size_t)WIDE_ROWS * WIDE_COLUMNS);
+    GDALClose(lossy[0]);
+    GDALClose(lossy[1]);
     run_silently("filter slope dem.tif alone.tif");
     assert_same_raster("slope.tif", "alone.tif");
     GDALDatasetH files[] = {raster_open("a.tif"), raster_open("d.tif")};

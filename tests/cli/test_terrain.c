@@ -221,6 +221,20 @@ START_TEST(unclear_geometry_is_refused_only_where_it_matters)
 }
 END_TEST
 
+START_TEST(a_rotated_raster_is_refused_unless_it_needs_no_direction)
+{
+    write_plane(&(plane){UTM, .transform = {500, 2, 1, 900, 1, -2}});
+    assert_refused("filter tri + hillshade in.tif a.tif b.png", 2, "its grid is rotated");
+    run_silently("filter tri in.tif rotated.tif");
+    write_plane(&(plane){UTM, NORTH_UP(2, 2)});
+    run_silently("filter tri in.tif straight.tif");
+    GDALDatasetH files[] = {raster_open("rotated.tif"), raster_open("straight.tif")};
+    assert_same_array(raster_band(files[0], 1), raster_band(files[1], 1));
+    GDALClose(files[0]);
+    GDALClose(files[1]);
+}
+END_TEST
+
 START_TEST(a_cell_size_that_varies_gets_a_warning)
 {
     write_plane(&(plane){"EPSG:4326", .transform = {5, 0.1, 0, 60, 0, -0.1}});
@@ -338,6 +352,7 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_plane_has_its_true_slope, planes);
     tcase_add_test(tests, metres_follow_the_axes_of_a_transposed_raster);
     add_table_test(tests, unclear_geometry_is_refused_only_where_it_matters, unclear);
+    tcase_add_test(tests, a_rotated_raster_is_refused_unless_it_needs_no_direction);
     tcase_add_test(tests, a_cell_size_that_varies_gets_a_warning);
     tcase_add_test(tests, each_band_takes_its_own_scale);
     tcase_add_test(tests, tiles_take_their_heights_in_one_unit);

@@ -47,11 +47,16 @@ static clplace_status create_canvas(gdal_sink *gdal)
         CLP_TRY(cli_tiff_create_page(staging->path, plan, 0, &gdal->copy));
         gdal->is_direct = plan->source->raster.rank == 2 && !cli_gdal_is_interleaved(gdal->copy);
     }
-    if (!gdal->is_direct)
-        return cli_tiff_create_scratch(staging->scratch, plan, &gdal->canvas);
-    gdal->canvas = gdal->copy;
-    gdal->copy = NULL;
-    cli_gdal_block(gdal->canvas, 2, gdal->base.block);
+    /* Most drivers copy row by row. In tiles, a box need not rewrite the whole of each row. */
+    const bool is_tiled = !gdal->is_by_pages && cli_gdal_is_tiff(gdal->driver);
+    if (gdal->is_direct) {
+        gdal->canvas = gdal->copy;
+        gdal->copy = NULL;
+    } else {
+        CLP_TRY(cli_tiff_create_scratch(staging->scratch, plan, is_tiled, &gdal->canvas));
+    }
+    if (gdal->is_direct || is_tiled)
+        cli_gdal_block(gdal->canvas, 2, gdal->base.block);
     return CLPLACE_OK;
 }
 
@@ -291,6 +296,7 @@ static clplace_status copy_whole(gdal_sink *gdal)
 
 clplace_status cli_gdal_finish(cli_sink *sink)
 {
+    cli_gdal_start();
     gdal_sink *gdal = (gdal_sink *)sink;
     if (!gdal->is_direct)
         CLP_TRY(gdal->is_by_pages ? copy_pages(gdal) : copy_whole(gdal));

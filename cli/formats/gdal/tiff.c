@@ -114,7 +114,7 @@ clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan,
     return create(path, plan, page, raster->shape[raster->rank - 2], options, tiff);
 }
 
-clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *plan,
+clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *plan, bool is_tiled,
                                        GDALDatasetH *tiff)
 {
     const cli_raster *raster = &plan->source->raster;
@@ -122,5 +122,8 @@ clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *pl
     const int64_t rows = cli_box_cells(&whole, raster->rank - 1);
     if (rows > INT_MAX)
         return cli_fail("its pages have more than %d rows together; write .npy", INT_MAX);
-    return create(path, plan, 0, rows, NULL, tiff);
+    /* Bands are written one by one, and each would rewrite a block that holds them all. */
+    char **options = CSLSetNameValue(NULL, "INTERLEAVE", plan->is_rgb ? "BAND" : NULL);
+    options = CSLSetNameValue(options, "TILED", is_tiled ? "YES" : "NO");
+    return create(path, plan, 0, rows, options, tiff);
 }

@@ -15,7 +15,7 @@ clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan,
 char **cli_tiff_with_defaults(char **options, GDALDriverH driver, clplace_type type);
 
 /* Creates an uncompressed scratch TIFF, with the pages of a volume one below the other. */
-clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *plan,
+clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *plan, bool is_tiled,
                                        GDALDatasetH *tiff);
 
 #endif
