@@ -17,7 +17,7 @@ typedef struct clp_neighbours_job {
 } clp_neighbours_job;
 
 enum {
-    /* On a CPU, samples.clh takes each sample for this many vectors at once. */
+    /* A block of units.clh has this many vectors on a CPU. */
     CLP_BLOCK_VECTORS = 4
 };
 
@@ -70,6 +70,8 @@ typedef struct clp_moments_job {
     clp_terrain_units units;
     clp_field left, top; /* The target's first cell lies at this place in the tile. */
     clp_moments_source sources[CLP_PART_KINDS];
+    clp_field reach_up, reach_down, reach_aside; /* No tap of a single cell lies farther away. */
+    clp_field row_step; /* Rows this far apart read the same parts, so they are done in turn. */
     clp_field gives;
     clp_field needs_spread;
     clp_field has_earlier; /* The target holds the largest deviation so far. */

@@ -9,6 +9,8 @@
 #include "cl/sources.h"
 #include "ops/terrain/taps.h"
 
+#include <stdlib.h>
+
 #define MILLIMETRE 1e-3
 #define GAUSSIAN_REACH 4
 
@@ -16,11 +18,14 @@
 #define WHOLE_GAUSSIAN (1 - 2e-6)
 
 enum {
-    STORING_COST = 24, /* Writing a plane of parts and reading it costs about this many taps. */
+    STORING_COST = 48, /* Writing a plane of parts and reading it costs about this many taps. */
     LONGEST_RUN = 128,
     TAP_OPERATIONS = 12,
-    CPU_STRIP = 256,
-    CPU_BAND = 32
+    /* On a CPU, a unit is long in the direction of its taps, so that its cells share their parts.
+     */
+    CPU_LONG_STRIP = 2048,
+    CPU_SHORT_STRIP = 256,
+    CPU_BAND = 16
 };
 
 typedef enum direction {
@@ -46,6 +51,8 @@ typedef struct gathering {
 typedef struct pass {
     clp_taps taps;
     int64_t ends[CLP_PART_KINDS];
+    direction way;
+    int64_t run; /* It is 0 unless the pass reads runs. */
 } pass;
 
 double clp_mean_reach(const clp_geometry *geometry, const clp_mean_window *window, int axis)
@@ -109,6 +116,12 @@ static clplace_status launch(const gathering *work, pass *made, clp_moments_job 
                              double least_whole, cl_mem target)
 {
     const clp_node_tile *tile = work->tile;
+    for (int64_t i = 0; i < made->ends[CLP_PART_CELL]; i++) {
+        const clp_tap *tap = &made->taps.items[i];
+        job->reach_up = clp_max(job->reach_up, -tap->down);
+        job->reach_down = clp_max(job->reach_down, tap->down);
+        job->reach_aside = clp_max(job->reach_aside, llabs(tap->right));
+    }
     cl_mem table;
     CLP_TRY(clp_taps_upload(&made->taps, tile, &table));
     int64_t first = 0;
@@ -117,6 +130,7 @@ static clplace_status launch(const gathering *work, pass *made, clp_moments_job 
         job->sources[kind].first_tap = first;
         job->sources[kind].end_tap = first = clp_max(first, made->ends[kind]);
     }
+    job->row_step = made->way == DOWN ? clp_max(made->run, 1) : 1;
     job->needs_spread = work->result.gives != CLP_GIVES_RELIEF;
     const double scale = work->node->inputs[0]->result.scale;
     const double metres = scale * tile->job->graph->geometry.z_factor;
@@ -131,9 +145,12 @@ static clplace_status launch(const gathering *work, pass *made, clp_moments_job 
                                       CLP_BUFFER_ARGUMENT(work->buffers[CLP_PART_LINE]),
                                       CLP_BUFFER_ARGUMENT(work->buffers[CLP_PART_AREA]),
                                       CLP_BUFFER_ARGUMENT(target)};
-    const clp_terrain_kernel kernel = {
-        "moments",       clp_source_moments, (double)made->taps.count * TAP_OPERATIONS,
-        CLP_AREA_FIELDS, CPU_STRIP,          CPU_BAND};
+    const clp_terrain_kernel kernel = {"moments",
+                                       clp_source_moments,
+                                       (double)made->taps.count * TAP_OPERATIONS,
+                                       CLP_AREA_FIELDS,
+                                       made->way == DOWN ? CPU_SHORT_STRIP : CPU_LONG_STRIP,
+                                       CPU_BAND * job->row_step};
     return clp_terrain_launch(tile, &kernel, &job->units, arguments, CLP_COUNT(arguments));
 }
 
@@ -153,13 +170,15 @@ static clplace_status store_parts(gathering *work, pass *made, int kind, const i
 {
     const clp_planes *planes = &work->tile->planes;
     const clp_terrain_units *kept = &work->kept;
-    const int64_t vector = clp_cell_vector(planes->type, &planes->batch->engine->schedule);
+    const clp_schedule *schedule = &planes->batch->engine->schedule;
+    const int64_t block = clp_cell_vector(planes->type, schedule) *
+                          (clp_schedule_is_for_cpu(schedule) ? CLP_BLOCK_VECTORS : 1);
     clp_moments_job job = {.left =
-                               clp_max(kept->left - margins[ACROSS], -overhangs[ACROSS]) - vector,
+                               clp_max(kept->left - margins[ACROSS], -overhangs[ACROSS]) - block,
                            .top = clp_max(kept->top - margins[DOWN], -overhangs[DOWN]),
                            .gives = kind};
-    const int64_t right = clp_min(kept->right + margins[ACROSS], kept->width) + vector;
-    const int64_t width = clp_round_up(right - job.left, vector);
+    const int64_t right = clp_min(kept->right + margins[ACROSS], kept->width) + block;
+    const int64_t width = clp_round_up(right - job.left, block);
     const int64_t height = clp_min(kept->bottom + margins[DOWN], kept->height) - job.top;
     job.units = (clp_terrain_units){width, height, .right = width, .bottom = height};
     const int64_t bytes = clp_plane_count(work->tile) * height * width * planes->type *
@@ -242,9 +261,9 @@ static int64_t choose_run(const gathering *work, direction way)
 static clplace_status list_chords(gathering *work, direction way, pass *made)
 {
     const int single = way == DOWN ? CLP_PART_CELL : CLP_PART_LINE;
-    const int64_t run = choose_run(work, way);
+    const int64_t run = made->run = choose_run(work, way);
     if (run > 0) {
-        pass runs = {0};
+        pass runs = {.way = way};
         for (int64_t i = 0; i < run; i++)
             add_tap(&runs, single, way, i, 0, 1);
         const int64_t margins[] = {way == DOWN ? work->reach[DOWN] : 0, work->reach[ACROSS]};
@@ -281,7 +300,7 @@ static void list_gaussian(const gathering *work, direction way, pass *made)
 
 static clplace_status list_taps(gathering *work, direction way, pass *made)
 {
-    *made = (pass){0};
+    *made = (pass){.way = way};
     if (work->window->shape != CLP_MEAN_GAUSSIAN)
         return list_chords(work, way, made);
     list_gaussian(work, way, made);
