@@ -93,13 +93,13 @@ static clplace_status filter_many(const cli_pool_settings *settings, const cli_f
 
 static clplace_status parse_and_run(cli_call *call, cli_filter_line *line, cli_candidates *table)
 {
-    char *const *arguments = call->arguments.next;
+    cli_pool_settings settings = {&call->common, .arguments = call->arguments.next};
     CLP_TRY(cli_filter_line_parse(line, call));
+    settings.jobs = line->jobs;
     if (call->command == &cli_filter_worker_command)
         return cli_worker_serve(&call->common, &line->request);
     if (line->request.output_dir)
-        return filter_many(&(cli_pool_settings){&call->common, arguments, .jobs = line->jobs}, line,
-                           table);
+        return filter_many(&settings, line, table);
     return table ? run_task(&call->common, line, (cli_filter_task){.candidates = table}, NULL)
                  : filter_one(&call->common, line);
 }

@@ -169,8 +169,8 @@ void cli_geometry_warn(const cli_ground *ground, cli_cell_size given)
         (widest - narrowest) / unit_size_at(&ground->units, (first + last) / 2).east;
     if (variation > MOST_VARIATION)
         cli_warn("the width of a cell on the ground varies by %.1f%% from north to south, and that "
-                 "at the centre is used; a projected coordinate system avoids this",
-                 100 * variation);
+                 "%s is used; a projected coordinate system avoids this",
+                 100 * variation, ground->centre.is_set ? "of the earlier run" : "at the centre");
 }
 
 double cli_height_unit_of(const cli_ground *ground, const char *unit)

@@ -12,25 +12,25 @@
 static const char *const columns[] = {"0 0 90 150", "90 0 1 150", "91 0 60 150", "151 0 59 150"};
 static const char *const rows[] = {"0 0 210 30", "0 30 210 30", "0 60 210 30", "0 90 210 60"};
 
-static void cut_tile(const char *from, const char *const *windows, int tile)
+static void cut_tile(const char *from, const char *const *windows, int number)
 {
-    if (tile == 0)
+    if (number == 0)
         make_folder("tiles");
-    translate(test_format("-srcwin %s", windows[tile]), from,
-              test_format("tiles/%c.tif", 'a' + tile));
+    translate(test_format("-srcwin %s", windows[number]), from,
+              test_format("tiles/%c.tif", 'a' + number));
 }
 
 static void cut_tiles(const char *from, const char *const *windows, int count)
 {
-    for (int tile = 0; tile < count; tile++)
-        cut_tile(from, windows, tile);
+    for (int number = 0; number < count; number++)
+        cut_tile(from, windows, number);
 }
 
 static void assert_tiles_are_parts_of(const char *whole, const char *folder)
 {
-    for (int tile = 0; tile < 4; tile++) {
-        translate(test_format("-srcwin %s", columns[tile]), whole, "part.tif");
-        assert_same_raster(test_format("%s/%c.png", folder, 'a' + tile), "part.tif");
+    for (int number = 0; number < 4; number++) {
+        translate(test_format("-srcwin %s", columns[number]), whole, "part.tif");
+        assert_same_raster(test_format("%s/%c.png", folder, 'a' + number), "part.tif");
     }
 }
 

@@ -366,7 +366,9 @@ START_TEST(a_survey_in_degrees_has_the_cell_size_of_its_centre)
     const char *line = "filter slope --output-dir out 0.tif 1.tif";
     const char *warning = strstr(run_folder(line, "out/0.tif out/1.tif||").err, "varies by 4.0%");
     ck_assert(warning && !strstr(warning + 1, "varies by"));
-    assert_contains(run_folder(test_format("%s 2.tif", line), "out/2.tif||0.tif 1.tif").err,
+    const char *said = run_folder(test_format("%s 2.tif", line), "out/2.tif|out/0.tif|1.tif").err;
+    assert_contains(said, "that of the earlier run is used");
+    assert_contains(run_folder(test_format("%s --cell-size 7000", line), "||0.tif 1.tif").err,
                     "another cell size");
 }
 END_TEST
