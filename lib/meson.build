@@ -131,6 +131,7 @@ library_sources = files(
   'ops/terrain/lengths.c',
   'ops/terrain/local_dominance.c',
   'ops/terrain/local_relief.c',
+  'ops/terrain/mean_window.c',
   'ops/terrain/moments.c',
   'ops/terrain/msrm.c',
   'ops/terrain/mstp.c',

@@ -12,11 +12,12 @@ static ref_cell mstp_at(const ref_surface *surface, const int64_t index[2])
     const double last = ref_cells(strchr(first, ',') + 1, 1);
     const double step = ref_cells(strrchr(first, ',') + 1, 1);
     ref_cell largest = {0};
-    for (ref_window_of_means square = ref_square(first); square.radius <= last;
-         square.radius += step) {
+    ref_window_of_means square = ref_square(first);
+    while (square.radius <= last) {
         const ref_cell deviation = ref_relief_in_deviations(surface, index, &square);
         largest.value = fmaxl(largest.value, fabsl(deviation.value));
         largest.bound = fmaxl(largest.bound, deviation.bound);
+        square.radius += step;
     }
     const double lightness = ref_number(surface, "lightness", "1.2");
     return (ref_cell){1 - expl(-lightness * largest.value),

@@ -120,7 +120,7 @@ static bool is_close(const ref_terrain *terrain, long double got, ref_cell wante
     if (isnan(wanted.value))
         return isnan(got);
     const long double gap = got - wanted.value;
-    return fabsl(terrain->period ? remainderl(gap, terrain->period) : gap) <= wanted.bound;
+    return fabsl(terrain->period > 0 ? remainderl(gap, terrain->period) : gap) <= wanted.bound;
 }
 
 /* With `samples` 0 it checks every cell. */
@@ -182,8 +182,9 @@ bool check_terrain_trial(const check_operation *operation, uint64_t seed, clplac
                          trial_outcome *outcome)
 {
     const ref_terrain *terrain = operation->reference;
-    size_t variants = 0;
-    while (terrain->variants[variants])
+    /* The NULL that ends the list stands for the defaults. */
+    size_t variants = 1;
+    while (terrain->variants[variants - !terrain->needs_settings])
         variants++;
     random_source random = {seed};
     double heights[MOST_CELLS];
@@ -194,8 +195,7 @@ bool check_terrain_trial(const check_operation *operation, uint64_t seed, clplac
                            .scale = seed % 3 < 2    ? 1
                                     : seed % 5 == 0 ? -0.1
                                                     : 0.1,
-                           .settings =
-                               terrain->variants[seed % (variants + !terrain->needs_settings)]};
+                           .settings = terrain->variants[seed % variants]};
     surface.geometry = draw_geometry(&random);
     surface.shape[0] =
         seed < SMALL_SEEDS ? random_between(&random, 3, 12) : random_scale(&random, 1, 70);

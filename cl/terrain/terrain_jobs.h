@@ -35,6 +35,7 @@ typedef struct clp_samples_job {
     clp_field reach_down, reach_right; /* No sample lies farther away. */
     clp_field count;                   /* It counts rays in horizon.cl, and else samples. */
     clp_field wanted;                  /* It has a bit for each result of horizon.cl. */
+    clp_field total_weight;            /* Only dominance.cl has this. */
 } clp_samples_job;
 
 /* What a tap of moments.cl reads. */

@@ -185,7 +185,7 @@ static const struct {
     {"sky-view radius=0", "radius is 0, which reaches no other cell"},
     {"openness radius=0.4m", "radius is 0.4 m, which reaches no other cell of 1 m"},
     {"sky-view inner=11", "inner is 11 cells, and so lies beyond the radius of 10"},
-    {"sky-view radius=5000", "sky-view would reach 5000 cells; the most is 4096"},
+    {"sky-view radius=5000", "the window reaches 5000 cells; the most is 4096"},
     {"sky-view radius=inf", "the most is 4096"},
     {"sky-view directions=0", "'0' is not from 1 to 360"},
     {"local-dominance radius=5", "inner is 10 cells"},

@@ -28,8 +28,8 @@ int clp_shorter_axis(const clp_geometry *geometry)
 clplace_status clp_set_reach(const clplace_graph *graph, clp_node *node, int axis, double cells)
 {
     if (cells > CLP_MAX_TERRAIN_REACH)
-        return clp_fail_argument("%s would reach %.0f cells; the most is %d",
-                                 node->descriptor->name, cells, CLP_MAX_TERRAIN_REACH);
+        return clp_fail_argument("the window reaches %.0f cells; the most is %d", cells,
+                                 CLP_MAX_TERRAIN_REACH);
     if (graph->rank > 0)
         node->halo[axis] = (int64_t)cells;
     return CLPLACE_OK;

@@ -6,7 +6,7 @@
 
 enum {
     DIRECTIONS = 24,
-    SAMPLE_OPERATIONS = 7
+    SAMPLE_OPERATIONS = 5
 };
 
 typedef struct parameters {
@@ -62,12 +62,28 @@ static clp_taps list_samples(const parameters *given, const clp_node_tile *tile)
     return taps;
 }
 
+/* Scales the weights to whole numbers that floats hold, and returns their sum, which an int holds.
+ */
+static int64_t make_weights_whole(clp_taps *taps)
+{
+    double total = 0;
+    for (size_t i = 0; i < taps->count; i++)
+        total += taps->items[i].factor;
+    int64_t whole = 0;
+    for (size_t i = 0; i < taps->count; i++) {
+        taps->items[i].factor = rintf((float)(taps->items[i].factor / total * 0x1p30));
+        whole += (int64_t)taps->items[i].factor;
+    }
+    return whole;
+}
+
 static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
 {
     const clp_node *node = fitted->node;
     const parameters *given = clp_node_parameters(node);
     clp_taps taps = list_samples(given, tile);
     clp_samples_job job = clp_samples_job_of(node, tile, (int64_t)taps.count);
+    job.total_weight = make_weights_whole(&taps);
     cl_mem table;
     CLP_TRY(clp_taps_upload(&taps, tile, &table));
     CLP_TRY(clp_clear_skipped(tile, &job.units));

@@ -12,7 +12,6 @@
 #include <stdlib.h>
 
 #define MILLIMETRE 1e-3
-#define GAUSSIAN_REACH 4
 
 /* A Gaussian counts as whole if it lacks less of its weight than rounding could account for. */
 #define WHOLE_GAUSSIAN (1 - 2e-6)
@@ -54,62 +53,6 @@ typedef struct pass {
     direction way;
     int64_t run; /* It is 0 unless the pass reads runs. */
 } pass;
-
-double clp_mean_reach(const clp_geometry *geometry, const clp_mean_window *window, int axis)
-{
-    const double cells = clp_length_cells(geometry, &window->size, axis);
-    if (window->shape == CLP_MEAN_ANNULUS)
-        return floor(cells);
-    return floor((window->shape == CLP_MEAN_GAUSSIAN ? GAUSSIAN_REACH * cells : cells) + 0.5);
-}
-
-/* The last row of a disk's column, counted from its middle; -1 if the column misses the disk. */
-static int64_t half_column(const clp_geometry *geometry, const clp_lengths *radius,
-                           const int axes[2], int64_t column)
-{
-    const double across = clp_length_cells(geometry, radius, axes[ACROSS]);
-    const double aspect = radius->in_metres ? clp_cell_size(geometry, axes[ACROSS]) /
-                                                  clp_cell_size(geometry, axes[DOWN])
-                                            : 1;
-    const double square = across * across - (double)(column * column);
-    return square < 0 ? -1 : (int64_t)fmin(sqrt(square) * aspect, CLP_MAX_TERRAIN_REACH);
-}
-
-static clplace_status check_annulus(const clplace_graph *graph, const clp_node *node,
-                                    const clp_mean_window *window)
-{
-    const clp_geometry *geometry = &graph->geometry;
-    const int axes[] = {geometry->row_axis, geometry->column_axis};
-    const int64_t reach = (int64_t)clp_mean_reach(geometry, window, axes[ACROSS]);
-    for (int64_t column = 0; column <= reach; column++) {
-        if (half_column(geometry, &window->size, axes, column) >
-            half_column(geometry, &window->inner, axes, column))
-            return CLPLACE_OK;
-    }
-    return clp_fail_argument("%s has no cell beyond inner and within the radius",
-                             node->descriptor->name);
-}
-
-clplace_status clp_mean_check(const clplace_graph *graph, clp_node *node,
-                              const clp_mean_window *window, clplace_meaning meaning)
-{
-    const clp_geometry *geometry = &graph->geometry;
-    clp_node_gives_values(node, meaning, CLPLACE_FLOAT32);
-    node->result.info.is_signed = true;
-    node->result.info.uses_geometry |= window->size.in_metres || window->inner.in_metres;
-    if (!clp_length_is_known(graph, &window->size))
-        return CLPLACE_OK;
-    const double rows = clp_mean_reach(geometry, window, geometry->row_axis);
-    const double columns = clp_mean_reach(geometry, window, geometry->column_axis);
-    if (rows + columns == 0)
-        return clp_refuse_short(graph, window->shape == CLP_MEAN_GAUSSIAN ? "sigma" : "radius",
-                                &window->size);
-    CLP_TRY(clp_set_reach(graph, node, geometry->row_axis, rows));
-    CLP_TRY(clp_set_reach(graph, node, geometry->column_axis, columns));
-    return window->shape == CLP_MEAN_ANNULUS && clp_length_is_known(graph, &window->inner)
-               ? check_annulus(graph, node, window)
-               : CLPLACE_OK;
-}
 
 /* Launches the pass. `job` has its target's place, and what it gives. */
 static clplace_status launch(const gathering *work, pass *made, clp_moments_job *job,
@@ -171,7 +114,7 @@ static clplace_status store_parts(gathering *work, pass *made, int kind, const i
     const clp_planes *planes = &work->tile->planes;
     const clp_terrain_units *kept = &work->kept;
     const clp_schedule *schedule = &planes->batch->engine->schedule;
-    const int64_t block = clp_cell_vector(planes->type, schedule) *
+    const int64_t block = (int64_t)clp_cell_vector(planes->type, schedule) *
                           (clp_schedule_is_for_cpu(schedule) ? CLP_BLOCK_VECTORS : 1);
     clp_moments_job job = {.left =
                                clp_max(kept->left - margins[ACROSS], -overhangs[ACROSS]) - block,
@@ -232,8 +175,8 @@ static chord chord_at(const gathering *work, direction way, int64_t index)
         return (chord){-work->reach[way], 2 * work->reach[way] + 1, 0};
     const clp_geometry *geometry = &work->tile->job->graph->geometry;
     const int64_t column = index / 2 - work->reach[ACROSS];
-    const int64_t outer = half_column(geometry, &work->window->size, work->axes, column);
-    const int64_t inner = half_column(geometry, &work->window->inner, work->axes, column);
+    const int64_t outer = clp_half_column(geometry, &work->window->size, work->axes, column);
+    const int64_t inner = clp_half_column(geometry, &work->window->inner, work->axes, column);
     if (inner < 0)
         return (chord){-outer, index % 2 ? 0 : 2 * outer + 1, column};
     return (chord){index % 2 ? inner + 1 : -outer, clp_max(outer - inner, 0), column};
