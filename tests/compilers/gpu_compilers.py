@@ -10,11 +10,14 @@ from pathlib import Path
 
 from compilers import COMPILERS, Nvidia
 from drivers import DRIVERS, check_drivers
-from listing import Variant, list_variants, quick_subset
+from listing import KERNELS, Variant, list_variants, quick_subset
 from processes import CheckError, require
 from verdicts import Judge, Verdict, compile_once
 
 COLUMN = 21
+
+# Under AMD's compiler, the programs in these folders must keep all that they hold in registers.
+LEAN_FOLDERS = "terrain", "fill"
 
 # Only the last step of a compiler can find this fault.
 UNLINKABLE = Variant(
@@ -54,14 +57,25 @@ def judge_all(judges: dict[str, Judge], variants: list[Variant]) -> dict[str, li
     return verdicts
 
 
+def problem_of(compiler: str, variant: Variant, verdict: Verdict) -> str | None:
+    if not verdict.figures:
+        return verdict.problem
+    must_be_lean = any((KERNELS / folder / variant.file).exists() for folder in LEAN_FOLDERS)
+    if compiler == "amd" and must_be_lean and verdict.figures.private_bytes:
+        return f"it uses {verdict.figures.private_bytes} bytes of private memory"
+    return None
+
+
 def check_compilers(judges: dict[str, Judge], variants: list[Variant]) -> bool:
     verdicts = judge_all(judges, variants)
     print()
+    has_passed = True
     for name, judge in judges.items():
         for variant, verdict in zip(variants, verdicts[name], strict=True):
-            if not verdict.figures:
+            if (problem := problem_of(name, variant, verdict)) is not None:
+                has_passed = False
                 print(f"FAILED {name}: {variant.file} {' '.join(variant.options)}")
-                print(verdict.problem, end="\n\n")
+                print(problem, end="\n\n")
         built = sum(1 for verdict in verdicts[name] if verdict.figures)
         kept = sum(verdict.was_kept for verdict in verdicts[name])
         longest = max(verdict.seconds for verdict in verdicts[name])
@@ -69,7 +83,7 @@ def check_compilers(judges: dict[str, Judge], variants: list[Variant]) -> bool:
             f"{name:<7}{built} of {len(variants)} built ({kept} in earlier runs), "
             f"the slowest in {longest:.0f} s: {judge.compiler.describe()}"
         )
-    return all(verdict.figures for column in verdicts.values() for verdict in column)
+    return has_passed
 
 
 def prepare_judge(name: str, cache: Path, arguments: argparse.Namespace) -> Judge:
