@@ -132,7 +132,8 @@ static clplace_status try_pass(clp_trial *trial, const clp_pass_shape *shape)
     double wanted[COUNT];
     for (int i = 0; i < COUNT; i++) {
         double terms[MOST_TAPS];
-        wanted[i] = fold(shape, terms, list_terms(shape, cells, i, terms));
+        const int count = list_terms(shape, cells, i, terms);
+        wanted[i] = fold(shape, terms, count);
     }
     return clp_trial_expect(trial, &target, wanted, rounds ? 0.01 : 0);
 }
