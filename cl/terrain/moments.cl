@@ -14,9 +14,6 @@
 /* This is added to the variances of the places, so that cells in one line still give a plane. */
 #define RIDGE ((cell)1 / 1000)
 
-/* Unlike FOR_EACH_VECTOR, this keeps one copy of a long body, which is quicker to compile. */
-#define FOR_VECTORS(i) _Pragma("unroll 1") for (int i = 0; i < BLOCK; i++)
-
 /*
  * `z` is a height minus the mean, and the fields from `spread` on are weighted sums. A stored part
  * without cells is all zeros, so that it adds nothing.

@@ -4,6 +4,8 @@
 #include "ops/terrain/taps.h"
 #include "ops/terrain/trial.h"
 
+#include <stdlib.h>
+
 enum {
     DIRECTIONS = 24,
     SAMPLE_OPERATIONS = 5
@@ -40,7 +42,27 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
     return CLPLACE_OK;
 }
 
-/* A cell that a ray meets twice is sampled once, with both weights. */
+static int compare_places(const void *one, const void *other)
+{
+    const clp_tap *a = one;
+    const clp_tap *b = other;
+    return a->down != b->down ? a->down - b->down : a->right - b->right;
+}
+
+/* Samples in one row share their lines of the cache, and a cell that is met twice is read once. */
+static void sort_and_merge(clp_taps *taps)
+{
+    qsort(taps->items, taps->count, sizeof *taps->items, compare_places);
+    size_t last = 0;
+    for (size_t i = 1; i < taps->count; i++) {
+        if (compare_places(&taps->items[last], &taps->items[i]) == 0)
+            taps->items[last].factor += taps->items[i].factor;
+        else
+            taps->items[++last] = taps->items[i];
+    }
+    taps->count = last + 1;
+}
+
 static clp_taps list_samples(const parameters *given, const clp_node_tile *tile)
 {
     const clp_geometry *geometry = &tile->job->graph->geometry;
@@ -50,15 +72,12 @@ static clp_taps list_samples(const parameters *given, const clp_node_tile *tile)
         for (int distance = (int)ring.inner; distance <= ring.outer; distance++) {
             const clp_ground_offset offset =
                 clp_offset_along(geometry, distance, 2 * M_PI / DIRECTIONS * ray);
-            const clp_tap next =
-                clp_tap_on_ground(tile, offset.north, offset.east, 2 + 1.0 / distance);
-            clp_tap *last = taps.count ? &taps.items[taps.count - 1] : NULL;
-            if (last && last->down == next.down && last->right == next.right)
-                last->factor += next.factor;
-            else
-                clp_taps_add(&taps, next);
+            clp_taps_add(&taps,
+                         clp_tap_on_ground(tile, offset.north, offset.east, 2 + 1.0 / distance));
         }
     }
+    if (taps.items)
+        sort_and_merge(&taps);
     return taps;
 }
 
