@@ -1,10 +1,10 @@
-"""The filters of scipy.ndimage, and matmul, on any OpenCL device.
+"""The filters of scipy.ndimage, terrain analysis and matmul, on any OpenCL device.
 
-Importing makes no OpenCL call. The filters are in `clplace.ndimage`, and fallbacks are reported to
-the logger named "clplace".
+Importing makes no OpenCL call. The filters are in `clplace.ndimage` and the terrain operations in
+`clplace.terrain`. Fallbacks are reported to the logger named "clplace".
 """
 
-from . import ndimage
+from . import ndimage, terrain
 from ._array import DeviceArray, to_device
 from ._bundle import Bundle
 from ._devices import (
@@ -50,6 +50,7 @@ __all__ = [
     "restrict_gpus",
     "set_worker",
     "status",
+    "terrain",
     "to_device",
     "warm",
 ]

@@ -20,6 +20,16 @@ class Node(NamedTuple):
     number: int
 
 
+class Geometry(NamedTuple):
+    """How an array lies on the ground. The steps are the metres north and east to the next cell."""
+
+    row_axis: int = -2
+    column_axis: int = -1
+    row_step: float = -1
+    column_step: float = 1
+    z_factor: float = 1
+
+
 # A sequence has a value for each axis, and None leaves a parameter at its default.
 Argument = Node | NDArray[Any] | str | float | Sequence[str | float] | None
 
@@ -44,17 +54,28 @@ class Graph(c_void_p):
 
     _release = lib.clplace_graph_release  # At exit, the module's names may go first.
 
-    def __init__(self, rank: int) -> None:
-        check(lib.clplace_graph_create(rank, None, byref(self)))
+    def __init__(self, rank: int, geometry: Geometry | None = None) -> None:
+        self.outputs: list[Node] = []
+        options = _native.default(_native.GraphOptions)
+        for name, value in geometry._asdict().items() if geometry else ():
+            setattr(options, name, value)
+        check(lib.clplace_graph_create(rank, byref(options), byref(self)))
 
     def __del__(self) -> None:
         self._release(self)
 
     def input(
-        self, dtype: np.dtype[Any], has_mask: bool = False, scale: float = 1, offset: float = 0
+        self,
+        dtype: np.dtype[Any],
+        has_mask: bool = False,
+        scale: float = 1,
+        offset: float = 0,
+        nodata: float | None = None,
     ) -> Node:
         options = _native.default(_native.InputOptions)
         options.has_mask, options.scale, options.offset = has_mask, scale, offset
+        if nodata is not None:
+            options.nodata = to_value(nodata)
         number = c_int()
         check(lib.clplace_graph_input(self, TYPE_CODES[dtype], byref(options), byref(number)))
         return Node(number.value)
@@ -73,10 +94,13 @@ class Graph(c_void_p):
         check(lib.clplace_graph_describe(self, node.number, byref(info)))
         return info
 
-    def output(self, node: Node, has_mask: bool = False) -> None:
+    def output(self, node: Node, has_mask: bool = False, nodata: float | None = None) -> None:
         options = _native.default(_native.OutputOptions)
         options.has_mask = has_mask
+        if nodata is not None:
+            options.nodata = to_value(nodata)
         check(lib.clplace_graph_output(self, node.number, byref(options)))
+        self.outputs.append(node)
 
 
 def _arrays(inputs: Sequence[Handle], outputs: Sequence[Handle]) -> _native.JobArrays:

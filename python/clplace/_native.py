@@ -88,6 +88,14 @@ class CalibrateOptions(Structure):
     )
 
 
+class GraphOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        *_fields(c_int, "row_axis", "column_axis"),
+        *_fields(c_double, "row_step", "column_step", "z_factor"),
+    )
+
+
 class InputOptions(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
@@ -190,6 +198,7 @@ C_NAMES: dict[type[Structure], str] = {
     DeviceInfo: "clplace_device_info",
     CalibrateOptions: "clplace_calibrate_options",
     WarmOptions: "clplace_warm_options",
+    GraphOptions: "clplace_graph_options",
     InputOptions: "clplace_input_options",
     NodeInfo: "clplace_node_info",
     OutputOptions: "clplace_output_options",

@@ -10,8 +10,7 @@ from numpy.testing import assert_array_equal
 from support import RunScript, heights
 
 import clplace
-from clplace import ndimage
-from clplace.ndimage import _prepared
+from clplace import _prepared, ndimage
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Sorts out a filter's input and output, and sends its recipe to be run now or by Dask."""
 
-import sys
 from typing import Any, get_args
 
 import numpy as np
@@ -9,19 +8,13 @@ from numpy.typing import ArrayLike
 from .. import _runtime
 from .._array import DeviceArray
 from .._handle import TYPE_CODES, stored_type
-from .._native import MAX_RANK
+from .._kinds import as_source, is_lazy
 from .._runtime import Selector
-from . import _eager
 from ._recipe import COPY, Recipe, Step
+from ._run import run_later, run_now
 from ._types import NanPolicy, Output
 
 _NAN_POLICIES = get_args(NanPolicy)
-
-
-def _is_lazy(value: object) -> bool:
-    # Nobody has a Dask array before the module is loaded, so this need not load it.
-    dask_array = sys.modules.get("dask.array")
-    return isinstance(value, getattr(dask_array, "Array", ()))
 
 
 def _check_type(dtype: np.dtype[Any]) -> None:
@@ -37,13 +30,8 @@ def _check_type(dtype: np.dtype[Any]) -> None:
 
 def read_input(input: ArrayLike) -> Any:
     """A NumPy array, a masked array, a device array or a Dask array."""
-    source: Any = input
-    if type(input) is not np.ndarray:
-        is_kept = isinstance(input, DeviceArray | np.ma.MaskedArray) or _is_lazy(input)
-        source = input if is_kept else np.asarray(input)
+    source = as_source(input)
     _check_type(source.dtype)
-    if source.ndim > MAX_RANK:
-        raise ValueError(f"the input has rank {source.ndim}; the most is {MAX_RANK}")
     return source
 
 
@@ -55,8 +43,8 @@ def _read_output(output: Any, source: Any) -> Any:
         output = np.dtype(output)
         _check_type(output)
         return output
-    if _is_lazy(source) or not isinstance(output, np.ndarray | DeviceArray):
-        wanted = "a type, since the input is lazy" if _is_lazy(source) else "an array or a type"
+    if is_lazy(source) or not isinstance(output, np.ndarray | DeviceArray):
+        wanted = "a type, since the input is lazy" if is_lazy(source) else "an array or a type"
         raise TypeError(f"output must be {wanted}")
     if output.shape != source.shape:
         raise RuntimeError(f"the output's shape is {output.shape}, not {source.shape}")
@@ -77,11 +65,8 @@ def run_recipe(source: Any, recipe: Recipe, output: Output, device: Selector) ->
     if not recipe.chains or not recipe.chains[0][0].axes:
         recipe = Recipe(((COPY,),), recipe.nan_policy)
     target = _read_output(output, source)
-    if isinstance(source, np.ndarray | DeviceArray):
-        return _eager.run(recipe, source, target, _runtime.effective(device))
-    from . import _lazy  # It needs Dask, which is optional.
-
-    return _lazy.run(recipe, source, target, _runtime.effective(device))
+    start = run_now if isinstance(source, np.ndarray | DeviceArray) else run_later
+    return start(recipe, target, _runtime.effective(device), source)
 
 
 def run(source: Any, step: Step, output: Output, device: Selector, nan_policy: NanPolicy) -> Any:

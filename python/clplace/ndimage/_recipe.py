@@ -1,8 +1,4 @@
-"""What a filter call asks of the library, apart from its arrays.
-
-A recipe cannot change and is compared by value, so it serves as the key of a prepared job, and Dask
-can pickle it and run it later.
-"""
+"""The recipes of the filters. _prepared.py says what a recipe is."""
 
 import math
 from typing import Any, NamedTuple
@@ -85,7 +81,12 @@ class Recipe(NamedTuple):
     total: str | None = None  # It joins the chains' results, which it calls by term_names().
     before: str | None = None  # It is applied to the input, which it calls x.
 
-    def add_to(self, graph: Graph, source: Node) -> Node:
+    def build(self, rank: int, dtype: np.dtype[Any], masks: tuple[bool, bool]) -> Graph:
+        graph = Graph(rank)
+        graph.output(self._add_to(graph, graph.input(dtype, masks[0])), masks[1])
+        return graph
+
+    def _add_to(self, graph: Graph, source: Node) -> Node:
         if self.before:
             source = graph.add("calc", x=source, expr=self.before)
         terms = {}

@@ -6,6 +6,7 @@ from typing import Any, Concatenate, Literal, ParamSpec, Protocol, cast, overloa
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._array import Array, DeviceArray
+from .._kinds import Lazy
 
 P = ParamSpec("P")
 
@@ -15,10 +16,6 @@ Radii = int | Sequence[int | None] | None
 Modes = str | Sequence[str]
 Output = Array | DTypeLike | None
 NanPolicy = Literal["propagate", "omit", "fill"]
-
-
-class Lazy(Protocol):
-    def __dask_graph__(self) -> Any: ...
 
 
 class Filter(Protocol[P]):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._array import (
+from ._array import (
     Array,
     DeviceArray,
     as_operand,
@@ -16,11 +16,9 @@ from .._array import (
     runtime_of,
     strides_of,
 )
-from .._handle import TYPE_CODES, Handle, stored_type, wrap
-from .._interrupt import interruptible
-from .._runtime import Selector
-from ._prepared import Layout, job_for
-from ._recipe import Recipe
+from ._handle import TYPE_CODES, Handle, stored_type, wrap
+from ._prepared import Layout, Recipe, job_for
+from ._runtime import Selector
 
 
 class Cells(NamedTuple):
@@ -34,34 +32,10 @@ class Cells(NamedTuple):
         return [handle] if self.mask is None else [handle, wrap(self.mask.view(np.uint8))]
 
 
-@interruptible(output="output")
-def run(
-    recipe: Recipe,
-    source: Array,
-    output: Array | np.dtype[Any],
-    device: Selector,
-    window: Sequence[range] = (),
-) -> Array:
-    """`output` is the array to write, or the type of a new one.
-
-    With a `window`, which has a range for each axis, the output covers only that part of `source`.
-    """
-    read = _to_read(source)
-    if isinstance(output, np.dtype):
-        shape = tuple(map(len, window)) if window else source.shape
-        output = _new_output(source, read.array, shape, output)
-    written = _to_write(as_target(output))
-    start = tuple(indices.start for indices in window) if window else None
-    _filter(recipe, read, written, start, device)
-    _finish(output, written)
-    return output
-
-
-def _new_output(
-    source: Array, operand: Array, shape: tuple[int, ...], dtype: np.dtype[Any]
-) -> Array:
+def new_output(source: Array, read: Cells, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """An array of the same kind as `source`, which to_read() has made into `read`."""
     if not isinstance(source, np.ndarray):
-        return empty_beside([operand], shape, dtype)
+        return empty_beside([read.array], shape, dtype)
     # In the input's order, the library need not transpose.
     data = np.empty(shape, dtype, "F" if source.flags.f_contiguous else "C")
     if not isinstance(source, np.ma.MaskedArray):
@@ -73,7 +47,7 @@ def _with_an_axis(array: NDArray[Any]) -> NDArray[Any]:
     return array if array.ndim else array[np.newaxis]
 
 
-def _to_read(source: Array) -> Cells:
+def to_read(source: Array) -> Cells:
     if isinstance(source, DeviceArray):
         return Cells(as_operand(source))
     data = as_operand(_with_an_axis(np.asarray(source)))
@@ -101,16 +75,22 @@ def _finish(output: Array, written: Cells) -> None:
         output.mask = written.mask.reshape(output.shape)
 
 
-def _filter(
-    recipe: Recipe, read: Cells, written: Cells, start: tuple[int, ...] | None, device: Selector
+def run(
+    recipe: Recipe, read: Cells, targets: Sequence[Array], device: Selector, window: Sequence[range]
 ) -> None:
-    source, target = read.array, written.array
-    inputs, outputs = read.handles(), written.handles()
+    """With a `window`, which has a range for each axis, the targets cover only that part."""
+    written = [_to_write(as_target(target)) for target in targets]
+    source, first = read.array, written[0].array
+    inputs, outputs = read.handles(), [handle for cells in written for handle in cells.handles()]
+    start = tuple(indices.start for indices in window) if window else None
+    masks = read.mask is not None, written[0].mask is not None
     layout = Layout(
-        source.dtype, source.shape, strides_of(source), target.dtype, target.shape, start
+        source.dtype, source.shape, strides_of(source), first.dtype, first.shape, start, masks
     )
     job = job_for(recipe, layout, inputs, outputs)
-    runtime = runtime_of(source, target)
+    runtime = runtime_of(source, first)
     if source.size:  # An empty array needs no device.
         runtime.start()
     job.run(runtime, inputs, outputs, device)
+    for target, cells in zip(targets, written, strict=True):
+        _finish(target, cells)

@@ -1,13 +1,12 @@
 """Keeps prepared jobs, since building a graph through ctypes takes as long as a small filter."""
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .._graph import Graph, Job
-from .._handle import Handle
-from ._recipe import Recipe
+from ._graph import Graph, Job
+from ._handle import Handle
 
 _MOST_JOBS = 64
 _MOST_TABLE_SIZE = 1 << 15  # A larger window would hold much memory, and dwarfs its preparation.
@@ -16,26 +15,39 @@ _MOST_TABLE_SIZE = 1 << 15  # A larger window would hold much memory, and dwarfs
 _jobs: dict[Hashable, Job] = {}
 
 
+class Recipe(Hashable, Protocol):
+    """What a call asks of the library, apart from its arrays.
+
+    A recipe cannot change and is compared by value, so it serves as the key of a prepared job, and
+    Dask can pickle it and run it later.
+    """
+
+    def build(self, rank: int, dtype: np.dtype[Any], masks: tuple[bool, bool]) -> Graph:
+        """The graph for one input. `masks` tells whether it has one, and whether outputs do."""
+
+    def table_size(self) -> int:
+        """Roughly how many weights or offsets the library may keep for a job."""
+
+
 class Layout(NamedTuple):
-    """All that a job depends on, apart from its recipe and its masks."""
+    """All that a job depends on, apart from its recipe."""
 
     input_type: np.dtype[Any]
     input_shape: tuple[int, ...]
     input_strides: tuple[int, ...]  # They decide the order in which the axes are filtered.
-    output_type: np.dtype[Any]
+    output_type: np.dtype[Any]  # This is the first output's. The recipe fixes those of any others.
     output_shape: tuple[int, ...]
     output_start: tuple[int, ...] | None
+    masks: tuple[bool, bool]
 
 
 def job_for(recipe: Recipe, layout: Layout, inputs: list[Handle], outputs: list[Handle]) -> Job:
-    """Each list holds an array, and then its mask if it has one."""
-    key = recipe, layout, len(inputs), len(outputs)
+    """In each list, a mask follows its array."""
+    key = recipe, layout
     job = _jobs.get(key)
     if job is not None:
         return job
-    graph = Graph(len(layout.input_shape))
-    source = graph.input(layout.input_type, has_mask=len(inputs) > 1)
-    graph.output(recipe.add_to(graph, source), has_mask=len(outputs) > 1)
+    graph = recipe.build(len(layout.input_shape), layout.input_type, layout.masks)
     job = Job(graph, inputs, outputs, layout.output_start)
     if recipe.table_size() <= _MOST_TABLE_SIZE:
         if len(_jobs) >= _MOST_JOBS:

@@ -8,7 +8,7 @@ from the other, and the block is the array with its middle cut out.
 
 import itertools
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -19,11 +19,11 @@ from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import NDArray
 
-from .._graph import Graph
-from .._handle import stored_type
-from .._runtime import Selector
-from . import _eager
-from ._recipe import Recipe
+from ._handle import stored_type
+from ._prepared import Recipe
+
+# It takes a block, and for each axis the range of the block that its results cover.
+Run = Callable[[NDArray[Any], Sequence[range]], Any]
 
 
 class Piece(NamedTuple):
@@ -64,10 +64,12 @@ def _span(edges: Sequence[int], start: int, stop: int, halo: int, wraps: bool) -
 
 def _spans(recipe: Recipe, source: Any) -> list[list[Span]]:
     """For each axis, the span of each chunk."""
-    graph = Graph(max(source.ndim, 1))
-    info = graph.describe(recipe.add_to(graph, graph.input(stored_type(source.dtype))))
+    graph = recipe.build(max(source.ndim, 1), stored_type(source.dtype), (False, False))
+    infos = [graph.describe(node) for node in graph.outputs]
     axes = []
-    for chunks, halo, wraps in zip(source.chunks, info.halo, info.wraps, strict=False):
+    for axis, chunks in enumerate(source.chunks):
+        halo = max(info.halo[axis] for info in infos)
+        wraps = any(info.wraps[axis] for info in infos)
         edges = [0, *itertools.accumulate(chunks)]
         axes.append([_span(edges, a, b, halo, wraps) for a, b in itertools.pairwise(edges)])
     return axes
@@ -90,19 +92,11 @@ def _join(pieces: Sequence[NDArray[Any]], spans: Sequence[Span]) -> NDArray[Any]
     return block
 
 
-def _filter_block(
-    recipe: Recipe,
-    dtype: np.dtype[Any],
-    device: Selector,
-    spans: Sequence[Span],
-    *pieces: NDArray[Any],
-) -> Any:
-    return _eager.run(recipe, _join(pieces, spans), dtype, device, [span.kept for span in spans])
+def _run_block(run: Run, spans: Sequence[Span], *pieces: NDArray[Any]) -> Any:
+    return run(_join(pieces, spans), [span.kept for span in spans])
 
 
-def _tasks(
-    recipe: Recipe, source: Any, dtype: np.dtype[Any], device: Selector, name: str
-) -> dict[Any, Any]:
+def _tasks(run: Run, recipe: Recipe, source: Any, name: str) -> dict[Any, Any]:
     """Each halo piece is a task, so that only the piece travels between workers."""
     tasks: dict[Any, Any] = {}
     axes = _spans(recipe, source)
@@ -117,22 +111,46 @@ def _tasks(
                 chunk, key = key, (f"halo-{name}", *itertools.chain(*pieces))
                 tasks[key] = (cut, chunk)
             keys.append(key)
-        tasks[(name, *index)] = (partial(_filter_block, recipe, dtype, device, spans), *keys)
+        tasks[(name, *index)] = (partial(_run_block, run, spans), *keys)
     return tasks
 
 
-def run(recipe: Recipe, source: Any, dtype: np.dtype[Any], device: Selector) -> Any:
+class Blocks(NamedTuple):
+    """The tasks that give the results of each chunk."""
+
+    graph: Any
+    name: str
+    chunks: tuple[tuple[int, ...], ...]
+
+    def as_array(self, meta: Any) -> Any:
+        """For tasks that each give one array."""
+        return Array(self.graph, self.name, self.chunks, meta=meta)
+
+    def pick(self, position: int, meta: Any) -> Any:
+        """For tasks that each give a list of arrays. `meta` has any new axes, which come first."""
+        added = meta.shape[: meta.ndim - len(self.chunks)]
+        name = f"result{position}-{self.name}"
+        tasks = {
+            (name, *(0 for _ in added), *index): (itemgetter(position), (self.name, *index))
+            for index in np.ndindex(*map(len, self.chunks))
+        }
+        layers = {**self.graph.layers, name: tasks}
+        graph = HighLevelGraph(layers, {**self.graph.dependencies, name: {self.name}})
+        return Array(graph, name, (*((extent,) for extent in added), *self.chunks), meta=meta)
+
+
+def no_cells_like(source: Any) -> NDArray[Any]:
+    """Running on this needs no device, and refuses wrong arguments now instead of in a task."""
     if np.isnan(source.shape).any():
         raise ValueError("the sizes of the chunks are unknown; call compute_chunk_sizes() first")
-    # Filtering no cells needs no device, and refuses wrong arguments now instead of in a task.
     nothing = np.empty((0,) * max(source.ndim, 1), source.dtype)
-    is_masked = isinstance(source._meta, np.ma.MaskedArray)
-    meta = _eager.run(recipe, np.ma.MaskedArray(nothing) if is_masked else nothing, dtype, device)
-    if source.size == 0:
-        return source.astype(dtype)
+    return np.ma.MaskedArray(nothing) if isinstance(source._meta, np.ma.MaskedArray) else nothing
+
+
+def lay_out(run: partial[Any], recipe: Recipe, source: Any) -> Blocks:
+    """`run` is a Run that carries out `recipe`, and `source` is not empty."""
     if any(0 in chunks for chunks in source.chunks):
         source = source.rechunk(tuple(tuple(filter(None, chunks)) for chunks in source.chunks))
-    name = f"clplace-{tokenize(source, recipe, dtype, device)}"
-    tasks = _tasks(recipe, source, dtype, device, name)
-    graph = HighLevelGraph.from_collections(name, tasks, [source])
-    return Array(graph, name, source.chunks, meta=meta)
+    name = f"clplace-{tokenize(source, run.args)}"
+    graph = HighLevelGraph.from_collections(name, _tasks(run, recipe, source, name), [source])
+    return Blocks(graph, name, source.chunks)
