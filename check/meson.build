@@ -2,6 +2,7 @@
 check_sources = files(
   'operations/calc.c',
   'operations/expression.c',
+  'operations/fill_holes.c',
   'operations/filters.c',
   'operations/operation.c',
   'operations/roughness.c',

@@ -103,6 +103,7 @@ library_sources = files(
   'ops/expression/literals.c',
   'ops/expression/parser.c',
   'ops/expression/trial.c',
+  'ops/fill/fill_holes.c',
   'ops/filters/closing.c',
   'ops/filters/convolve.c',
   'ops/filters/correlate.c',
