@@ -5,6 +5,7 @@ check_sources = files(
   'operations/curvature.c',
   'operations/deviation.c',
   'operations/expression.c',
+  'operations/fill_holes.c',
   'operations/filters.c',
   'operations/hillshade.c',
   'operations/local_dominance.c',
