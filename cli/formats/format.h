@@ -8,6 +8,7 @@
 #include "formats/nodata.h"
 #include "formats/quantity.h"
 #include "formats/staging.h"
+#include "picture/colormap.h"
 #include "raster/coverage.h"
 
 typedef struct cli_box {
@@ -58,6 +59,7 @@ typedef struct cli_source {
 /* An output to be made. It takes its shape, bands and description from `source`. */
 typedef struct cli_sink_plan {
     cli_source *source;
+    const char *driver; /* that of --format; NULL if the extension picks one */
     clplace_type type;
     cli_number nodata;
     bool is_float16;     /* the creation options store float32 in 16 bits */
@@ -69,7 +71,17 @@ typedef struct cli_sink_plan {
     const char *const *options; /* KEY=VALUE, ending with NULL */
     /* how the output was made, for a format that can store it; or NULL */
     const char *record;
+    int band_count;  /* 0: those of `source`; else the output has so many, and no alpha or mask */
+    bool is_picture; /* the cells are stretched to bytes, with 0 at holes */
+    bool is_rgb;     /* a picture's three bands are red, green and blue */
+    cli_range range; /* of a picture; none until its percentiles are known */
+    const cli_colormap *palette; /* of a picture; NULL if that is grey */
 } cli_sink_plan;
+
+static inline int cli_sink_band_count(const cli_sink_plan *plan)
+{
+    return plan->band_count ? plan->band_count : plan->source->raster.band_count;
+}
 
 /* An output being written. Each format's own struct starts with this one. */
 typedef struct cli_sink {
@@ -77,6 +89,7 @@ typedef struct cli_sink {
     cli_sink_plan plan;
     cli_staging *staging;
     int64_t block[CLPLACE_MAX_RANK]; /* what should be written at once; 0: any part */
+    bool holds_record;               /* The plan's record is inside the file. */
 } cli_sink;
 
 enum {
@@ -151,8 +164,23 @@ clplace_status cli_source_read_with_holes(cli_source *source, int data_band, con
 void cli_source_close(cli_source *source);
 void cli_sink_close(cli_sink *sink);
 
-/* Picks the format by the extension. */
-clplace_status cli_format_for_output(const char *path, const cli_format **format);
+/* Picks the format by the extension, unless `driver` is given. It refuses a misleading extension.
+ */
+clplace_status cli_format_for_output(const char *path, const char *driver,
+                                     const cli_format **format);
+
+/* The cli_reader of --format. Its field gets "NPY", or a driver's name as GDAL spells it. */
+clplace_status cli_read_driver(const char *text, void *field);
+
+typedef struct cli_extension {
+    char text[32];
+} cli_extension;
+
+/* Gives `preferred` if the driver's files may have that extension, and else their usual one. */
+cli_extension cli_driver_extension(const char *driver, const char *preferred);
+
+/* Whether the format is PNG, JPEG or WebP. `driver` may be NULL. */
+bool cli_is_picture_format(const char *path, const char *driver);
 
 cli_box cli_raster_whole(const cli_raster *raster);
 

@@ -27,34 +27,39 @@ static bool is_rgb(GDALDatasetH input)
 static char **with_layout(char **options, GDALDatasetH input, const cli_sink_plan *plan)
 {
     const cli_raster *raster = &plan->source->raster;
-    if (raster->band_count >= 3)
-        options = with_default(options, "PHOTOMETRIC", is_rgb(input) ? "RGB" : "MINISBLACK");
+    const int band_count = cli_sink_band_count(plan);
+    const bool has_colours = plan->is_rgb || is_rgb(input);
+    if (band_count >= 3)
+        options = with_default(options, "PHOTOMETRIC", has_colours ? "RGB" : "MINISBLACK");
     /* Bands are written one by one, but picture viewers expect colours side by side. */
-    options = with_default(options, "INTERLEAVE", is_rgb(input) ? "PIXEL" : "BAND");
+    options = with_default(options, "INTERLEAVE", has_colours ? "PIXEL" : "BAND");
     if (plan->type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
         options = CSLSetNameValue(options, "PIXELTYPE", "SIGNEDBYTE");
 
     /* GDAL's own estimate knows only one page. Half the 4 GiB limit allows for bad compression. */
     const cli_box whole = cli_raster_whole(raster);
-    const double bytes = (double)cli_box_cells(&whole, raster->rank) * raster->band_count *
+    const double bytes = (double)cli_box_cells(&whole, raster->rank) * band_count *
                          (double)clplace_type_size(plan->type);
     return with_default(options, "BIGTIFF", bytes > 0x1p31 ? "YES" : "IF_SAFER");
 }
 
 /* The default is Deflate, which every reader has, at its fastest level. */
-static char **with_compression(char **options, clplace_type type)
+char **cli_tiff_with_defaults(char **options, GDALDriverH driver, clplace_type type)
 {
-    options = with_default(options, "TILED", "YES");
+    const bool is_cog = cli_gdal_is_driver(driver, "COG");
+    options = is_cog ? with_default(options, "BIGTIFF", "IF_SAFER")
+                     : with_default(options, "TILED", "YES");
     options =
         with_default(options, "NUM_THREADS", CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
     if (CSLFetchNameValue(options, "COMPRESS"))
         return options;
     options = CSLSetNameValue(options, "COMPRESS", "DEFLATE");
-    options = with_default(options, "ZLEVEL", "1");
+    options = with_default(options, is_cog ? "LEVEL" : "ZLEVEL", "1");
     /* libtiff before 4.4 has no predictor for 64-bit integers, and none has one for odd widths. */
     if (CSLFetchNameValue(options, "NBITS") || type == CLPLACE_INT64 || type == CLPLACE_UINT64)
         return options;
-    return with_default(options, "PREDICTOR", clp_type_is_float(type) ? "3" : "2");
+    const char *predictor = clp_type_is_float(type) ? "3" : "2";
+    return with_default(options, "PREDICTOR", is_cog ? "YES" : predictor);
 }
 
 /*
@@ -82,8 +87,9 @@ static clplace_status create(const char *path, const cli_sink_plan *plan, int64_
     const clplace_status status = cli_gdal_page(plan->source, page, &input);
     if (status == CLPLACE_OK) {
         options = with_layout(options, input, plan);
-        *tiff = GDALCreate(GDALGetDriverByName("GTiff"), path, (int)raster->shape[raster->rank - 1],
-                           (int)height, raster->band_count, cli_gdal_type(plan->type), options);
+        *tiff =
+            GDALCreate(GDALGetDriverByName("GTiff"), path, (int)raster->shape[raster->rank - 1],
+                       (int)height, cli_sink_band_count(plan), cli_gdal_type(plan->type), options);
     }
     CSLDestroy(options);
     CLP_TRY(status);
@@ -100,7 +106,8 @@ clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan,
     const cli_raster *raster = &plan->source->raster;
     GDALDatasetH input;
     CLP_TRY(cli_gdal_page(plan->source, page, &input));
-    char **options = with_compression(cli_gdal_options(plan), plan->type);
+    char **options =
+        cli_tiff_with_defaults(cli_gdal_options(plan), GDALGetDriverByName("GTiff"), plan->type);
     options = with_colour_profile(options, input, plan);
     if (page > 0)
         options = CSLSetNameValue(options, "APPEND_SUBDATASET", "YES");
