@@ -132,7 +132,8 @@ def _direction(dem: Any, dim: Any, usual: int) -> int:
     if dim not in dem.coords or dem.sizes[dim] < 2:
         return usual
     values = dem.coords[dim].values
-    return 1 if values[-1] > values[0] else -1
+    # Most steps decide, since longitudes may jump at 180 degrees.
+    return 1 if np.mean(values[1:] > values[:-1]) >= 0.5 else -1
 
 
 def _assume_metres(y: Any, x: Any, north_step: float) -> System:
@@ -177,7 +178,8 @@ def find_steps(
     _refuse_askew(dem)
     if not is_named:
         raise ValueError(
-            f"which of {dims} runs north is unknown; name them y and x, or give cell_size"
+            f"which of {dims} runs north is unknown; name them y and x, or give cell_size to take "
+            "its top for north"
         )
     for dim in dims:
         if dim not in dem.coords:

@@ -24,20 +24,28 @@ def _own_nodata(dem: Any) -> float | None:
     return values.pop() if values else None
 
 
+def _own_factor(dem: Any, name: str, name_of_list: str, usual: float) -> float:
+    """rioxarray gives a list if a file's bands differ."""
+    values = np.unique(dem.attrs.get(name, dem.attrs.get(name_of_list, usual)))
+    if len(values) != 1:
+        raise ValueError(f"the input's bands have different {name_of_list}; apply them first")
+    return float(values[0])
+
+
 def storage_of(dem: Any, nodata: float | None) -> Storage:
     return Storage(
         _own_nodata(dem) if nodata is None else nodata,
-        float(dem.attrs.get("scale_factor", 1)),
-        float(dem.attrs.get("add_offset", 0)),
+        _own_factor(dem, "scale_factor", "scales", 1),
+        _own_factor(dem, "add_offset", "offsets", 0),
     )
 
 
 def _attributes(dem: Any, product: Product, storage: Storage) -> dict[str, Any]:
     """The input's other attributes describe heights, and would be untrue of the result."""
     if product.keeps_cells:
-        kept = {name: v for name, v in dem.attrs.items() if name not in _NODATA_ATTRIBUTES}
-        if storage.nodata is None or "_FillValue" in dem.encoding:
+        if storage.nodata is None:
             return dict(dem.attrs)
+        kept = {name: v for name, v in dem.attrs.items() if name not in _NODATA_ATTRIBUTES}
         return kept | {"_FillValue": dem.dtype.type(storage.nodata)}
     has_unit = describe(product).meaning in (_HEIGHT, _DIFFERENCE)
     names = (*_PLACE_ATTRIBUTES, "units") if has_unit else _PLACE_ATTRIBUTES
@@ -56,9 +64,7 @@ def label(dem: Any, product: Product, result: Any, storage: Storage) -> Any:
         dims, coords = (_BAND_DIMENSION, *dims), coords.assign({_BAND_DIMENSION: list(MSTP_BANDS)})
     labelled = xarray.DataArray(result, coords, dims, attrs=_attributes(dem, product, storage))
     labelled.name = dem.name if product.keeps_cells else product.operation.replace("-", "_")
-    labelled.encoding = {
-        name: value
-        for name, value in dem.encoding.items()
-        if product.keeps_cells or name == "grid_mapping"
-    }
+    # An encoding describes decoded heights, whose holes are NaN.
+    is_decoded = product.keeps_cells and storage.nodata is None
+    labelled.encoding = {k: v for k, v in dem.encoding.items() if is_decoded or k == "grid_mapping"}
     return labelled
