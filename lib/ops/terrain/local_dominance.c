@@ -4,9 +4,11 @@
 #include "ops/terrain/taps.h"
 #include "ops/terrain/trial.h"
 
+#include <stdlib.h>
+
 enum {
     DIRECTIONS = 24,
-    SAMPLE_OPERATIONS = 7
+    SAMPLE_OPERATIONS = 5
 };
 
 typedef struct parameters {
@@ -40,7 +42,27 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
     return CLPLACE_OK;
 }
 
-/* A cell that a ray meets twice is sampled once, with both weights. */
+static int compare_places(const void *one, const void *other)
+{
+    const clp_tap *a = one;
+    const clp_tap *b = other;
+    return a->down != b->down ? a->down - b->down : a->right - b->right;
+}
+
+/* Samples in one row share their lines of the cache, and a cell that is met twice is read once. */
+static void sort_and_merge(clp_taps *taps)
+{
+    qsort(taps->items, taps->count, sizeof *taps->items, compare_places);
+    size_t last = 0;
+    for (size_t i = 1; i < taps->count; i++) {
+        if (compare_places(&taps->items[last], &taps->items[i]) == 0)
+            taps->items[last].factor += taps->items[i].factor;
+        else
+            taps->items[++last] = taps->items[i];
+    }
+    taps->count = last + 1;
+}
+
 static clp_taps list_samples(const parameters *given, const clp_node_tile *tile)
 {
     const clp_geometry *geometry = &tile->job->graph->geometry;
@@ -50,16 +72,28 @@ static clp_taps list_samples(const parameters *given, const clp_node_tile *tile)
         for (int distance = (int)ring.inner; distance <= ring.outer; distance++) {
             const clp_ground_offset offset =
                 clp_offset_along(geometry, distance, 2 * M_PI / DIRECTIONS * ray);
-            const clp_tap next =
-                clp_tap_on_ground(tile, offset.north, offset.east, 2 + 1.0 / distance);
-            clp_tap *last = taps.count ? &taps.items[taps.count - 1] : NULL;
-            if (last && last->down == next.down && last->right == next.right)
-                last->factor += next.factor;
-            else
-                clp_taps_add(&taps, next);
+            clp_taps_add(&taps,
+                         clp_tap_on_ground(tile, offset.north, offset.east, 2 + 1.0 / distance));
         }
     }
+    if (taps.items)
+        sort_and_merge(&taps);
     return taps;
+}
+
+/* Scales the weights to whole numbers that floats hold, and returns their sum, which an int holds.
+ */
+static int64_t make_weights_whole(clp_taps *taps)
+{
+    double total = 0;
+    for (size_t i = 0; i < taps->count; i++)
+        total += taps->items[i].factor;
+    int64_t whole = 0;
+    for (size_t i = 0; i < taps->count; i++) {
+        taps->items[i].factor = rintf((float)(taps->items[i].factor / total * 0x1p30));
+        whole += (int64_t)taps->items[i].factor;
+    }
+    return whole;
 }
 
 static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
@@ -68,6 +102,7 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
     const parameters *given = clp_node_parameters(node);
     clp_taps taps = list_samples(given, tile);
     clp_samples_job job = clp_samples_job_of(node, tile, (int64_t)taps.count);
+    job.total_weight = make_weights_whole(&taps);
     cl_mem table;
     CLP_TRY(clp_taps_upload(&taps, tile, &table));
     CLP_TRY(clp_clear_skipped(tile, &job.units));
