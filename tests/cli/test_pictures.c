@@ -243,7 +243,8 @@ START_TEST(a_picture_that_fails_keeps_back_the_others)
     translate("-outsize 70000 3", "dem.tif", "wide.tif");
     assert_refused("filter tri + slope + slope wide.tif a.png b.tif c.jpg", 1,
                    "cannot write 'c.jpg'");
-    assert_refused("filter slope + tri + slope wide.tif c.jpg a.png b.png", 1, "cannot write 'c.jpg'");
+    assert_refused("filter slope + tri + slope wide.tif c.jpg a.png b.png", 1,
+                   "cannot write 'c.jpg'");
 }
 END_TEST
 
