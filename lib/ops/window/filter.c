@@ -12,19 +12,26 @@ const clp_descriptor clp_dilation = {
     CLP_FILTER(CLP_FOLD_MAXIMUM, .is_reversed = true),
 };
 
+static const char *article_of(const clp_parameter *window)
+{
+    return window == CLP_STEP(ANNULUS) ? "an" : "a";
+}
+
 static clplace_status check_one_window(const char *name, const clp_step *step)
 {
-    const char *window = NULL;
+    const clp_parameter *window = NULL;
     for (const clp_parameter *next = CLP_STEP(SIZE); next <= CLP_STEP(FOOTPRINT); next++) {
         if (clp_parameter_is_equal(next, step, &clp_step_defaults))
             continue;
         if (window)
-            return clp_fail_argument("both a %s and a %s are given; choose one", window,
+            return clp_fail_argument("both %s %s and %s %s are given; choose one",
+                                     article_of(window), window->name, article_of(next),
                                      next->name);
-        window = next->name;
+        window = next;
     }
     return window ? CLPLACE_OK
-                  : clp_fail_argument("%s needs a size, a disk, a diamond or a footprint", name);
+                  : clp_fail_argument(
+                        "%s needs a size, a disk, a diamond, an annulus or a footprint", name);
 }
 
 static clplace_status check_required(const clp_descriptor *descriptor, const clp_step *step)

@@ -24,7 +24,7 @@ typedef struct clp_footprint {
 } clp_footprint;
 
 /*
- * Reads the step's box, disk, diamond, footprint or nonzero weights, with its axes in the order of
+ * Reads the step's box, round window, footprint or nonzero weights, with its axes in the order of
  * `axes`, and `reversed` along each. Call clp_footprint_clear() afterwards, even if this fails.
  */
 clplace_status clp_footprint_read(clp_footprint *footprint, const clp_step *step,

@@ -20,38 +20,61 @@ static const char *pattern_name(const clp_step *step)
     return step->weights ? "array of weights" : "footprint";
 }
 
+/* Its disk, diamond or annulus, whose last value is the outer radius. The list may be empty. */
+static const clp_lengths *round_window(const clp_step *step)
+{
+    return step->disk.count ? &step->disk : step->diamond.count ? &step->diamond : &step->annulus;
+}
+
 bool clp_step_is_box(const clp_step *step)
 {
-    return !clp_step_pattern(step) && !step->disk.count && !step->diamond.count;
+    return !clp_step_pattern(step) && !round_window(step)->count;
 }
 
 bool clp_step_uses_metres(const clp_step *step)
 {
     return step->sigma.in_metres || step->radius.in_metres || step->size.in_metres ||
-           step->disk.in_metres || step->diamond.in_metres;
+           round_window(step)->in_metres;
 }
 
-static double radius_of(const clp_lengths *shape)
+static bool is_in_metres(const clp_lengths *list, int position)
 {
-    return shape->values[0] * (shape->in_metres ? METRE_SLACK : 1);
+    return list->in_metres >> (list->count == 1 ? 0 : position) & 1;
+}
+
+static double radius_at(const clp_lengths *radii, int position)
+{
+    return radii->values[position] * (is_in_metres(radii, position) ? METRE_SLACK : 1);
+}
+
+static bool is_within(const clp_step *step, int position, const clp_step_axis *axes, int rank,
+                      const int64_t *offset)
+{
+    const clp_lengths *radii = round_window(step);
+    const bool in_metres = is_in_metres(radii, position);
+    double distance = 0;
+    for (int axis = 0; axis < rank; axis++) {
+        const double length = fabs((double)offset[axis] * (in_metres ? axes[axis].unit : 1));
+        distance += step->diamond.count ? length : length * length;
+    }
+    const double radius = radius_at(radii, position);
+    return distance <= (step->diamond.count ? radius : radius * radius);
 }
 
 bool clp_step_covers(const clp_step *step, const clp_step_axis *axes, int rank,
                      const int64_t *offset)
 {
-    double distance = 0;
-    for (int axis = 0; axis < rank; axis++) {
-        const double length = fabs((double)offset[axis] * axes[axis].unit);
-        distance += step->disk.count ? length * length : length;
-    }
-    const double radius = radius_of(step->disk.count ? &step->disk : &step->diamond);
-    return distance <= (step->disk.count ? radius * radius : radius);
+    const bool is_in_first = is_within(step, 0, axes, rank, offset);
+    return step->annulus.count ? !is_in_first && is_within(step, 1, axes, rank, offset)
+                               : is_in_first;
 }
 
-/* How many values a list holds; 0 for a parameter that is no list. */
+/* How many values a list holds; 0 for a parameter that is no list along axes. */
 static int64_t list_length(const clp_step *step, const clp_parameter *parameter)
 {
     const void *field = (const char *)step + parameter->offset;
+    if (parameter == CLP_STEP(ANNULUS))
+        return 0;
     if (parameter->kind == CLP_PARAMETER_LENGTHS || parameter->kind == CLP_PARAMETER_WHOLE_LENGTHS)
         return ((const clp_lengths *)field)->count;
     if (parameter->kind == CLP_PARAMETER_INTEGERS || parameter->kind == CLP_PARAMETER_CHOICES)
@@ -81,12 +104,6 @@ static int64_t integer_at(const clplace_integers *list, int position, int64_t fa
     return list->count == 0 ? fallback : list->values[list->count == 1 ? 0 : position];
 }
 
-static bool is_in_metres(const clp_lengths *list, int position)
-{
-    return list->in_metres >> (list->count == 1 ? 0 : position) & 1;
-}
-
-/* The axis's `unit` is still a cell's length in metres. */
 static double cells_at(const clp_lengths *list, const clp_step_axis *axis)
 {
     const double value = list->values[list->count == 1 ? 0 : axis->position];
@@ -123,10 +140,11 @@ static clplace_status read_gaussian(const clp_step *step, clp_step_axis *axis)
     return CLPLACE_OK;
 }
 
-static clplace_status read_round_size(const clp_lengths *shape, clp_step_axis *axis)
+static clplace_status read_round_size(const clp_lengths *radii, clp_step_axis *axis)
 {
-    axis->unit = shape->in_metres ? axis->unit : 1;
-    const double radius = floor(radius_of(shape) / axis->unit);
+    const int outer = (int)radii->count - 1;
+    const double radius =
+        floor(radius_at(radii, outer) / (is_in_metres(radii, outer) ? axis->unit : 1));
     if (radius > CLP_MAX_REACH)
         return refuse_reach(radius);
     axis->size = 2 * (int64_t)radius + 1;
@@ -142,7 +160,7 @@ static clplace_status read_size(const clp_step *step, clp_step_axis *axis)
                               : clp_fail_argument("the %s is empty", pattern_name(step));
     }
     if (!clp_step_is_box(step))
-        return read_round_size(step->disk.count ? &step->disk : &step->diamond, axis);
+        return read_round_size(round_window(step), axis);
     double size = cells_at(&step->size, axis);
     if (is_in_metres(&step->size, axis->position) && size > 0)
         size = 2 * floor(size * METRE_SLACK / 2) + 1;
@@ -187,7 +205,7 @@ static int implied_axes(const clp_step *step)
 static bool needs_cell_size(const clp_step *step, int position)
 {
     return is_in_metres(&step->sigma, position) || is_in_metres(&step->radius, position) ||
-           is_in_metres(&step->size, position) || step->disk.in_metres || step->diamond.in_metres;
+           is_in_metres(&step->size, position) || round_window(step)->in_metres;
 }
 
 /* Finds the array's axis for a position in the step's lists, and starts its entry. */
@@ -212,12 +230,38 @@ static clplace_status find_axis(const clp_step *step, const clplace_graph *graph
     return CLPLACE_OK;
 }
 
+static clplace_status check_annulus_radii(const clp_lengths *radii)
+{
+    if (radii->count != 2)
+        return clp_fail_argument("an annulus takes two radii, INNER,OUTER");
+    if (is_in_metres(radii, 0) == is_in_metres(radii, 1) && radii->values[0] >= radii->values[1])
+        return clp_fail_argument(
+            "the annulus is empty: its inner radius must be below its outer one");
+    return CLPLACE_OK;
+}
+
+/* An annulus is symmetric, so the offsets that are not negative tell whether it has a cell. */
+static clplace_status check_annulus_cells(const clp_step *step, const clp_step_axis *axes, int rank)
+{
+    int64_t offset[CLPLACE_MAX_RANK] = {0};
+    int64_t ends[CLPLACE_MAX_RANK] = {0};
+    for (int axis = 0; axis < rank; axis++)
+        ends[axis] = axes[axis].size / 2 + 1;
+    do {
+        if (clp_step_covers(step, axes, rank, offset))
+            return CLPLACE_OK;
+    } while (clp_index_next(offset, ends, rank));
+    return clp_fail_argument("the annulus is empty: no cell's centre lies between its radii");
+}
+
 clplace_status clp_step_read(const clp_step *step, const clplace_graph *graph, bool needs_cells,
                              clp_step_axis *axes)
 {
     const int every_axis = graph->rank ? graph->rank : implied_axes(step);
     const int count = step->axes.count ? (int)step->axes.count : every_axis;
     CLP_TRY(check_lengths(step, count));
+    if (step->annulus.count)
+        CLP_TRY(check_annulus_radii(&step->annulus));
     for (int axis = 0; axis < graph->rank; axis++)
         axes[axis] = (clp_step_axis){.position = -1, .size = 1};
     double cells = 1;
@@ -234,6 +278,8 @@ clplace_status clp_step_read(const clp_step *step, const clplace_graph *graph, b
     if (needs_cells && cells > CLP_MAX_FOOTPRINT_CELLS)
         return clp_fail_argument("the %s spans %.0f cells; the most is %d", pattern_name(step),
                                  cells, CLP_MAX_FOOTPRINT_CELLS);
+    if (needs_cells && step->annulus.count && graph->rank > 0)
+        return check_annulus_cells(step, axes, graph->rank);
     return CLPLACE_OK;
 }
 

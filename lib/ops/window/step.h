@@ -14,6 +14,7 @@ enum {
 typedef struct clp_step {
     clp_number cval;
     clp_lengths sigma, radius, size, disk, diamond;
+    clp_lengths annulus; /* It holds the inner and the outer radius. Only graphs offer it. */
     double truncate, percentile;
     int64_t rank;
     const clplace_array *footprint, *weights;
@@ -35,6 +36,7 @@ typedef enum clp_step_field {
     CLP_STEP_SIZE,
     CLP_STEP_DISK,
     CLP_STEP_DIAMOND,
+    CLP_STEP_ANNULUS,
     CLP_STEP_FOOTPRINT,
     CLP_STEP_MODE,
     CLP_STEP_CVAL,
@@ -49,7 +51,8 @@ extern const clp_parameter clp_step_parameters[CLP_STEP_FIELD_COUNT];
 
 /* These make a descriptor's list of parameters. Every filter takes those of the border. */
 #define CLP_STEP(field) (&clp_step_parameters[CLP_STEP_##field])
-#define CLP_STEP_WINDOW CLP_STEP(SIZE), CLP_STEP(DISK), CLP_STEP(DIAMOND), CLP_STEP(FOOTPRINT)
+#define CLP_STEP_WINDOW \
+    CLP_STEP(SIZE), CLP_STEP(DISK), CLP_STEP(DIAMOND), CLP_STEP(ANNULUS), CLP_STEP(FOOTPRINT)
 #define CLP_STEP_PARAMETERS(...)                                                   \
     CLP_PARAMETERS(clp_step_defaults, __VA_ARGS__, CLP_STEP(MODE), CLP_STEP(CVAL), \
                    CLP_STEP(ORIGIN), CLP_STEP(AXES), CLP_STEP(NAN))
@@ -62,7 +65,7 @@ typedef struct clp_step_axis {
     clplace_mode mode;
     double sigma; /* It counts cells. */
     int order;
-    double unit; /* It is a cell's length in the unit of a disk's or a diamond's radius. */
+    double unit; /* It is a cell's length in metres, or 0 if the axis is not on the ground. */
 } clp_step_axis;
 
 /* Its footprint or its weights; NULL if it has neither. */
@@ -71,7 +74,7 @@ const clplace_array *clp_step_pattern(const clp_step *step);
 /* Whether its window is a box or a Gaussian. */
 bool clp_step_is_box(const clp_step *step);
 
-/* Whether an offset from the middle, along each of `rank` axes, is within its disk or diamond. */
+/* Whether an offset from the middle, along each of `rank` axes, is within its round window. */
 bool clp_step_covers(const clp_step *step, const clp_step_axis *axes, int rank,
                      const int64_t *offset);
 
