@@ -12,6 +12,7 @@ check_sources = files(
   'reference/arithmetic.c',
   'reference/compare.c',
   'reference/element.c',
+  'reference/extrapolate.c',
   'reference/filter.c',
   'reference/product.c',
   'reference/sequence.c',

@@ -3,6 +3,7 @@
  * each of its taps, and a stage's first pass merges the results of the stage before.
  */
 #include "check/reference/element.h"
+#include "check/reference/extrapolate.h"
 #include "check/reference/reference.h"
 #include "check/reference/statistics.h"
 #include "check/reference/window.h"
@@ -30,10 +31,16 @@ typedef struct kept_cell {
 } kept_cell;
 
 typedef struct stage {
+    ref_filter *filter;
     const clplace_step *step;
     ref_kind kind;
     clplace_nan_policy policy;
     ref_window window;
+    bool can_cancel;
+    /* Weights that can cancel filter this in place of their input, unless holes propagate. */
+    ref_extrapolation *filled;
+    const int64_t *shape; /* The passes go over an array of this shape. */
+    int64_t strides[CLPLACE_MAX_RANK];
     long double full_weight; /* A summary has this weight if no cell is missing. */
     long double gain;        /* This is the sum of the true weights' magnitudes. */
     double tolerance;
@@ -48,7 +55,6 @@ typedef struct stage {
 
 struct ref_filter {
     const ref_job *job;
-    int64_t strides[CLPLACE_MAX_RANK];
     int stage_count;
     stage stages[2 * REF_MAX_STEPS];
     bool may_overflow;
@@ -100,17 +106,17 @@ static void merge(summary *whole, const summary *part, long double weight, ref_k
  * Returns the index of the cell under a tap, or -1 for the constant border. `position` is along the
  * pass's axes.
  */
-static int64_t tap_index(const ref_filter *filter, const ref_pass *pass, const ref_tap *tap,
+static int64_t tap_index(const stage *current, const ref_pass *pass, const ref_tap *tap,
                          const int64_t *position, int64_t index)
 {
     for (int i = 0; i < pass->axis_count; i++) {
-        const int64_t length = filter->job->shape[pass->axes[i]];
+        const int64_t length = current->shape[pass->axes[i]];
         int64_t source = position[i] + tap->offsets[i];
         if (source < 0 || source >= length)
             source = ref_border_index(pass->modes[i], source, length);
         if (source < 0)
             return -1;
-        index += (source - position[i]) * filter->strides[pass->axes[i]];
+        index += (source - position[i]) * current->strides[pass->axes[i]];
     }
     return index;
 }
@@ -123,9 +129,10 @@ static ref_cell after_stages(ref_filter *filter, int stages, int64_t index);
  */
 static summary after_passes(ref_filter *filter, int stage_index, int passes, int64_t index)
 {
-    if (passes == 0)
-        return summary_of(after_stages(filter, stage_index, index));
     const stage *current = &filter->stages[stage_index];
+    if (passes == 0)
+        return summary_of(current->filled ? ref_extrapolation_cell(current->filled, index)
+                                          : after_stages(filter, stage_index, index));
     summary *kept = current->kept_passes[passes - 1];
     if (kept && kept[index].is_known)
         return kept[index];
@@ -133,11 +140,11 @@ static summary after_passes(ref_filter *filter, int stage_index, int passes, int
     const ref_pass *pass = &current->window.passes[passes - 1];
     int64_t position[CLPLACE_MAX_RANK] = {0};
     for (int i = 0; i < pass->axis_count; i++)
-        position[i] = index / filter->strides[pass->axes[i]] % filter->job->shape[pass->axes[i]];
+        position[i] = index / current->strides[pass->axes[i]] % current->shape[pass->axes[i]];
     summary whole = {.is_known = true};
     long double *listed = current->values;
     for (const ref_tap *tap = pass->taps; tap < pass->taps + pass->tap_count; tap++) {
-        const int64_t source = tap_index(filter, pass, tap, position, index);
+        const int64_t source = tap_index(current, pass, tap, position, index);
         const summary part = source < 0 ? current->outside[passes - 1]
                                         : after_passes(filter, stage_index, passes - 1, source);
         merge(&whole, &part, tap->weight, current->kind);
@@ -185,8 +192,10 @@ static ref_cell work_out(ref_filter *filter, int stage_index, int64_t index)
         return (ref_cell){.value = 0};
     if (current->policy == CLPLACE_NAN_OMIT && after_stages(filter, stage_index, index).is_missing)
         return missing;
-    const summary whole = after_passes(filter, stage_index, current->window.pass_count, index);
-    if (whole.weight == 0 || (current->policy == CLPLACE_NAN_PROPAGATE && whole.holds_missing))
+    const int64_t place = current->filled ? ref_extrapolation_index(current->filled, index) : index;
+    const summary whole = after_passes(filter, stage_index, current->window.pass_count, place);
+    const bool needs_all = current->policy == CLPLACE_NAN_PROPAGATE || current->can_cancel;
+    if (whole.weight == 0 || (needs_all && whole.holds_missing))
         return missing;
     return conclude(filter->job, current, &whole);
 }
@@ -249,7 +258,7 @@ static double tolerance_of(const stage *current, const ref_footprint *footprint,
  */
 static void weigh_passes(stage *current)
 {
-    bool can_cancel = current->window.has_derivative;
+    current->can_cancel = current->window.has_derivative;
     summary outside = summary_of((ref_cell){.value = current->step->cval});
     current->full_weight = current->gain = 1;
     for (int p = 0; p < current->window.pass_count; p++) {
@@ -260,13 +269,35 @@ static void weigh_passes(stage *current)
         for (const ref_tap *tap = pass->taps; tap < pass->taps + pass->tap_count; tap++) {
             merge(&outside, &current->outside[p], tap->weight, current->kind);
             magnitudes += fabsl(tap->weight);
-            can_cancel |= tap->weight < 0;
+            current->can_cancel |= tap->weight < 0;
         }
         current->full_weight *= magnitudes;
         current->gain *= magnitudes / pass->divisor;
     }
-    if (can_cancel)
-        current->policy = CLPLACE_NAN_PROPAGATE;
+}
+
+static ref_cell input_of_stage(void *user, int64_t index)
+{
+    const stage *current = user;
+    return after_stages(current->filter, (int)(current - current->filter->stages), index);
+}
+
+static bool choose_array(stage *current)
+{
+    const ref_job *job = current->filter->job;
+    current->shape = job->shape;
+    if (current->can_cancel && current->policy != CLPLACE_NAN_PROPAGATE) {
+        const ref_holed_array array = {
+            job->rank,         job->shape, input_of_stage, current, isnan(current->step->cval),
+            current->tolerance};
+        current->filled = ref_extrapolation_create(&array, &current->window);
+        if (!current->filled)
+            return false;
+        current->shape = ref_extrapolation_shape(current->filled);
+    }
+    for (int axis = 0; axis < job->rank; axis++)
+        current->strides[axis] = ref_cell_count(job->rank - axis - 1, current->shape + axis + 1);
+    return true;
 }
 
 static bool add_stage(ref_filter *filter, size_t step, int part)
@@ -274,8 +305,10 @@ static bool add_stage(ref_filter *filter, size_t step, int part)
     const ref_job *job = filter->job;
     const clplace_op op = job->steps[step].op;
     stage *current = &filter->stages[filter->stage_count++];
-    *current = (stage){
-        .step = &job->steps[step], .kind = ref_stage_kind(op, part), .policy = job->nan_policy};
+    *current = (stage){.filter = filter,
+                       .step = &job->steps[step],
+                       .kind = ref_stage_kind(op, part),
+                       .policy = job->nan_policy};
     if (!ref_window_init(&current->window, current->step, &job->footprints[step], job->rank))
         return false;
     if (job->zero_sum_derivatives &&
@@ -286,6 +319,8 @@ static bool add_stage(ref_filter *filter, size_t step, int part)
     weigh_passes(current);
     current->tolerance = tolerance_of(current, &job->footprints[step], job->output_type);
     filter->may_overflow |= job->footprints[step].weights || current->window.has_derivative;
+    if (!choose_array(current))
+        return false;
     if (current->kind != REF_RANKED && current->kind != REF_DEVIATION)
         return true;
     current->values = calloc((size_t)current->full_weight, sizeof *current->values);
@@ -294,8 +329,9 @@ static bool add_stage(ref_filter *filter, size_t step, int part)
 
 static bool make_room_to_keep(stage *current, size_t cell_count, bool is_last)
 {
+    const size_t passed = (size_t)ref_cell_count(current->filter->job->rank, current->shape);
     for (int p = 0; p < current->window.pass_count - 1; p++) {
-        current->kept_passes[p] = calloc(cell_count, sizeof(summary));
+        current->kept_passes[p] = calloc(passed, sizeof(summary));
         if (!current->kept_passes[p])
             return false;
     }
@@ -306,8 +342,6 @@ static bool make_room_to_keep(stage *current, size_t cell_count, bool is_last)
 static bool prepare(ref_filter *filter, ref_access access)
 {
     const ref_job *job = filter->job;
-    for (int axis = 0; axis < job->rank; axis++)
-        filter->strides[axis] = ref_cell_count(job->rank - axis - 1, job->shape + axis + 1);
     for (size_t step = 0; step < job->step_count; step++) {
         for (int part = 0; part < ref_stage_count(job->steps[step].op); part++) {
             if (!add_stage(filter, step, part))
@@ -340,6 +374,7 @@ void ref_filter_destroy(ref_filter *filter)
     for (int i = 0; filter && i < filter->stage_count; i++) {
         stage *current = &filter->stages[i];
         ref_window_clear(&current->window);
+        ref_extrapolation_destroy(current->filled);
         free(current->values);
         free(current->kept_results);
         for (int p = 0; p < CLPLACE_MAX_RANK; p++)

@@ -44,8 +44,10 @@ static int filtered_axis_count(const clplace_step *step, int rank)
     return step->axes.count ? (int)step->axes.count : rank;
 }
 
-static void add_axis(ref_pass *pass, const clplace_step *step, int i, int rank)
+static void add_axis(ref_pass *pass, const clplace_step *step, int i, int rank, int64_t length)
 {
+    const int64_t before = length / 2 + integer_at(&step->origin, i, 0);
+    pass->reach[pass->axis_count] = before > length - 1 - before ? before : length - 1 - before;
     const int axis = step->axes.count ? (int)step->axes.values[i] : i;
     pass->axes[pass->axis_count] = axis < 0 ? axis + rank : axis;
     pass->modes[pass->axis_count] = (clplace_mode)integer_at(&step->mode, i, CLPLACE_MODE_REFLECT);
@@ -131,8 +133,8 @@ static bool make_line(ref_pass *pass, const clplace_step *step, int i, int rank,
 {
     const long double middle = is_balanced ? derivative_factor(step, i, 0) : 0;
     const long double excess = is_balanced ? mean_excess(step, i) : 0;
-    add_axis(pass, step, i, rank);
     const int64_t length = line_length(step, i);
+    add_axis(pass, step, i, rank, length);
     pass->taps = calloc((size_t)length, sizeof *pass->taps);
     if (!pass->taps)
         return false;
@@ -176,10 +178,10 @@ static bool make_footprint(ref_pass *pass, const clplace_step *step, const ref_f
     const int64_t radius = step->disk >= 0 ? step->disk : step->diamond;
     int64_t shape[CLPLACE_MAX_RANK] = {0};
     for (int i = 0; i < axis_count; i++) {
-        add_axis(pass, step, i, rank);
         shape[i] = footprint->cells || footprint->weights
                        ? footprint->shape[i]
                        : integer_at(&step->size, i, 2 * radius + 1);
+        add_axis(pass, step, i, rank, shape[i]);
     }
     const int64_t count = ref_cell_count(axis_count, shape);
     pass->taps = calloc((size_t)count, sizeof *pass->taps);

@@ -14,6 +14,7 @@ typedef struct ref_pass {
     int axis_count;
     int axes[CLPLACE_MAX_RANK];
     clplace_mode modes[CLPLACE_MAX_RANK];
+    int64_t reach[CLPLACE_MAX_RANK]; /* The window's box ends this far away, zeros included. */
     int64_t tap_count;
     ref_tap *taps;
     long double divisor; /* Every weight is divided by this. */

@@ -35,6 +35,7 @@ typedef enum clplace_mode {
     CLPLACE_MODE_CONSTANT = 4 /* k k | a b c d | k k, where k is cval */
 } clplace_mode;
 
+/* Weights that can cancel leave no cell out, but continue the ground into its holes. */
 typedef enum clplace_nan_policy {
     CLPLACE_NAN_PROPAGATE = 0, /* a window with a missing cell gives a missing result */
     CLPLACE_NAN_OMIT = 1,      /* missing cells are left out, and stay missing */

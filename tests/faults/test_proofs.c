@@ -187,6 +187,7 @@ static const char *options_of(const char *kernel)
         {"strided", "-DCPU_SCHEDULE=0 "},
         {"transpose", "-DCPU_SCHEDULE=0"},
         {"evaluate", CELLS " -DFUNCTIONS=0"},
+        {"extrapolate", CELLS " -DAXES=2"},
         {"matmul", "-DCELL_BITS=32 -DVECTOR=4 -DCPU_SCHEDULE=0 -DROWS=8 -DUNROLL=2 -DDEPTH=8 "
                    "-DACROSS=16 -DDOWN=8 -DPACKED_ROWS=0"},
         {"box", PASS(4, "SUMS", "-DWEIGHTED=0")},

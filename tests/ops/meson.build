@@ -32,9 +32,9 @@ test(
   kwargs: test_options,
 )
 
-foreach name : ['cases', 'clipping', 'derivatives', 'large_conversions', 'reference', 'rules', 'statistics', 'weights']
+foreach name : ['cases', 'clipping', 'derivatives', 'large_conversions', 'reference', 'rules', 'signed_weights', 'statistics', 'weights']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep)
-  suites = ['ops'] + (name in ['large_conversions', 'statistics'] ? ['values'] : [])
+  suites = ['ops'] + (name in ['large_conversions', 'signed_weights', 'statistics'] ? ['values'] : [])
   test(name, program, suite: suites, env: test_env, kwargs: test_options)
 endforeach
 

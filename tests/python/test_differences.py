@@ -51,13 +51,14 @@ def test_nan_policies(policy: Any, expected: list[float]) -> None:
 
 
 @pytest.mark.parametrize("name", ["sobel", "laplace", "gaussian_gradient_magnitude"])
-def test_derivatives_always_propagate(name: str) -> None:
-    holed = heights((20, 20))
-    holed[9, 9] = NAN
+def test_derivatives_of_a_plane_are_the_same_beside_a_hole(name: str) -> None:
+    plane = np.add.outer(2.0 * np.arange(20), 3.0 * np.arange(20))
+    holed = plane.copy()
+    holed[8:11, 9:12] = NAN
     function, arguments = getattr(ndimage, name), [1] * name.startswith("gaussian")
-    result = function(holed, *arguments, nan_policy="omit")
-    assert np.isnan(result[9, 10])
-    assert_array_equal(result, function(holed, *arguments))
+    expected = np.where(np.isnan(holed), NAN, function(plane, *arguments))
+    assert_allclose(function(holed, *arguments, nan_policy="omit"), expected, atol=1e-9)
+    assert np.isnan(function(holed, *arguments)[9, 12])
 
 
 @pytest.mark.parametrize("shape", [(30,), (20, 21), (5, 6, 17)])

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/type.h"
+#include "ops/window/signed_weights.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -94,9 +95,11 @@ clplace_status clp_filter_check(const clplace_graph *graph, clp_node *node)
     CLP_TRY(check_required(node->descriptor, step));
     CLP_TRY(clp_step_read(step, graph, clp_filter_needs_cells(kind, step), axes));
     node->mixes_cells = kind->fold == CLP_FOLD_SUM || kind->fold == CLP_FOLD_MOMENTS;
+    const bool extrapolates = clp_step_extrapolates(kind, step);
     for (int axis = 0; axis < graph->rank; axis++) {
         const clp_step_axis *along = &axes[axis];
-        node->halo[axis] = clp_max(along->before, along->size - 1 - along->before);
+        const int64_t reach = clp_step_axis_reach(along);
+        node->halo[axis] = reach + (extrapolates ? clp_extrapolation_halo(reach) : 0);
         node->wraps[axis] = along->size > 1 && along->mode == CLPLACE_MODE_WRAP;
         if (along->mode == CLPLACE_MODE_CONSTANT)
             CLP_TRY(note_constant_border(node, step->cval));
@@ -125,9 +128,17 @@ clplace_status clp_filter_fit(const clp_job_shape *job, clp_fitted_node *fitted)
     clp_stage *stage = fitted->state = malloc(sizeof *stage);
     if (!stage)
         return clp_fail_host_memory();
-    CLP_TRY(clp_stage_prepare(stage, &(clp_stage_request){step, ordered, &job->whole, kind}));
+    const clp_filled_copy copy = fitted->node->result.may_miss && clp_step_extrapolates(kind, step)
+                                     ? clp_filled_copy_plan(job, step, ordered)
+                                     : (clp_filled_copy){0};
+    const clp_region space = clp_filled_copy_shape(&copy, job->whole.rank, job->whole.count);
+    CLP_TRY(clp_stage_prepare(stage, &(clp_stage_request){step, ordered, &space, kind, copy}));
     for (int axis = 0; axis < stage->rank; axis++)
         fitted->halo[axis] = clp_window_reach(&stage->windows[axis]);
+    for (int i = 0; i < copy.extrapolation.axis_count; i++) {
+        const clp_extrapolation_axis *along = &copy.extrapolation.axes[i];
+        fitted->halo[along->axis] += clp_extrapolation_halo(along->reach);
+    }
     fitted->is_exact = stage->fold != CLP_FOLD_SUM && stage->fold != CLP_FOLD_MOMENTS;
     fitted->needs_double = stage->needs_double;
     fitted->makes_holes = !isfinite(stage->cval);
@@ -142,8 +153,17 @@ void clp_filter_release(void *state)
     free(state);
 }
 
+clplace_status clp_filter_enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
+{
+    const clp_stage *stage = fitted->state;
+    return clp_stage_needs_filled_copy(stage, tile)
+               ? clp_filter_filled_copy(stage, tile)
+               : clp_route_enqueue(stage, tile, tile->inputs[0].memory);
+}
+
 bool clp_filter_converts(const clp_fitted_node *fitted, const clp_node_tile *tile)
 {
-    return clp_conversion_pays_inline(&tile->planes, tile->conversion) &&
+    return !clp_stage_needs_filled_copy(fitted->state, tile) &&
+           clp_conversion_pays_inline(&tile->planes, tile->conversion) &&
            clp_route_is_one_pass(fitted->state, &tile->planes, tile->shape);
 }

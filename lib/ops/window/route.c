@@ -236,11 +236,9 @@ bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, con
     return choose_route(stage, planes, shape).count == 1;
 }
 
-clplace_status clp_route_enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
+clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl_mem source)
 {
-    const clp_stage *stage = fitted->state;
     clp_planes *planes = &tile->planes;
-    cl_mem source = tile->inputs[0].memory;
     const route chosen = choose_route(stage, planes, tile->shape);
     const clplace_nan_policy policy = tile->may_miss ? stage->policy : CLPLACE_NAN_PROPAGATE;
     /*
@@ -249,7 +247,7 @@ clplace_status clp_route_enqueue(const clp_fitted_node *fitted, clp_node_tile *t
     const bool takes_all = policy == CLPLACE_NAN_PROPAGATE && stage->fold != CLP_FOLD_RANK;
     clp_pass_data ends = {.source = source,
                           .target = tile->output.memory,
-                          .original = source,
+                          .original = tile->inputs[0].memory,
                           .dividend = source, /* Any buffer serves until there is a dividend. */
                           .conversion = tile->conversion,
                           .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
@@ -262,6 +260,6 @@ clplace_status clp_route_enqueue(const clp_fitted_node *fitted, clp_node_tile *t
         ends.take = CLP_TAKE_VALIDITY;
         ends.divides_target = true;
     }
-    ends.keeps_holes = policy == CLPLACE_NAN_OMIT;
+    ends.keeps_holes = tile->may_miss && stage->keeps_holes;
     return enqueue_passes(&chosen, planes, &ends);
 }

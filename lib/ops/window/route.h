@@ -7,7 +7,10 @@
 
 bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, const int64_t *shape);
 
-/* A filter's `enqueue`. The node's state is its stage. Only a route of one pass can convert. */
-clplace_status clp_route_enqueue(const clp_fitted_node *fitted, clp_node_tile *tile);
+/*
+ * Filters `source`, which is the tile's input or a filled copy of it. The holes that are kept are
+ * the input's. Only a route of one pass can convert.
+ */
+clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl_mem source);
 
 #endif

@@ -106,6 +106,7 @@ static clplace_status scale_weights(clp_stage *stage, double *weights, int64_t c
         return clp_fail_argument("the weights, or their sum, are not finite");
     if (magnitude == 0) {
         stage->policy = CLPLACE_NAN_PROPAGATE;
+        stage->keeps_holes = false;
         return CLPLACE_OK;
     }
     const int exponent = ilogb(magnitude);
@@ -187,11 +188,13 @@ clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *requ
     const clp_step *step = request->step;
     *stage = (clp_stage){.fold = request->kind->fold,
                          .policy = (clplace_nan_policy)step->nan_policy,
+                         .keeps_holes = step->nan_policy == CLPLACE_NAN_OMIT,
+                         .filled_copy = request->filled_copy,
                          .rank = request->space->rank};
     const bool is_difference =
         stage->fold == CLP_FOLD_MOMENTS || clp_step_effect_of(step).is_difference;
     stage->is_mean = !step->weights && !is_difference;
-    /* Weights that can cancel cannot be rescaled around missing cells, so those propagate. */
+    /* Weights that can cancel cannot be rescaled, so cells that are not filled first propagate. */
     if (is_difference && stage->fold == CLP_FOLD_SUM)
         stage->policy = CLPLACE_NAN_PROPAGATE;
 

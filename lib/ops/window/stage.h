@@ -2,6 +2,7 @@
 #ifndef CLP_OPS_WINDOW_STAGE_H
 #define CLP_OPS_WINDOW_STAGE_H
 
+#include "ops/fill/extrapolate.h"
 #include "ops/window/kernel.h"
 
 /* What sets one filter apart from the others. */
@@ -20,9 +21,18 @@ static inline bool clp_filter_needs_cells(const clp_filter_kind *kind, const clp
     return kind->fold == CLP_FOLD_RANK || kind->fold == CLP_FOLD_MOMENTS || !clp_step_is_box(step);
 }
 
+/* What weights that can cancel filter in place of an array with holes: see signed_weights.h. */
+typedef struct clp_filled_copy {
+    clp_extrapolation extrapolation; /* Without an axis, no copy is made. */
+    /* Beyond a border whose constant is NaN, so many cells are filled too. */
+    int64_t margins[CLPLACE_MAX_RANK];
+} clp_filled_copy;
+
 typedef struct clp_stage {
     clp_fold fold;
-    clplace_nan_policy policy;
+    clplace_nan_policy policy; /* The passes follow this one. */
+    bool keeps_holes;          /* A missing cell has a missing result. */
+    clp_filled_copy filled_copy;
     int rank;
     clp_window windows[CLPLACE_MAX_RANK];
     bool has_footprint; /* Without a footprint, the windows apply one after another. */
@@ -42,6 +52,7 @@ typedef struct clp_stage_request {
     const clp_step_axis *axes;
     const clp_region *space;
     const clp_filter_kind *kind;
+    clp_filled_copy filled_copy; /* The shape includes its margins. */
 } clp_stage_request;
 
 /* After a failure too, the stage is released with clp_stage_clear(). */

@@ -182,7 +182,7 @@ static clplace_status read_axis(const clp_step *step, clp_step_axis *axis)
                                  " cells, which allows %" PRId64 " to %" PRId64,
                                  origin, axis->size, -(axis->size / 2), (axis->size - 1) / 2);
     axis->before = axis->size / 2 + origin;
-    const int64_t reach = clp_max(axis->before, axis->size - 1 - axis->before);
+    const int64_t reach = clp_step_axis_reach(axis);
     if (reach > CLP_MAX_REACH)
         return refuse_reach((double)reach);
 

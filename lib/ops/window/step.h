@@ -68,6 +68,12 @@ typedef struct clp_step_axis {
     double unit; /* It is a cell's length in metres, or 0 if the axis is not on the ground. */
 } clp_step_axis;
 
+/* The farthest that the window lies from its cell, on either side. */
+static inline int64_t clp_step_axis_reach(const clp_step_axis *axis)
+{
+    return clp_max(axis->before, axis->size - 1 - axis->before);
+}
+
 /* Its footprint or its weights; NULL if it has neither. */
 const clplace_array *clp_step_pattern(const clp_step *step);
 

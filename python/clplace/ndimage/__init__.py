@@ -8,7 +8,7 @@ device
 nan_policy
     What NaN and masked cells do. "propagate": a window that holds one gives a missing result.
     "omit": they are left out, and stay missing. "fill": they are left out, and get the filter of
-    their neighbours. Derivatives and negative weights always propagate.
+    their neighbours. Derivatives and negative weights first continue the ground into its holes.
 
 Integer results are rounded to nearest and saturate, where scipy truncates and wraps.
 """

@@ -1,4 +1,4 @@
-"""Derivatives, composed of the library's filters. All of them propagate missing cells."""
+"""Derivatives, composed of the library's filters."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._runtime import Selector
 from ._arguments import gaussian_step, per_axis, read_axes, read_axis, weights_step
-from ._dispatch import check_nan_policy, read_input, run, run_recipe
+from ._dispatch import read_input, run, run_recipe
 from ._recipe import Chain, Recipe, Step, term_names
 from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
 
@@ -37,9 +37,7 @@ def _run_edges(
     for (i, weights), (old, new) in zip(passes, pairwise(scales), strict=True):
         step = weights_step("correlate", [i], np.multiply(weights, new / old), modes[i], cval, 0)
         chain.append(step.with_cval_times(old))
-    # The smoothing could leave cells out, but the filter as a whole has weights that cancel.
-    check_nan_policy(nan_policy)
-    return run_recipe(source, Recipe((tuple(chain),), "propagate"), output, device)
+    return run_recipe(source, Recipe((tuple(chain),), nan_policy), output, device)
 
 
 def _second_differences(count: int) -> ArrayLike:
