@@ -57,7 +57,9 @@ static void count_clipped(const ref_job *job, ref_cell expected, ref_verdict *ve
     /* A float that has overflowed in the arithmetic is an infinity before it is converted. */
     const bool stays_finite =
         !ref_type_is_float(type) || (job->input_type == CLPLACE_FLOAT64 && !expected.may_overflow);
-    verdict->most_clipped += lies_beyond(type, low) || lies_beyond(type, high);
+    /* Ground that is continued from heights near a double's limit has no finite bound. */
+    verdict->most_clipped +=
+        lies_beyond(type, low) || lies_beyond(type, high) || isinf(expected.bound);
     verdict->least_clipped += stays_finite && lies_beyond(type, low) && lies_beyond(type, high) &&
                               (low > 0) == (high > 0);
 }

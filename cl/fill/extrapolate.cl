@@ -28,14 +28,23 @@ INLINE void find_anchor(const field *f, const clp_extrapolation_job *job, long i
     found->is_adjacent = true;
     FOR_AXES (i) {
         found->place[i] = index / job->axes[i].stride % job->axes[i].extent;
+        found->way[i] = 0;
         found->origin -= found->place[i] * job->axes[i].stride;
     }
-    FOR_AXES (back) {
-        const int i = AXES - 1 - back;
-        found->way[i] = i < job->axis_count
-                            ? trace_step(f, &job->axes[i], i, found->place[i], &index, &distance)
-                            : 0;
-        found->is_adjacent &= abs(found->way[i]) <= 1;
+    for (int level = job->axis_count - 1; level >= 0; level--) {
+        /* Mesa 22.3 does not unroll a loop around another, and crashes on an indexed argument. */
+        clp_fill_axis axis = {0};
+        long place = 0;
+        FOR_AXES (i) {
+            if (i == level) {
+                axis = job->axes[i];
+                place = found->place[i];
+            }
+        }
+        const int step = trace_step(f, &axis, level, place, &index, &distance);
+        FOR_AXES (i)
+            found->way[i] = i == level ? step : found->way[i];
+        found->is_adjacent &= abs(step) <= 1;
     }
     found->height = f->source[index];
 }
