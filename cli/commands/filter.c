@@ -6,6 +6,7 @@
 #include "folder/assignment.h"
 #include "folder/channel.h"
 #include "folder/folder.h"
+#include "folder/inputs.h"
 #include "folder/worker.h"
 #include "json.h"
 #include "message.h"
@@ -18,13 +19,17 @@ static clplace_status run_task(const cli_common *common, const cli_filter_line *
                                cli_filter_task task, clplace_report *report)
 {
     const cli_filter_request *request = &line->request;
+    if (cli_is_plain_folder(line->names[0]))
+        return clp_fail_argument("'%s' is a folder; give --output-dir to filter the rasters in it",
+                                 line->names[0]);
     clplace_runtime *runtime = NULL;
     CLP_TRY(cli_runtime_open(common, &runtime));
     cli_mosaic mosaic = {.files.path = request->context};
     cli_filter_input input = {.path = line->names[0], .mosaic = request->context ? &mosaic : NULL};
     task.input = &input;
     for (int i = 0; i < request->chain.output_count; i++)
-        task.destinations[i] = (cli_destination){line->names[1 + i], request->overwrite, NULL};
+        task.destinations[i] =
+            (cli_destination){line->names[1 + i], .may_overwrite = request->overwrite};
     const clplace_status status = cli_filter_file(runtime, request, &task, report);
     cli_filter_input_close(&input);
     cli_mosaic_close(&mosaic);
@@ -42,46 +47,61 @@ static void tell_of_work(const cli_filter_line *line, const clplace_report *repo
                 report->build_seconds);
 }
 
+static void tell_of_findings(const cli_filter_line *line, const cli_findings *findings)
+{
+    const cli_chain *chain = &line->request.chain;
+    cli_warnings_print();
+    cli_unfilled_tell(&findings->unfilled, chain);
+    for (int i = 0; i < chain->output_count; i++)
+        cli_range_tell(findings->ranges[i], "", line->names[1 + i]);
+}
+
 static clplace_status filter_one(const cli_common *common, const cli_filter_line *line)
 {
     for (size_t i = 0; i < line->name_count; i++)
         cli_staging_recover(line->names[i]);
     cli_progress bar = cli_progress_start(common->quiet);
-    const cli_filter_task task = {.progress = cli_progress_callback, .progress_user = &bar};
+    cli_findings findings = {0};
+    const cli_filter_task task = {
+        .progress = cli_progress_callback, .progress_user = &bar, .findings = &findings};
     clplace_report report = cli_report_empty();
     const clplace_status status = run_task(common, line, task, &report);
     cli_progress_end(&bar);
     CLP_TRY(status);
 
     if (!common->quiet)
-        cli_warnings_print();
+        tell_of_findings(line, &findings);
     if (common->verbose)
         tell_of_work(line, &report);
     return common->json ? cli_json_print(cli_report_json(&report)) : CLPLACE_OK;
 }
 
-static clplace_status plan(const cli_common *common, const cli_filter_line *line,
-                           cli_candidates *table)
+/* Only plans the run if `table` is not NULL. */
+static clplace_status filter_many(const cli_pool_settings *settings, const cli_filter_line *line,
+                                  cli_candidates *table)
 {
-    if (line->request.output_dir)
-        return cli_plan_folder(
-            &(cli_folder_job){common, &line->request, line->jobs, line->names, line->name_count},
-            table);
-    return run_task(common, line, (cli_filter_task){.candidates = table}, NULL);
+    const cli_filter_request *request = &line->request;
+    cli_inputs inputs;
+    clplace_status status = cli_inputs_find(&inputs, request, line->names, line->name_count);
+    const cli_folder_job job = {settings->common, request, line->jobs, inputs.paths, inputs.count};
+    if (status == CLPLACE_OK)
+        status = table ? cli_plan_folder(&job, table)
+                       : cli_filter_folder(settings, request, inputs.paths, inputs.count);
+    cli_inputs_clear(&inputs);
+    return status;
 }
 
 static clplace_status parse_and_run(cli_call *call, cli_filter_line *line, cli_candidates *table)
 {
     char *const *arguments = call->arguments.next;
     CLP_TRY(cli_filter_line_parse(line, call));
-    if (table)
-        return plan(&call->common, line, table);
     if (call->command == &cli_filter_worker_command)
-        return cli_worker_serve(&call->common, &line->request, line->names, line->name_count);
-    if (!line->request.output_dir)
-        return filter_one(&call->common, line);
-    const cli_pool_settings settings = {&call->common, arguments, .jobs = line->jobs};
-    return cli_filter_folder(&settings, &line->request, line->names, line->name_count);
+        return cli_worker_serve(&call->common, &line->request);
+    if (line->request.output_dir)
+        return filter_many(&(cli_pool_settings){&call->common, arguments, .jobs = line->jobs}, line,
+                           table);
+    return table ? run_task(&call->common, line, (cli_filter_task){.candidates = table}, NULL)
+                 : filter_one(&call->common, line);
 }
 
 clplace_status cli_run_filter(cli_call *call, cli_candidates *table)

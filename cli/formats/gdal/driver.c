@@ -1,6 +1,7 @@
 #include "formats/gdal/driver.h"
 
 #include "base/text.h"
+#include "formats/gdal/lossy.h"
 #include "message.h"
 
 /* Whether the driver's list of words under `key` has `word`, in any letter case. */
@@ -13,18 +14,56 @@ static bool lists(GDALDriverH driver, const char *key, const char *word)
     return is_listed;
 }
 
+/* A VRT holds no cells: it would only point at the scratch file. */
+static bool writes_rasters(GDALDriverH driver)
+{
+    return !cli_gdal_is_driver(driver, "VRT") && !cli_gdal_is_driver(driver, "MEM") &&
+           lists(driver, GDAL_DCAP_RASTER, "YES") &&
+           (lists(driver, GDAL_DCAP_CREATE, "YES") || lists(driver, GDAL_DCAP_CREATECOPY, "YES"));
+}
+
 GDALDriverH cli_gdal_driver_for(const char *extension)
 {
     cli_gdal_start();
     for (int i = 0; i < GDALGetDriverCount(); i++) {
         GDALDriverH driver = GDALGetDriver(i);
-        /* A VRT holds no cells: it would only point at the scratch file. */
-        if (!cli_gdal_is_driver(driver, "VRT") && lists(driver, GDAL_DMD_EXTENSIONS, extension) &&
-            lists(driver, GDAL_DCAP_RASTER, "YES") &&
-            (lists(driver, GDAL_DCAP_CREATE, "YES") || lists(driver, GDAL_DCAP_CREATECOPY, "YES")))
+        if (lists(driver, GDAL_DMD_EXTENSIONS, extension) && writes_rasters(driver))
             return driver;
     }
     return NULL;
+}
+
+clplace_status cli_gdal_find_driver(const char *text, const char **name)
+{
+    cli_gdal_start();
+    GDALDriverH driver = GDALGetDriverByName(text);
+    if (driver && !writes_rasters(driver))
+        return clp_fail_argument("GDAL's driver %s writes no files of cells",
+                                 GDALGetDriverShortName(driver));
+    driver = driver ? driver : cli_gdal_driver_for(text);
+    if (!driver)
+        return clp_fail_argument("unknown format '%s'; expected GTiff, COG, PNG, JPEG, NPY or "
+                                 "another of 'gdalinfo --formats'",
+                                 text);
+    *name = GDALGetDriverShortName(driver);
+    return CLPLACE_OK;
+}
+
+bool cli_gdal_is_tiff(GDALDriverH driver)
+{
+    return cli_gdal_is_driver(driver, "GTiff") || cli_gdal_is_driver(driver, "COG");
+}
+
+/* Older releases list no extension for COG. */
+cli_extension cli_gdal_extension(const char *name, const char *preferred)
+{
+    GDALDriverH driver = GDALGetDriverByName(EQUAL(name, "COG") ? "GTiff" : name);
+    const char *listed = GDALGetMetadataItem(driver, GDAL_DMD_EXTENSIONS, NULL);
+    const char *chosen = lists(driver, GDAL_DMD_EXTENSIONS, preferred) ? preferred : listed;
+    cli_extension found = {""};
+    if (chosen)
+        clp_text_append(found.text, sizeof found.text, "%.*s", (int)strcspn(chosen, " "), chosen);
+    return found;
 }
 
 static clplace_status check_shape(GDALDriverH driver, const cli_raster *raster)
@@ -70,6 +109,21 @@ static clplace_status check_type(GDALDriverH driver, clplace_type type)
                              GDALGetDriverShortName(driver), clplace_type_name(type), names);
 }
 
+/* Such a format would take a second or a fourth band for alpha. */
+static clplace_status check_picture(GDALDriverH driver, const cli_sink_plan *plan)
+{
+    const char *name = GDALGetDriverShortName(driver);
+    const bool is_lossy = cli_gdal_is_lossy_picture(driver, plan);
+    if (is_lossy && plan->source->raster.rank != 2)
+        return clp_fail_argument("a lossy picture cannot have pages; give another COMPRESS");
+    if ((is_lossy || (plan->is_picture && cli_is_picture_format("", name))) &&
+        plan->band_count != 1 && plan->band_count != 3)
+        return clp_fail_argument("a picture in this format has 1 or 3 bands, and this has %d; "
+                                 "write a lossless .tif with --stretch",
+                                 plan->band_count);
+    return CLPLACE_OK;
+}
+
 /* GDAL itself only warns of a misspelt option, and goes on without it. */
 static clplace_status check_options(GDALDriverH driver, const cli_sink_plan *plan)
 {
@@ -84,5 +138,6 @@ clplace_status cli_gdal_driver_check(GDALDriverH driver, const cli_sink_plan *pl
 {
     CLP_TRY(check_shape(driver, &plan->source->raster));
     CLP_TRY(check_type(driver, plan->type));
+    CLP_TRY(check_picture(driver, plan));
     return check_options(driver, plan);
 }
