@@ -179,11 +179,23 @@ static bool has_empty_cell(const char *text)
     return false;
 }
 
+/* Such a line would pass for a comment, and its colour would be lost. */
+static bool starts_with_spreadsheet_error(const char *text)
+{
+    static const char *const errors[] = {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?"};
+    bool starts = false;
+    for (size_t i = 0; i < CLP_COUNT(errors); i++)
+        starts |= strncmp(text, errors[i], strlen(errors[i])) == 0;
+    return starts;
+}
+
 static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
 {
     *has_labels |= strstr(text, "QGIS") != NULL;
     if (strstr(text, "COLOR_MODEL") && !strcasestr(text, "RGB"))
         return cli_fail("its COLOR_MODEL is not RGB");
+    if (starts_with_spreadsheet_error(text))
+        return cli_fail("its value is a spreadsheet's error");
     if (has_empty_cell(text))
         return cli_fail("one of its fields is empty");
     /* A spreadsheet may put a space before the percent sign. */

@@ -135,6 +135,7 @@ static const struct {
     {"# COLOR_MODEL = HSV\n0 1 1 1 5 2 1 1\n", "is not RGB"},
     {",10,20,30,255\n5,red\n9,blue\n", "line 1: one of its fields is empty"},
     {"0;red\n5;;20;30;255\n", "line 2: one of its fields is empty"},
+    {"0,red\n#N/A,0,255,0\n9,blue\n", "line 2: its value is a spreadsheet's error"},
     {"about 0,10,20,30,255\n5 red\n9 blue\n", "line 1"},
     {"nv red\n5 blue\n", "two or more lines"},
     {"", "two or more lines"},
