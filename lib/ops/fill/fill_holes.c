@@ -205,7 +205,7 @@ clplace_status clp_trial_fill_holes(clp_trial *trial)
     for (int i = 0; i < COUNT; i++) {
         const int row = i / COLUMNS;
         const int column = i % COLUMNS;
-        const bool is_notch = row < 2 && column > 60 && column < 70;
+        const bool is_notch = row == 0 && column > 60 && column < 70;
         wanted[i] = is_notch ? NAN : 4000.0 + 3 * column - 4 * row;
         given[i] = row > 2 && row < 6 && column > 124 && column < 131 ? NAN : wanted[i];
     }
