@@ -1,5 +1,6 @@
 #include "raster/file.h"
 
+#include "base/thread.h"
 #include "formats/cleanup.h"
 #include "formats/commit.h"
 #include "formats/siblings.h"
@@ -83,7 +84,22 @@ static clplace_status blame_pass(const job *work, clplace_status status)
     return work->bands.blames_input ? reading(work, status) : filtering(work, status);
 }
 
-/* A palette is part of the file, and depends on the range. */
+/* A misspelt --co is not worth a pass over a survey. */
+static clplace_status check_plans(const job *work)
+{
+    for (const cli_output *output = work->outputs; output < work->end; output++)
+        CLP_TRY(cli_output_blame(
+            output, output->format->check_plan(&output->plan, output->destination.path)));
+    return CLPLACE_OK;
+}
+
+static clplace_status count_results(job *work)
+{
+    CLP_TRY(check_plans(work));
+    return blame_pass(work, cli_percentiles_count(&work->bands, work->bands.task->histograms));
+}
+
+/* The percentiles come first, because a file starts with its palette, which depends on them. */
 static clplace_status begin_outputs(job *work)
 {
     const cli_filter_request *request = work->bands.request;
@@ -92,10 +108,42 @@ static clplace_status begin_outputs(job *work)
             output, cli_output_check(output, request, work->input, &work->input_files)));
     for (cli_output *output = work->outputs; output < work->end; output++)
         CLP_TRY(cli_output_blame(output, cli_output_stage(output)));
+    CLP_TRY(check_plans(work));
     CLP_TRY(blame_pass(work, cli_percentiles_apply(&work->bands)));
     for (cli_output *output = work->outputs; output < work->end; output++)
         CLP_TRY(cli_output_blame(output, cli_output_begin(output, request)));
     return CLPLACE_OK;
+}
+
+static bool is_picture_file(const cli_output *output)
+{
+    return output->plan.is_picture &&
+           cli_is_picture_format(output->destination.path, output->plan.driver);
+}
+
+static clplace_status finish_output(void *output)
+{
+    return cli_output_blame(output, cli_output_finish(output));
+}
+
+/* Their encoders use one core each, and take longer than the device does for most operations. */
+static clplace_status finish_picture_files(const job *work)
+{
+    clp_thread threads[CLI_MAX_BRANCHES] = {{0}};
+    cli_output *own = NULL;
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        if (own && is_picture_file(output))
+            clp_thread_start(&threads[output->number], finish_output, output);
+        else if (is_picture_file(output))
+            own = output;
+    }
+    clplace_status status = own ? finish_output(own) : CLPLACE_OK;
+    for (clp_thread *thread = threads; thread < threads + CLI_MAX_BRANCHES; thread++) {
+        if (status == CLPLACE_OK)
+            status = clp_thread_await(thread);
+        clp_thread_discard(thread);
+    }
+    return status;
 }
 
 static clplace_status fill_outputs(job *work)
@@ -110,9 +158,10 @@ static clplace_status fill_outputs(job *work)
         const clplace_status status = cli_holes_write(&output->holes);
         CLP_TRY(output->holes.blames_input ? reading(work, status)
                                            : cli_output_blame(output, status));
-        CLP_TRY(cli_output_blame(output, cli_output_finish(output)));
+        if (!is_picture_file(output))
+            CLP_TRY(finish_output(output));
     }
-    return CLPLACE_OK;
+    return finish_picture_files(work);
 }
 
 static clplace_status for_each_pair(const job *work,
@@ -166,7 +215,7 @@ static clplace_status run(job *work)
     if (bands->task->candidates)
         return blame_pass(work, cli_filter_bands(bands));
     if (bands->task->histograms)
-        return blame_pass(work, cli_percentiles_count(bands, bands->task->histograms));
+        return count_results(work);
     CLP_TRY(begin_outputs(work));
     CLP_TRY(fill_outputs(work));
     CLP_TRY(settle_sidecars(work));

@@ -28,6 +28,17 @@ bool cli_gdal_writes(const char *extension)
     return cli_gdal_driver_for(extension) != NULL;
 }
 
+static GDALDriverH driver_of(const cli_sink_plan *plan, const char *path)
+{
+    return plan->driver ? GDALGetDriverByName(plan->driver)
+                        : cli_gdal_driver_for(cli_path_extension(path));
+}
+
+clplace_status cli_gdal_check_plan(const cli_sink_plan *plan, const char *path)
+{
+    return cli_gdal_driver_check(driver_of(plan, path), plan);
+}
+
 static clplace_status create_canvas(gdal_sink *gdal)
 {
     const cli_sink_plan *plan = &gdal->base.plan;
@@ -36,18 +47,22 @@ static clplace_status create_canvas(gdal_sink *gdal)
         CLP_TRY(cli_tiff_create_page(staging->path, plan, 0, &gdal->copy));
         gdal->is_direct = plan->source->raster.rank == 2 && !cli_gdal_is_interleaved(gdal->copy);
     }
-    if (!gdal->is_direct)
-        return cli_tiff_create_scratch(staging->scratch, plan, &gdal->canvas);
-    gdal->canvas = gdal->copy;
-    gdal->copy = NULL;
-    cli_gdal_block(gdal->canvas, 2, gdal->base.block);
+    /* Most drivers copy row by row. In tiles, a box need not rewrite the whole of each row. */
+    const bool is_tiled = !gdal->is_by_pages && cli_gdal_is_tiff(gdal->driver);
+    if (gdal->is_direct) {
+        gdal->canvas = gdal->copy;
+        gdal->copy = NULL;
+    } else {
+        CLP_TRY(cli_tiff_create_scratch(staging->scratch, plan, is_tiled, &gdal->canvas));
+    }
+    if (gdal->is_direct || is_tiled)
+        cli_gdal_block(gdal->canvas, 2, gdal->base.block);
     return CLPLACE_OK;
 }
 
 clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, cli_sink **sink)
 {
-    GDALDriverH driver = plan->driver ? GDALGetDriverByName(plan->driver)
-                                      : cli_gdal_driver_for(cli_path_extension(staging->name));
+    GDALDriverH driver = driver_of(plan, staging->name);
     CLP_TRY(cli_gdal_driver_check(driver, plan));
     gdal_sink *gdal = calloc(1, sizeof *gdal);
     if (!gdal)
@@ -281,6 +296,7 @@ static clplace_status copy_whole(gdal_sink *gdal)
 
 clplace_status cli_gdal_finish(cli_sink *sink)
 {
+    cli_gdal_start();
     gdal_sink *gdal = (gdal_sink *)sink;
     if (!gdal->is_direct)
         CLP_TRY(gdal->is_by_pages ? copy_pages(gdal) : copy_whole(gdal));
