@@ -83,10 +83,12 @@ static clplace_status filter_many(const cli_pool_settings *settings, const cli_f
     const cli_filter_request *request = &line->request;
     cli_inputs inputs;
     clplace_status status = cli_inputs_find(&inputs, request, line->names, line->name_count);
-    const cli_folder_job job = {settings->common, request, line->jobs, inputs.paths, inputs.count};
-    if (status == CLPLACE_OK)
+    if (status == CLPLACE_OK) {
+        const cli_folder_job job = {settings->common, request, line->jobs, inputs.paths,
+                                    inputs.count};
         status = table ? cli_plan_folder(&job, table)
                        : cli_filter_folder(settings, request, inputs.paths, inputs.count);
+    }
     cli_inputs_clear(&inputs);
     return status;
 }

@@ -31,6 +31,15 @@ static bool has_even_derivative(const cli_chain *chain, int output)
     return false;
 }
 
+static bool has_signed_weights(const cli_chain *chain, int output)
+{
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        if (step->needed_by & cli_only(output) && step->alone.is_signed)
+            return true;
+    }
+    return false;
+}
+
 /* Looks for cells that version 1 took for valid, and that are holes now. */
 typedef struct hole_search {
     cli_source *source;
@@ -104,6 +113,41 @@ static clplace_status find_new_holes_of_input(const cli_record_subject *subject,
     return CLPLACE_OK;
 }
 
+/* The box has room for a byte after each cell. */
+static clplace_status search_for_any_hole(void *user, const cli_box *box, void *cells)
+{
+    hole_search *search = user;
+    const cli_raster *raster = &search->source->raster;
+    const size_t count = (size_t)cli_box_cells(box, raster->rank);
+    uint8_t *holes = memset((char *)cells + count * clplace_type_size(raster->type), 0, count);
+    if (search->is_found)
+        return CLPLACE_OK;
+    CLP_TRY(search->source->format->read(search->source, search->band, box, raster->type, cells));
+    cli_nodata_mark(&search->nodata, cells, count, holes);
+    search->is_found = memchr(holes, 1, count) != NULL;
+    return CLPLACE_OK;
+}
+
+/* Version 1 let derivatives and negative weights grow holes, whatever --nan said. */
+static clplace_status find_grown_holes(const cli_record_subject *subject, cli_source *output,
+                                       bool *is_found)
+{
+    const cli_raster *raster = &output->raster;
+    const cli_filter_request *request = subject->request;
+    if (request->nan_policy == CLPLACE_NAN_PROPAGATE ||
+        !has_signed_weights(&request->chain, subject->number))
+        return CLPLACE_OK;
+    const cli_number given = cli_chain_output(&request->chain, subject->number)->output.nodata_out;
+    for (int band = 0; band < raster->band_count && !*is_found; band++) {
+        hole_search search = {output, .band = band, .nodata = cli_raster_nodata(raster, band)};
+        if (!search.nodata.value.is_set)
+            search.nodata.value = given;
+        CLP_TRY(cli_walk(raster, raster->block, sizeof(double) + 1, search_for_any_hole, &search));
+        *is_found = search.is_found;
+    }
+    return CLPLACE_OK;
+}
+
 /*
  * Version 1 lists no sidecars. They mostly hold georeferencing, so its loss shows that one is
  * missing.
@@ -128,11 +172,13 @@ static clplace_status judge_cells(const cli_record_subject *subject, cli_source 
     const cli_filter_input *input = subject->input;
     cli_sink_plan plan;
     bool has_new_holes = false;
+    bool has_grown_holes = false;
     CLP_TRY(cli_sink_plan_make(subject->request, subject->number, input, output->format,
                                subject->path, &plan));
     CLP_TRY(find_new_holes_of_input(subject, &has_new_holes));
     CLP_TRY(
         find_new_holes(output, cli_raster_whole(&output->raster), (cli_number){0}, &has_new_holes));
+    CLP_TRY(find_grown_holes(subject, output, &has_grown_holes));
     if (!keeps_georeferencing(output, input->source))
         *reason = "a sidecar with its georeferencing is missing";
     else if (has_even_derivative(chain, subject->number))
@@ -142,6 +188,8 @@ static clplace_status judge_cells(const cli_record_subject *subject, cli_source 
         *reason = "an earlier release made it, which clipped sums to the input's type";
     else if (has_new_holes)
         *reason = "an earlier release made it, which took other cells for missing";
+    else if (has_grown_holes)
+        *reason = "an earlier release made it, whose derivatives and negative weights grew holes";
     return CLPLACE_OK;
 }
 

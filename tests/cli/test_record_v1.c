@@ -61,6 +61,8 @@ static const struct {
     {"-ot Float32 -a_nodata 50.00001", "median --size 3", NULL, "other cells for missing"},
     {"-ot Float32", "median --size 3 --nodata 50.00001", NULL, "other cells for missing"},
     {"", "gaussian --sigma 2 --order 0,1", NULL, NULL},
+    {"-a_nodata 50", "gaussian --sigma 2 --order 0,1", NULL, "grew holes"},
+    {"-a_nodata 50", "gaussian --sigma 2 --order 0,1 --nan propagate", NULL, NULL},
     {"", "gaussian --sigma 2 --order 0,2", NULL, "even derivatives"},
     {"", "correlate --weights sum.npy", NULL, "clipped sums"},
     {"", "correlate --weights sum.npy --dtype int16", NULL, NULL},

@@ -69,5 +69,5 @@ static double beside_peak(int rows, int columns)
 
 clplace_status clp_trial_curvature(clp_trial *trial)
 {
-    return clp_peak_trial(trial, &unsmoothed, NULL, beside_peak);
+    return clp_peak_trial(trial, &unsmoothed, NULL, beside_peak, 0);
 }

@@ -137,5 +137,5 @@ static double beside_peak(int rows, int columns)
 clplace_status clp_trial_dominance(clp_trial *trial)
 {
     const parameters tall_observer = {CLP_CELLS(1), CLP_CELLS(1), 2 * CLP_TRIAL_PEAK};
-    return clp_peak_trial(trial, &clp_operation_local_dominance, &tall_observer, beside_peak);
+    return clp_peak_trial(trial, &clp_operation_local_dominance, &tall_observer, beside_peak, 1e-5);
 }

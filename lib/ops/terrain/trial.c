@@ -11,7 +11,8 @@ enum {
 };
 
 static clplace_status run(clp_trial *trial, const clp_descriptor *descriptor,
-                          const void *parameters, double peak, const double *wanted)
+                          const void *parameters, double peak, const double *wanted,
+                          double tolerance)
 {
     double cells[COUNT];
     for (int row = 0; row < ROWS; row++) {
@@ -25,7 +26,7 @@ static clplace_status run(clp_trial *trial, const clp_descriptor *descriptor,
     CLP_TRY(clp_trial_input(trial, &node.input, cells));
     CLP_TRY(clp_trial_output(trial, &node.output));
     CLP_TRY(clp_node_trial_enqueue(trial, &node));
-    return clp_trial_expect(trial, &node.output, wanted, 1e-5 * fabs(wanted[0]) + 5e-5);
+    return clp_trial_expect(trial, &node.output, wanted, tolerance);
 }
 
 clplace_status clp_plane_trial(clp_trial *trial, const clp_descriptor *descriptor,
@@ -34,14 +35,15 @@ clplace_status clp_plane_trial(clp_trial *trial, const clp_descriptor *descripto
     double results[COUNT];
     for (int i = 0; i < COUNT; i++)
         results[i] = i == MIDDLE ? NAN : wanted;
-    return run(trial, descriptor, parameters, NAN, results);
+    return run(trial, descriptor, parameters, NAN, results, 1e-5 * fabs(wanted) + 1e-5);
 }
 
 clplace_status clp_peak_trial(clp_trial *trial, const clp_descriptor *descriptor,
-                              const void *parameters, double (*wanted)(int rows, int columns))
+                              const void *parameters, double (*wanted)(int rows, int columns),
+                              double tolerance)
 {
     double results[COUNT];
     for (int i = 0; i < COUNT; i++)
         results[i] = wanted(abs(i / COLUMNS - ROWS / 2), abs(i % COLUMNS - COLUMNS / 2));
-    return run(trial, descriptor, parameters, CLP_TRIAL_PEAK, results);
+    return run(trial, descriptor, parameters, CLP_TRIAL_PEAK, results, tolerance);
 }

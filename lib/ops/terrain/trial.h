@@ -21,6 +21,7 @@ clplace_status clp_plane_trial(clp_trial *trial, const clp_descriptor *descripto
 /* The middle cell stands above the plane. `wanted` gets a cell's distance from it along each axis.
  */
 clplace_status clp_peak_trial(clp_trial *trial, const clp_descriptor *descriptor,
-                              const void *parameters, double (*wanted)(int rows, int columns));
+                              const void *parameters, double (*wanted)(int rows, int columns),
+                              double tolerance);
 
 #endif
