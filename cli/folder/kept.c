@@ -2,6 +2,7 @@
 
 #include "folder/file_list.h"
 #include "folder/parameters.h"
+#include "formats/identity.h"
 #include "formats/record.h"
 
 #include <stdlib.h>
@@ -25,10 +26,22 @@ static json_t *load_record(const cli_filter_request *request, const char *input,
     return NULL;
 }
 
+static bool has_same_input(const json_t *record, const char *input)
+{
+    cli_identity identity;
+    const bool is_same = cli_identity_open(&identity, input, CLI_RECORD_VERSION) == CLPLACE_OK &&
+                         cli_identity_matches(&identity, json_object_get(record, "input"));
+    cli_identity_clear(&identity);
+    return is_same;
+}
+
 cli_range cli_kept_range(const cli_filter_request *request, const char *input, int output)
 {
     json_t *record = load_record(request, input, output);
-    const cli_range range = cli_recorded_range(record);
+    cli_range range = cli_recorded_range(record);
+    if (range.origin &&
+        (json_object_get(record, "provisional_range") || !has_same_input(record, input)))
+        range = (cli_range){0};
     json_decref(record);
     return range;
 }

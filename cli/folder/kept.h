@@ -7,7 +7,10 @@
 
 #include "raster/request.h"
 
-/* The range of an input's picture, if that was made with the same parameters; else none. */
+/*
+ * The range of an input's picture, if that was made of the same input with the same parameters, and
+ * the range is not provisional; else none.
+ */
 cli_range cli_kept_range(const cli_filter_request *request, const char *input, int output);
 
 /* The y at which the cells of an input's outputs were measured, if `ground` still reaches it. */

@@ -118,6 +118,12 @@ static json_t *context_json(const entry *self)
                      self->context_stamp.hex);
 }
 
+/* A range that was found on holes or on a lake would not suit the tiles that come later. */
+static bool is_provisional(cli_range range)
+{
+    return range.origin == CLI_RANGE_OF_NO_CELLS || range.origin == CLI_RANGE_OF_EXTREMES;
+}
+
 static clplace_status make_record(entry *self, char **text)
 {
     CLP_TRY(cli_identity_read(self->identity));
@@ -136,7 +142,9 @@ static clplace_status make_record(entry *self, char **text)
                                "context", context_json(self));
     if ((!self->geometry || json_object_set(record, "geometry", self->geometry) == 0) &&
         (!self->range.origin ||
-         json_object_set_new(record, "range", cli_range_json(self->range)) == 0))
+         json_object_set_new(record, "range", cli_range_json(self->range)) == 0) &&
+        (!is_provisional(self->range) ||
+         json_object_set_new(record, "provisional_range", json_true()) == 0))
         *text = cli_record_text(record);
     json_decref(record);
     return *text ? CLPLACE_OK : clp_fail_host_memory();

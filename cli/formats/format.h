@@ -72,6 +72,8 @@ typedef struct cli_sink_plan {
     /* how the output was made, for a format that can store it; or NULL */
     const char *record;
     int band_count;  /* 0: those of `source`; else the output has so many, and no alpha or mask */
+    bool has_angles; /* a mean of its cells could point anywhere, as that of 1 and 359 degrees does
+                      */
     bool is_picture; /* the cells are stretched to bytes, with 0 at holes */
     bool is_rgb;     /* a picture's three bands are red, green and blue */
     cli_range range; /* of a picture; none until its percentiles are known */

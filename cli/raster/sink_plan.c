@@ -183,6 +183,7 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
         .is_difference = facts.info.meaning != CLPLACE_MEANING_HEIGHT || facts.info.applies_scale,
         .is_plain = facts.info.applies_scale,
         .has_other_unit = cli_chain_traits(&request->chain, cli_only(output)).changes_unit,
+        .has_angles = facts.info.meaning == CLPLACE_MEANING_ANGLE,
         .offset_gain = facts.info.offset_gain,
         .options = request->creation_options,
     };

@@ -69,6 +69,30 @@ START_TEST(an_update_keeps_the_range)
 }
 END_TEST
 
+/* The tile that the first run sees: all holes, a lake, or ground that is then replaced. */
+static const struct {
+    const char *formula;
+    bool stays;
+} first_tiles[] = {{"x*nan", true}, {"x*0+7", true}, {"x-500", false}};
+
+START_TEST(an_update_keeps_no_range_that_suits_none_of_the_ground)
+{
+    make_hills();
+    cut_tiles("dem.tif", columns, 1);
+    run_silently(test_format("filter calc --expr %s --overwrite tiles/a.tif tiles/a.tif",
+                             first_tiles[_i].formula));
+    const char *line = "filter maximum --size 3 --context none " TO_PNG;
+    run_folder(line, "out/a.png||");
+    run_folder(line, "|out/a.png|");
+    if (!first_tiles[_i].stays)
+        cut_tile("dem.tif", columns, 0);
+    cut_tile("dem.tif", columns, 2);
+    const stretch updated = run_noted(test_format("%s --update", line), "percentile");
+    const stretch fresh = run_noted(test_format("%s --overwrite", line), "percentile");
+    ck_assert(updated.low == fresh.low && updated.high == fresh.high);
+}
+END_TEST
+
 START_TEST(a_picture_with_another_range_is_stale)
 {
     make_hills();
@@ -153,6 +177,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
     tcase_add_test(tests, the_tiles_pictures_are_that_of_the_whole);
     tcase_add_test(tests, an_update_keeps_the_range);
+    add_table_test(tests, an_update_keeps_no_range_that_suits_none_of_the_ground, first_tiles);
     tcase_add_test(tests, a_picture_with_another_range_is_stale);
     tcase_add_test(tests, a_record_knows_the_stretch_and_the_colours);
     tcase_add_test(tests, a_tile_that_cannot_be_measured_fails_once);

@@ -2,6 +2,8 @@
 #include "cli/folders.h"
 #include "cli/mosaics.h"
 
+#include <cpl_conv.h>
+
 static void assert_format(const char *path, const char *driver, const char *layout)
 {
     GDALDatasetH raster = raster_open(path);
@@ -27,6 +29,33 @@ START_TEST(a_cog_has_the_cells_of_a_geotiff_and_overviews)
     GDALClose(files[0]);
     GDALClose(files[1]);
     ck_assert_str_eq(folder_listing(), "bare.tif cloud.tif in.tif plain.tif whole.tif");
+}
+END_TEST
+
+/* Returns the share of a band's cells that are valid, and their lowest and highest value. */
+static double survey_band(GDALRasterBandH band, double extremes[2])
+{
+    assert_gdal(GDALComputeRasterStatistics(band, false, &extremes[0], &extremes[1], NULL, NULL,
+                                            NULL, NULL));
+    return CPLAtof(GDALGetMetadataItem(band, "STATISTICS_VALID_PERCENT", NULL));
+}
+
+static const char *const overviewed[] = {"hillshade", "aspect"};
+
+START_TEST(overviews_neither_grow_holes_nor_overshoot)
+{
+    make_whole(1, "50");
+    translate("-outsize 1100 600", "whole.tif", "in.tif");
+    run_silently(test_format("filter %s --format COG in.tif cloud.tif", overviewed[_i]));
+    GDALDatasetH file = raster_open("cloud.tif");
+    double cells[2];
+    double overview[2];
+    const double valid = survey_band(GDALGetRasterBand(file, 1), cells);
+    ck_assert_double_lt(valid, 100);
+    ck_assert_double_gt(survey_band(GDALGetOverview(GDALGetRasterBand(file, 1), 0), overview),
+                        valid - 1);
+    ck_assert(overview[0] >= cells[0] && overview[1] <= cells[1]);
+    GDALClose(file);
 }
 END_TEST
 
@@ -98,6 +127,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
     add_table_test(tests, a_cog_has_the_cells_of_a_geotiff_and_overviews, holes);
+    add_table_test(tests, overviews_neither_grow_holes_nor_overshoot, overviewed);
     tcase_add_test(tests, a_format_needs_no_extension);
     add_table_test(tests, a_format_that_cannot_be_meant_is_refused, refusals);
     tcase_add_test(tests, a_format_names_the_outputs_of_a_folder);

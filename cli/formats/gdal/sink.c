@@ -266,6 +266,10 @@ static char **copy_options(const gdal_sink *gdal)
 {
     const cli_sink_plan *plan = &gdal->base.plan;
     char **options = cli_gdal_options(plan);
+    /* GDAL's cubic overviews would grow holes, and overshoot at every edge. */
+    const bool has_means = !plan->has_angles && !plan->palette && !plan->source->raster.is_palette;
+    if (cli_gdal_is_driver(gdal->driver, "COG") && !CSLFetchNameValue(options, "RESAMPLING"))
+        options = CSLSetNameValue(options, "RESAMPLING", has_means ? "AVERAGE" : "NEAREST");
     if (cli_gdal_is_tiff(gdal->driver))
         return cli_tiff_with_defaults(options, gdal->driver, plan->type);
     const bool is_png = plan->is_picture && cli_gdal_is_driver(gdal->driver, "PNG");
