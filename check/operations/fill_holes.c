@@ -56,7 +56,7 @@ static long double reach_of(const ground *g, const int64_t at[2])
         closed += isfinite(longer) != 0;
         longest = fmaxl(longest, longer);
     }
-    return closed < 2 ? 0 : fminl(g->distance, 2 * longest);
+    return closed < 2 ? 0 : fminl(g->distance, 4 * longest);
 }
 
 static bool is_rim(const ground *g, int64_t row, int64_t column)
@@ -95,9 +95,10 @@ static ref_cell filled_at(const ground *g, const int64_t at[2])
             continue;
         const long double height = ref_load(g->type, g->cells, place);
         const long double terms[] = {(long double)rows, (long double)columns, 1, height};
+        const long double taper = 1 - 15 * length * length / (16 * reach * reach);
         for (int i = 0; i < TERMS; i++) {
             for (int k = 0; k <= TERMS; k++)
-                sums[i][k] += terms[i] * terms[k] / (length * length * length);
+                sums[i][k] += terms[i] * terms[k] * taper * taper / (length * length * length);
         }
         lowest = fminl(lowest, height);
         highest = fmaxl(highest, height);

@@ -1,7 +1,8 @@
 /*
  * Fills each enclosed missing cell from the least-squares plane through the rim cells around it,
- * weighted by 1 / r^3. Eight rays tell whether the cell is enclosed. The fit reaches twice as far
- * as the longest of them, so a small hole costs little however many others lie near it.
+ * weighted by 1 / r^3. Eight rays tell whether the cell is enclosed. The fit reaches four times as
+ * far as the longest of them, so a small hole costs little however many others lie near it. The
+ * weights taper toward that reach, or the fill would have a bank wherever a rim comes within it.
  *
  * Offsets and heights are taken from the nearest cell that a ray has hit, so that neither a great
  * altitude nor the steep weights cost accuracy. Rim cells are summed row by row, and one beyond a
@@ -11,6 +12,9 @@
  * Optional: GUARDS_LOOPS (item.clh).
  */
 #include "cl/fill/rims.clh"
+
+/* A little weight is left at the reach, since a cell that encloses the hole may lie just there. */
+#define TAPER ((cell)15 / 16)
 
 /* All are squares: a cell's width and height, the distance, and a fit's reach over its ray's. */
 typedef struct {
@@ -84,6 +88,7 @@ INLINE void add_row(const raster *r, const squared_lengths *lengths, long y, lon
 {
     const long first = max(x - across, 0L), last = min(x + VECTOR - 1 + across, r->width - 1);
     const cell row_length = (cell)(down * down) * lengths->down;
+    const cells per_reach = TAPER / reach;
     cells w = 0, wx = 0, wxx = 0, wz = 0, wxz = 0;
     uint seen = 0;
     for (long column = first / CLP_MASK_BITS; column <= last / CLP_MASK_BITS; column++) {
@@ -95,7 +100,8 @@ INLINE void add_row(const raster *r, const squared_lengths *lengths, long y, lon
             const cells offset = (cell)(int)(rim - x) - lane_numbers();
             const cells length = offset * offset * lengths->across + row_length;
             const words counts = length <= reach;
-            const cells weight = counts ? 1 / (length * sqrt(length)) : 0;
+            const cells taper = 1 - length * per_reach;
+            const cells weight = counts ? taper * taper / (length * sqrt(length)) : 0;
             const cells rise = counts ? r->source[(y + down) * r->width + rim] - found->z : 0;
             const cells run = offset - found->x;
             w += weight;

@@ -85,7 +85,7 @@ START_TEST(an_update_keeps_no_range_that_suits_none_of_the_ground)
     run_folder(line, "out/a.png||");
     run_folder(line, "|out/a.png|");
     if (!first_tiles[_i].stays)
-        cut_tile("dem.tif", columns, 0);
+        translate(test_format("-srcwin %s", columns[0]), "dem.tif", "tiles/a.tif");
     cut_tile("dem.tif", columns, 2);
     const stretch updated = run_noted(test_format("%s --update", line), "percentile");
     const stretch fresh = run_noted(test_format("%s --overwrite", line), "percentile");

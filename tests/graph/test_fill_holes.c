@@ -151,12 +151,30 @@ START_TEST(extreme_cells_keep_their_bits_and_reach_only_so_far)
     const clplace_array *x = graph_zeros(CLPLACE_FLOAT32, SHAPE(3, 20));
     float *cells = cells_of(x);
     cells[0] = -0.0F;
-    cells[5] = -3.4e38F;
-    cells[6] = INFINITY;
-    cells[21] = cells[27] = NAN;
+    cells[8] = -3.4e38F;
+    cells[9] = INFINITY;
+    cells[21] = cells[30] = NAN;
     const clplace_array *got = graph_apply(runtime, NULL, "fill-holes", x, NULL, CLPLACE_FLOAT32);
     assert_same_bytes(cells_of(got), cells, sizeof(float[20]));
-    ck_assert(value_at(got, 21) == 0 && isnan(value_at(got, 27)));
+    ck_assert(value_at(got, 21) == 0 && isnan(value_at(got, 30)));
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+/* The raster's top edge is a rim far above the plane, and comes within reach at row 40. */
+START_TEST(a_rim_that_comes_within_reach_makes_no_bank)
+{
+    const clplace_array *x = graph_zeros(CLPLACE_FLOAT32, SHAPE(ROWS, COLUMNS));
+    float *cells = cells_of(x);
+    for (int i = 0; i < COUNT; i++) {
+        const int row = i / COLUMNS;
+        cells[i] = row == 0 ? 10 : hypot(row - 42, i % COLUMNS - 75) < 15 ? NAN : 0;
+    }
+    clplace_runtime *runtime = graph_runtime(NULL);
+    const float *got =
+        cells_of(graph_apply(runtime, NULL, "fill-holes distance=40", x, NULL, CLPLACE_FLOAT32));
+    for (int i = 35 * COLUMNS + 75; i < 45 * COLUMNS; i += COLUMNS)
+        ck_assert_float_eq_tol(got[i - COLUMNS] + got[i + COLUMNS], 2 * got[i], 0.005F);
     clplace_runtime_release(runtime);
 }
 END_TEST
@@ -191,5 +209,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, layers_are_filled_apart_and_the_outside_is_missing);
     tcase_add_test(tests, integers_keep_their_type_and_their_nodata);
     add_schedule_test(tests, extreme_cells_keep_their_bits_and_reach_only_so_far);
+    tcase_add_test(tests, a_rim_that_comes_within_reach_makes_no_bank);
     add_table_test(tests, a_wrong_distance_is_refused, refusals);
 }

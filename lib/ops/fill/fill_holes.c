@@ -13,7 +13,7 @@
 enum {
     /* A cell's cost grows with the distance, and floats must hold its square exactly. */
     LONGEST_DISTANCE = 1000,
-    REACH_IN_RAYS = 2,
+    REACH_IN_RAYS = 4,
     CPU_STRIP = 4096,
     /* Holes are uneven work, so the units that fill them are small. */
     CPU_FILL_STRIP = 256,
