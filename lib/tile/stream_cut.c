@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* Larger tiles are no faster, and leave more of the first read and the last write exposed. */
-#define AMPLE_BYTES ((int64_t)64 << 20)
+/* Larger tiles touch more fresh pages, and leave more of the first read and last write exposed. */
+#define AMPLE_BYTES ((int64_t)16 << 20)
 
 /* A tile up to this size stays whole if cutting it would add much more work. */
 #define MOST_UNCUT_BYTES ((int64_t)256 << 20)
