@@ -26,7 +26,7 @@ static ref_cell bend_along(const ref_surface *surface, const int64_t index[2], i
         return (ref_cell){0};
     const long double cell = north ? ref_dy(surface) : ref_dx(surface);
     const long double unit = surface->geometry.z_factor / (cell * cell);
-    const long double rounding = 1e-6L * ref_neighbours_of(surface, index).largest_rise;
+    const long double rounding = 1e-6L * ref_neighbours_of(surface, index).largest_rise + 1e-12L;
     return (ref_cell){unit * (2 * middle.value - before.value - after.value),
                       .bound = unit * (before.bound + 2 * middle.bound + after.bound + rounding)};
 }
@@ -35,7 +35,7 @@ static ref_cell curvature_at(const ref_surface *surface, const int64_t index[2])
 {
     const ref_cell north = bend_along(surface, index, 1, 0);
     const ref_cell east = bend_along(surface, index, 0, 1);
-    return (ref_cell){north.value + east.value, .bound = north.bound + east.bound + 1e-12L};
+    return (ref_cell){north.value + east.value, .bound = north.bound + east.bound};
 }
 
 static const char *const in_cells[] = {"sigma", "0.8", NULL};

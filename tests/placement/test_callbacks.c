@@ -85,8 +85,9 @@ START_TEST(tiles_are_modest_without_a_limit)
 {
     prepare(4200, 4200, NULL, NULL);
     assert_ok(run(NULL));
-    ck_assert_int_le((job.input->largest_box + job.output->largest_box) * 4, 64 << 20);
-    ck_assert_int_lt(job.input->moved_cells, 4200 * 4300);
+    ck_assert_int_le((job.input->largest_box + job.output->largest_box) * 4, 16 << 20);
+    /* That takes 16 bands, and each cut between them reads 8 rows again. */
+    ck_assert_int_eq(job.input->moved_cells, 4200 * (4200 + 15 * 8));
 }
 END_TEST
 
