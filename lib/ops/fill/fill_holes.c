@@ -106,11 +106,12 @@ static void measure(launcher *self, const clp_node *node)
     const bool is_upright = job->order[job->whole.rank - 1] == geometry->column_axis;
     const double across = is_upright ? all.column_step : all.row_step;
     const double down = is_upright ? all.row_step : all.column_step;
-    self->job = (clp_holes_job){.width = self->tile->shape[job->whole.rank - 1],
-                                .height = self->tile->shape[job->whole.rank - 2],
-                                .across = steps_within(&all, across),
-                                .down = steps_within(&all, down),
-                                .diagonal = steps_within(&all, hypot(across, down))};
+    self->job =
+        (clp_holes_job){.width = self->tile->shape[job->whole.rank - 1],
+                        .height = self->tile->shape[job->whole.rank - 2],
+                        .across = steps_within(&all, across),
+                        .down = steps_within(&all, down),
+                        .diagonal = steps_within(&all, sqrt(across * across + down * down))};
     const double squares[] = {across * across, down * down, all.distance * all.distance * SLACK,
                               REACH_IN_RAYS * REACH_IN_RAYS * SLACK};
     for (size_t i = 0; i < CLP_COUNT(squares); i++)

@@ -113,8 +113,9 @@ static void add_samples(clp_taps *taps, const clp_node *node, const clp_node_til
             clp_offset_along(geometry, ring.inner + (double)step / STEPS_IN_A_CELL, angle);
         if (next.north == last.north && next.east == last.east)
             continue;
+        /* glibc's hypot() has a version that the GPU kit's oldest systems lack. */
         const double length =
-            hypot(next.north * geometry->row_step, next.east * geometry->column_step);
+            (double)hypotl(next.north * geometry->row_step, next.east * geometry->column_step);
         clp_taps_add(taps, clp_tap_on_ground(tile, next.north, next.east, metres / length));
         last = next;
     }
