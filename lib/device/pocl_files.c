@@ -21,6 +21,9 @@
 enum {
     HASH_LENGTH = 40,
     HASH_PREFIX_LENGTH = 2,
+    LETTER_COUNT = sizeof HASH_LETTERS - 1,
+    PREFIX_COUNT = LETTER_COUNT * LETTER_COUNT,
+    PREFIX_LEVEL = 1,
     PROGRAM_LEVEL = 2,        /* of a program's folder, below the cache folder */
     BINARY_HEADER_BYTES = 256 /* the hash lies within these */
 };
@@ -87,15 +90,29 @@ static bool is_damaged(const FTSENT *entry)
 /* POCL_CACHE_DIR may name a folder that holds other things too. */
 static bool is_foreign(const FTSENT *entry, int level)
 {
-    const size_t length = level == 1 ? HASH_PREFIX_LENGTH : HASH_LENGTH - HASH_PREFIX_LENGTH - 1;
-    return (level == 1 || level == 2) &&
+    const size_t length = HASH_LENGTH - HASH_PREFIX_LENGTH - 1;
+    return level == PROGRAM_LEVEL &&
            (entry->fts_namelen != length || !is_hash_part(entry->fts_name, length));
 }
 
-static FTS *open_tree(const char *root)
+/*
+ * Opens the folder of one program, or for NULL that of every prefix. Those are tried by name, since
+ * each start of PoCL 3.1 leaves an empty file beside them, and a listing would grow ever longer.
+ */
+static FTS *open_tree(const char *cache, const char *hash)
 {
-    return fts_open((char *[]){(char *)root, NULL},
-                    FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    char *roots[PREFIX_COUNT + 1] = {NULL};
+    const int count = hash ? 1 : PREFIX_COUNT;
+    bool has_all = true;
+    for (int i = 0; i < count; i++) {
+        const char prefix[] = {HASH_LETTERS[i / LETTER_COUNT], HASH_LETTERS[i % LETTER_COUNT], 0};
+        roots[i] = clp_text_format("%s/%s", cache, hash ? hash : prefix);
+        has_all &= roots[i] != NULL;
+    }
+    FTS *tree = has_all ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL) : NULL;
+    for (int i = 0; i < count; i++)
+        free(roots[i]);
+    return tree;
 }
 
 /* Returns the next entry that is PoCL's. `level` is the depth of the tree's root in the cache. */
@@ -115,12 +132,12 @@ static bool is_denied_folder(const FTSENT *entry)
 
 bool clp_pocl_files_deny_access(const char *cache)
 {
-    FTS *tree = open_tree(cache);
+    FTS *tree = open_tree(cache, NULL);
     if (!tree)
         return false;
-    FTSENT *entry = read_tree(tree, 0);
-    for (; entry && !is_denied_folder(entry); entry = read_tree(tree, 0)) {
-        if (entry->fts_level == PROGRAM_LEVEL)
+    FTSENT *entry = read_tree(tree, PREFIX_LEVEL);
+    for (; entry && !is_denied_folder(entry); entry = read_tree(tree, PREFIX_LEVEL)) {
+        if (PREFIX_LEVEL + entry->fts_level == PROGRAM_LEVEL)
             (void)fts_set(tree, entry, FTS_SKIP);
     }
     const bool is_closed = entry != NULL;
@@ -140,11 +157,12 @@ static void set_aside(const FTSENT *entry)
 }
 
 /* Removes the damaged files, or all. What cannot be read is passed over. */
-static clplace_status sweep(const char *root, int level, bool removes_all)
+static clplace_status sweep(const char *cache, const char *hash, bool removes_all)
 {
-    FTS *tree = open_tree(root);
+    FTS *tree = open_tree(cache, hash);
     if (!tree)
         return errno == ENOMEM ? clp_fail_host_memory() : CLPLACE_OK;
+    const int level = hash ? PROGRAM_LEVEL : PREFIX_LEVEL;
     clplace_status status = CLPLACE_OK;
     for (FTSENT *entry; status == CLPLACE_OK && (entry = read_tree(tree, level));) {
         const int depth = level + entry->fts_level;
@@ -168,17 +186,11 @@ static clplace_status sweep(const char *root, int level, bool removes_all)
 
 clplace_status clp_pocl_files_clear(const char *cache)
 {
-    return sweep(cache, 0, true);
+    return sweep(cache, NULL, true);
 }
 
 clplace_status clp_pocl_files_repair(const char *cache, const unsigned char *binary, size_t size)
 {
     char hash[HASH_LENGTH + 1];
-    const bool is_one = binary && find_hash(binary, size, hash);
-    char *root = is_one ? clp_text_format("%s/%s", cache, hash) : strdup(cache);
-    if (!root)
-        return clp_fail_host_memory();
-    const clplace_status status = sweep(root, is_one ? PROGRAM_LEVEL : 0, false);
-    free(root);
-    return status;
+    return sweep(cache, binary && find_hash(binary, size, hash) ? hash : NULL, false);
 }

@@ -112,6 +112,9 @@ clplace_status clp_graph_find(const clplace_graph *graph, clplace_node handle,
  */
 double clp_cell_size(const clp_geometry *geometry, int axis);
 
+/* A length in metres that is meant to be a whole or a half cell may round to just below it. */
+#define CLP_METRE_SLACK (1 + 1e-9)
+
 /* For a `check`: the node applies the scale and the offset, and gives values of this meaning. */
 void clp_node_gives_values(clp_node *node, clplace_meaning meaning, clplace_type type);
 

@@ -1,5 +1,6 @@
 /* Whatever is wrong with PoCL's own cache folder, a job runs or fails with the cause. */
 #include "faults/rig.h"
+#include "support/scope.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -112,6 +113,19 @@ START_TEST(with_no_usable_folder_anywhere_the_error_names_the_remedy)
 }
 END_TEST
 
+/* A build takes a second, so the first test keeps its two caches for the others. */
+static void start_with_a_program(void)
+{
+    const char *kept = test_format("%s/built", test_run_folder());
+    if (mkdir(kept, S_IRWXU) == 0) {
+        assert_ran(RIG_PROCESS(0), "cpu", false);
+        ck_assert_int_eq(TEST_RUN("cp", "-a", test_path("pocl"), test_path("cache"), kept).status,
+                         0);
+    } else {
+        ck_assert_int_eq(TEST_RUN("cp", "-a", test_format("%s/.", kept), test_folder()).status, 0);
+    }
+}
+
 static void cut_files(const char *pattern, off_t size)
 {
     glob_t found = {0};
@@ -131,7 +145,7 @@ static const struct {
 
 START_TEST(damaged_files_are_made_again)
 {
-    assert_ran(RIG_PROCESS(0), "cpu", false);
+    start_with_a_program();
     cut_files(damages[_i].files, damages[_i].size);
     const rig_result from_binaries = RIG_PROCESS(0);
     assert_ran(from_binaries, "cpu", false);
@@ -145,7 +159,7 @@ END_TEST
 
 START_TEST(sound_files_stay)
 {
-    assert_ran(RIG_PROCESS(0), "cpu", false);
+    start_with_a_program();
     const char *path = first_match(test_path("pocl/*/*/program.bc"));
     ck_assert_int_eq(link(path, test_path("kept")), 0);
     assert_ran(RIG_PROCESS(0), "cpu", false);
@@ -171,7 +185,7 @@ static const char *const not_programs[] = {"pocl/mine.so", "pocl/AB/mine.so", "p
 
 START_TEST(clearing_mends_any_damage_and_removes_only_programs)
 {
-    assert_ran(RIG_PROCESS(0), "cpu", false);
+    start_with_a_program();
     zero_code("pocl/*/*/*/*/*.so");
     ck_assert_int_eq(TEST_RUN("mkdir", "-p", test_path("pocl/AB"), test_path("pocl/my/a")).status,
                      0);
@@ -214,13 +228,27 @@ static const struct {
 
 START_TEST(another_users_folders_are_avoided)
 {
-    assert_ran(RIG_PROCESS(0), "cpu", false);
+    start_with_a_program();
     drop_capabilities();
     ck_assert_int_eq(chmod(first_match(test_path(closed[_i].folder)), 0), 0);
     const rig_result result = RIG_PROCESS(0);
     ck_assert_int_eq(TEST_RUN("chmod", "-R", "u+rwx", test_path("pocl")).status, 0);
     assert_ran(result, "cpu", false);
     ck_assert_int_eq(first_match(test_path("clplace-pocl-*")) != NULL, closed[_i].moves);
+}
+END_TEST
+
+/* PoCL leaves a file there at each start, so a listing would make each start slower. */
+START_TEST(the_folder_itself_is_never_listed)
+{
+    start_with_a_program();
+    cut_files("pocl/*/*/program.bc", 0);
+    drop_capabilities();
+    ck_assert_int_eq(chmod(test_path("pocl"), S_IWUSR | S_IXUSR), 0);
+    const rig_result result = RIG_PROCESS(0);
+    ck_assert_int_eq(chmod(test_path("pocl"), S_IRWXU), 0);
+    assert_ran(result, "cpu", false);
+    ck_assert_ptr_null(first_match(test_path("clplace-pocl-*")));
 }
 END_TEST
 
@@ -246,5 +274,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, clearing_mends_any_damage_and_removes_only_programs);
     tcase_add_test(tests, clearing_a_folder_in_use_removes_only_the_damaged_files);
     add_table_test(tests, another_users_folders_are_avoided, closed);
+    tcase_add_test(tests, the_folder_itself_is_never_listed);
     tcase_add_test(tests, a_path_that_is_too_long_for_pocl_is_replaced);
 }

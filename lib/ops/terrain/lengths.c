@@ -2,15 +2,12 @@
 
 #include "base/text.h"
 
-/* A length in metres that is meant to be a whole or a half cell may round to just below it. */
-#define METRE_SLACK (1 + 1e-9)
-
 /* Sines are rounded to so many decimals, so that every machine finds the same ties. */
 #define SINE_UNIT 1e12
 
 double clp_length_cells(const clp_geometry *geometry, const clp_lengths *length, int axis)
 {
-    return length->in_metres ? length->values[0] / clp_cell_size(geometry, axis) * METRE_SLACK
+    return length->in_metres ? length->values[0] / clp_cell_size(geometry, axis) * CLP_METRE_SLACK
                              : length->values[0];
 }
 
@@ -60,7 +57,7 @@ static double per_shorter_side(const clp_geometry *geometry, int axis)
 {
     const double ratio =
         clp_cell_size(geometry, clp_shorter_axis(geometry)) / clp_cell_size(geometry, axis);
-    return ratio * METRE_SLACK >= 1 ? 1 : ratio;
+    return ratio * CLP_METRE_SLACK >= 1 ? 1 : ratio;
 }
 
 clplace_status clp_ring_check(const clplace_graph *graph, clp_node *node, const clp_lengths *inner,

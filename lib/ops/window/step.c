@@ -7,9 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* A length in metres that is meant to be a whole number of cells may round to just below it. */
-#define METRE_SLACK (1 + 1e-9)
-
 const clplace_array *clp_step_pattern(const clp_step *step)
 {
     return step->weights ? step->weights : step->footprint;
@@ -44,7 +41,7 @@ static bool is_in_metres(const clp_lengths *list, int position)
 
 static double radius_at(const clp_lengths *radii, int position)
 {
-    return radii->values[position] * (is_in_metres(radii, position) ? METRE_SLACK : 1);
+    return radii->values[position] * (is_in_metres(radii, position) ? CLP_METRE_SLACK : 1);
 }
 
 static bool is_within(const clp_step *step, int position, const clp_step_axis *axes, int rank,
@@ -125,7 +122,7 @@ static clplace_status read_gaussian(const clp_step *step, clp_step_axis *axis)
     if (!isfinite(step->truncate) || step->truncate < 0)
         return clp_fail_argument("truncate is %s; it must be finite and not negative",
                                  clp_text_real(text, step->truncate));
-    const double wanted = step->radius.count ? cells_at(&step->radius, axis) * METRE_SLACK
+    const double wanted = step->radius.count ? cells_at(&step->radius, axis) * CLP_METRE_SLACK
                                              : step->truncate * axis->sigma;
     if (!(wanted >= 0))
         return clp_fail_argument("radius is %.0f; it must not be negative", floor(wanted + 0.5));
@@ -163,7 +160,7 @@ static clplace_status read_size(const clp_step *step, clp_step_axis *axis)
         return read_round_size(round_window(step), axis);
     double size = cells_at(&step->size, axis);
     if (is_in_metres(&step->size, axis->position) && size > 0)
-        size = 2 * floor(size * METRE_SLACK / 2) + 1;
+        size = 2 * floor(size * CLP_METRE_SLACK / 2) + 1;
     if (!(size >= 1))
         return clp_fail_argument("size is %.0f; the least is 1", size);
     if (size > 4.0 * CLP_MAX_REACH)
