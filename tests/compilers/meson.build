@@ -1,8 +1,12 @@
 # What `./dev test-gpu-compilers` builds, besides the program.
-layer_dependencies = [opencl.partial_dependency(compile_args: true), threads, libm]
+layer_dep = declare_dependency(
+  sources: files('../faults/layer.c', 'probe.c'),
+  include_directories: test_includes,
+  dependencies: [opencl.partial_dependency(compile_args: true), threads, libm],
+)
 gpu_compiler_tools = [
-  shared_module('recorder', 'recorder.c', 'layer.c', 'probe.c', dependencies: layer_dependencies),
-  shared_module('monitor', 'monitor.c', 'layer.c', 'probe.c', dependencies: layer_dependencies),
+  shared_module('recorder', 'recorder.c', dependencies: layer_dep),
+  shared_module('monitor', 'monitor.c', dependencies: layer_dep),
   executable('make_calls', 'make_calls.c', dependencies: trials_dep),
   executable('build_program', 'build_program.c', dependencies: opencl),
 ]

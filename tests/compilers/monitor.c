@@ -6,7 +6,7 @@
  * A trial that fails removes its program's binary from the cache. So before a result is read, each
  * binary there gets a link in the folder MONITOR_BINARIES.
  */
-#include "layer.h"
+#include "faults/layer.h"
 #include "probe.h"
 
 #include <errno.h>
@@ -183,7 +183,7 @@ static cl_int release_event(cl_event event)
     return NOTE(clReleaseEvent, event);
 }
 
-void install(cl_icd_dispatch *layer)
+void install_layer(cl_icd_dispatch *layer)
 {
     layer->clCreateProgramWithSource = create_from_source;
     layer->clCreateProgramWithBinary = create_from_binary;

@@ -6,7 +6,7 @@
  * The device keeps its type but gets a GPU's limits. RECORDER_LOCAL_KIB gives its local memory, and
  * RECORDER_NO_DOUBLES takes its doubles away.
  */
-#include "layer.h"
+#include "faults/layer.h"
 #include "probe.h"
 
 #include <stdio.h>
@@ -132,7 +132,7 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t r
     return driver.clGetDeviceInfo(device, name, room, value, size_out);
 }
 
-void install(cl_icd_dispatch *layer)
+void install_layer(cl_icd_dispatch *layer)
 {
     layer->clCreateProgramWithSource = create_program;
     layer->clBuildProgram = build_program;

@@ -46,7 +46,7 @@
 #ifndef FAULTS_MACHINE_H
 #define FAULTS_MACHINE_H
 
-#include <CL/cl_icd.h>
+#include "layer.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -65,9 +65,6 @@ typedef struct fake {
     atomic_bool corrupts_reads;
 } fake;
 
-/* The calls of the driver below the layer. */
-extern cl_icd_dispatch driver;
-
 /* Reads the descriptions on first use. */
 fake *all_fakes(int *count);
 cl_platform_id real_platform(void);
@@ -85,9 +82,6 @@ long long setting_number(const fake *described, const char *key, long long other
 bool is_in_trial(void);
 
 void note(const fake *described, const char *action);
-
-/* Answers a clGet...Info query. */
-cl_int answer(const void *data, size_t size, size_t room, void *value, size_t *size_out);
 
 void install_disguises(cl_icd_dispatch *layer);
 void install_faults(cl_icd_dispatch *layer);

@@ -7,6 +7,7 @@ fault_layer = shared_module(
   'faults.c',
   'grid.c',
   'hangs.c',
+  'layer.c',
   'machine.c',
   dependencies: [opencl.partial_dependency(compile_args: true), threads, libm],
   include_directories: include_directories('../..'),

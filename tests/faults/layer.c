@@ -35,7 +35,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     const size_t bytes = *num_entries_ret * sizeof(void *);
     memcpy(&driver, target_dispatch, bytes);
     layer = driver;
-    install(&layer);
+    install_layer(&layer);
     *layer_dispatch_ret = &layer;
     return CL_SUCCESS;
 }
