@@ -136,8 +136,8 @@ def survey(setting: Setting) -> Iterator[Target]:
 
 
 def peak_memory(setting: Setting) -> Iterator[Target]:
-    """Measures the largest of a run's processes."""
-    small, large = write_survey(setting, 2, 2), write_survey(setting, 5, 8)
+    """Measures the largest of a run's processes. Both surveys have corner, edge and inner tiles."""
+    small, large = write_survey(setting, 3, 3), write_survey(setting, 9, 10)
     run(our_pictures(setting, small))  # A build of programs would set the peak.
     peaks = []
     for tiles in small, large:
