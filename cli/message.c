@@ -48,11 +48,24 @@ void cli_warn(const char *format, ...)
     pthread_mutex_unlock(&warnings_lock);
 }
 
-void cli_warnings_drop(void)
+size_t cli_warnings_count(void)
 {
     pthread_mutex_lock(&warnings_lock);
-    warning_count = 0;
+    const size_t count = warning_count;
     pthread_mutex_unlock(&warnings_lock);
+    return count;
+}
+
+void cli_warnings_keep_first(size_t count)
+{
+    pthread_mutex_lock(&warnings_lock);
+    warning_count = count < warning_count ? count : warning_count;
+    pthread_mutex_unlock(&warnings_lock);
+}
+
+void cli_warnings_drop(void)
+{
+    cli_warnings_keep_first(0);
 }
 
 void cli_warnings_print(void)

@@ -22,6 +22,10 @@ void cli_warnings_print(void);
 void cli_warnings_print_about(const char *path);
 void cli_warnings_drop(void);
 
+/* These take back the warnings of an attempt that is given up. */
+size_t cli_warnings_count(void);
+void cli_warnings_keep_first(size_t count);
+
 #define CLI_CLEAR_LINE "\r\033[K"
 
 /* Whether each message first clears the terminal's line, where a progress bar may stand. */

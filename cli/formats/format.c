@@ -155,6 +155,27 @@ cli_extension cli_driver_extension(const char *driver, const char *preferred)
     return *found.text ? found : (cli_extension){"dat"};
 }
 
+bool cli_driver_takes_extension(const char *driver, const char *extension)
+{
+    const cli_extension usual = find_extension(driver, extension);
+    return !*usual.text || strcmp(usual.text, extension) == 0;
+}
+
+const cli_format *cli_driver_format(const char *driver)
+{
+    return is_npy(driver) ? &cli_npy_format : formats[CLP_COUNT(formats) - 1];
+}
+
+const char *cli_source_driver(cli_source *source)
+{
+#ifdef CLI_HAS_GDAL
+    if (source->format != &cli_npy_format)
+        return cli_gdal_source_driver(source);
+#endif
+    (void)source;
+    return "NPY";
+}
+
 clplace_status cli_format_for_output(const char *path, const char *driver,
                                      const cli_format **format)
 {
@@ -162,17 +183,20 @@ clplace_status cli_format_for_output(const char *path, const char *driver,
     *format = find_writer(extension);
     if (!driver && !*extension)
         return clp_fail_argument("it has no extension to pick a format by; " OUTPUT_ADVICE);
+#ifdef CLI_HAS_GDAL
+    if (!driver && !*format)
+        CLP_TRY(cli_gdal_check_plugin(extension));
+#endif
     if (!driver && !*format)
         return clp_fail_argument("no output format has the extension .%s; " OUTPUT_ADVICE,
                                  extension);
     if (!driver)
         return CLPLACE_OK;
-    const cli_extension usual = find_extension(driver, extension);
-    if (*format && *usual.text && strcmp(usual.text, extension) != 0)
+    if (*format && !cli_driver_takes_extension(driver, extension))
         return clp_fail_argument("--format is %s, but .%s stands for another format; end its name "
                                  "in .%s",
-                                 driver, extension, usual.text);
-    *format = is_npy(driver) ? &cli_npy_format : formats[CLP_COUNT(formats) - 1];
+                                 driver, extension, find_extension(driver, extension).text);
+    *format = cli_driver_format(driver);
     return CLPLACE_OK;
 }
 

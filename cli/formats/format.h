@@ -59,7 +59,7 @@ typedef struct cli_source {
 /* An output to be made. It takes its shape, bands and description from `source`. */
 typedef struct cli_sink_plan {
     cli_source *source;
-    const char *driver; /* that of --format; NULL if the extension picks one */
+    const char *driver; /* that of --format or of the input; NULL if the extension picks one */
     clplace_type type;
     cli_number nodata;
     bool is_float16;     /* the creation options store float32 in 16 bits */
@@ -68,6 +68,9 @@ typedef struct cli_sink_plan {
     bool is_plain;       /* the input's scale and offset have been applied */
     bool has_other_unit; /* the input's unit and its system of heights no longer hold */
     double offset_gain;  /* multiplies a band's offset: 1 for heights, 0 for most differences */
+    bool is_deviation;   /* the cells count upwards, whatever the sign of the input's scale */
+    bool is_type_given, is_nodata_given; /* by the user, so no format may have another instead */
+    int64_t halo_rows; /* how far a result reaches across the rows of the input */
     const char *const *options; /* KEY=VALUE, ending with NULL */
     /* how the output was made, for a format that can store it; or NULL */
     const char *record;
@@ -172,6 +175,15 @@ void cli_sink_close(cli_sink *sink);
  */
 clplace_status cli_format_for_output(const char *path, const char *driver,
                                      const cli_format **format);
+
+/* The format that writes through a driver, which may be "NPY". */
+const cli_format *cli_driver_format(const char *driver);
+
+/* The driver that writes files like the source's, or NULL. */
+const char *cli_source_driver(cli_source *source);
+
+/* A driver that has no extension of its own takes any. */
+bool cli_driver_takes_extension(const char *driver, const char *extension);
 
 /* The cli_reader of --format. Its field gets "NPY", or a driver's name as GDAL spells it. */
 clplace_status cli_read_driver(const char *text, void *field);

@@ -11,6 +11,7 @@
 #include "raster/unpacked.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 _Static_assert((int)CLI_MAX_BRANCHES <= (int)CLI_MAX_STAGINGS, "all outputs can be staged at once");
 
@@ -37,14 +38,29 @@ static clplace_status filtering(const job *work, clplace_status status)
     return status;
 }
 
+/* An output with the input's extension may get the input's driver, which only opening it tells. */
+static clplace_status choose_format(const job *work, cli_output *output)
+{
+    const cli_filter_request *request = work->bands.request;
+    const char *path = output->destination.path;
+    if (!request->driver &&
+        strcasecmp(cli_path_extension(work->input->path), cli_path_extension(path)) == 0) {
+        CLP_TRY(cli_filter_input_open(work->input, request));
+        const char *driver = cli_output_driver(request, work->input->source, path);
+        output->format = driver ? cli_driver_format(driver) : NULL;
+    }
+    if (output->format)
+        return CLPLACE_OK;
+    return cli_output_blame(output, cli_format_for_output(path, request->driver, &output->format));
+}
+
 static clplace_status choose_formats(const job *work)
 {
     for (cli_output *output = work->outputs; output < work->end; output++) {
         const char *path = output->destination.path;
         if (!path)
             continue;
-        CLP_TRY(cli_output_blame(
-            output, cli_format_for_output(path, work->bands.request->driver, &output->format)));
+        CLP_TRY(choose_format(work, output));
         for (const cli_output *other = work->outputs; other < output; other++)
             CLP_TRY(
                 cli_output_blame(output, cli_siblings_check_paths(path, other->destination.path)));

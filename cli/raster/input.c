@@ -88,8 +88,9 @@ static clplace_status measure_band(cli_filter_input *input, const cli_filter_req
     if (mixes_cells && input->mosaic)
         CLP_TRY(
             about_mosaic(input, cli_quantity_check_mosaic(&input->context, data_band, use, &own)));
-    if (use->applies_scale)
-        *heights = (cli_heights){own.scale, own.offset, 1};
+    /* Filters need only the scale's sign, so bands that differ in scale can share a job. */
+    *heights = use->applies_scale ? (cli_heights){own.scale, own.offset, 1}
+                                  : (cli_heights){own.scale < 0 ? -1 : 1, 0, 1};
     if (!use->ground)
         return CLPLACE_OK;
     return about_input(

@@ -167,6 +167,45 @@ static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_p
     return CLPLACE_OK;
 }
 
+const char *cli_output_driver(const cli_filter_request *request, cli_source *input, const char *path)
+{
+    if (request->driver)
+        return request->driver;
+    if (strcasecmp(cli_path_extension(input->path), cli_path_extension(path)) != 0)
+        return NULL;
+    const char *own = cli_source_driver(input);
+    if (!own || request->output_dir || cli_is_same_file(input->path, path))
+        return own;
+    /* A PNG that is misnamed a.tif does not make b.tif one. */
+    return cli_driver_takes_extension(own, cli_path_extension(path)) ? own : NULL;
+}
+
+static bool has_deviation(const cli_chain *chain, int output)
+{
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        const clplace_node_info *alone = &step->alone;
+        if (step->needed_by & cli_only(output) && alone->meaning == CLPLACE_MEANING_DIFFERENCE &&
+            !alone->is_signed && !alone->applies_scale)
+            return true;
+    }
+    return false;
+}
+
+/* Stored values and a deviation would count in opposite directions. */
+static clplace_status check_residual(const output_facts *facts, const cli_filter_input *input,
+                                     const cli_sink_plan *plan)
+{
+    const cli_raster *raster = &input->source->raster;
+    if (!facts->options->residual || !plan->is_deviation || plan->is_plain)
+        return CLPLACE_OK;
+    for (int band = cli_raster_data_bands(raster, raster->band_count) - 1; band >= 0; band--) {
+        if (input->heights[band].scale < 0)
+            return clp_fail_argument("its scale is negative, so --residual cannot follow std; end "
+                                     "with ! calc --expr 'input - x' instead");
+    }
+    return CLPLACE_OK;
+}
+
 clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
                                   const cli_filter_input *input, const cli_format *format,
                                   const char *path, cli_sink_plan *plan)
@@ -178,15 +217,20 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
     CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
     *plan = (cli_sink_plan){
         .source = input->source,
-        .driver = request->driver,
+        .driver = cli_output_driver(request, input->source, path),
         .has_mask = raster->mask == CLI_MASK_SHARED && raster->rank == 2 && format->write_mask,
         .is_difference = facts.info.meaning != CLPLACE_MEANING_HEIGHT || facts.info.applies_scale,
         .is_plain = facts.info.applies_scale,
         .has_other_unit = cli_chain_traits(&request->chain, cli_only(output)).changes_unit,
         .has_angles = facts.info.meaning == CLPLACE_MEANING_ANGLE,
         .offset_gain = facts.info.offset_gain,
+        .is_deviation = has_deviation(&request->chain, output),
+        .is_type_given = facts.options->dtype != 0,
+        .is_nodata_given = facts.options->nodata_out.is_set,
+        .halo_rows = raster->rank >= 2 ? facts.info.halo[raster->rank - 2] : 0,
         .options = request->creation_options,
     };
+    CLP_TRY(check_residual(&facts, input, plan));
     CLP_TRY(count_bands(&request->chain, output, plan));
     return choose_encoding(&facts, output, path, plan);
 }

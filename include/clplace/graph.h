@@ -60,6 +60,7 @@ typedef struct clplace_input_options {
     int has_mask;         /* nonzero: a uint8 array follows the input, nonzero where missing */
     int reserved;         /* 0 */
     /* An element measures element * scale + offset. Filters carry these on, and others apply them.
+     * Filters that pick a cell by its rank order the cells by what they measure.
      */
     double scale, offset;
 } clplace_input_options;

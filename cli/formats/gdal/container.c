@@ -153,7 +153,7 @@ static clplace_status check_parts(const char *path)
 }
 
 /* A histogram and a colour table are kept as attribute tables too, and say nothing of classes. */
-static bool names_classes(GDALRasterAttributeTableH table)
+bool cli_gdal_names_classes(GDALRasterAttributeTableH table)
 {
     for (int column = 0; table && column < GDALRATGetColumnCount(table); column++) {
         const GDALRATFieldUsage usage = GDALRATGetUsageOfCol(table, column);
@@ -171,7 +171,7 @@ static clplace_status check_classes(const cli_sink_plan *plan)
     CLP_TRY(cli_gdal_page(plan->source, 0, &input));
     for (int i = 1; input && i <= raster->band_count; i++) {
         GDALRasterBandH band = GDALGetRasterBand(input, i);
-        if (names_classes(GDALGetDefaultRAT(band)) ||
+        if (cli_gdal_names_classes(GDALGetDefaultRAT(band)) ||
             (!keeps_names && GDALGetRasterCategoryNames(band)))
             return cli_fail(CLASSES_LOST);
     }
@@ -217,7 +217,7 @@ clplace_status cli_gdal_keep_table_name(const char *destination, char ***options
         return CLPLACE_OK;
     OGRLayerH tables = GDALDatasetExecuteSQL(file, query, NULL, NULL);
     OGRFeatureH table = tables ? OGR_L_GetNextFeature(tables) : NULL;
-    const clplace_status status = cli_gdal_check(table != NULL);
+    const clplace_status status = cli_gdal_require(table != NULL, "find the old raster's table");
     if (table)
         *options = CSLSetNameValue(*options, "RASTER_TABLE", OGR_F_GetFieldAsString(table, 0));
     OGR_F_Destroy(table);

@@ -7,6 +7,9 @@
 /* Implements check_replacement() of cli_format. */
 clplace_status cli_gdal_check_replacement(const cli_sink_plan *plan, const char *destination);
 
+/* Whether an attribute table, which may be NULL, has more than a histogram and colours. */
+bool cli_gdal_names_classes(GDALRasterAttributeTableH table);
+
 /* Fails if `written` is to replace the input, and its format has dropped the input's class names.
  */
 clplace_status cli_gdal_check_class_names(const cli_sink_plan *plan, const char *destination,

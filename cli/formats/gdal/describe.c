@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "formats/gdal/tiff_record.h"
 
+#include <math.h>
 #include <ogr_srs_api.h>
 
 static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
@@ -19,12 +20,13 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
 {
     static const char *const statistics[] = {
         "STATISTICS_",
-        "TIFFTAG_MINSAMPLEVALUE=", "TIFFTAG_MAXSAMPLEVALUE=", "NODATA_VALUES=", "actual_range="};
+        "TIFFTAG_MINSAMPLEVALUE=", "TIFFTAG_MAXSAMPLEVALUE=", "NODATA_VALUES=", "actual_range=",
+        "DATAMIN=", "DATAMAX=", "DATASUM=", "CHECKSUM=", "default_stretch=", "z_plot_range="};
     /* netCDF's attributes would contradict the band's own type, nodata and offset. */
     static const char *const encodings[] = {
         "_FillValue=", "missing_value=", "add_offset=", "valid_range=",
         "valid_min=",  "valid_max=",     "_Unsigned="};
-    static const char *const quantities[] = {"units=", "standard_name=", "long_name="};
+    static const char *const quantities[] = {"units=", "standard_name=", "long_name=", "reflectance_scale_factor="};
     const cli_raster *input = &plan->source->raster;
     const cli_number declared = cli_number_rounded(input->bands[0].declared, input->type);
     const bool is_recoded = plan->is_difference || plan->type != input->type ||
@@ -37,48 +39,120 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
            (is_recoded && starts_with_any(key, encodings, CLP_COUNT(encodings)));
 }
 
-/*
- * Domains that tell how the input was stored are not copied. The colour profile goes as a creation
- * option instead.
- */
-static bool is_carried(const char *domain)
+/* An ENVI header also tells how its file is stored, and what GDAL shows in other ways. */
+static bool is_stale_in_envi(const char *item, const cli_sink_plan *plan)
 {
-    static const char *const structural[] = {"IMAGE_STRUCTURE",
-                                             "COLOR_PROFILE",
-                                             CLI_RECORD_DOMAIN,
-                                             "SUBDATASETS",
-                                             "DERIVED_SUBDATASETS",
-                                             "ENVI",
-                                             "LocationInfo",
-                                             "vrt_sources",
-                                             "TIFF",
-                                             "_DEBUG_",
-                                             "xml:",
-                                             "json:"};
-    return EQUAL(domain, "xml:XMP") || !starts_with_any(domain, structural, CLP_COUNT(structural));
+    static const char *const structural[] = {
+        "samples=", "lines=", "bands=", "header_offset=", "file_type=", "file_compression=",
+        "data_type=", "interleave=", "byte_order=", "major_frame_offsets=", "minor_frame_offsets=",
+        "map_info=", "projection_info=", "coordinate_system_string=", "geo_points=", "rpc_info=",
+        "band_names=", "data_ignore_value=", "data_gain_values=", "data_offset_values=",
+        "classes=", "class_lookup=", "class_names="};
+    const bool has_other_bands = cli_sink_band_count(plan) != plan->source->raster.band_count;
+    /* GDAL describes a file by its path. */
+    if (STARTS_WITH_CI(item, "description="))
+        return strstr(item, cli_path_name(plan->source->path)) != NULL;
+    return starts_with_any(item, structural, CLP_COUNT(structural)) ||
+           (has_other_bands && strchr(item, '{'));
+}
+
+/* These tell how the input is stored, or point at its cells. */
+static bool is_structural(const char *domain)
+{
+    static const char *const structural[] = {
+        "IMAGE_STRUCTURE", CLI_RECORD_DOMAIN, "SUBDATASETS", "DERIVED_SUBDATASETS", "OVERVIEWS",
+        "LocationInfo", "vrt_sources", "TIFF", "_DEBUG_", "xml:VRT", "xml:gml.root-instance"};
+    return starts_with_any(domain, structural, CLP_COUNT(structural));
+}
+
+static bool is_label(const char *domain)
+{
+    return STARTS_WITH_CI(domain, "json:") || EQUAL(domain, "xml:PDS4");
+}
+
+bool cli_gdal_is_document(const char *domain)
+{
+    return STARTS_WITH_CI(domain, "xml:") || STARTS_WITH_CI(domain, "json:");
+}
+
+char **cli_gdal_domains(GDALMajorObjectH object)
+{
+    char **domains = GDALGetMetadataDomainList(object);
+    return CSLFindString(domains, "") < 0 ? CSLAddString(domains, "") : domains;
+}
+
+char **cli_gdal_true_metadata(GDALMajorObjectH input, const char *domain, const cli_sink_plan *plan)
+{
+    if (is_structural(domain) || (plan->is_difference && EQUAL(domain, "COLOR_PROFILE")))
+        return NULL;
+    char **items = CSLDuplicate(GDALGetMetadata(input, domain));
+    const int count = CSLCount(items);
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        char *item = items[i];
+        items[i] = NULL;
+        if (is_stale(item, plan) || (EQUAL(domain, "ENVI") && is_stale_in_envi(item, plan)))
+            CPLFree(item);
+        else
+            items[kept++] = item;
+    }
+    if (kept > 0)
+        return items;
+    CSLDestroy(items);
+    return NULL;
+}
+
+/*
+ * The colour profile goes as a creation option instead. A label describes its own file too, so only
+ * the driver that has read it gets it, and brings it up to date.
+ */
+static bool is_carried(const char *domain, const cli_sink_plan *plan)
+{
+    if (is_label(domain))
+        return plan->driver && EQUAL(strchr(domain, ':') + 1, plan->driver);
+    return !EQUAL(domain, "COLOR_PROFILE");
 }
 
 static bool copy_metadata(GDALMajorObjectH output, GDALMajorObjectH input,
                           const cli_sink_plan *plan)
 {
     bool is_ok = true;
-    char **domains = GDALGetMetadataDomainList(input);
-    if (CSLFindString(domains, "") < 0)
-        domains = CSLAddString(domains, "");
+    char **domains = cli_gdal_domains(input);
     for (char **domain = domains; *domain; domain++) {
-        if (!is_carried(*domain))
-            continue;
-        char **items = CSLDuplicate(GDALGetMetadata(input, *domain));
-        for (int i = CSLCount(items) - 1; i >= 0; i--) {
-            if (is_stale(items[i], plan))
-                items = CSLRemoveStrings(items, i, 1, NULL);
-        }
-        if (CSLCount(items) > 0)
+        char **items = is_carried(*domain, plan) ? cli_gdal_true_metadata(input, *domain, plan) : NULL;
+        if (items)
             is_ok = GDALSetMetadata(output, items, *domain) != CE_Failure && is_ok;
         CSLDestroy(items);
     }
     CSLDestroy(domains);
     return is_ok;
+}
+
+static void complete_domains(GDALMajorObjectH copy, GDALMajorObjectH canvas)
+{
+    char **domains = GDALGetMetadataDomainList(canvas);
+    for (char **domain = domains; domain && *domain; domain++) {
+        char **items = **domain && !is_structural(*domain) ? GDALGetMetadata(canvas, *domain) : NULL;
+        if (!items || is_label(*domain))
+            continue;
+        char **own = GDALGetMetadata(copy, *domain);
+        if (own && cli_gdal_is_document(*domain))
+            continue;
+        char **all = own ? CSLMerge(CSLDuplicate(items), own) : CSLDuplicate(items);
+        if (CSLCount(all) > CSLCount(own))
+            (void)GDALSetMetadata(copy, all, *domain);
+        CSLDestroy(all);
+    }
+    CSLDestroy(domains);
+}
+
+void cli_gdal_complete_metadata(GDALDatasetH copy, GDALDatasetH canvas)
+{
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    complete_domains(copy, canvas);
+    for (int i = 1; i <= GDALGetRasterCount(copy) && i <= GDALGetRasterCount(canvas); i++)
+        complete_domains(GDALGetRasterBand(copy, i), GDALGetRasterBand(canvas, i));
+    CPLPopErrorHandler();
 }
 
 /* A GeoTIFF would give its bands the unit of a vertical system. */
@@ -110,7 +184,8 @@ static bool copy_georeferencing(GDALDatasetH output, GDALDatasetH input, const c
 
 static bool copy_units(GDALRasterBandH output, GDALRasterBandH input, const cli_sink_plan *plan)
 {
-    const double scale = plan->is_plain ? 1 : GDALGetRasterScale(input, NULL);
+    const double own = GDALGetRasterScale(input, NULL);
+    const double scale = plan->is_plain ? 1 : plan->is_deviation ? fabs(own) : own;
     const double offset = plan->is_plain ? 0 : plan->offset_gain * GDALGetRasterOffset(input, NULL);
     const char *unit = plan->has_other_unit ? NULL : GDALGetRasterUnitType(input);
     return (scale == 1 || GDALSetRasterScale(output, scale) == CE_None) &&
@@ -195,5 +270,5 @@ clplace_status cli_gdal_describe(GDALDatasetH output, GDALDatasetH input, const 
             (!plan->palette || set_palette(band, plan)) &&
             (!plan->nodata.is_set || set_nodata(band, plan));
     }
-    return cli_gdal_check_leniently(is_ok);
+    return cli_gdal_require_leniently(is_ok, "give it the input's georeferencing and metadata");
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/gdal/lossy.h"
+#include "formats/gdal/source.h"
 #include "message.h"
 
 /* Whether the driver's list of words under `key` has `word`, in any letter case. */
@@ -33,6 +34,36 @@ GDALDriverH cli_gdal_driver_for(const char *extension)
     return NULL;
 }
 
+/* Since release 3.9, GDAL knows the drivers of plugins that are not installed, and where to get them. */
+clplace_status cli_gdal_check_plugin(const char *extension)
+{
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 9, 0)
+    CPLErrorReset();
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    CSLDestroy(GDALGetOutputDriversForDatasetName(CPLSPrintf("a.%s", extension), GDAL_OF_RASTER,
+                                                  true, true));
+    CPLPopErrorHandler();
+    if (strstr(CPLGetLastErrorMsg(), "plugin"))
+        return cli_fail("%s", CPLGetLastErrorMsg());
+#endif
+    (void)extension;
+    return CLPLACE_OK;
+}
+
+/* Some sources are read from a copy in another format, so the file itself is asked then. */
+const char *cli_gdal_source_driver(cli_source *source)
+{
+    GDALDatasetH input = NULL;
+    if (cli_gdal_page(source, 0, &input) != CLPLACE_OK || !input)
+        return NULL;
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    GDALDriverH driver = strcmp(GDALGetDescription(input), source->path) == 0
+                             ? GDALGetDatasetDriver(input)
+                             : GDALIdentifyDriverEx(source->path, GDAL_OF_RASTER, NULL, NULL);
+    CPLPopErrorHandler();
+    return driver && writes_rasters(driver) ? GDALGetDriverShortName(driver) : NULL;
+}
+
 clplace_status cli_gdal_find_driver(const char *text, const char **name)
 {
     cli_gdal_start();
@@ -41,6 +72,8 @@ clplace_status cli_gdal_find_driver(const char *text, const char **name)
         return clp_fail_argument("GDAL's driver %s writes no files of cells",
                                  GDALGetDriverShortName(driver));
     driver = driver ? driver : cli_gdal_driver_for(text);
+    if (!driver)
+        CLP_TRY(cli_gdal_check_plugin(text));
     if (!driver)
         return clp_fail_argument("unknown format '%s'; expected GTiff, COG, PNG, JPEG, NPY or "
                                  "another of 'gdalinfo --formats'",
@@ -52,6 +85,18 @@ clplace_status cli_gdal_find_driver(const char *text, const char **name)
 bool cli_gdal_is_tiff(GDALDriverH driver)
 {
     return cli_gdal_is_driver(driver, "GTiff") || cli_gdal_is_driver(driver, "COG");
+}
+
+bool cli_gdal_is_text(GDALDriverH driver)
+{
+    static const char *const names[] = {"aaigrid", "gsag", "xyz", "zmap"};
+    return clp_text_find(GDALGetDriverShortName(driver), names, CLP_COUNT(names)) >= 0;
+}
+
+bool cli_gdal_takes_option(GDALDriverH driver, const char *key)
+{
+    const char *list = GDALGetMetadataItem(driver, GDAL_DMD_CREATIONOPTIONLIST, NULL);
+    return list && strstr(list, key);
 }
 
 /* Older releases list no extension for COG. */
@@ -82,7 +127,7 @@ static clplace_status check_shape(GDALDriverH driver, const cli_raster *raster)
     return CLPLACE_OK;
 }
 
-static bool holds(GDALDriverH driver, clplace_type type)
+bool cli_gdal_holds(GDALDriverH driver, clplace_type type)
 {
     const GDALDataType theirs = cli_gdal_type(type);
     if (theirs == GDT_Unknown)
@@ -97,11 +142,11 @@ static bool holds(GDALDriverH driver, clplace_type type)
 
 static clplace_status check_type(GDALDriverH driver, clplace_type type)
 {
-    if (holds(driver, type))
+    if (cli_gdal_holds(driver, type))
         return CLPLACE_OK;
     char names[128] = "";
     for (clplace_type other = CLPLACE_INT8; other <= CLPLACE_FLOAT64; other++) {
-        if (holds(driver, other))
+        if (cli_gdal_holds(driver, other))
             clp_text_append(names, sizeof names, "%s%s", *names ? ", " : "",
                             clplace_type_name(other));
     }

@@ -30,6 +30,72 @@ static const codec *codec_of(GDALDriverH driver, const cli_sink_plan *plan)
     return found;
 }
 
+/* Parts of the names of options that trade precision for size, in any driver. */
+static const char *const trades[] = {"QUALITY", "PRECISION", "DIGITS", "NBITS", "DISCARD_LSB",
+    "MAX_Z_ERROR", "DISTANCE", "TARGET", "PSNR", "RATIO", "DECIMAL_SCALE", "DATA_ENCODING", "YCBCR"};
+
+/* These are ends of KEY=VALUE that do. */
+static const char *const lossy_choices[] = {"LOSSLESS=NO", "REVERSIBLE=NO", "=JPEG", "_JPEG", "=WEBP", "=PNG8",
+    "=JPEG2000", "TILE_FORMAT=AUTO", "IC=C3", "IC=M3", "IC=C8"};
+
+static bool is_lossy_option(const char *option)
+{
+    char *key = NULL;
+    const char *value = CPLParseNameValue(option, &key);
+    const char *text = key ? CPLSPrintf("%s=%s", key, CPLTestBool(value) ? value : "NO") : option;
+    bool is_lossy = false;
+    for (size_t i = 0; key && i < CLP_COUNT(trades); i++)
+        is_lossy |= strcasestr(key, trades[i]) != NULL;
+    for (size_t i = 0; i < CLP_COUNT(lossy_choices); i++) {
+        const size_t length = strlen(lossy_choices[i]);
+        is_lossy |= strlen(text) >= length && EQUAL(text + strlen(text) - length, lossy_choices[i]);
+    }
+    CPLFree(key);
+    return is_lossy;
+}
+
+bool cli_gdal_is_lossy(GDALDriverH driver, const cli_sink_plan *plan)
+{
+    static const char *const names[] = {"jpeg", "ecw", "basisu", "ktx2"};
+    bool is_lossy = clp_text_find(GDALGetDriverShortName(driver), names, CLP_COUNT(names)) >= 0;
+    for (const char *const *option = plan->options; *option; option++)
+        is_lossy |= is_lossy_option(*option);
+    return is_lossy;
+}
+
+bool cli_gdal_has_lossy_codec(GDALDriverH driver, const cli_sink_plan *plan)
+{
+    const codec *kind = codec_of(driver, plan);
+    return kind && !kind->takes_alpha && cli_gdal_is_lossy(driver, plan);
+}
+
+/* These drivers lose precision unless they are told not to. */
+static const struct {
+    const char *driver, *key, *value;
+    clplace_type type; /* If it is not 0, only this type needs the option. */
+} lossless[] = {
+    {"JP2OpenJPEG", "REVERSIBLE", "YES", 0},
+    {"JP2OpenJPEG", "QUALITY", "100", 0},
+    {"JP2KAK", "QUALITY", "100", 0},
+    {"JP2ECW", "TARGET", "0", 0},
+    {"WEBP", "LOSSLESS", "YES", 0},
+    {"AVIF", "QUALITY", "100", 0},
+    {"GPKG", "TILE_FORMAT", "PNG", CLPLACE_UINT8},
+    {"GRIB", "DATA_ENCODING", "IEEE_FLOATING_POINT", CLPLACE_FLOAT32},
+    {"GRIB", "DATA_ENCODING", "IEEE_FLOATING_POINT", CLPLACE_FLOAT64},
+};
+
+char **cli_gdal_lossless_options(GDALDriverH driver, const cli_sink_plan *plan)
+{
+    char **options = cli_gdal_options(plan);
+    for (size_t i = 0; i < CLP_COUNT(lossless) && !cli_gdal_is_lossy(driver, plan); i++) {
+        if (cli_gdal_is_driver(driver, lossless[i].driver) &&
+            (!lossless[i].type || lossless[i].type == plan->type))
+            options = cli_gdal_with_default(options, lossless[i].key, lossless[i].value);
+    }
+    return options;
+}
+
 bool cli_gdal_is_lossy_picture(GDALDriverH driver, const cli_sink_plan *plan)
 {
     return plan->is_picture && codec_of(driver, plan);
@@ -65,5 +131,5 @@ clplace_status cli_gdal_lossy_view(GDALDriverH driver, const cli_sink_plan *plan
     *view = options ? GDALTranslate("", picture, options, NULL) : NULL;
     GDALTranslateOptionsFree(options);
     CSLDestroy(words);
-    return cli_gdal_check(*view != NULL);
+    return cli_gdal_require(*view != NULL, "arrange the picture's bands");
 }

@@ -1,16 +1,24 @@
 #include "formats/gdal/sink.h"
 
-#include "formats/gdal/container.h"
+#include "formats/gdal/copy.h"
 #include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/lossy.h"
+#include "formats/gdal/source.h"
 #include "formats/gdal/tiff.h"
+#include "formats/gdal/tiff_layout.h"
+#include "formats/gdal/tiff_tags.h"
+#include "formats/gdal/verify.h"
 #include "formats/walk.h"
 #include "message.h"
 
-#include <gdal_alg.h>
-#include <math.h>
 #include <stdlib.h>
+
+enum {
+    /* Up to these sizes, of a raster and of its halo's rows, tiles as wide as a strip are cheap. */
+    SMALL_RASTER_BYTES = 16 << 20,
+    SMALL_HALO_BYTES = 512 << 10
+};
 
 typedef struct gdal_sink {
     cli_sink base;
@@ -20,7 +28,9 @@ typedef struct gdal_sink {
     int64_t page;        /* that is being copied */
     GDALDatasetH canvas; /* takes the boxes: the output itself, or the scratch file */
     GDALDatasetH copy;   /* the output, or a page of it, while the scratch file is copied */
-    GDALDatasetH view;   /* of the scratch file, for a lossy picture; else NULL */
+    char **options;      /* those of the plan, if the input has added some */
+    int orientation;     /* 0 if viewers show the rows as they are stored */
+    cli_sample sample;
 } gdal_sink;
 
 bool cli_gdal_writes(const char *extension)
@@ -39,16 +49,28 @@ clplace_status cli_gdal_check_plan(const cli_sink_plan *plan, const char *path)
     return cli_gdal_driver_check(driver_of(plan, path), plan);
 }
 
+/* A wide halo needs square tiles, and each of those would compress all its strips again. */
+static bool would_cut_strips(const cli_sink_plan *plan)
+{
+    const int64_t *shape = plan->source->raster.shape;
+    const int64_t row_bytes = shape[1] * (int64_t)clplace_type_size(plan->type);
+    return !CPLFetchBool((CSLConstList)plan->options, "TILED", true) &&
+           shape[0] > SMALL_RASTER_BYTES / row_bytes && plan->halo_rows > SMALL_HALO_BYTES / row_bytes;
+}
+
 static clplace_status create_canvas(gdal_sink *gdal)
 {
     const cli_sink_plan *plan = &gdal->base.plan;
     const cli_staging *staging = gdal->base.staging;
+    const bool cuts_strips =
+        gdal->is_by_pages && plan->source->raster.rank == 2 && would_cut_strips(plan);
     if (gdal->is_by_pages) {
         CLP_TRY(cli_tiff_create_page(staging->path, plan, 0, &gdal->copy));
-        gdal->is_direct = plan->source->raster.rank == 2 && !cli_gdal_is_interleaved(gdal->copy);
+        gdal->is_direct =
+            plan->source->raster.rank == 2 && !cli_gdal_is_interleaved(gdal->copy) && !cuts_strips;
     }
     /* Most drivers copy row by row. In tiles, a box need not rewrite the whole of each row. */
-    const bool is_tiled = !gdal->is_by_pages && cli_gdal_is_tiff(gdal->driver);
+    const bool is_tiled = cuts_strips || (!gdal->is_by_pages && cli_gdal_is_tiff(gdal->driver));
     if (gdal->is_direct) {
         gdal->canvas = gdal->copy;
         gdal->copy = NULL;
@@ -57,6 +79,19 @@ static clplace_status create_canvas(gdal_sink *gdal)
     }
     if (gdal->is_direct || is_tiled)
         cli_gdal_block(gdal->canvas, 2, gdal->base.block);
+    /* A TIFF holds any cell, so its extremes need not be found. */
+    return cli_sample_open(&gdal->sample, gdal->canvas, plan, !gdal->is_by_pages);
+}
+
+static clplace_status follow_input(gdal_sink *gdal)
+{
+    cli_sink_plan *plan = &gdal->base.plan;
+    GDALDatasetH input;
+    CLP_TRY(cli_gdal_page(plan->source, 0, &input));
+    gdal->orientation = cli_tiff_orientation(input);
+    gdal->options = gdal->is_by_pages ? cli_tiff_options_like(input, plan) : NULL;
+    if (gdal->options)
+        plan->options = (const char *const *)gdal->options;
     return CLPLACE_OK;
 }
 
@@ -70,8 +105,11 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
     *sink = &gdal->base;
     gdal->base = (cli_sink){.format = &cli_gdal_format, .plan = *plan, .staging = staging};
     gdal->driver = driver;
-    gdal->is_by_pages = gdal->base.holds_record =
+    gdal->is_by_pages =
         cli_gdal_is_driver(driver, "GTiff") && !cli_gdal_is_lossy_picture(driver, plan);
+    /* Only a file that is named as a TIFF is searched for a record. */
+    gdal->base.holds_record =
+        gdal->is_by_pages && cli_driver_takes_extension("GTiff", cli_path_extension(staging->name));
     if (!gdal->base.holds_record)
         gdal->base.plan.record = NULL;
     /*
@@ -80,6 +118,7 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
      */
     if (plan->source->raster.is_mask_of_gaps && !cli_gdal_is_tiff(driver))
         gdal->base.plan.has_mask = false;
+    CLP_TRY(follow_input(gdal));
     return create_canvas(gdal);
 }
 
@@ -100,7 +139,7 @@ static bool ends_with_a_block(const cli_sink *sink, const cli_box *box)
  */
 static clplace_status flush(GDALRasterBandH band)
 {
-    return cli_gdal_check(GDALFlushRasterCache(band) == CE_None);
+    return cli_gdal_require(GDALFlushRasterCache(band) == CE_None, "write the cells");
 }
 
 clplace_status cli_gdal_write(cli_sink *sink, int band, const cli_box *box, const void *cells)
@@ -116,6 +155,7 @@ clplace_status cli_gdal_write(cli_sink *sink, int band, const cli_box *box, cons
             (size_t)(i * window.width * window.height) * clplace_type_size(sink->plan.type);
         CLP_TRY(cli_gdal_transfer(canvas, GF_Write, window, cli_gdal_type(sink->plan.type),
                                   (char *)cells + offset));
+        cli_sample_add(&((gdal_sink *)sink)->sample, band, window, (const char *)cells + offset);
     }
     return ends_with_a_block(sink, box) ? flush(canvas) : CLPLACE_OK;
 }
@@ -133,6 +173,7 @@ clplace_status cli_gdal_write_mask(cli_sink *sink, const cli_box *box, const uin
         return clp_fail_host_memory();
     for (size_t i = 0; i < count; i++)
         validity[i] = mask[i] ? 0 : UINT8_MAX;
+    cli_sample_add_mask(&((gdal_sink *)sink)->sample, cli_window_of(box, 2), mask);
     GDALRasterBandH band = mask_of(((gdal_sink *)sink)->canvas);
     const clplace_status status =
         cli_gdal_transfer(band, GF_Write, cli_window_of(box, 2), GDT_Byte, validity);
@@ -183,20 +224,6 @@ static clplace_status copy_pages(gdal_sink *gdal)
     return CLPLACE_OK;
 }
 
-/* South-up grids may be stored flipped, so only the rotation and the cell size are compared. */
-static bool keeps_transform(GDALDatasetH scratch, GDALDatasetH copy)
-{
-    double ours[6];
-    double theirs[6];
-    if (GDALGetGeoTransform(scratch, ours) != CE_None)
-        return true;
-    bool is_kept = GDALGetGeoTransform(copy, theirs) == CE_None;
-    const double tolerance = 1e-4 * (fabs(ours[1]) + fabs(ours[2]));
-    for (int i = 0; is_kept && i < 6; i++)
-        is_kept = i % 3 == 0 || fabs(fabs(ours[i]) - fabs(theirs[i])) <= tolerance;
-    return is_kept;
-}
-
 /* A TIFF's palette has no alpha, and neither has a JPEG. */
 static bool keeps_transparency(const gdal_sink *gdal)
 {
@@ -208,114 +235,49 @@ static bool keeps_transparency(const gdal_sink *gdal)
            !(cli_gdal_is_tiff(gdal->driver) || cli_gdal_is_driver(gdal->driver, "JPEG"));
 }
 
-static void warn_of_losses(const gdal_sink *gdal)
+static clplace_status finish_tiff(gdal_sink *gdal)
 {
-    const char *name = GDALGetDriverShortName(gdal->driver);
-    const int all_valid = GDALGetMaskFlags(GDALGetRasterBand(gdal->copy, 1)) & GMF_ALL_VALID;
-    /* WebP and GeoPackage leave out an alpha band that is opaque throughout. */
-    if (all_valid && !gdal->view && (gdal->base.plan.nodata.is_set || gdal->base.plan.has_mask))
-        cli_warn("%s has not kept the nodata or mask, so holes read as ordinary cells", name);
-    if (!keeps_transform(gdal->canvas, gdal->copy))
-        cli_warn("%s has not kept the georeferencing", name);
-    else if (GDALGetSpatialRef(gdal->canvas) && !GDALGetSpatialRef(gdal->copy))
-        cli_warn("%s has not kept the coordinate system", name);
-}
-
-/* Some drivers narrow the type or drop bands without an error, or overlook a full disk. */
-static clplace_status verify_copy(gdal_sink *gdal)
-{
-    const cli_sink_plan *plan = &gdal->base.plan;
-    const char *name = GDALGetDriverShortName(gdal->driver);
-    gdal->copy = GDALOpen(gdal->base.staging->path, GA_ReadOnly);
-    CLP_TRY(cli_gdal_check_leniently(gdal->copy != NULL));
-    const int band_count = cli_sink_band_count(plan);
-    if (GDALGetRasterCount(gdal->copy) < band_count)
-        return clp_fail_argument("%s cannot hold %d bands", name, band_count);
-    for (int i = 1; i <= band_count; i++) {
-        GDALRasterBandH band = GDALGetRasterBand(gdal->copy, i);
-        if (GDALDataTypeIsConversionLossy(cli_gdal_type(plan->type), GDALGetRasterDataType(band)) &&
-            !cli_gdal_is_driver(gdal->driver, "AAIGrid")) /* text has no type of its own */
-            return clp_fail_argument("%s cannot hold %s", name, clplace_type_name(plan->type));
-        CLP_TRY(cli_gdal_check(GDALChecksumImage(band, 0, 0, GDALGetRasterXSize(gdal->copy),
-                                                 GDALGetRasterYSize(gdal->copy)) >= 0));
-    }
-    CLP_TRY(cli_gdal_check_class_names(plan, gdal->base.staging->destination, gdal->copy));
-    warn_of_losses(gdal);
-    return cli_gdal_close(&gdal->copy);
-}
-
-/* A grid format would take GDAL's default transform for south-up, and store the rows flipped. */
-static clplace_status keep_rows_in_order(const gdal_sink *gdal)
-{
-    static const char *const pictures[] = {"PNG", "JPEG", "GIF",        "BMP",
-                                           "PNM", "WEBP", "JP2OpenJPEG"};
-    bool needs_transform =
-        GDALGetGCPCount(gdal->canvas) == 0 || cli_gdal_is_driver(gdal->driver, "AAIGrid");
-    for (size_t i = 0; i < CLP_COUNT(pictures); i++)
-        needs_transform = needs_transform && !cli_gdal_is_driver(gdal->driver, pictures[i]);
-    double own[6];
-    if (!needs_transform || cli_gdal_is_tiff(gdal->driver) ||
-        GDALGetGeoTransform(gdal->canvas, own) == CE_None)
-        return CLPLACE_OK;
-    double north_up[] = {0, 1, 0, GDALGetRasterYSize(gdal->canvas), 0, -1};
-    return cli_gdal_check(GDALSetGeoTransform(gdal->canvas, north_up) == CE_None);
-}
-
-/* A picture's PNG is deflated at the fastest level too, since that takes most of its time. */
-static char **copy_options(const gdal_sink *gdal)
-{
-    const cli_sink_plan *plan = &gdal->base.plan;
-    char **options = cli_gdal_options(plan);
-    /* GDAL's cubic overviews would grow holes, and overshoot at every edge. */
-    const bool has_means = !plan->has_angles && !plan->palette && !plan->source->raster.is_palette;
-    if (cli_gdal_is_driver(gdal->driver, "COG") && !CSLFetchNameValue(options, "RESAMPLING"))
-        options = CSLSetNameValue(options, "RESAMPLING", has_means ? "AVERAGE" : "NEAREST");
-    if (cli_gdal_is_tiff(gdal->driver))
-        return cli_tiff_with_defaults(options, gdal->driver, plan->type);
-    const bool is_png = plan->is_picture && cli_gdal_is_driver(gdal->driver, "PNG");
-    return is_png && !CSLFetchNameValue(options, "ZLEVEL") ? CSLSetNameValue(options, "ZLEVEL", "1")
-                                                           : options;
-}
-
-static clplace_status copy_whole(gdal_sink *gdal)
-{
-    CLP_TRY(keep_rows_in_order(gdal));
-    if (cli_gdal_is_lossy_picture(gdal->driver, &gdal->base.plan))
-        CLP_TRY(cli_gdal_lossy_view(gdal->driver, &gdal->base.plan, gdal->canvas, &gdal->view));
-    char **options = copy_options(gdal);
     const cli_staging *staging = gdal->base.staging;
-    const clplace_status status = cli_gdal_is_driver(gdal->driver, "GPKG")
-                                      ? cli_gdal_keep_table_name(staging->destination, &options)
-                                      : CLPLACE_OK;
-    if (status == CLPLACE_OK)
-        gdal->copy =
-            GDALCreateCopy(gdal->driver, staging->path, gdal->view ? gdal->view : gdal->canvas,
-                           TRUE, options, NULL, NULL);
-    CSLDestroy(options);
-    CLP_TRY(status);
-    CLP_TRY(cli_gdal_check(gdal->copy != NULL));
-    CLP_TRY(cli_gdal_close(&gdal->copy));
-    return verify_copy(gdal);
+    if (!gdal->is_direct)
+        CLP_TRY(copy_pages(gdal));
+    CLP_TRY(cli_gdal_close(&gdal->canvas));
+    if (gdal->orientation)
+        CLP_TRY(cli_tiff_set_orientation(staging->path, gdal->orientation));
+    cli_finding finding;
+    return cli_gdal_verify(staging, gdal->driver, &gdal->sample, &finding);
+}
+
+/* Only JPEG has a place for the orientation that viewers read. */
+static clplace_status finish_copy(gdal_sink *gdal)
+{
+    if (gdal->orientation)
+        CLP_TRY(cli_gdal_require(GDALSetMetadataItem(gdal->canvas, "EXIF_Orientation",
+                                                     CPLSPrintf("%d", gdal->orientation), NULL) == CE_None,
+                                 "store its orientation"));
+    if (gdal->orientation && !cli_gdal_is_driver(gdal->driver, "JPEG"))
+        cli_warn("%s has not kept the orientation, so viewers show it turned; TIFF and JPEG do",
+                 GDALGetDriverShortName(gdal->driver));
+    CLP_TRY(cli_gdal_copy(gdal->base.staging, gdal->driver, gdal->canvas, &gdal->sample));
+    return cli_gdal_close(&gdal->canvas);
 }
 
 clplace_status cli_gdal_finish(cli_sink *sink)
 {
     cli_gdal_start();
     gdal_sink *gdal = (gdal_sink *)sink;
-    if (!gdal->is_direct)
-        CLP_TRY(gdal->is_by_pages ? copy_pages(gdal) : copy_whole(gdal));
+    CLP_TRY(gdal->is_by_pages ? finish_tiff(gdal) : finish_copy(gdal));
     if (!keeps_transparency(gdal))
         cli_warn("%s has not kept the alpha of the colours; PNG and WebP do",
                  GDALGetDriverShortName(gdal->driver));
-    CLP_TRY(cli_gdal_close(&gdal->view));
-    return cli_gdal_close(&gdal->canvas);
+    return CLPLACE_OK;
 }
 
 void cli_gdal_close_sink(cli_sink *sink)
 {
     gdal_sink *gdal = (gdal_sink *)sink;
     cli_gdal_discard(&gdal->copy);
-    cli_gdal_discard(&gdal->view);
     cli_gdal_discard(&gdal->canvas);
+    cli_sample_clear(&gdal->sample);
+    CSLDestroy(gdal->options);
     free(gdal);
 }

@@ -55,8 +55,9 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
                                       const char *const *open_options)
 {
     source->dataset = open_raster(name, open_options);
-    const clplace_status status = cli_gdal_check_leniently(source->dataset != NULL);
-    if (status != CLPLACE_OK && strstr(clplace_error_message(), "not recognized as"))
+    const clplace_status status = cli_gdal_require_leniently(source->dataset != NULL, "open it");
+    if (status != CLPLACE_OK && strstr(clplace_error_message(), "not recognized as") &&
+        !strstr(clplace_error_message(), "plugin"))
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
     CLP_TRY(cli_gdal_inspect(source->dataset, &source->base.raster));
@@ -99,7 +100,7 @@ static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
     cli_gdal_discard(&gdal->page);
     gdal->page = name ? open_raster(name, NULL) : NULL;
     gdal->page_index = index;
-    CLP_TRY(cli_gdal_check_leniently(gdal->page != NULL));
+    CLP_TRY(cli_gdal_require_leniently(gdal->page != NULL, "open one of its pages"));
     const bool is_alike = cli_gdal_pages_match(gdal->dataset, gdal->page);
     if (is_alike &&
         (!gdal->base.raster.needs_one_scale || have_same_scales(gdal->dataset, gdal->page)))

@@ -1,5 +1,6 @@
 #include "formats/gdal/support.h"
 
+#include "formats/staged_paths.h"
 #include "message.h"
 
 #include <pthread.h>
@@ -16,6 +17,8 @@ typedef struct pending_error {
 /* One file is read while another is written, so each thread of ours has errors of its own. */
 static _Thread_local bool is_our_thread;
 static _Thread_local pending_error own_error;
+/* Some drivers give the cause of a failure only as a warning. */
+static _Thread_local char last_warning[CLP_MESSAGE_SIZE];
 
 /* GDAL reports from its worker threads too. */
 static pthread_mutex_t error_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -33,15 +36,19 @@ static bool shows_cut_off_file(const char *message)
     return false;
 }
 
-static void CPL_STDCALL on_error(CPLErr level, CPLErrorNum number, const char *message)
+static void CPL_STDCALL on_error(CPLErr level, CPLErrorNum number, const char *text)
 {
     (void)number;
     if (level == CE_Debug) {
-        cli_message("%s", message); /* only with CPL_DEBUG */
+        cli_message("%s", text); /* only with CPL_DEBUG */
         return;
     }
+    char message[CLP_MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "%s", text);
+    cli_staged_paths_hide(message);
     const bool cut_off = shows_cut_off_file(message);
     if (!cut_off && (level == CE_Warning || STARTS_WITH(message, "PROJ"))) {
+        memcpy(last_warning, message, sizeof message);
         cli_warn("%s", message);
         return;
     }
@@ -87,32 +94,48 @@ static bool take_error(char message[CLP_MESSAGE_SIZE])
     return was_cut_off;
 }
 
-static clplace_status check(bool is_ok, bool is_lenient)
+static clplace_status check(bool is_ok, bool is_lenient, const char *action)
 {
     char message[CLP_MESSAGE_SIZE];
+    const bool has_warned = *last_warning != '\0';
+    clplace_status status = CLPLACE_OK;
     if (take_error(message))
-        return cli_fail("the file is cut off: %s", message);
-    if (!is_ok || (*message && !is_lenient))
-        return cli_fail("%s", *message ? message : "GDAL failed and gave no reason");
-    if (*message)
+        status = cli_fail("the file is cut off: %s", message);
+    else if (*message && (!is_ok || !is_lenient))
+        status = cli_fail("%s", message);
+    else if (!is_ok)
+        status = cli_fail("GDAL cannot %s%s%s", action, has_warned ? ": " : "", last_warning);
+    else if (*message)
         cli_warn("%s", message);
-    return CLPLACE_OK;
+    *last_warning = '\0';
+    return status;
+}
+
+clplace_status cli_gdal_require(bool is_ok, const char *action)
+{
+    return check(is_ok, false, action);
+}
+
+clplace_status cli_gdal_require_leniently(bool is_ok, const char *action)
+{
+    return check(is_ok, true, action);
 }
 
 clplace_status cli_gdal_check(bool is_ok)
 {
-    return check(is_ok, false);
+    return check(is_ok, false, "read its description");
 }
 
 clplace_status cli_gdal_check_leniently(bool is_ok)
 {
-    return check(is_ok, true);
+    return check(is_ok, true, "read its description");
 }
 
 void cli_gdal_forget_errors(void)
 {
     char message[CLP_MESSAGE_SIZE];
     (void)take_error(message);
+    *last_warning = '\0';
 }
 
 clplace_status cli_gdal_close(GDALDatasetH *dataset)
@@ -185,6 +208,11 @@ char **cli_gdal_options(const cli_sink_plan *plan)
     return list;
 }
 
+char **cli_gdal_with_default(char **options, const char *key, const char *value)
+{
+    return CSLFetchNameValue(options, key) ? options : CSLSetNameValue(options, key, value);
+}
+
 void cli_gdal_block(GDALDatasetH dataset, int rank, int64_t *block)
 {
     int width = 0;
@@ -209,7 +237,7 @@ cli_window cli_window_of(const cli_box *box, int rank)
 clplace_status cli_gdal_transfer(GDALRasterBandH band, GDALRWFlag direction, cli_window window,
                                  GDALDataType type, void *cells)
 {
-    return cli_gdal_check(GDALRasterIO(band, direction, window.x, window.y, window.width,
+    return cli_gdal_require(GDALRasterIO(band, direction, window.x, window.y, window.width,
                                        window.height, cells, window.width, window.height, type, 0,
-                                       0) == CE_None);
+                                       0) == CE_None, direction == GF_Read ? "read the cells" : "write the cells");
 }

@@ -15,13 +15,17 @@
 /* Each thread calls this before it uses GDAL. Further calls do no harm. */
 void cli_gdal_start(void);
 
-/* Fails if `is_ok` is false, or if GDAL has reported an error since the last check. */
-clplace_status cli_gdal_check(bool is_ok);
-
 /*
- * Like cli_gdal_check(), but an error that GDAL recovered from is only a warning, unless it shows a
- * cut-off file.
+ * Fails if `is_ok` is false, or if GDAL has reported an error since the last check. If GDAL names
+ * no cause, the message is "GDAL cannot " and `action`. The caller adds the file's name.
  */
+clplace_status cli_gdal_require(bool is_ok, const char *action);
+
+/* The same, but an error that GDAL recovered from is only a warning, unless it shows a cut-off file. */
+clplace_status cli_gdal_require_leniently(bool is_ok, const char *action);
+
+/* These two are for calls that read a file's description, and need no `action`. */
+clplace_status cli_gdal_check(bool is_ok);
 clplace_status cli_gdal_check_leniently(bool is_ok);
 
 /* Drops what GDAL has reported since the last check. */
@@ -43,6 +47,9 @@ bool cli_gdal_is_driver(GDALDriverH driver, const char *name);
 
 /* The plan's creation options, the last of each key, as a list to CSLDestroy(). */
 char **cli_gdal_options(const cli_sink_plan *plan);
+
+/* Adds an option to a list that lacks it, and returns the list. */
+char **cli_gdal_with_default(char **options, const char *key, const char *value);
 
 /* Sets the last two of a block's `rank` extents. */
 void cli_gdal_block(GDALDatasetH dataset, int rank, int64_t *block);

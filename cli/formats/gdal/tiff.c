@@ -6,11 +6,6 @@
 #include "formats/gdal/tiff_record.h"
 #include "message.h"
 
-static char **with_default(char **options, const char *key, const char *value)
-{
-    return CSLFetchNameValue(options, key) ? options : CSLSetNameValue(options, key, value);
-}
-
 static bool is_rgb(GDALDatasetH input)
 {
     static const GDALColorInterp colours[] = {GCI_RedBand, GCI_GreenBand, GCI_BlueBand};
@@ -30,9 +25,9 @@ static char **with_layout(char **options, GDALDatasetH input, const cli_sink_pla
     const int band_count = cli_sink_band_count(plan);
     const bool has_colours = plan->is_rgb || is_rgb(input);
     if (band_count >= 3)
-        options = with_default(options, "PHOTOMETRIC", has_colours ? "RGB" : "MINISBLACK");
+        options = cli_gdal_with_default(options, "PHOTOMETRIC", has_colours ? "RGB" : "MINISBLACK");
     /* Bands are written one by one, but picture viewers expect colours side by side. */
-    options = with_default(options, "INTERLEAVE", has_colours ? "PIXEL" : "BAND");
+    options = cli_gdal_with_default(options, "INTERLEAVE", has_colours ? "PIXEL" : "BAND");
     if (plan->type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
         options = CSLSetNameValue(options, "PIXELTYPE", "SIGNEDBYTE");
 
@@ -40,26 +35,26 @@ static char **with_layout(char **options, GDALDatasetH input, const cli_sink_pla
     const cli_box whole = cli_raster_whole(raster);
     const double bytes = (double)cli_box_cells(&whole, raster->rank) * band_count *
                          (double)clplace_type_size(plan->type);
-    return with_default(options, "BIGTIFF", bytes > 0x1p31 ? "YES" : "IF_SAFER");
+    return cli_gdal_with_default(options, "BIGTIFF", bytes > 0x1p31 ? "YES" : "IF_SAFER");
 }
 
 /* The default is Deflate, which every reader has, at its fastest level. */
 char **cli_tiff_with_defaults(char **options, GDALDriverH driver, clplace_type type)
 {
     const bool is_cog = cli_gdal_is_driver(driver, "COG");
-    options = is_cog ? with_default(options, "BIGTIFF", "IF_SAFER")
-                     : with_default(options, "TILED", "YES");
+    options = is_cog ? cli_gdal_with_default(options, "BIGTIFF", "IF_SAFER")
+                     : cli_gdal_with_default(options, "TILED", "YES");
     options =
-        with_default(options, "NUM_THREADS", CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
+        cli_gdal_with_default(options, "NUM_THREADS", CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
     if (CSLFetchNameValue(options, "COMPRESS"))
         return options;
     options = CSLSetNameValue(options, "COMPRESS", "DEFLATE");
-    options = with_default(options, is_cog ? "LEVEL" : "ZLEVEL", "1");
+    options = cli_gdal_with_default(options, is_cog ? "LEVEL" : "ZLEVEL", "1");
     /* libtiff before 4.4 has no predictor for 64-bit integers, and none has one for odd widths. */
     if (CSLFetchNameValue(options, "NBITS") || type == CLPLACE_INT64 || type == CLPLACE_UINT64)
         return options;
     const char *predictor = clp_type_is_float(type) ? "3" : "2";
-    return with_default(options, "PREDICTOR", is_cog ? "YES" : predictor);
+    return cli_gdal_with_default(options, "PREDICTOR", is_cog ? "YES" : predictor);
 }
 
 /*
@@ -93,11 +88,11 @@ static clplace_status create(const char *path, const cli_sink_plan *plan, int64_
     }
     CSLDestroy(options);
     CLP_TRY(status);
-    CLP_TRY(cli_gdal_check(*tiff != NULL));
+    CLP_TRY(cli_gdal_require(*tiff != NULL, "create a TIFF"));
     CLP_TRY(cli_gdal_describe(*tiff, input, plan));
     CLP_TRY(cli_tiff_record_set(*tiff, plan->record));
-    return cli_gdal_check(!plan->has_mask ||
-                          GDALCreateDatasetMaskBand(*tiff, GMF_PER_DATASET) == CE_None);
+    return cli_gdal_require(!plan->has_mask ||
+                          GDALCreateDatasetMaskBand(*tiff, GMF_PER_DATASET) == CE_None, "add its mask");
 }
 
 clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan, int64_t page,
@@ -125,5 +120,8 @@ clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *pl
     /* Bands are written one by one, and each would rewrite a block that holds them all. */
     char **options = CSLSetNameValue(NULL, "INTERLEAVE", plan->is_rgb ? "BAND" : NULL);
     options = CSLSetNameValue(options, "TILED", is_tiled ? "YES" : "NO");
+    /* A row of flat tiles stays in GDAL's cache while strips are copied from it. */
+    if (is_tiled && !CPLFetchBool((CSLConstList)plan->options, "TILED", true))
+        options = CSLSetNameValue(CSLSetNameValue(options, "BLOCKYSIZE", "32"), "BLOCKXSIZE", "256");
     return create(path, plan, 0, rows, options, tiff);
 }

@@ -132,7 +132,9 @@ clplace_status clp_filter_fit(const clp_job_shape *job, clp_fitted_node *fitted)
                                      ? clp_filled_copy_plan(job, step, ordered)
                                      : (clp_filled_copy){0};
     const clp_region space = clp_filled_copy_shape(&copy, job->whole.rank, job->whole.count);
-    CLP_TRY(clp_stage_prepare(stage, &(clp_stage_request){step, ordered, &space, kind, copy}));
+    const bool is_descending = fitted->node->result.scale < 0;
+    CLP_TRY(clp_stage_prepare(
+        stage, &(clp_stage_request){step, ordered, &space, kind, copy, is_descending}));
     for (int axis = 0; axis < stage->rank; axis++)
         fitted->halo[axis] = clp_window_reach(&stage->windows[axis]);
     for (int i = 0; i < copy.extrapolation.axis_count; i++) {

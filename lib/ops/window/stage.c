@@ -163,6 +163,16 @@ static clplace_status prepare_windows(clp_stage *stage, const clp_stage_request 
     return stage->fold == CLP_FOLD_SUM ? prepare_weights(stage) : CLPLACE_OK;
 }
 
+static void reverse_order(clp_stage *stage)
+{
+    if (stage->fold == CLP_FOLD_MINIMUM || stage->fold == CLP_FOLD_MAXIMUM)
+        stage->fold = stage->fold == CLP_FOLD_MINIMUM ? CLP_FOLD_MAXIMUM : CLP_FOLD_MINIMUM;
+    for (int64_t valid = 1; stage->ranks && valid <= stage->footprint.cell_count; valid++) {
+        if (stage->ranks[valid] >= 0)
+            stage->ranks[valid] = (int32_t)(valid - 1 - stage->ranks[valid]);
+    }
+}
+
 static void finish_stage(clp_stage *stage, const clp_step *step)
 {
     bool copies = !stage->has_footprint && stage->exponent == 0;
@@ -208,6 +218,8 @@ clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *requ
         };
     }
     CLP_TRY(prepare_footprint(stage, request, reversed));
+    if (request->is_descending)
+        reverse_order(stage);
     CLP_TRY(prepare_windows(stage, request));
     finish_stage(stage, step);
     return CLPLACE_OK;

@@ -1,0 +1,180 @@
+#include "formats/gdal/copy.h"
+
+#include "base/text.h"
+#include "formats/gdal/container.h"
+#include "formats/gdal/describe.h"
+#include "formats/gdal/driver.h"
+#include "formats/gdal/lossy.h"
+#include "formats/gdal/remedy.h"
+#include "formats/gdal/source.h"
+#include "formats/gdal/tiff.h"
+#include "formats/staged_paths.h"
+#include "message.h"
+
+#include <unistd.h>
+
+enum {
+    MOST_CONVERSIONS = 5
+};
+
+typedef struct copier {
+    const cli_staging *staging;
+    GDALDriverH driver;
+    GDALDatasetH canvas; /* These two are the sink's, or those of the last conversion. */
+    const cli_sample *sample;
+    GDALDatasetH view; /* of the canvas, for a lossy picture */
+    GDALDatasetH copy;
+    int conversion_count;
+    cli_conversion conversions[MOST_CONVERSIONS];
+} copier;
+
+/* A grid format would take GDAL's default transform for south-up, and store the rows flipped. */
+static clplace_status keep_rows_in_order(const copier *self)
+{
+    static const char *const pictures[] = {"PNG", "JPEG", "GIF",        "BMP",
+                                           "PNM", "WEBP", "JP2OpenJPEG"};
+    bool needs_transform =
+        GDALGetGCPCount(self->canvas) == 0 || cli_gdal_is_driver(self->driver, "AAIGrid");
+    for (size_t i = 0; i < CLP_COUNT(pictures); i++)
+        needs_transform = needs_transform && !cli_gdal_is_driver(self->driver, pictures[i]);
+    if (!needs_transform || cli_gdal_is_tiff(self->driver) || self->sample->has_transform)
+        return CLPLACE_OK;
+    double north_up[] = {0, 1, 0, GDALGetRasterYSize(self->canvas), 0, -1};
+    return cli_gdal_require(GDALSetGeoTransform(self->canvas, north_up) == CE_None,
+                            "place it on the ground");
+}
+
+/* An ENVI file is often named after its order of bands, and read by that name. */
+static char **with_envi_layout(char **options, GDALDatasetH input)
+{
+    const char *interleave = input ? GDALGetMetadataItem(input, "interleave", "ENVI") : NULL;
+    return interleave ? cli_gdal_with_default(options, "INTERLEAVE", interleave) : options;
+}
+
+static char **copy_options(const copier *self, GDALDatasetH input)
+{
+    const cli_sink_plan *plan = self->sample->plan;
+    GDALDriverH driver = self->driver;
+    char **options = cli_gdal_lossless_options(driver, plan);
+    /* GDAL's cubic overviews would grow holes, and overshoot at every edge. */
+    const bool has_means = !plan->has_angles && !plan->palette && !plan->source->raster.is_palette;
+    if (cli_gdal_is_driver(driver, "COG"))
+        options = cli_gdal_with_default(options, "RESAMPLING", has_means ? "AVERAGE" : "NEAREST");
+    if (cli_gdal_is_tiff(driver))
+        return cli_tiff_with_defaults(options, driver, plan->type);
+    if (cli_gdal_is_driver(driver, "ENVI"))
+        return with_envi_layout(options, input);
+    /* The history would name the staged file, in a header that has a checksum. */
+    if (cli_gdal_takes_option(driver, "WRITE_GDAL_HISTORY"))
+        return cli_gdal_with_default(options, "WRITE_GDAL_HISTORY", "NO");
+    /* A picture's PNG is deflated at the fastest level too, since that takes most of its time. */
+    const bool is_png = plan->is_picture && cli_gdal_is_driver(driver, "PNG");
+    return is_png ? cli_gdal_with_default(options, "ZLEVEL", "1") : options;
+}
+
+static clplace_status write_copy(copier *self)
+{
+    const cli_sink_plan *plan = self->sample->plan;
+    GDALDatasetH input;
+    CLP_TRY(cli_gdal_page(plan->source, 0, &input));
+    CLP_TRY(keep_rows_in_order(self));
+    if (cli_gdal_is_lossy_picture(self->driver, plan))
+        CLP_TRY(cli_gdal_lossy_view(self->driver, plan, self->canvas, &self->view));
+    char **options = copy_options(self, input);
+    const clplace_status status = cli_gdal_is_driver(self->driver, "GPKG")
+                                      ? cli_gdal_keep_table_name(self->staging->destination, &options)
+                                      : CLPLACE_OK;
+    if (status == CLPLACE_OK)
+        self->copy = GDALCreateCopy(self->driver, self->staging->path,
+                                    self->view ? self->view : self->canvas, TRUE, options, NULL, NULL);
+    CSLDestroy(options);
+    CLP_TRY(status);
+    CLP_TRY(cli_gdal_require(self->copy != NULL, CPLSPrintf("store this raster as %s",
+                                                            GDALGetDriverShortName(self->driver))));
+    cli_gdal_complete_metadata(self->copy, self->canvas);
+    CLP_TRY(cli_gdal_close(&self->copy));
+    CLP_TRY(cli_gdal_close(&self->view));
+    return cli_staged_paths_scrub(self->staging);
+}
+
+static void remove_staged(const cli_staging *staging, const char *name)
+{
+    char path[PATH_MAX];
+    if (cli_path_join(path, staging->folder, name) == CLPLACE_OK && unlink(path) != 0)
+        (void)VSIRmdirRecursive(path);
+}
+
+static clplace_status remove_copy(copier *self)
+{
+    cli_gdal_discard(&self->copy);
+    cli_gdal_discard(&self->view);
+    json_t *names;
+    const clplace_status status = cli_staging_sidecars(self->staging, &names);
+    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
+        remove_staged(self->staging, json_object_iter_key(at));
+    json_decref(names);
+    remove_staged(self->staging, self->staging->name);
+    return status;
+}
+
+/* Carries out the next conversion, which has been chosen. */
+static clplace_status convert(copier *self)
+{
+    char path[PATH_MAX] = "";
+    clp_text_append(path, sizeof path, "%s-%d", self->staging->scratch, self->conversion_count);
+    cli_conversion *next = &self->conversions[self->conversion_count++];
+    CLP_TRY(remove_copy(self));
+    CLP_TRY(cli_gdal_convert(self->canvas, self->sample, path, next));
+    if (next > self->conversions) {
+        (void)unlink(GDALGetDescription(self->canvas));
+        cli_conversion_clear(next - 1);
+    }
+    self->canvas = next->canvas;
+    self->sample = &next->sample;
+    return CLPLACE_OK;
+}
+
+/* *is_final is false if another conversion has been chosen. */
+static clplace_status attempt(copier *self, bool *is_final)
+{
+    cli_conversion *next = &self->conversions[self->conversion_count];
+    const bool may_convert = self->conversion_count < MOST_CONVERSIONS;
+    *is_final = !may_convert || !cli_remedy_in_advance(self->driver, self->sample, next);
+    if (!*is_final)
+        return CLPLACE_OK;
+    clplace_status status = write_copy(self);
+    if (status != CLPLACE_OK) {
+        *is_final = !may_convert || !cli_remedy_for_refusal(self->driver, self->sample, next);
+        return status;
+    }
+    cli_finding finding;
+    status = cli_gdal_verify(self->staging, self->driver, self->sample, &finding);
+    *is_final = status == CLPLACE_OK || !may_convert ||
+                !cli_remedy_for(&finding, self->driver, self->sample, next);
+    return status;
+}
+
+static clplace_status copy(copier *self)
+{
+    for (;;) {
+        const size_t warning_count = cli_warnings_count();
+        bool is_final;
+        const clplace_status status = attempt(self, &is_final);
+        if (is_final)
+            return status;
+        cli_warnings_keep_first(warning_count);
+        CLP_TRY(convert(self));
+    }
+}
+
+clplace_status cli_gdal_copy(const cli_staging *staging, GDALDriverH driver, GDALDatasetH canvas,
+                             const cli_sample *sample)
+{
+    copier self = {staging, driver, canvas, .sample = sample};
+    const clplace_status status = copy(&self);
+    cli_gdal_discard(&self.copy);
+    cli_gdal_discard(&self.view);
+    for (int i = 0; i < self.conversion_count; i++)
+        cli_conversion_clear(&self.conversions[i]);
+    return status;
+}

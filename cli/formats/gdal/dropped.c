@@ -1,0 +1,111 @@
+#include "formats/gdal/dropped.h"
+
+#include "base/text.h"
+#include "formats/gdal/container.h"
+#include "formats/gdal/describe.h"
+#include "formats/gdal/source.h"
+#include "message.h"
+
+#include <pthread.h>
+
+enum {
+    MOST_NAMED = 12
+};
+
+/* Returns the list, with the name in it once. */
+static char **with_name(char **names, const char *name)
+{
+    return CSLFindString(names, name) < 0 ? CSLAddString(names, name) : names;
+}
+
+/* Some formats put a prefix before each key, as netCDF does. */
+static bool has_key(char **items, const char *key)
+{
+    const size_t length = strlen(key);
+    for (char **item = items; item && *item; item++) {
+        const size_t end = strcspn(*item, "=");
+        if (end >= length && EQUALN(*item + end - length, key, length))
+            return true;
+    }
+    return false;
+}
+
+static char **with_items(char **names, char **wanted, char **kept)
+{
+    for (char **item = wanted; item && *item; item++) {
+        char key[128] = "";
+        const char *hash = *item + strcspn(*item, "#=");
+        const char *start = *hash == '#' ? hash + 1 : *item;
+        clp_text_append(key, sizeof key, "%.*s", (int)strcspn(start, "="), start);
+        /* That is what a file means if it does not say. */
+        if (!EQUAL(*item, "AREA_OR_POINT=Area") && !has_key(kept, key))
+            names = with_name(names, key);
+    }
+    return names;
+}
+
+static char **with_metadata(char **names, GDALMajorObjectH output, GDALMajorObjectH input,
+                            const cli_sink_plan *plan)
+{
+    char **domains = cli_gdal_domains(input);
+    for (char **domain = domains; *domain; domain++) {
+        char **wanted = cli_gdal_true_metadata(input, *domain, plan);
+        char **kept = wanted ? GDALGetMetadata(output, *domain) : NULL;
+        if (!cli_gdal_is_document(*domain))
+            names = with_items(names, wanted, kept);
+        else if (wanted && !kept)
+            names = with_name(names, *domain);
+        CSLDestroy(wanted);
+    }
+    CSLDestroy(domains);
+    return names;
+}
+
+static char **with_band(char **names, GDALRasterBandH output, GDALRasterBandH input,
+                        const cli_sink_plan *plan)
+{
+    const bool keeps_classes = !plan->is_difference && plan->type == plan->source->raster.type;
+    if (*GDALGetDescription(input) && !*GDALGetDescription(output))
+        names = with_name(names, "the bands' names");
+    if (!plan->has_other_unit && *GDALGetRasterUnitType(input) && !*GDALGetRasterUnitType(output))
+        names = with_name(names, "the unit");
+    if (keeps_classes && plan->source->raster.is_palette && GDALGetRasterColorTable(input) &&
+        !GDALGetRasterColorTable(output))
+        names = with_name(names, "the palette");
+    if (keeps_classes && GDALGetRasterCategoryNames(input) && !GDALGetRasterCategoryNames(output))
+        names = with_name(names, "the class names");
+    if (keeps_classes && cli_gdal_names_classes(GDALGetDefaultRAT(input)))
+        names = with_name(names, "the attribute table");
+    return with_metadata(names, output, input, plan);
+}
+
+static void tell(char **names, GDALDriverH driver)
+{
+    char text[CLP_MESSAGE_SIZE / 2] = "";
+    const int count = CSLCount(names);
+    for (int i = 0; i < count && i < MOST_NAMED; i++)
+        clp_text_append(text, sizeof text, "%s%s", i ? ", " : "", names[i]);
+    if (count > MOST_NAMED)
+        clp_text_append(text, sizeof text, " and %d more", count - MOST_NAMED);
+    if (count > 0)
+        cli_warn("%s has not kept these metadata: %s", GDALGetDriverShortName(driver), text);
+}
+
+clplace_status cli_gdal_tell_dropped(GDALDatasetH output, GDALDriverH driver,
+                                     const cli_sink_plan *plan)
+{
+    GDALDatasetH input;
+    CLP_TRY(cli_gdal_page(plan->source, 0, &input));
+    if (!input)
+        return CLPLACE_OK;
+    /* Pictures are finished at the same time, and a dataset serves one thread. */
+    static pthread_mutex_t input_lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&input_lock);
+    char **names = with_metadata(NULL, output, input, plan);
+    for (int i = 1; !plan->band_count && i <= GDALGetRasterCount(input); i++)
+        names = with_band(names, GDALGetRasterBand(output, i), GDALGetRasterBand(input, i), plan);
+    pthread_mutex_unlock(&input_lock);
+    tell(names, driver);
+    CSLDestroy(names);
+    return cli_gdal_check_leniently(true);
+}

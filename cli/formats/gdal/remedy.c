@@ -1,0 +1,141 @@
+#include "formats/gdal/remedy.h"
+
+#include "base/type.h"
+#include "formats/gdal/driver.h"
+#include "formats/gdal/lossy.h"
+
+#include <float.h>
+#include <math.h>
+
+static bool turn_north_up(const cli_sample *sample, cli_conversion *remedy)
+{
+    const double *transform = sample->transform;
+    remedy->turns_north_up = sample->has_transform && transform[2] == 0 && transform[4] == 0 &&
+                             (transform[1] < 0 || transform[5] > 0);
+    return remedy->turns_north_up;
+}
+
+/* GDAL takes floats that are near the nodata for it too. */
+static bool is_free(const cli_sample *sample, clplace_type type, double value)
+{
+    const double margin = clp_type_is_float(type) ? 1e-5 * fabs(value) : 0;
+    return clp_number_fits(value, type) && !cli_sample_spans(sample, value) &&
+           !cli_sample_spans(sample, value - margin) && !cli_sample_spans(sample, value + margin);
+}
+
+/* The format's own nodata comes first, and then the customary ones. */
+static bool find_nodata(const cli_sample *sample, cli_number own, cli_sink_plan *plan)
+{
+    const double values[] = {own.is_set ? (double)own.exact : NAN,
+                             -9999, INT16_MIN, UINT16_MAX, UINT8_MAX, 0, INT32_MIN, UINT32_MAX, -FLT_MAX};
+    for (size_t i = 0; i < CLP_COUNT(values); i++) {
+        const bool is_likely_result = i > 0 && values[i] >= 0 && clp_type_is_signed(plan->type);
+        if (isfinite(values[i]) && !is_likely_result && is_free(sample, plan->type, values[i])) {
+            plan->nodata = cli_number_rounded(cli_number_of(values[i]), plan->type);
+            plan->has_mask = false;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool widen(GDALDriverH driver, cli_sink_plan *plan)
+{
+    static const clplace_type types[] = {CLPLACE_INT16, CLPLACE_INT32, CLPLACE_FLOAT32,
+                                         CLPLACE_FLOAT64};
+    if (plan->is_type_given || plan->is_picture || plan->source->raster.is_palette)
+        return false;
+    for (size_t i = 0; i < CLP_COUNT(types); i++) {
+        if (types[i] != plan->type && cli_gdal_holds(driver, types[i]) &&
+            !GDALDataTypeIsConversionLossy(cli_gdal_type(plan->type), cli_gdal_type(types[i]))) {
+            plan->type = types[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+/* If no other nodata is to be had, a wider type has room for one. */
+static bool replace_nodata(GDALDriverH driver, const cli_sample *sample, cli_number own,
+                           cli_sink_plan *plan)
+{
+    const cli_sink_plan *old = sample->plan;
+    if (old->is_nodata_given || old->is_picture)
+        return false;
+    if (find_nodata(sample, own, plan) &&
+        (old->has_mask || !cli_number_equals(plan->nodata, old->nodata)))
+        return true;
+    return widen(driver, plan) && find_nodata(sample, (cli_number){0}, plan);
+}
+
+/* Whether float32 tells all steps of the stored integers apart. */
+static bool suits_float32(const cli_sample *sample)
+{
+    const double most = fmax(fabs((double)sample->probes[CLI_PROBE_LOWEST].value),
+                             fabs((double)sample->probes[CLI_PROBE_HIGHEST].value));
+    bool suits = sample->plan->type != CLPLACE_FLOAT64;
+    for (int i = 0; i < cli_sink_band_count(sample->plan) && !clp_type_is_float(sample->plan->type); i++)
+        suits &= (most + fabs(sample->scalings[i].offset / sample->scalings[i].scale)) * FLT_EPSILON < 1;
+    return suits;
+}
+
+static bool apply_scale(GDALDriverH driver, const cli_sample *sample, cli_sink_plan *plan)
+{
+    if (plan->is_plain || (plan->is_type_given && !clp_type_is_float(plan->type)))
+        return false;
+    if (!plan->is_type_given)
+        plan->type = suits_float32(sample) && cli_gdal_holds(driver, CLPLACE_FLOAT32)
+                         ? CLPLACE_FLOAT32
+                         : CLPLACE_FLOAT64;
+    plan->is_plain = true;
+    /* The old nodata could be one of the new values. */
+    if (plan->nodata.is_set && !plan->is_nodata_given)
+        plan->nodata = cli_number_of(NAN);
+    return cli_gdal_holds(driver, plan->type);
+}
+
+static bool has_nan(const cli_sample *sample)
+{
+    const cli_number nodata = sample->plan->nodata;
+    return nodata.is_set ? isnan(nodata.exact) : sample->probes[CLI_PROBE_NODATA].is_written;
+}
+
+bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_conversion *remedy)
+{
+    const cli_sink_plan *old = sample->plan;
+    *remedy = (cli_conversion){.plan = *old};
+    /* Few programs but GDAL read "nan" in a grid of text, or the mask beside one. */
+    if (cli_gdal_is_text(driver) && (has_nan(sample) || old->has_mask))
+        return replace_nodata(driver, sample, (cli_number){0}, &remedy->plan);
+    /* Lossy compression changes the cells that are the nodata, and makes others equal to it. */
+    if (old->is_picture || !old->nodata.is_set || old->is_nodata_given ||
+        !cli_gdal_has_lossy_codec(driver, old))
+        return false;
+    remedy->plan.nodata = (cli_number){0};
+    remedy->plan.has_mask = cli_sample_has_holes(sample);
+    return true;
+}
+
+bool cli_remedy_for(const cli_finding *finding, GDALDriverH driver, const cli_sample *sample,
+                    cli_conversion *remedy)
+{
+    *remedy = (cli_conversion){.plan = *sample->plan};
+    switch (finding->flaw) {
+    case CLI_FLAW_PLACE:
+        return turn_north_up(sample, remedy);
+    case CLI_FLAW_SCALE:
+        return apply_scale(driver, sample, &remedy->plan);
+    case CLI_FLAW_HOLES:
+        return replace_nodata(driver, sample, finding->nodata, &remedy->plan);
+    default:
+        /* Some drivers flip the cells of such a grid, and not its transform. */
+        return turn_north_up(sample, remedy);
+    }
+}
+
+bool cli_remedy_for_refusal(GDALDriverH driver, const cli_sample *sample, cli_conversion *remedy)
+{
+    *remedy = (cli_conversion){.plan = *sample->plan};
+    return turn_north_up(sample, remedy) ||
+           (has_nan(sample) && replace_nodata(driver, sample, (cli_number){0}, &remedy->plan));
+}
