@@ -212,6 +212,11 @@ clplace_status cli_read_driver(const char *text, void *field)
 #endif
 }
 
+bool cli_takes_scale(const char *path, const char *driver)
+{
+    return !is_npy(driver ? driver : cli_path_extension(path));
+}
+
 bool cli_is_picture_format(const char *path, const char *driver)
 {
     static const char *const names[] = {"png", "jpg", "jpeg", "webp"};

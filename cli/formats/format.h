@@ -68,10 +68,11 @@ typedef struct cli_sink_plan {
     bool is_plain;       /* the input's scale and offset have been applied */
     bool has_other_unit; /* the input's unit and its system of heights no longer hold */
     double offset_gain;  /* multiplies a band's offset: 1 for heights, 0 for most differences */
+    bool is_scaled_last; /* they are applied only because the format cannot state them */
     bool is_deviation;   /* the cells count upwards, whatever the sign of the input's scale */
     bool is_type_given, is_nodata_given; /* by the user, so no format may have another instead */
-    int64_t halo_rows; /* how far a result reaches across the rows of the input */
-    const char *const *options; /* KEY=VALUE, ending with NULL */
+    int64_t halo_rows;                   /* how far a result reaches across the rows of the input */
+    const char *const *options;          /* KEY=VALUE, ending with NULL */
     /* how the output was made, for a format that can store it; or NULL */
     const char *record;
     int band_count;  /* 0: those of `source`; else the output has so many, and no alpha or mask */
@@ -194,6 +195,9 @@ typedef struct cli_extension {
 
 /* Gives `preferred` if the driver's files may have that extension, and else their usual one. */
 cli_extension cli_driver_extension(const char *driver, const char *preferred);
+
+/* Whether the format has a place for a scale and an offset, or converts by itself. */
+bool cli_takes_scale(const char *path, const char *driver);
 
 /* Whether the format is PNG, JPEG or WebP. `driver` may be NULL. */
 bool cli_is_picture_format(const char *path, const char *driver);

@@ -28,8 +28,17 @@ static char *find_folder(char *text, const char *end)
     return NULL;
 }
 
+static void rename_scratch(char *text, const char *end)
+{
+    static const char plain[] = "its_scratch_file";
+    _Static_assert(sizeof plain == sizeof CLI_SCRATCH_PREFIX, "it takes the other's place");
+    while ((text = memmem(text, (size_t)(end - text), CLI_SCRATCH_PREFIX, sizeof plain - 1)))
+        memcpy(text, plain, sizeof plain - 1);
+}
+
 void cli_staged_paths_hide(char *text)
 {
+    rename_scratch(text, text + strlen(text));
     while ((text = find_folder(text, text + strlen(text))))
         memmove(text, text + LENGTH, strlen(text + LENGTH) + 1);
 }
@@ -47,6 +56,7 @@ static bool scrub_part(int file, off_t start, off_t file_size, char *bytes)
         return pwrite(file, bytes, length, 0) == (ssize_t)length &&
                ftruncate(file, (off_t)length) == 0;
     }
+    rename_scratch(bytes, bytes + size);
     for (char *found = bytes; (found = find_folder(found, bytes + size));)
         memcpy(found, same_folder, LENGTH);
     return pwrite(file, bytes, (size_t)size, start) == size;

@@ -58,12 +58,13 @@ static clplace_status choose_formats(const job *work)
 {
     for (cli_output *output = work->outputs; output < work->end; output++) {
         const char *path = output->destination.path;
-        if (!path)
-            continue;
-        CLP_TRY(choose_format(work, output));
-        for (const cli_output *other = work->outputs; other < output; other++)
+        for (const cli_output *other = work->outputs; path && other < output; other++)
             CLP_TRY(
                 cli_output_blame(output, cli_siblings_check_paths(path, other->destination.path)));
+    }
+    for (cli_output *output = work->outputs; output < work->end; output++) {
+        if (output->destination.path)
+            CLP_TRY(choose_format(work, output));
     }
     return CLPLACE_OK;
 }

@@ -199,7 +199,7 @@ clplace_status cli_graph_add_output(const cli_graph *graph, const cli_filter_req
     clplace_output_options options = clplace_output_options_default();
     options.nodata = nodata_value(plan->nodata, plan->type);
     options.has_mask = has_mask;
-    if (plan->is_picture)
+    if (plan->is_picture || plan->is_scaled_last)
         CLP_TRY(add_stretch(graph, plan->range, is_residual, &node));
     else if (is_residual)
         CLP_TRY(find_minuend(graph, plan->is_plain, &options.minuend));

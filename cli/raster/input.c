@@ -22,6 +22,15 @@ static bool applies_scale(const cli_filter_input *input, const cli_filter_reques
     return applies;
 }
 
+static bool may_lose_scale(const cli_filter_input *input, const cli_filter_request *request)
+{
+    bool may_lose = false;
+    for (int i = 0; i < request->chain.output_count; i++)
+        may_lose |=
+            !cli_takes_scale(request->outputs ? request->outputs[i] : input->path, request->driver);
+    return may_lose;
+}
+
 static clplace_status open_source(cli_filter_input *input, const cli_filter_request *request)
 {
     CLP_TRY(cli_source_open(input->path, &input->source));
@@ -81,13 +90,19 @@ static clplace_status measure_band(cli_filter_input *input, const cli_filter_req
     cli_heights *heights = &input->heights[data_band];
     *heights = CLI_PLAIN_HEIGHTS;
     const bool mixes_cells = !cli_halo_is_empty(&use->halo);
-    if (!mixes_cells && !use->applies_scale)
+    const bool may_lose = may_lose_scale(input, request);
+    if (!mixes_cells && !use->applies_scale && !may_lose)
         return CLPLACE_OK;
     cli_quantity own;
     CLP_TRY(about_input(input, cli_quantity_find(input->source, data_band, use, &own)));
     if (mixes_cells && input->mosaic)
         CLP_TRY(
             about_mosaic(input, cli_quantity_check_mosaic(&input->context, data_band, use, &own)));
+    if (may_lose && !use->applies_scale && cli_quantity_is_scaled(&own)) {
+        cli_cell_use applied = *use;
+        applied.applies_scale = input->source->raster.needs_one_scale = true;
+        return measure_band(input, request, &applied, data_band);
+    }
     /* Filters need only the scale's sign, so bands that differ in scale can share a job. */
     *heights = use->applies_scale ? (cli_heights){own.scale, own.offset, 1}
                                   : (cli_heights){own.scale < 0 ? -1 : 1, 0, 1};

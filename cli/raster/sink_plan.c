@@ -130,6 +130,21 @@ static bool asks_for_16_bits(const cli_filter_request *request)
     return is_asked;
 }
 
+/* A --dtype of integers asks for the stored values. */
+static bool must_apply_scale(const output_facts *facts, const cli_filter_input *input,
+                             const char *path)
+{
+    const cli_raster *raster = &input->source->raster;
+    const clplace_type dtype = facts->options->dtype;
+    if (facts->info.applies_scale || (dtype && !clp_type_is_float(dtype)) ||
+        cli_takes_scale(path, facts->request->driver))
+        return false;
+    bool is_scaled = false;
+    for (int band = cli_raster_data_bands(raster, raster->band_count) - 1; band >= 0; band--)
+        is_scaled |= input->heights[band].scale != 1 || input->heights[band].offset != 0;
+    return is_scaled;
+}
+
 static clplace_status choose_encoding(const output_facts *facts, int output, const char *path,
                                       cli_sink_plan *plan)
 {
@@ -139,6 +154,8 @@ static clplace_status choose_encoding(const output_facts *facts, int output, con
     plan->type = input;
     if (dtype)
         plan->type = dtype;
+    else if (plan->is_scaled_last)
+        plan->type = clp_type_fits_float(input) ? CLPLACE_FLOAT32 : CLPLACE_FLOAT64;
     else if (plan->is_plain)
         plan->type = facts->info.type;
     else if ((plan->is_difference || is_sum) && !clp_type_is_float(input))
@@ -148,7 +165,7 @@ static clplace_status choose_encoding(const output_facts *facts, int output, con
         return cli_picture_plan(facts->request, output, plan);
     plan->is_float16 = plan->type == CLPLACE_FLOAT32 && asks_for_16_bits(facts->request);
     const bool is_widened = is_sum && !dtype && plan->type != input;
-    return choose_nodata(facts, plan->is_difference || is_widened, plan);
+    return choose_nodata(facts, plan->is_difference || is_widened || plan->is_scaled_last, plan);
 }
 
 static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_plan *plan)
@@ -167,7 +184,8 @@ static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_p
     return CLPLACE_OK;
 }
 
-const char *cli_output_driver(const cli_filter_request *request, cli_source *input, const char *path)
+const char *cli_output_driver(const cli_filter_request *request, cli_source *input,
+                              const char *path)
 {
     if (request->driver)
         return request->driver;
@@ -230,6 +248,8 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
         .halo_rows = raster->rank >= 2 ? facts.info.halo[raster->rank - 2] : 0,
         .options = request->creation_options,
     };
+    plan->is_scaled_last = must_apply_scale(&facts, input, path);
+    plan->is_plain |= plan->is_scaled_last;
     CLP_TRY(check_residual(&facts, input, plan));
     CLP_TRY(count_bands(&request->chain, output, plan));
     return choose_encoding(&facts, output, path, plan);

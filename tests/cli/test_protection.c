@@ -253,7 +253,9 @@ START_TEST(a_table_of_class_names_is_not_lost_in_place)
     assert_contains(test_read_file("whole.tif.aux.xml", NULL), "forest");
 
     translate("-of ENVI -ot Byte", "whole.tif", "map.bil");
-    assert_kept(OVERWRITE "map.bil map.bil", "class names would be lost");
+    assert_kept(OVERWRITE "--format EHdr map.bil map.bil", "class names would be lost");
+    run_silently(OVERWRITE "map.bil map.bil");
+    assert_contains(test_read_file("map.hdr", NULL), "forest");
 }
 END_TEST
 

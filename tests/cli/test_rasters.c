@@ -1,5 +1,5 @@
 /* What describes a raster survives, what is stale does not, and damaged files are refused. */
-#include "cli/rasters.h"
+#include "cli/mosaics.h"
 
 #include <ogr_srs_api.h>
 #include <sys/stat.h>
@@ -88,7 +88,9 @@ START_TEST(a_colour_profile_survives_in_a_tiff_and_stops_no_other_output)
     ck_assert_pstr_eq(GDALGetMetadataItem(raster, "SOURCE_ICC_PROFILE", "COLOR_PROFILE"),
                       "Y29sb3Vy");
     GDALClose(raster);
-    run_silently("filter " BLUR " in.tif out.png");
+    const test_process run = run_clplace("filter " BLUR " in.tif out.png");
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, "PNG has not kept these metadata: SOURCE_ICC_PROFILE");
 }
 END_TEST
 
@@ -121,9 +123,10 @@ static void assert_stored(const char *path, const char *compression, int block_w
     GDALClose(raster);
 }
 
-START_TEST(output_is_tiled_and_compressed_unless_co_says_otherwise)
+START_TEST(a_tiff_from_another_format_is_tiled_and_compressed_unless_co_says_otherwise)
 {
-    check_raster(sample_terrain(), "gaussian --sigma 5", clplace_step_gaussian(5));
+    translate("", sample_terrain(), "in.bil");
+    check_raster("in.bil", "gaussian --sigma 5", clplace_step_gaussian(5));
     assert_stored("out.tif", "DEFLATE", 256);
     run_silently("filter " BLUR
                  " out.tif plain.TIFF --co compress=LZW --co COMPRESS=NONE --co TILED=NO");
@@ -256,7 +259,8 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_difference_keeps_the_scale_but_not_the_offset, differences);
     tcase_add_test(tests, a_colour_profile_survives_in_a_tiff_and_stops_no_other_output);
     tcase_add_test(tests, control_points_survive);
-    tcase_add_test(tests, output_is_tiled_and_compressed_unless_co_says_otherwise);
+    tcase_add_test(tests,
+                   a_tiff_from_another_format_is_tiled_and_compressed_unless_co_says_otherwise);
     tcase_add_test(tests, a_format_that_cannot_hold_the_output_is_refused);
     add_table_test(tests, other_formats_keep_cells_holes_and_place, copied_formats);
     tcase_add_test(tests, a_format_that_loses_the_place_gets_a_warning);

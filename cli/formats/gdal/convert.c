@@ -20,7 +20,8 @@ typedef struct pass {
 } pass;
 
 /* A flip is a read with negative strides. */
-static clplace_status read_band(const pass *self, GDALRasterBandH band, GDALDataType type, void *cells)
+static clplace_status read_band(const pass *self, GDALRasterBandH band, GDALDataType type,
+                                void *cells)
 {
     const cli_window window = self->from;
     const GSpacing step = GDALGetDataTypeSizeBytes(type);
@@ -39,7 +40,7 @@ static clplace_status read_mask(const pass *self)
     memset(self->masked, UINT8_MAX, self->count);
     if (self->sample->plan->has_mask)
         CLP_TRY(read_band(self, GDALGetMaskBand(GDALGetRasterBand(self->canvas, 1)), GDT_Byte,
-                     self->masked));
+                          self->masked));
     for (size_t i = 0; i < self->count; i++)
         self->masked[i] = !self->masked[i];
     return CLPLACE_OK;
@@ -67,7 +68,7 @@ static clplace_status convert_band(const pass *self, int band)
     const cli_sink_plan *plan = &self->to->plan;
     const bool is_data = !cli_sink_is_alpha(plan, band);
     CLP_TRY(read_band(self, GDALGetRasterBand(self->canvas, band + 1), cli_gdal_type(old->type),
-                 self->cells));
+                      self->cells));
     memcpy(self->holes, self->masked, self->count);
     cli_nodata_mark(&(cli_nodata){old->nodata, .type = old->type}, self->cells, self->count,
                     self->holes);

@@ -44,11 +44,11 @@ static clplace_status keep_rows_in_order(const copier *self)
                             "place it on the ground");
 }
 
-/* An ENVI file is often named after its order of bands, and read by that name. */
-static char **with_envi_layout(char **options, GDALDatasetH input)
+static char **with_input_item(char **options, const char *key, GDALDatasetH input,
+                              const char *domain)
 {
-    const char *interleave = input ? GDALGetMetadataItem(input, "interleave", "ENVI") : NULL;
-    return interleave ? cli_gdal_with_default(options, "INTERLEAVE", interleave) : options;
+    const char *value = input ? GDALGetMetadataItem(input, key, domain) : NULL;
+    return value ? cli_gdal_with_default(options, key, value) : options;
 }
 
 static char **copy_options(const copier *self, GDALDatasetH input)
@@ -62,11 +62,16 @@ static char **copy_options(const copier *self, GDALDatasetH input)
         options = cli_gdal_with_default(options, "RESAMPLING", has_means ? "AVERAGE" : "NEAREST");
     if (cli_gdal_is_tiff(driver))
         return cli_tiff_with_defaults(options, driver, plan->type);
+    /* An ENVI file is often named after its order of bands, and read by that name. */
     if (cli_gdal_is_driver(driver, "ENVI"))
-        return with_envi_layout(options, input);
-    /* The history would name the staged file, in a header that has a checksum. */
+        return with_input_item(options, "INTERLEAVE", input, "ENVI");
+    if (cli_gdal_is_driver(driver, "JPEG") && !plan->is_difference)
+        return with_input_item(options, "SOURCE_ICC_PROFILE", input, "COLOR_PROFILE");
+    /* A history would name the staged file and the scratch file. */
     if (cli_gdal_takes_option(driver, "WRITE_GDAL_HISTORY"))
         return cli_gdal_with_default(options, "WRITE_GDAL_HISTORY", "NO");
+    if (cli_gdal_takes_option(driver, "ADD_GDAL_HISTORY"))
+        return cli_gdal_with_default(options, "ADD_GDAL_HISTORY", "NO");
     /* A picture's PNG is deflated at the fastest level too, since that takes most of its time. */
     const bool is_png = plan->is_picture && cli_gdal_is_driver(driver, "PNG");
     return is_png ? cli_gdal_with_default(options, "ZLEVEL", "1") : options;
@@ -81,12 +86,17 @@ static clplace_status write_copy(copier *self)
     if (cli_gdal_is_lossy_picture(self->driver, plan))
         CLP_TRY(cli_gdal_lossy_view(self->driver, plan, self->canvas, &self->view));
     char **options = copy_options(self, input);
-    const clplace_status status = cli_gdal_is_driver(self->driver, "GPKG")
-                                      ? cli_gdal_keep_table_name(self->staging->destination, &options)
-                                      : CLPLACE_OK;
+    const clplace_status status =
+        cli_gdal_is_driver(self->driver, "GPKG")
+            ? cli_gdal_keep_table_name(self->staging->destination, &options)
+            : CLPLACE_OK;
+    /* GDAL's generic copy would fail over any detail that the format lacks, such as a band's
+     * colour. */
+    const bool is_strict = GDALGetMetadataItem(self->driver, GDAL_DCAP_CREATE, NULL) == NULL;
     if (status == CLPLACE_OK)
-        self->copy = GDALCreateCopy(self->driver, self->staging->path,
-                                    self->view ? self->view : self->canvas, TRUE, options, NULL, NULL);
+        self->copy =
+            GDALCreateCopy(self->driver, self->staging->path,
+                           self->view ? self->view : self->canvas, is_strict, options, NULL, NULL);
     CSLDestroy(options);
     CLP_TRY(status);
     CLP_TRY(cli_gdal_require(self->copy != NULL, CPLSPrintf("store this raster as %s",
@@ -95,6 +105,26 @@ static clplace_status write_copy(copier *self)
     CLP_TRY(cli_gdal_close(&self->copy));
     CLP_TRY(cli_gdal_close(&self->view));
     return cli_staged_paths_scrub(self->staging);
+}
+
+/*
+ * Some drivers read a nodata or a place from a sidecar that they do not write. The check that
+ * follows shows whether this has helped.
+ */
+static bool add_sidecar(const copier *self, const cli_finding *finding)
+{
+    const cli_sample *sample = self->sample;
+    if (finding->flaw == CLI_FLAW_PLACE && !finding->has_transform)
+        return GDALWriteWorldFile(self->staging->path, "wld", (double *)sample->transform);
+    if (finding->flaw != CLI_FLAW_HOLES || finding->nodata.is_set || !sample->plan->nodata.is_set ||
+        !cli_gdal_is_text(self->driver))
+        return false;
+    GDALDatasetH file = GDALOpen(self->staging->path, GA_ReadOnly);
+    const bool is_added =
+        file && GDALSetRasterNoDataValue(GDALGetRasterBand(file, 1),
+                                         (double)sample->plan->nodata.exact) == CE_None;
+    cli_gdal_discard(&file);
+    return is_added;
 }
 
 static void remove_staged(const cli_staging *staging, const char *name)
@@ -149,6 +179,8 @@ static clplace_status attempt(copier *self, bool *is_final)
     }
     cli_finding finding;
     status = cli_gdal_verify(self->staging, self->driver, self->sample, &finding);
+    if (status != CLPLACE_OK && add_sidecar(self, &finding))
+        status = cli_gdal_verify(self->staging, self->driver, self->sample, &finding);
     *is_final = status == CLPLACE_OK || !may_convert ||
                 !cli_remedy_for(&finding, self->driver, self->sample, next);
     return status;

@@ -18,15 +18,23 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
 /* Metadata about the input's values is dropped, because it is not true of the output. */
 static bool is_stale(const char *item, const cli_sink_plan *plan)
 {
-    static const char *const statistics[] = {
-        "STATISTICS_",
-        "TIFFTAG_MINSAMPLEVALUE=", "TIFFTAG_MAXSAMPLEVALUE=", "NODATA_VALUES=", "actual_range=",
-        "DATAMIN=", "DATAMAX=", "DATASUM=", "CHECKSUM=", "default_stretch=", "z_plot_range="};
+    static const char *const statistics[] = {"STATISTICS_",
+                                             "TIFFTAG_MINSAMPLEVALUE=",
+                                             "TIFFTAG_MAXSAMPLEVALUE=",
+                                             "NODATA_VALUES=",
+                                             "actual_range=",
+                                             "DATAMIN=",
+                                             "DATAMAX=",
+                                             "DATASUM=",
+                                             "CHECKSUM=",
+                                             "default_stretch=",
+                                             "z_plot_range="};
     /* netCDF's attributes would contradict the band's own type, nodata and offset. */
     static const char *const encodings[] = {
         "_FillValue=", "missing_value=", "add_offset=", "valid_range=",
         "valid_min=",  "valid_max=",     "_Unsigned="};
-    static const char *const quantities[] = {"units=", "standard_name=", "long_name=", "reflectance_scale_factor="};
+    static const char *const quantities[] = {
+        "units=", "standard_name=", "long_name=", "reflectance_scale_factor="};
     const cli_raster *input = &plan->source->raster;
     const cli_number declared = cli_number_rounded(input->bands[0].declared, input->type);
     const bool is_recoded = plan->is_difference || plan->type != input->type ||
@@ -42,12 +50,29 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
 /* An ENVI header also tells how its file is stored, and what GDAL shows in other ways. */
 static bool is_stale_in_envi(const char *item, const cli_sink_plan *plan)
 {
-    static const char *const structural[] = {
-        "samples=", "lines=", "bands=", "header_offset=", "file_type=", "file_compression=",
-        "data_type=", "interleave=", "byte_order=", "major_frame_offsets=", "minor_frame_offsets=",
-        "map_info=", "projection_info=", "coordinate_system_string=", "geo_points=", "rpc_info=",
-        "band_names=", "data_ignore_value=", "data_gain_values=", "data_offset_values=",
-        "classes=", "class_lookup=", "class_names="};
+    static const char *const structural[] = {"samples=",
+                                             "lines=",
+                                             "bands=",
+                                             "header_offset=",
+                                             "file_type=",
+                                             "file_compression=",
+                                             "data_type=",
+                                             "interleave=",
+                                             "byte_order=",
+                                             "major_frame_offsets=",
+                                             "minor_frame_offsets=",
+                                             "map_info=",
+                                             "projection_info=",
+                                             "coordinate_system_string=",
+                                             "geo_points=",
+                                             "rpc_info=",
+                                             "band_names=",
+                                             "data_ignore_value=",
+                                             "data_gain_values=",
+                                             "data_offset_values=",
+                                             "classes=",
+                                             "class_lookup=",
+                                             "class_names="};
     const bool has_other_bands = cli_sink_band_count(plan) != plan->source->raster.band_count;
     /* GDAL describes a file by its path. */
     if (STARTS_WITH_CI(item, "description="))
@@ -60,8 +85,9 @@ static bool is_stale_in_envi(const char *item, const cli_sink_plan *plan)
 static bool is_structural(const char *domain)
 {
     static const char *const structural[] = {
-        "IMAGE_STRUCTURE", CLI_RECORD_DOMAIN, "SUBDATASETS", "DERIVED_SUBDATASETS", "OVERVIEWS",
-        "LocationInfo", "vrt_sources", "TIFF", "_DEBUG_", "xml:VRT", "xml:gml.root-instance"};
+        "IMAGE_STRUCTURE", CLI_RECORD_DOMAIN, "SUBDATASETS",          "DERIVED_SUBDATASETS",
+        "OVERVIEWS",       "LocationInfo",    "vrt_sources",          "TIFF",
+        "_DEBUG_",         "xml:VRT",         "xml:gml.root-instance"};
     return starts_with_any(domain, structural, CLP_COUNT(structural));
 }
 
@@ -73,6 +99,11 @@ static bool is_label(const char *domain)
 bool cli_gdal_is_document(const char *domain)
 {
     return STARTS_WITH_CI(domain, "xml:") || STARTS_WITH_CI(domain, "json:");
+}
+
+bool cli_gdal_is_png_colour(const char *item)
+{
+    return STARTS_WITH(item, "PNG_") || STARTS_WITH(item, "SOURCE_ICC_PROFILE_NAME=");
 }
 
 char **cli_gdal_domains(GDALMajorObjectH object)
@@ -119,7 +150,8 @@ static bool copy_metadata(GDALMajorObjectH output, GDALMajorObjectH input,
     bool is_ok = true;
     char **domains = cli_gdal_domains(input);
     for (char **domain = domains; *domain; domain++) {
-        char **items = is_carried(*domain, plan) ? cli_gdal_true_metadata(input, *domain, plan) : NULL;
+        char **items =
+            is_carried(*domain, plan) ? cli_gdal_true_metadata(input, *domain, plan) : NULL;
         if (items)
             is_ok = GDALSetMetadata(output, items, *domain) != CE_Failure && is_ok;
         CSLDestroy(items);
@@ -128,11 +160,32 @@ static bool copy_metadata(GDALMajorObjectH output, GDALMajorObjectH input,
     return is_ok;
 }
 
+/*
+ * Only ENVI's own driver looks into its domain, and a TIFF's colour profile has no place for a
+ * PNG's gamma or for a name. So these are listed with the rest.
+ */
+static bool show_foreign_items(GDALDatasetH output, GDALDatasetH input, const cli_sink_plan *plan)
+{
+    const bool is_envi = plan->driver && EQUAL(plan->driver, "ENVI");
+    char **items = is_envi ? NULL : CSLDuplicate(GDALGetMetadata(output, "ENVI"));
+    char **profile = cli_gdal_true_metadata(input, "COLOR_PROFILE", plan);
+    for (char **item = profile; item && *item; item++)
+        items = cli_gdal_is_png_colour(*item) ? CSLAddString(items, *item) : items;
+    CSLDestroy(profile);
+    if (!items)
+        return true;
+    items = CSLMerge(items, GDALGetMetadata(output, NULL));
+    const bool is_ok = GDALSetMetadata(output, items, NULL) != CE_Failure;
+    CSLDestroy(items);
+    return is_ok;
+}
+
 static void complete_domains(GDALMajorObjectH copy, GDALMajorObjectH canvas)
 {
     char **domains = GDALGetMetadataDomainList(canvas);
     for (char **domain = domains; domain && *domain; domain++) {
-        char **items = **domain && !is_structural(*domain) ? GDALGetMetadata(canvas, *domain) : NULL;
+        char **items =
+            **domain && !is_structural(*domain) ? GDALGetMetadata(canvas, *domain) : NULL;
         if (!items || is_label(*domain))
             continue;
         char **own = GDALGetMetadata(copy, *domain);
@@ -146,12 +199,19 @@ static void complete_domains(GDALMajorObjectH copy, GDALMajorObjectH canvas)
     CSLDestroy(domains);
 }
 
+static void complete_band(GDALRasterBandH copy, GDALRasterBandH canvas)
+{
+    complete_domains(copy, canvas);
+    if (*GDALGetRasterUnitType(canvas) && !*GDALGetRasterUnitType(copy))
+        (void)GDALSetRasterUnitType(copy, GDALGetRasterUnitType(canvas));
+}
+
 void cli_gdal_complete_metadata(GDALDatasetH copy, GDALDatasetH canvas)
 {
     CPLPushErrorHandler(CPLQuietErrorHandler);
     complete_domains(copy, canvas);
     for (int i = 1; i <= GDALGetRasterCount(copy) && i <= GDALGetRasterCount(canvas); i++)
-        complete_domains(GDALGetRasterBand(copy, i), GDALGetRasterBand(canvas, i));
+        complete_band(GDALGetRasterBand(copy, i), GDALGetRasterBand(canvas, i));
     CPLPopErrorHandler();
 }
 
@@ -260,7 +320,8 @@ static bool set_nodata(GDALRasterBandH band, const cli_sink_plan *plan)
 clplace_status cli_gdal_describe(GDALDatasetH output, GDALDatasetH input, const cli_sink_plan *plan)
 {
     bool is_ok =
-        !input || (copy_metadata(output, input, plan) && copy_georeferencing(output, input, plan));
+        !input || (copy_metadata(output, input, plan) && show_foreign_items(output, input, plan) &&
+                   copy_georeferencing(output, input, plan));
     for (int i = 1; is_ok && i <= GDALGetRasterCount(output); i++) {
         GDALRasterBandH band = GDALGetRasterBand(output, i);
         if (input && plan->band_count)

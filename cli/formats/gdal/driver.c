@@ -34,7 +34,8 @@ GDALDriverH cli_gdal_driver_for(const char *extension)
     return NULL;
 }
 
-/* Since release 3.9, GDAL knows the drivers of plugins that are not installed, and where to get them. */
+/* Since release 3.9, GDAL knows the drivers of plugins that are not installed, and where to get
+ * them. */
 clplace_status cli_gdal_check_plugin(const char *extension)
 {
 #if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 9, 0)

@@ -30,7 +30,7 @@ static bool has_key(char **items, const char *key)
     return false;
 }
 
-static char **with_items(char **names, char **wanted, char **kept)
+static char **with_items(char **names, char **wanted, GDALMajorObjectH output, const char *domain)
 {
     for (char **item = wanted; item && *item; item++) {
         char key[128] = "";
@@ -38,7 +38,8 @@ static char **with_items(char **names, char **wanted, char **kept)
         const char *start = *hash == '#' ? hash + 1 : *item;
         clp_text_append(key, sizeof key, "%.*s", (int)strcspn(start, "="), start);
         /* That is what a file means if it does not say. */
-        if (!EQUAL(*item, "AREA_OR_POINT=Area") && !has_key(kept, key))
+        if (!EQUAL(*item, "AREA_OR_POINT=Area") && !has_key(GDALGetMetadata(output, domain), key) &&
+            !has_key(GDALGetMetadata(output, NULL), key))
             names = with_name(names, key);
     }
     return names;
@@ -50,10 +51,9 @@ static char **with_metadata(char **names, GDALMajorObjectH output, GDALMajorObje
     char **domains = cli_gdal_domains(input);
     for (char **domain = domains; *domain; domain++) {
         char **wanted = cli_gdal_true_metadata(input, *domain, plan);
-        char **kept = wanted ? GDALGetMetadata(output, *domain) : NULL;
         if (!cli_gdal_is_document(*domain))
-            names = with_items(names, wanted, kept);
-        else if (wanted && !kept)
+            names = with_items(names, wanted, output, *domain);
+        else if (wanted && !GDALGetMetadata(output, *domain))
             names = with_name(names, *domain);
         CSLDestroy(wanted);
     }

@@ -31,12 +31,14 @@ static const codec *codec_of(GDALDriverH driver, const cli_sink_plan *plan)
 }
 
 /* Parts of the names of options that trade precision for size, in any driver. */
-static const char *const trades[] = {"QUALITY", "PRECISION", "DIGITS", "NBITS", "DISCARD_LSB",
-    "MAX_Z_ERROR", "DISTANCE", "TARGET", "PSNR", "RATIO", "DECIMAL_SCALE", "DATA_ENCODING", "YCBCR"};
+static const char *const trades[] = {
+    "QUALITY", "PRECISION", "DIGITS", "NBITS",         "DISCARD_LSB",   "MAX_Z_ERROR", "DISTANCE",
+    "TARGET",  "PSNR",      "RATIO",  "DECIMAL_SCALE", "DATA_ENCODING", "YCBCR"};
 
 /* These are ends of KEY=VALUE that do. */
-static const char *const lossy_choices[] = {"LOSSLESS=NO", "REVERSIBLE=NO", "=JPEG", "_JPEG", "=WEBP", "=PNG8",
-    "=JPEG2000", "TILE_FORMAT=AUTO", "IC=C3", "IC=M3", "IC=C8"};
+static const char *const lossy_choices[] = {
+    "LOSSLESS=NO", "REVERSIBLE=NO",    "=JPEG", "_JPEG", "=WEBP", "=PNG8",
+    "=JPEG2000",   "TILE_FORMAT=AUTO", "IC=C3", "IC=M3", "IC=C8"};
 
 static bool is_lossy_option(const char *option)
 {
@@ -56,7 +58,7 @@ static bool is_lossy_option(const char *option)
 
 bool cli_gdal_is_lossy(GDALDriverH driver, const cli_sink_plan *plan)
 {
-    static const char *const names[] = {"jpeg", "ecw", "basisu", "ktx2"};
+    static const char *const names[] = {"jpeg", "ecw", "basisu", "ktx2", "pdf"};
     bool is_lossy = clp_text_find(GDALGetDriverShortName(driver), names, CLP_COUNT(names)) >= 0;
     for (const char *const *option = plan->options; *option; option++)
         is_lossy |= is_lossy_option(*option);
@@ -69,7 +71,7 @@ bool cli_gdal_has_lossy_codec(GDALDriverH driver, const cli_sink_plan *plan)
     return kind && !kind->takes_alpha && cli_gdal_is_lossy(driver, plan);
 }
 
-/* These drivers lose precision unless they are told not to. */
+/* These drivers lose precision, or refuse floats, unless they are told otherwise. */
 static const struct {
     const char *driver, *key, *value;
     clplace_type type; /* If it is not 0, only this type needs the option. */
@@ -81,6 +83,7 @@ static const struct {
     {"WEBP", "LOSSLESS", "YES", 0},
     {"AVIF", "QUALITY", "100", 0},
     {"GPKG", "TILE_FORMAT", "PNG", CLPLACE_UINT8},
+    {"MRF", "COMPRESS", "DEFLATE", 0},
     {"GRIB", "DATA_ENCODING", "IEEE_FLOATING_POINT", CLPLACE_FLOAT32},
     {"GRIB", "DATA_ENCODING", "IEEE_FLOATING_POINT", CLPLACE_FLOAT64},
 };

@@ -27,7 +27,14 @@ static bool is_free(const cli_sample *sample, clplace_type type, double value)
 static bool find_nodata(const cli_sample *sample, cli_number own, cli_sink_plan *plan)
 {
     const double values[] = {own.is_set ? (double)own.exact : NAN,
-                             -9999, INT16_MIN, UINT16_MAX, UINT8_MAX, 0, INT32_MIN, UINT32_MAX, -FLT_MAX};
+                             -9999,
+                             INT16_MIN,
+                             UINT16_MAX,
+                             UINT8_MAX,
+                             0,
+                             INT32_MIN,
+                             UINT32_MAX,
+                             -FLT_MAX};
     for (size_t i = 0; i < CLP_COUNT(values); i++) {
         const bool is_likely_result = i > 0 && values[i] >= 0 && clp_type_is_signed(plan->type);
         if (isfinite(values[i]) && !is_likely_result && is_free(sample, plan->type, values[i])) {
@@ -74,8 +81,10 @@ static bool suits_float32(const cli_sample *sample)
     const double most = fmax(fabs((double)sample->probes[CLI_PROBE_LOWEST].value),
                              fabs((double)sample->probes[CLI_PROBE_HIGHEST].value));
     bool suits = sample->plan->type != CLPLACE_FLOAT64;
-    for (int i = 0; i < cli_sink_band_count(sample->plan) && !clp_type_is_float(sample->plan->type); i++)
-        suits &= (most + fabs(sample->scalings[i].offset / sample->scalings[i].scale)) * FLT_EPSILON < 1;
+    for (int i = 0; i < cli_sink_band_count(sample->plan) && !clp_type_is_float(sample->plan->type);
+         i++)
+        suits &=
+            (most + fabs(sample->scalings[i].offset / sample->scalings[i].scale)) * FLT_EPSILON < 1;
     return suits;
 }
 
@@ -98,6 +107,17 @@ static bool has_nan(const cli_sample *sample)
 {
     const cli_number nodata = sample->plan->nodata;
     return nodata.is_set ? isnan(nodata.exact) : sample->probes[CLI_PROBE_NODATA].is_written;
+}
+
+/* A NaN needs no declaring. */
+static bool use_nan(GDALDriverH driver, const cli_sample *sample, cli_sink_plan *plan)
+{
+    if (!clp_type_is_float(plan->type) || plan->is_nodata_given || has_nan(sample) ||
+        cli_gdal_is_text(driver))
+        return false;
+    plan->nodata = cli_number_of(NAN);
+    plan->has_mask = false;
+    return true;
 }
 
 bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_conversion *remedy)
@@ -126,7 +146,8 @@ bool cli_remedy_for(const cli_finding *finding, GDALDriverH driver, const cli_sa
     case CLI_FLAW_SCALE:
         return apply_scale(driver, sample, &remedy->plan);
     case CLI_FLAW_HOLES:
-        return replace_nodata(driver, sample, finding->nodata, &remedy->plan);
+        return (!finding->nodata.is_set && use_nan(driver, sample, &remedy->plan)) ||
+               replace_nodata(driver, sample, finding->nodata, &remedy->plan);
     default:
         /* Some drivers flip the cells of such a grid, and not its transform. */
         return turn_north_up(sample, remedy);
@@ -137,5 +158,6 @@ bool cli_remedy_for_refusal(GDALDriverH driver, const cli_sample *sample, cli_co
 {
     *remedy = (cli_conversion){.plan = *sample->plan};
     return turn_north_up(sample, remedy) ||
-           (has_nan(sample) && replace_nodata(driver, sample, (cli_number){0}, &remedy->plan));
+           ((has_nan(sample) || sample->plan->has_mask) &&
+            replace_nodata(driver, sample, (cli_number){0}, &remedy->plan));
 }

@@ -92,9 +92,10 @@ static cli_probe take(const cli_sample *sample, int band, cli_window window, con
 {
     const cli_sink_plan *plan = sample->plan;
     cli_probe probe = probe_at(band, window, index);
-    probe.value =
-        clp_number_read(plan->type, (const char *)cells + (size_t)index * clplace_type_size(plan->type));
-    probe.is_hole = isnan(probe.value) || (plan->nodata.is_set && probe.value == plan->nodata.exact);
+    probe.value = clp_number_read(plan->type, (const char *)cells +
+                                                  (size_t)index * clplace_type_size(plan->type));
+    probe.is_hole =
+        isnan(probe.value) || (plan->nodata.is_set && probe.value == plan->nodata.exact);
     return probe;
 }
 

@@ -55,7 +55,8 @@ static bool would_cut_strips(const cli_sink_plan *plan)
     const int64_t *shape = plan->source->raster.shape;
     const int64_t row_bytes = shape[1] * (int64_t)clplace_type_size(plan->type);
     return !CPLFetchBool((CSLConstList)plan->options, "TILED", true) &&
-           shape[0] > SMALL_RASTER_BYTES / row_bytes && plan->halo_rows > SMALL_HALO_BYTES / row_bytes;
+           shape[0] > SMALL_RASTER_BYTES / row_bytes &&
+           plan->halo_rows > SMALL_HALO_BYTES / row_bytes;
 }
 
 static clplace_status create_canvas(gdal_sink *gdal)
@@ -252,7 +253,8 @@ static clplace_status finish_copy(gdal_sink *gdal)
 {
     if (gdal->orientation)
         CLP_TRY(cli_gdal_require(GDALSetMetadataItem(gdal->canvas, "EXIF_Orientation",
-                                                     CPLSPrintf("%d", gdal->orientation), NULL) == CE_None,
+                                                     CPLSPrintf("%d", gdal->orientation),
+                                                     NULL) == CE_None,
                                  "store its orientation"));
     if (gdal->orientation && !cli_gdal_is_driver(gdal->driver, "JPEG"))
         cli_warn("%s has not kept the orientation, so viewers show it turned; TIFF and JPEG do",

@@ -238,6 +238,7 @@ clplace_status cli_gdal_transfer(GDALRasterBandH band, GDALRWFlag direction, cli
                                  GDALDataType type, void *cells)
 {
     return cli_gdal_require(GDALRasterIO(band, direction, window.x, window.y, window.width,
-                                       window.height, cells, window.width, window.height, type, 0,
-                                       0) == CE_None, direction == GF_Read ? "read the cells" : "write the cells");
+                                         window.height, cells, window.width, window.height, type, 0,
+                                         0) == CE_None,
+                            direction == GF_Read ? "read the cells" : "write the cells");
 }

@@ -21,7 +21,8 @@ void cli_gdal_start(void);
  */
 clplace_status cli_gdal_require(bool is_ok, const char *action);
 
-/* The same, but an error that GDAL recovered from is only a warning, unless it shows a cut-off file. */
+/* The same, but an error that GDAL recovered from is only a warning, unless it shows a cut-off
+ * file. */
 clplace_status cli_gdal_require_leniently(bool is_ok, const char *action);
 
 /* These two are for calls that read a file's description, and need no `action`. */

@@ -44,8 +44,8 @@ char **cli_tiff_with_defaults(char **options, GDALDriverH driver, clplace_type t
     const bool is_cog = cli_gdal_is_driver(driver, "COG");
     options = is_cog ? cli_gdal_with_default(options, "BIGTIFF", "IF_SAFER")
                      : cli_gdal_with_default(options, "TILED", "YES");
-    options =
-        cli_gdal_with_default(options, "NUM_THREADS", CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
+    options = cli_gdal_with_default(options, "NUM_THREADS",
+                                    CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS"));
     if (CSLFetchNameValue(options, "COMPRESS"))
         return options;
     options = CSLSetNameValue(options, "COMPRESS", "DEFLATE");
@@ -66,8 +66,7 @@ static char **with_colour_profile(char **options, GDALDatasetH input, const cli_
     if (!input || plan->is_difference)
         return options;
     for (char **item = GDALGetMetadata(input, "COLOR_PROFILE"); item && *item; item++) {
-        /* A PNG's gamma and its profile's name have no place in a TIFF. */
-        if (!STARTS_WITH(*item, "PNG_") && !STARTS_WITH(*item, "SOURCE_ICC_PROFILE_NAME="))
+        if (!cli_gdal_is_png_colour(*item))
             options = CSLAddString(options, *item);
     }
     return options;
@@ -92,7 +91,8 @@ static clplace_status create(const char *path, const cli_sink_plan *plan, int64_
     CLP_TRY(cli_gdal_describe(*tiff, input, plan));
     CLP_TRY(cli_tiff_record_set(*tiff, plan->record));
     return cli_gdal_require(!plan->has_mask ||
-                          GDALCreateDatasetMaskBand(*tiff, GMF_PER_DATASET) == CE_None, "add its mask");
+                                GDALCreateDatasetMaskBand(*tiff, GMF_PER_DATASET) == CE_None,
+                            "add its mask");
 }
 
 clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan, int64_t page,
@@ -122,6 +122,7 @@ clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *pl
     options = CSLSetNameValue(options, "TILED", is_tiled ? "YES" : "NO");
     /* A row of flat tiles stays in GDAL's cache while strips are copied from it. */
     if (is_tiled && !CPLFetchBool((CSLConstList)plan->options, "TILED", true))
-        options = CSLSetNameValue(CSLSetNameValue(options, "BLOCKYSIZE", "32"), "BLOCKXSIZE", "256");
+        options =
+            CSLSetNameValue(CSLSetNameValue(options, "BLOCKYSIZE", "32"), "BLOCKXSIZE", "256");
     return create(path, plan, 0, rows, options, tiff);
 }

@@ -51,8 +51,8 @@ static const char *choose_compression(GDALDatasetH input, const cli_sink_plan *p
     const char *name = GDALGetMetadataItem(input, "COMPRESSION", "IMAGE_STRUCTURE");
     if (!name)
         return "NONE";
-    const bool suits_lerc = !plan->is_float16 && (clplace_type_size(plan->type) < 8 ||
-                                                  plan->type == CLPLACE_FLOAT64);
+    const bool suits_lerc =
+        !plan->is_float16 && (clplace_type_size(plan->type) < 8 || plan->type == CLPLACE_FLOAT64);
     return is_one_of(name, "LZW PACKBITS ZSTD LZMA") ||
                    (suits_lerc && is_one_of(name, "LERC LERC_DEFLATE LERC_ZSTD"))
                ? name
@@ -99,7 +99,8 @@ static char **with_offsets(char **options, const cli_sink_plan *plan, bool is_bi
     if (is_big)
         return cli_gdal_with_default(options, "BIGTIFF", "YES");
     const bool is_known = EQUAL(CSLFetchNameValueDef(options, "COMPRESS", ""), "NONE") &&
-                          EQUAL(CSLFetchNameValueDef(options, "TILED", ""), "NO") && !plan->has_mask;
+                          EQUAL(CSLFetchNameValueDef(options, "TILED", ""), "NO") &&
+                          !plan->has_mask;
     return is_known && bytes < 4e9 ? cli_gdal_with_default(options, "BIGTIFF", "NO") : options;
 }
 

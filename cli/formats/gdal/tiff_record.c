@@ -8,8 +8,9 @@
 
 clplace_status cli_tiff_record_set(GDALDatasetH tiff, const char *record)
 {
-    return cli_gdal_require(!record ||
-                          GDALSetMetadataItem(tiff, ITEM, record, CLI_RECORD_DOMAIN) == CE_None, "store its record");
+    return cli_gdal_require(!record || GDALSetMetadataItem(tiff, ITEM, record, CLI_RECORD_DOMAIN) ==
+                                           CE_None,
+                            "store its record");
 }
 
 static GDALDatasetH open_tiff(const char *path, unsigned flags)
@@ -24,7 +25,8 @@ clplace_status cli_tiff_record_replace(const char *path, const json_t *record)
     if (!text)
         return clp_fail_host_memory();
     GDALDatasetH tiff = open_tiff(path, GDAL_OF_UPDATE | GDAL_OF_VERBOSE_ERROR);
-    clplace_status status = tiff ? cli_tiff_record_set(tiff, text) : cli_gdal_require(false, "open it to store its record");
+    clplace_status status = tiff ? cli_tiff_record_set(tiff, text)
+                                 : cli_gdal_require(false, "open it to store its record");
     if (status == CLPLACE_OK)
         status = cli_gdal_close(&tiff);
     cli_gdal_discard(&tiff);

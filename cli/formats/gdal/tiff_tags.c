@@ -98,15 +98,15 @@ bool cli_tiff_tags_read(GDALDatasetH page, cli_tiff_tags *tags)
     const char *offset = GDALGetMetadataItem(GDALGetRasterBand(page, 1), "IFD_OFFSET", "TIFF");
     const uint64_t start = offset ? strtoull(offset, NULL, 10) : 0;
     const char *name = GDALGetDescription(page);
-    const char *rest = STARTS_WITH_CI(name, "GTIFF_DIR:") ? strchr(name + strlen("GTIFF_DIR:"), ':') : NULL;
+    const char *rest =
+        STARTS_WITH_CI(name, "GTIFF_DIR:") ? strchr(name + strlen("GTIFF_DIR:"), ':') : NULL;
     tiff self = {.file = start ? VSIFOpenL(rest ? rest + 1 : name, "rb") : NULL};
     const bool is_read = read_header(&self) && read_directory(&self, start);
     if (self.file)
         (void)VSIFCloseL(self.file);
     if (is_read)
         *tags = (cli_tiff_tags){self.word == 8, value_of(&self, TAG_TILE_WIDTH) > 0,
-                                value_of(&self, TAG_PREDICTOR),
-                                value_of(&self, TAG_ORIENTATION)};
+                                value_of(&self, TAG_PREDICTOR), value_of(&self, TAG_ORIENTATION)};
     return is_read;
 }
 

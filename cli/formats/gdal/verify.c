@@ -91,7 +91,7 @@ static bool keeps_transform(reading *self)
     double theirs[6];
     double inverse[6];
     /* GDAL gives its default transform where a file has none, and writes none for that one. */
-    (void)GDALGetGeoTransform(self->file, theirs);
+    self->finding->has_transform = GDALGetGeoTransform(self->file, theirs) == CE_None;
     if (!GDALInvGeoTransform(theirs, inverse))
         return !GDALInvGeoTransform((double *)ours, inverse);
     self->flips_columns = ours[1] * theirs[1] + ours[4] * theirs[4] < 0;
@@ -116,7 +116,8 @@ static bool moves_corner(const cli_sample *sample, OGRSpatialReferenceH theirs)
     OCTDestroyCoordinateTransformation(way);
     for (size_t i = 0; i < CLP_COUNT(systems); i++)
         OSRRelease(systems[i]);
-    return is_known && hypot(x - transform[0], y - transform[3]) > hypot(transform[1], transform[4]);
+    return is_known &&
+           hypot(x - transform[0], y - transform[3]) > hypot(transform[1], transform[4]);
 }
 
 static clplace_status check_crs(const reading *self)
@@ -218,7 +219,8 @@ static clplace_status read_probe(const reading *self, const cli_probe *written, 
     found->is_hole = is_nodata;
     if (GDALGetMaskFlags(band) == GMF_PER_DATASET)
         CLP_TRY(is_hidden(GDALGetMaskBand(band), cell, &found->is_hole));
-    for (int i = GDALGetRasterCount(self->file); i > 0 && written->is_hole && !found->is_hole; i--) {
+    for (int i = GDALGetRasterCount(self->file); i > 0 && written->is_hole && !found->is_hole;
+         i--) {
         if (is_alpha(GDALGetRasterBand(self->file, i)))
             CLP_TRY(is_hidden(GDALGetRasterBand(self->file, i), cell, &found->is_hole));
     }
@@ -228,7 +230,8 @@ static clplace_status read_probe(const reading *self, const cli_probe *written, 
 /* GDAL reads most text as float32, and some of it has a fixed number of decimals. */
 static bool is_same_value(const reading *self, clp_number ours, clp_number theirs)
 {
-    const bool is_rounded = cli_gdal_is_text(self->driver) && clp_type_is_float(self->sample->plan->type);
+    const bool is_rounded =
+        cli_gdal_is_text(self->driver) && clp_type_is_float(self->sample->plan->type);
     return ours == theirs ||
            (is_rounded && fabsl(ours - theirs) <= FLT_EPSILON * fmaxl(fabsl(ours), 1));
 }
@@ -296,8 +299,12 @@ static clplace_status check(reading *self)
 clplace_status cli_gdal_verify(const cli_staging *staging, GDALDriverH driver,
                                const cli_sample *sample, cli_finding *finding)
 {
-    *finding = (cli_finding){CLI_FLAW_OTHER, {0}};
-    reading self = {staging, driver, GDALGetDriverShortName(driver), sample, finding,
+    *finding = (cli_finding){.flaw = CLI_FLAW_OTHER};
+    reading self = {staging,
+                    driver,
+                    GDALGetDriverShortName(driver),
+                    sample,
+                    finding,
                     .is_lossy = cli_gdal_is_lossy(driver, sample->plan) ||
                                 cli_gdal_is_lossy_picture(driver, sample->plan)};
     const clplace_status status = check(&self);

@@ -53,7 +53,7 @@ typedef struct clp_stage_request {
     const clp_region *space;
     const clp_filter_kind *kind;
     clp_filled_copy filled_copy; /* The shape includes its margins. */
-    bool is_descending;          /* The scale is negative, so the highest cell measures the least. */
+    bool is_descending; /* The scale is negative, so the highest cell measures the least. */
 } clp_stage_request;
 
 /* After a failure too, the stage is released with clp_stage_clear(). */

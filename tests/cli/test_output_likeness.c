@@ -1,0 +1,208 @@
+/* An output is stored and described as its input is. */
+#include "cli/folders.h"
+#include "cli/mosaics.h"
+
+#include "formats/gdal/tiff_tags.h"
+
+#include <stdlib.h>
+
+#define COPY "filter minimum --size 1 "
+
+static const char *structure(GDALDatasetH raster, const char *key)
+{
+    const char *value = GDALGetMetadataItem(raster, key, "IMAGE_STRUCTURE");
+    return value ? value : "NONE";
+}
+
+/* As in "LZW 2 BAND strips 210x7 classic", where 2 is the predictor. */
+static const char *storage_of(const char *path)
+{
+    GDALDatasetH raster = raster_open(path);
+    cli_tiff_tags tags;
+    ck_assert(cli_tiff_tags_read(raster, &tags));
+    int64_t block[2];
+    cli_gdal_block(raster, 2, block);
+    const char *text =
+        test_format("%s %d %s %s %dx%d %s", structure(raster, "COMPRESSION"),
+                    tags.predictor ? tags.predictor : 1, structure(raster, "INTERLEAVE"),
+                    tags.is_tiled ? "tiles" : "strips", (int)block[1], (int)block[0],
+                    tags.is_big ? "big" : "classic");
+    GDALClose(raster);
+    return text;
+}
+
+static const struct {
+    const char *saved, *same_type, *floats;
+} storages[] = {
+    {"-b 1 -co BLOCKYSIZE=7", "NONE 1 BAND strips 210x7 classic", NULL},
+    {"-co BLOCKYSIZE=7 -co COMPRESS=LZW -co PREDICTOR=2 -co ENDIANNESS=BIG",
+     "LZW 2 PIXEL strips 210x7 classic", "LZW 1 PIXEL strips 210x7 classic"},
+    {"-co TILED=YES -co BLOCKXSIZE=48 -co BLOCKYSIZE=32 -co INTERLEAVE=BAND -co BIGTIFF=YES -co "
+     "COMPRESS=PACKBITS",
+     "PACKBITS 1 BAND tiles 48x32 big", NULL},
+    {"-b 1 -ot Float32 -srcwin 0 0 64 64 -co TILED=YES -co BLOCKXSIZE=64 -co BLOCKYSIZE=16 -co "
+     "COMPRESS=DEFLATE -co PREDICTOR=3",
+     "DEFLATE 3 BAND tiles 64x16 classic", NULL},
+    {"-b 1 -ot Byte -co COMPRESS=JPEG -co BLOCKYSIZE=16", "DEFLATE 1 BAND strips 210x16 classic",
+     NULL},
+};
+
+START_TEST(a_tiff_is_stored_as_its_input_is)
+{
+    make_whole(2, NULL);
+    make_folder("in");
+    for (size_t i = 0; i < CLP_COUNT(storages); i++)
+        translate(storages[i].saved, "whole.tif", test_format("in/%zu.tif", i));
+    run_silently(COPY "+ std --size 3 --context none --output-dir out in");
+    for (size_t i = 0; i < CLP_COUNT(storages); i++) {
+        const char *same = test_format("out/minimum/%zu.tif", i);
+        ck_assert_str_eq(storage_of(same), storages[i].same_type);
+        assert_same_raster(same, test_format("in/%zu.tif", i));
+        ck_assert_str_eq(storage_of(test_format("out/std/%zu.tif", i)),
+                         storages[i].floats ? storages[i].floats : storages[i].same_type);
+    }
+    run_silently(COPY "--co TILED=YES --co ZLEVEL=9 in/0.tif asked.tif");
+    ck_assert_str_eq(storage_of("asked.tif"), "DEFLATE 2 BAND tiles 256x256 classic");
+}
+END_TEST
+
+/* The halo's rows take more than half a megabyte, so the tiles are narrower than the strips. */
+START_TEST(strips_are_written_once_under_a_wide_halo)
+{
+    make_whole(1, NULL);
+    translate("-ot Float64 -outsize 8000 280 -co COMPRESS=LZW", "whole.tif", "in.tif");
+    run_silently("filter maximum --size 41,3 --memory-limit 8M in.tif out.tif");
+    translate("-co COMPRESS=LZW", "out.tif", "once.tif");
+    ck_assert_str_eq(storage_of("out.tif"), storage_of("in.tif"));
+    size_t sizes[2];
+    test_read_file("out.tif", &sizes[0]);
+    test_read_file("once.tif", &sizes[1]);
+    ck_assert_uint_lt(sizes[0], sizes[1] + 4096);
+}
+END_TEST
+
+static const struct {
+    const char *name, *driver, *options;
+} named[] = {{"a.dat", "ENVI", "-co INTERLEAVE=BIL"},
+             {"b.img", "ENVI", ""},
+             {"c", "ENVI", ""},
+             {"d.grd", "GS7BG", "-b 1 -ot Float64"},
+             {"e.dem", "GTiff", ""}};
+
+START_TEST(a_folder_keeps_the_driver_of_each_input)
+{
+    make_whole(2, NULL);
+    for (size_t i = 0; i < CLP_COUNT(named); i++)
+        translate(test_format("-of %s %s", named[i].driver, named[i].options), "whole.tif",
+                  named[i].name);
+    const char *line = COPY "--context none --output-dir out a.dat b.img c d.grd e.dem";
+    run_folder(line, "out/a.dat out/b.img out/c out/d.grd out/e.dem||");
+    for (size_t i = 0; i < CLP_COUNT(named); i++) {
+        GDALDatasetH files[] = {raster_open(test_format("out/%s", named[i].name)),
+                                raster_open(named[i].name)};
+        ck_assert_str_eq(GDALGetDriverShortName(GDALGetDatasetDriver(files[0])), named[i].driver);
+        ck_assert_str_eq(structure(files[0], "INTERLEAVE"), structure(files[1], "INTERLEAVE"));
+        assert_same_array(raster_band(files[0], 1), raster_band(files[1], 1));
+        GDALClose(files[0]);
+        GDALClose(files[1]);
+    }
+    run_folder(line, "|out/a.dat out/b.img out/c out/d.grd out/e.dem|");
+}
+END_TEST
+
+START_TEST(a_misnamed_input_does_not_choose_the_format_of_another_name)
+{
+    make_whole(1, NULL);
+    translate("-of HFA", "whole.tif", "in.tif");
+    run_silently(COPY "in.tif out.tif");
+    ck_assert_str_eq(storage_of("out.tif"), "DEFLATE 2 BAND tiles 256x256 classic");
+}
+END_TEST
+
+static int orientation_of(const char *path)
+{
+    GDALDatasetH raster = raster_open(path);
+    const int orientation = cli_tiff_orientation(raster);
+    GDALClose(raster);
+    return orientation;
+}
+
+START_TEST(the_orientation_survives)
+{
+    make_whole(1, NULL);
+    translate("-ot Byte -mo EXIF_Orientation=6", "bare.tif", "photo.jpg");
+    run_silently(COPY "photo.jpg out.tif");
+    /* This is the tag's entry, least significant byte first. */
+    static const char entry[] = "\x12\x01\x03\0\x01\0\0\0\x06\0";
+    size_t size = 0;
+    const char *bytes = test_read_file("out.tif", &size);
+    ck_assert_ptr_nonnull(memmem(bytes, size, entry, sizeof entry - 1));
+
+    GDALClose(raster_create("pages.tif", GDT_Byte, 1, "BIGTIFF=YES ENDIANNESS=BIG"));
+    GDALClose(raster_create("pages.tif", GDT_Byte, 1, "APPEND_SUBDATASET=YES"));
+    assert_ok(cli_tiff_set_orientation("pages.tif", 8));
+    run_silently(COPY "pages.tif stack.tif");
+    ck_assert_int_eq(orientation_of("GTIFF_DIR:2:stack.tif"), 8);
+    assert_same_array(raster_stack("stack.tif"), raster_stack("pages.tif"));
+    const test_process run =
+        run_clplace(COPY "+ maximum --size 1 GTIFF_DIR:1:pages.tif a.jpg b.png");
+    ck_assert_int_eq(orientation_of("a.jpg"), 8);
+    assert_contains(run.err, "PNG has not kept the orientation");
+}
+END_TEST
+
+START_TEST(an_envi_header_survives_without_its_stale_parts)
+{
+    write_text("in.bsq", "abcdefghijkl");
+    write_text("in.hdr", "ENVI\ndescription = {old/in.bsq}\nsamples = 3\nlines = 2\nbands = 2\n"
+                         "data type = 1\ninterleave = bsq\nfwhm = {5.25, 6.75}\n"
+                         "default stretch = 97 108 linear\n");
+    run_silently(COPY "--dtype int16 + maximum --size 1 in.bsq out.bsq other.tif");
+    const char *header = test_read_file("out.hdr", NULL);
+    assert_contains(header, "fwhm = {5.25, 6.75}");
+    assert_contains(header, "data type = 2");
+    ck_assert_msg(!strstr(header, "in.bsq") && !strstr(header, "stretch"), "%s", header);
+    GDALDatasetH raster = raster_open("other.tif");
+    ck_assert_pstr_eq(GDALGetMetadataItem(raster, "fwhm", NULL), "{5.25, 6.75}");
+    ck_assert_ptr_null(GDALGetMetadataItem(raster, "data_type", "ENVI"));
+    GDALClose(raster);
+}
+END_TEST
+
+START_TEST(each_domain_survives_or_is_named)
+{
+    GDALDatasetH raster = raster_create("in.tif", GDT_Int16, 1, "");
+    assert_gdal(GDALSetMetadataItem(raster, "HEIGHT", "900", "FLIGHT"));
+    assert_gdal(GDALSetMetadataItem(GDALGetRasterBand(raster, 1), "GAIN", "3", "SENSOR"));
+    assert_gdal(GDALSetMetadataItem(raster, "OVERVIEW_FILE", "in.tif", "OVERVIEWS"));
+    assert_gdal(GDALSetMetadata(raster, (char *[]){(char[]){"<crew/>"}, NULL}, "xml:SURVEY"));
+    GDALClose(raster);
+    run_silently(COPY "+ maximum --size 1 in.tif a.tif b.bil");
+    for (int i = 0; i < 2; i++) {
+        raster = raster_open(i ? "b.bil" : "a.tif");
+        ck_assert_pstr_eq(GDALGetMetadataItem(raster, "HEIGHT", "FLIGHT"), "900");
+        ck_assert_pstr_eq(GDALGetMetadataItem(GDALGetRasterBand(raster, 1), "GAIN", "SENSOR"), "3");
+        assert_contains(*GDALGetMetadata(raster, "xml:SURVEY"), "<crew");
+        ck_assert_ptr_null(GDALGetMetadata(raster, "OVERVIEWS"));
+        GDALClose(raster);
+    }
+    ck_assert_int_eq(setenv("GDAL_PAM_ENABLED", "NO", 1), 0);
+    const test_process run = run_clplace(COPY "in.tif c.xyz");
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, "XYZ has not kept these metadata: ");
+    assert_contains(run.err, "HEIGHT");
+    assert_contains(run.err, "GAIN");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, start_raster_test, NULL);
+    tcase_add_test(tests, a_tiff_is_stored_as_its_input_is);
+    tcase_add_test(tests, strips_are_written_once_under_a_wide_halo);
+    tcase_add_test(tests, a_folder_keeps_the_driver_of_each_input);
+    tcase_add_test(tests, a_misnamed_input_does_not_choose_the_format_of_another_name);
+    tcase_add_test(tests, the_orientation_survives);
+    tcase_add_test(tests, an_envi_header_survives_without_its_stale_parts);
+    tcase_add_test(tests, each_domain_survives_or_is_named);
+}
