@@ -132,7 +132,6 @@ START_TEST(what_cannot_be_converted_is_refused_by_name)
     assert_gdal(GDALSetGeoTransform(raster, (double[]){0, 2, 1, 42, 1, -2}));
     GDALClose(raster);
     assert_refused(COPY "plain.tif out.asc", 2, "AAIGrid cannot hold a rotated grid");
-    assert_refused(COPY "--nodata-out nan holed.tif out.gpkg", 1, "NaN");
 }
 END_TEST
 

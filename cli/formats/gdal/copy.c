@@ -86,17 +86,20 @@ static clplace_status write_copy(copier *self)
     if (cli_gdal_is_lossy_picture(self->driver, plan))
         CLP_TRY(cli_gdal_lossy_view(self->driver, plan, self->canvas, &self->view));
     char **options = copy_options(self, input);
-    const clplace_status status =
-        cli_gdal_is_driver(self->driver, "GPKG")
-            ? cli_gdal_keep_table_name(self->staging->destination, &options)
-            : CLPLACE_OK;
+    clplace_status status = cli_gdal_is_driver(self->driver, "GPKG")
+                                ? cli_gdal_keep_table_name(self->staging->destination, &options)
+                                : CLPLACE_OK;
     /* GDAL's generic copy would fail over any detail that the format lacks, such as a band's
      * colour. */
     const bool is_strict = GDALGetMetadataItem(self->driver, GDAL_DCAP_CREATE, NULL) == NULL;
+    errno = 0;
     if (status == CLPLACE_OK)
         self->copy =
             GDALCreateCopy(self->driver, self->staging->path,
                            self->view ? self->view : self->canvas, is_strict, options, NULL, NULL);
+    /* Some drivers keep quiet about a full disk. */
+    if (!self->copy && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        status = cli_fail_errno();
     CSLDestroy(options);
     CLP_TRY(status);
     CLP_TRY(cli_gdal_require(self->copy != NULL, CPLSPrintf("store this raster as %s",

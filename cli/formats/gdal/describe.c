@@ -84,10 +84,18 @@ static bool is_stale_in_envi(const char *item, const cli_sink_plan *plan)
 /* These tell how the input is stored, or point at its cells. */
 static bool is_structural(const char *domain)
 {
-    static const char *const structural[] = {
-        "IMAGE_STRUCTURE", CLI_RECORD_DOMAIN, "SUBDATASETS",          "DERIVED_SUBDATASETS",
-        "OVERVIEWS",       "LocationInfo",    "vrt_sources",          "TIFF",
-        "_DEBUG_",         "xml:VRT",         "xml:gml.root-instance"};
+    static const char *const structural[] = {"IMAGE_STRUCTURE",
+                                             CLI_RECORD_DOMAIN,
+                                             "SUBDATASETS",
+                                             "DERIVED_SUBDATASETS",
+                                             "OVERVIEWS",
+                                             "ERS",
+                                             "LocationInfo",
+                                             "vrt_sources",
+                                             "TIFF",
+                                             "_DEBUG_",
+                                             "xml:VRT",
+                                             "xml:gml.root-instance"};
     return starts_with_any(domain, structural, CLP_COUNT(structural));
 }
 

@@ -72,7 +72,8 @@ static char **with_band(char **names, GDALRasterBandH output, GDALRasterBandH in
     if (keeps_classes && plan->source->raster.is_palette && GDALGetRasterColorTable(input) &&
         !GDALGetRasterColorTable(output))
         names = with_name(names, "the palette");
-    if (keeps_classes && GDALGetRasterCategoryNames(input) && !GDALGetRasterCategoryNames(output))
+    if (keeps_classes && CSLCount(GDALGetRasterCategoryNames(input)) > 0 &&
+        !GDALGetRasterCategoryNames(output))
         names = with_name(names, "the class names");
     if (keeps_classes && cli_gdal_names_classes(GDALGetDefaultRAT(input)))
         names = with_name(names, "the attribute table");

@@ -26,8 +26,10 @@ static char **with_layout(char **options, GDALDatasetH input, const cli_sink_pla
     const bool has_colours = plan->is_rgb || is_rgb(input);
     if (band_count >= 3)
         options = cli_gdal_with_default(options, "PHOTOMETRIC", has_colours ? "RGB" : "MINISBLACK");
-    /* Bands are written one by one, but picture viewers expect colours side by side. */
-    options = cli_gdal_with_default(options, "INTERLEAVE", has_colours ? "PIXEL" : "BAND");
+    /* Bands are written one by one, but viewers expect colours side by side, and some programs read
+     * no other order. */
+    options = cli_gdal_with_default(options, "INTERLEAVE",
+                                    has_colours || band_count == 1 ? "PIXEL" : "BAND");
     if (plan->type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
         options = CSLSetNameValue(options, "PIXELTYPE", "SIGNEDBYTE");
 

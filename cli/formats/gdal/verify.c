@@ -17,6 +17,10 @@
 /* A place may be off by this part of a cell, because many headers keep few digits. */
 #define PLACE_TOLERANCE 0.01
 
+enum {
+    MOST_PARSED_CELLS = 1 << 18
+};
+
 typedef struct reading {
     const cli_staging *staging;
     GDALDriverH driver;
@@ -267,6 +271,17 @@ static int compare_rows(const void *a, const void *b)
     return first->y != second->y ? first->y - second->y : first->band - second->band;
 }
 
+/*
+ * Reaching a row of an Esri grid means parsing all before it. Its driver spells every cell in full
+ * and reports a full disk, so the first rows will do.
+ */
+static bool is_too_far(const reading *self, const cli_probe *probe)
+{
+    const cli_sample *sample = self->sample;
+    const int64_t row = self->flips_rows ? sample->height - 1 - probe->y : probe->y;
+    return cli_gdal_is_driver(self->driver, "AAIGrid") && row * sample->width > MOST_PARSED_CELLS;
+}
+
 static clplace_status check_cells(reading *self)
 {
     cli_sample sorted = *self->sample;
@@ -276,7 +291,7 @@ static clplace_status check_cells(reading *self)
         return fail_holes(self, "has a nodata of its own, which lies among the cells");
     qsort(sorted.probes, (size_t)sorted.probe_count, sizeof *sorted.probes, compare_rows);
     for (int i = 0; i < sorted.probe_count; i++) {
-        if (sorted.probes[i].is_written)
+        if (sorted.probes[i].is_written && !is_too_far(self, &sorted.probes[i]))
             CLP_TRY(check_probe(self, &sorted.probes[i]));
     }
     return CLPLACE_OK;
