@@ -139,7 +139,7 @@ static const struct {
     const char *driver, *name, *options;
 } compressing[] = {{"JP2OpenJPEG", "out.jp2", "-b 1 -a_nodata 50"},
                    {"WEBP", "out.webp", "-ot Byte"},
-                   {"GPKG", "out.gpkg", "-ot Byte"}};
+                   {"GPKG", "out.gpkg", "-ot Byte -colorinterp red,green,blue"}};
 
 START_TEST(a_format_that_can_be_lossless_is)
 {

@@ -86,7 +86,7 @@ static const struct {
 } named[] = {{"a.dat", "ENVI", "-co INTERLEAVE=BIL"},
              {"b.img", "ENVI", ""},
              {"c", "ENVI", ""},
-             {"d.grd", "GS7BG", "-b 1 -ot Float64"},
+             {"d.grd", "RRASTER", ""},
              {"e.dem", "GTiff", ""}};
 
 START_TEST(a_folder_keeps_the_driver_of_each_input)

@@ -65,6 +65,15 @@ const char *cli_gdal_source_driver(cli_source *source)
     return driver && writes_rasters(driver) ? GDALGetDriverShortName(driver) : NULL;
 }
 
+/* GDAL finds a missing driver only by its extension, which is its name in most cases. */
+static const char *extension_of_plugin(const char *name)
+{
+    static const char *const names[] = {"netcdf", "jp2openjpeg", "grib", "jpegxl"};
+    static const char *const extensions[] = {"nc", "jp2", "grb2", "jxl"};
+    const int found = clp_text_find(name, names, CLP_COUNT(names));
+    return found < 0 ? name : extensions[found];
+}
+
 clplace_status cli_gdal_find_driver(const char *text, const char **name)
 {
     cli_gdal_start();
@@ -74,7 +83,7 @@ clplace_status cli_gdal_find_driver(const char *text, const char **name)
                                  GDALGetDriverShortName(driver));
     driver = driver ? driver : cli_gdal_driver_for(text);
     if (!driver)
-        CLP_TRY(cli_gdal_check_plugin(text));
+        CLP_TRY(cli_gdal_check_plugin(extension_of_plugin(text)));
     if (!driver)
         return clp_fail_argument("unknown format '%s'; expected GTiff, COG, PNG, JPEG, NPY or "
                                  "another of 'gdalinfo --formats'",
