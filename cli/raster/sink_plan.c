@@ -130,6 +130,21 @@ static bool asks_for_16_bits(const cli_filter_request *request)
     return is_asked;
 }
 
+/* A --dtype of integers asks for the stored values. */
+static bool must_apply_scale(const output_facts *facts, const cli_filter_input *input,
+                             const char *path)
+{
+    const cli_raster *raster = &input->source->raster;
+    const clplace_type dtype = facts->options->dtype;
+    if (facts->info.applies_scale || (dtype && !clp_type_is_float(dtype)) ||
+        cli_takes_scale(path, facts->request->driver))
+        return false;
+    bool is_scaled = false;
+    for (int band = cli_raster_data_bands(raster, raster->band_count) - 1; band >= 0; band--)
+        is_scaled |= input->heights[band].scale != 1 || input->heights[band].offset != 0;
+    return is_scaled;
+}
+
 static clplace_status choose_encoding(const output_facts *facts, int output, const char *path,
                                       cli_sink_plan *plan)
 {
@@ -139,6 +154,8 @@ static clplace_status choose_encoding(const output_facts *facts, int output, con
     plan->type = input;
     if (dtype)
         plan->type = dtype;
+    else if (plan->is_scaled_last)
+        plan->type = clp_type_fits_float(input) ? CLPLACE_FLOAT32 : CLPLACE_FLOAT64;
     else if (plan->is_plain)
         plan->type = facts->info.type;
     else if ((plan->is_difference || is_sum) && !clp_type_is_float(input))
@@ -148,7 +165,7 @@ static clplace_status choose_encoding(const output_facts *facts, int output, con
         return cli_picture_plan(facts->request, output, plan);
     plan->is_float16 = plan->type == CLPLACE_FLOAT32 && asks_for_16_bits(facts->request);
     const bool is_widened = is_sum && !dtype && plan->type != input;
-    return choose_nodata(facts, plan->is_difference || is_widened, plan);
+    return choose_nodata(facts, plan->is_difference || is_widened || plan->is_scaled_last, plan);
 }
 
 static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_plan *plan)
@@ -167,6 +184,46 @@ static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_p
     return CLPLACE_OK;
 }
 
+const char *cli_output_driver(const cli_filter_request *request, cli_source *input,
+                              const char *path)
+{
+    if (request->driver)
+        return request->driver;
+    if (strcasecmp(cli_path_extension(input->path), cli_path_extension(path)) != 0)
+        return NULL;
+    const char *own = cli_source_driver(input);
+    if (!own || request->output_dir || cli_is_same_file(input->path, path))
+        return own;
+    /* A PNG that is misnamed a.tif does not make b.tif one. */
+    return cli_driver_takes_extension(own, cli_path_extension(path)) ? own : NULL;
+}
+
+static bool has_deviation(const cli_chain *chain, int output)
+{
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        const clplace_node_info *alone = &step->alone;
+        if (step->needed_by & cli_only(output) && alone->meaning == CLPLACE_MEANING_DIFFERENCE &&
+            !alone->is_signed && !alone->applies_scale)
+            return true;
+    }
+    return false;
+}
+
+/* Stored values and a deviation would count in opposite directions. */
+static clplace_status check_residual(const output_facts *facts, const cli_filter_input *input,
+                                     const cli_sink_plan *plan)
+{
+    const cli_raster *raster = &input->source->raster;
+    if (!facts->options->residual || !plan->is_deviation || plan->is_plain)
+        return CLPLACE_OK;
+    for (int band = cli_raster_data_bands(raster, raster->band_count) - 1; band >= 0; band--) {
+        if (input->heights[band].scale < 0)
+            return clp_fail_argument("its scale is negative, so --residual cannot follow std; end "
+                                     "with ! calc --expr 'input - x' instead");
+    }
+    return CLPLACE_OK;
+}
+
 clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
                                   const cli_filter_input *input, const cli_format *format,
                                   const char *path, cli_sink_plan *plan)
@@ -178,15 +235,22 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
     CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
     *plan = (cli_sink_plan){
         .source = input->source,
-        .driver = request->driver,
+        .driver = cli_output_driver(request, input->source, path),
         .has_mask = raster->mask == CLI_MASK_SHARED && raster->rank == 2 && format->write_mask,
         .is_difference = facts.info.meaning != CLPLACE_MEANING_HEIGHT || facts.info.applies_scale,
         .is_plain = facts.info.applies_scale,
         .has_other_unit = cli_chain_traits(&request->chain, cli_only(output)).changes_unit,
         .has_angles = facts.info.meaning == CLPLACE_MEANING_ANGLE,
         .offset_gain = facts.info.offset_gain,
+        .is_deviation = has_deviation(&request->chain, output),
+        .is_type_given = facts.options->dtype != 0,
+        .is_nodata_given = facts.options->nodata_out.is_set,
+        .halo_rows = raster->rank >= 2 ? facts.info.halo[raster->rank - 2] : 0,
         .options = request->creation_options,
     };
+    plan->is_scaled_last = must_apply_scale(&facts, input, path);
+    plan->is_plain |= plan->is_scaled_last;
+    CLP_TRY(check_residual(&facts, input, plan));
     CLP_TRY(count_bands(&request->chain, output, plan));
     return choose_encoding(&facts, output, path, plan);
 }
