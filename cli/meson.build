@@ -134,6 +134,8 @@ if gdal.found()
     'formats/gdal/source.c',
     'formats/gdal/support.c',
     'formats/gdal/tiff.c',
+    'formats/gdal/tiff_chain.c',
+    'formats/gdal/tiff_copy.c',
     'formats/gdal/tiff_record.c',
     'formats/gdal/vrt.c',
     'formats/gdal/vrt_background.c',

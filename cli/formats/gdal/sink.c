@@ -5,7 +5,7 @@
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/lossy.h"
 #include "formats/gdal/tiff.h"
-#include "formats/walk.h"
+#include "formats/gdal/tiff_copy.h"
 #include "message.h"
 
 #include <gdal_alg.h>
@@ -17,7 +17,6 @@ typedef struct gdal_sink {
     GDALDriverH driver;
     bool is_by_pages; /* The output is a TIFF that is made here, and not by a driver's copy. */
     bool is_direct;
-    int64_t page;        /* that is being copied */
     GDALDatasetH canvas; /* takes the boxes: the output itself, or the scratch file */
     GDALDatasetH copy;   /* the output, or a page of it, while the scratch file is copied */
     GDALDatasetH view;   /* of the scratch file, for a lossy picture; else NULL */
@@ -140,49 +139,6 @@ clplace_status cli_gdal_write_mask(cli_sink *sink, const cli_box *box, const uin
     return status;
 }
 
-static clplace_status copy_window(const gdal_sink *gdal, GDALRasterBandH from, GDALRasterBandH to,
-                                  const cli_box *box, void *cells)
-{
-    const GDALDataType type = GDALGetRasterDataType(from);
-    cli_window below = cli_window_of(box, 2);
-    below.y += (int)gdal->page * GDALGetRasterYSize(gdal->copy);
-    CLP_TRY(cli_gdal_transfer(from, GF_Read, below, type, cells));
-    return cli_gdal_transfer(to, GF_Write, cli_window_of(box, 2), type, cells);
-}
-
-static clplace_status copy_box(void *user, const cli_box *box, void *cells)
-{
-    const gdal_sink *gdal = user;
-    const int band_count = GDALGetRasterCount(gdal->copy);
-    for (int i = 1; i <= band_count; i++)
-        CLP_TRY(copy_window(gdal, GDALGetRasterBand(gdal->canvas, i),
-                            GDALGetRasterBand(gdal->copy, i), box, cells));
-    for (int i = 1; i <= band_count; i++)
-        CLP_TRY(flush(GDALGetRasterBand(gdal->copy, i)));
-    if (!gdal->base.plan.has_mask)
-        return CLPLACE_OK;
-    return copy_window(gdal, mask_of(gdal->canvas), mask_of(gdal->copy), box, cells);
-}
-
-/* The first page exists already. */
-static clplace_status copy_pages(gdal_sink *gdal)
-{
-    const cli_sink_plan *plan = &gdal->base.plan;
-    const cli_raster *raster = &plan->source->raster;
-    const int64_t *shape = raster->shape + raster->rank - 2;
-    cli_raster page = {.rank = 2, .shape = {shape[0], shape[1]}};
-    cli_gdal_block(gdal->copy, 2, page.block);
-    for (; gdal->page < (raster->rank == 3 ? raster->shape[0] : 1); gdal->page++) {
-        if (gdal->page > 0)
-            CLP_TRY(cli_tiff_create_page(gdal->base.staging->path, plan, gdal->page, &gdal->copy));
-        CLP_TRY(cli_walk(&page, page.block,
-                         cli_sink_band_count(plan) * clplace_type_size(plan->type), copy_box,
-                         gdal));
-        CLP_TRY(cli_gdal_close(&gdal->copy));
-    }
-    return CLPLACE_OK;
-}
-
 /* South-up grids may be stored flipped, so only the rotation and the cell size are compared. */
 static bool keeps_transform(GDALDatasetH scratch, GDALDatasetH copy)
 {
@@ -303,7 +259,8 @@ clplace_status cli_gdal_finish(cli_sink *sink)
     cli_gdal_start();
     gdal_sink *gdal = (gdal_sink *)sink;
     if (!gdal->is_direct)
-        CLP_TRY(gdal->is_by_pages ? copy_pages(gdal) : copy_whole(gdal));
+        CLP_TRY(gdal->is_by_pages ? cli_tiff_copy_pages(sink, gdal->canvas, &gdal->copy)
+                                  : copy_whole(gdal));
     if (!keeps_transparency(gdal))
         cli_warn("%s has not kept the alpha of the colours; PNG and WebP do",
                  GDALGetDriverShortName(gdal->driver));
