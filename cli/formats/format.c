@@ -12,6 +12,7 @@
 #endif
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 /* GDAL comes last: it is offered whatever the others do not know. */
@@ -205,6 +206,17 @@ cli_rectangle cli_box_rectangle(const cli_box *box)
 {
     return (cli_rectangle){box->start[0], box->start[1], box->start[0] + box->extent[0],
                            box->start[1] + box->extent[1]};
+}
+
+void *cli_box_flip(cli_box *box, int64_t rows, const void *cells, clplace_type type)
+{
+    const size_t count = (size_t)box->extent[0];
+    const size_t size = (size_t)box->extent[1] * clplace_type_size(type);
+    char *flipped = malloc(count * size + 1);
+    for (size_t row = 0; flipped && row < count; row++)
+        memcpy(flipped + row * size, (const char *)cells + (count - 1 - row) * size, size);
+    box->start[0] = rows - box->start[0] - box->extent[0];
+    return flipped;
 }
 
 cli_box cli_box_within(cli_rectangle area, cli_rectangle tile)

@@ -5,6 +5,7 @@
 #ifndef CLI_FORMATS_FORMAT_H
 #define CLI_FORMATS_FORMAT_H
 
+#include "formats/axes.h"
 #include "formats/nodata.h"
 #include "formats/quantity.h"
 #include "formats/staging.h"
@@ -32,6 +33,7 @@ typedef struct cli_raster {
     clplace_type type;
     int rank; /* of one band */
     int64_t shape[CLPLACE_MAX_RANK];
+    cli_axes axes;
     int band_count;
     cli_band *bands;
     cli_mask_kind mask;   /* apart from alpha bands */
@@ -145,6 +147,7 @@ struct cli_format {
     /* Decides which old sidecars go, once the output is finished. NULL if the format has none. */
     clplace_status (*settle_sidecars)(cli_staging *staging, cli_protection *inputs);
     bool declares_nodata;
+    bool keeps_row_order; /* It takes the rows of a flipped input as they were stored. */
     int64_t block_side; /* of its sinks' usual blocks, along the last two axes; 0: any part */
 };
 
@@ -190,6 +193,12 @@ cli_box cli_raster_whole(const cli_raster *raster);
 
 /* The box has rank 2. */
 cli_rectangle cli_box_rectangle(const cli_box *box);
+
+/*
+ * Mirrors a box of rank 2 in a raster of `rows`, and gives a copy of its cells to match, to free().
+ * That is NULL if memory is short.
+ */
+void *cli_box_flip(cli_box *box, int64_t rows, const void *cells, clplace_type type);
 
 /* Converts an area of a mosaic to a box in the cells of the tile that lies at `tile`. */
 cli_box cli_box_within(cli_rectangle area, cli_rectangle tile);

@@ -221,5 +221,6 @@ const cli_format cli_npy_format = {
     .create = npy_create,
     .write = npy_write,
     .finish = npy_finish,
+    .keeps_row_order = true,
     .close_sink = npy_close_sink,
 };

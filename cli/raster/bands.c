@@ -49,6 +49,7 @@ static clplace_status add_input(batch *work)
                                    cli_stack_rank(&work->stack),
                                    raster->bands[work->stack.bands[0]].nodata,
                                    cli_raster_has_masks(raster),
+                                   .axes = bands->task->input->source->raster.axes,
                                    .geometry = bands->task->input->geometry,
                                    .heights = bands->task->input->heights[work->first]};
     cli_outputs wanted = 0;
@@ -95,8 +96,8 @@ static void count_unfilled(const batch *work)
 {
     const cli_bands *bands = work->bands;
     const cli_raster *raster = &bands->task->input->source->raster;
-    const cli_box whole = cli_raster_whole(raster);
-    const int64_t cells = cli_box_cells(&whole, raster->rank) * work->stack.count;
+    const cli_box whole = cli_stack_box(&work->stack, raster);
+    const int64_t cells = cli_box_cells(&whole, raster->rank) * cli_stack_size(&work->stack);
     for (size_t i = 0; i < work->statistics_count; i++)
         cli_unfilled_count(&bands->task->findings->unfilled, &bands->request->chain,
                            work->graph.fillings[i].step, cells - (int64_t)work->statistics[i][0]);
@@ -106,6 +107,8 @@ static int report_progress(void *user, double fraction)
 {
     const batch *work = user;
     const cli_bands *bands = work->bands;
+    if (work->stack.volumes)
+        fraction = cli_volumes_progress(&bands->feed->raster.axes, work->stack.volumes, fraction);
     const double done = (work->first + fraction * work->stack.count) / work->total;
     return bands->task->progress(bands->task->progress_user,
                                  bands->progress_start * (1 - done) + bands->progress_end * done);
@@ -190,6 +193,17 @@ static clplace_status filter_stack(cli_bands *bands, cli_stack stack, int first,
     return status;
 }
 
+/* Volumes of each depth make a job. */
+static clplace_status filter_volumes(cli_bands *bands, cli_stack stack, int first, int total)
+{
+    const cli_axes *axes = &bands->feed->raster.axes;
+    for (int i = 0; i < axes->group_count; i++) {
+        stack.volumes = &axes->groups[i];
+        CLP_TRY(filter_stack(bands, stack, first, total));
+    }
+    return axes->group_count ? CLPLACE_OK : filter_stack(bands, stack, first, total);
+}
+
 /* `numbers` lists the bands that are not alpha, and `a` and `b` are places in that list. */
 static bool can_share_a_job(const cli_bands *bands, const int *numbers, int a, int b)
 {
@@ -216,7 +230,7 @@ clplace_status cli_filter_bands(cli_bands *bands)
     for (int first = 0, end = 1; first < total && status == CLPLACE_OK; first = end++) {
         while (end < total && can_share_a_job(bands, numbers, first, end))
             end++;
-        status = filter_stack(bands, (cli_stack){numbers + first, end - first}, first, total);
+        status = filter_volumes(bands, (cli_stack){numbers + first, end - first, NULL}, first, total);
     }
     free(numbers);
     return status;

@@ -32,14 +32,17 @@ static clplace_value nodata_value(cli_number number, clplace_type type)
 }
 
 /* Axes that count from the end stay the same when an axis of bands comes before them. */
-static void count_axes_from_end(const cli_step *step, int rank, char text[AXES_TEXT_SIZE])
+static void count_axes_from_end(const cli_step *step, int rank, unsigned apart,
+                                char text[AXES_TEXT_SIZE])
 {
     const json_t *given = json_object_get(step->parameters, "axes");
     const int count = given ? (int)json_array_size(given) : rank;
     *text = '\0';
     for (int i = 0; i < count; i++) {
         const int axis = given ? (int)json_integer_value(json_array_get(given, i)) : i;
-        clp_text_append(text, AXES_TEXT_SIZE, "%s%d", i ? "," : "", axis < 0 ? axis : axis - rank);
+        if (given || !(apart >> i & 1))
+            clp_text_append(text, AXES_TEXT_SIZE, "%s%d", *text ? "," : "",
+                            axis < 0 ? axis : axis - rank);
     }
 }
 
@@ -62,7 +65,8 @@ static void give_inputs(builder *self, const cli_step *step)
     }
 }
 
-static clplace_status add_step(builder *self, const cli_step *step)
+/* `apart` has a bit for each axis that the step takes only if it names it. */
+static clplace_status add_along(builder *self, const cli_step *step, unsigned apart)
 {
     const cli_operation *operation = &step->operation;
     self->more_count = 0;
@@ -71,14 +75,29 @@ static clplace_status add_step(builder *self, const cli_step *step)
         give(self, clplace_argument_text("nan", cli_nan_policy_name(self->request->nan_policy)));
     if (cli_operation_takes(operation, "zero-sum-derivatives"))
         give(self, clplace_argument_text("zero-sum-derivatives", "true"));
-    if (self->input->stack_rank && cli_operation_takes(operation, "axes")) {
-        count_axes_from_end(step, self->input->rank, self->axes);
+    if ((self->input->stack_rank || apart) && cli_operation_takes(operation, "axes")) {
+        count_axes_from_end(step, self->input->rank, apart, self->axes);
         give(self, clplace_argument_text("axes", self->axes));
     }
     if (operation->info.band_count > 1)
         give(self, clplace_argument_value("band", clplace_value_integer(self->band)));
     return cli_step_add(step, self->graph->handle, self->more, self->more_count,
                         &self->graph->results[self->band][step->branch]);
+}
+
+/* A step whose lists or footprint do not fit the axes in space may be meant for all. */
+static clplace_status add_step(builder *self, const cli_step *step)
+{
+    const cli_axes *axes = &self->input->axes;
+    const unsigned apart = axes->is_unclear ? 1 : axes->apart;
+    const bool takes_default = cli_operation_takes(&step->operation, "axes") &&
+                               !json_object_get(step->parameters, "axes");
+    if (!apart || !takes_default || add_along(self, step, apart) != CLPLACE_OK)
+        return add_along(self, step, 0);
+    if (axes->is_unclear)
+        return clp_fail_argument("it does not tell which of its axes lie in space; give --axes%s",
+                                 self->input->rank == 3 ? ", such as 1,2 for each page alone" : "");
+    return CLPLACE_OK;
 }
 
 clplace_status cli_fail_too_many_arrays(void)

@@ -2,6 +2,7 @@
 #ifndef CLI_RASTER_GRAPH_H
 #define CLI_RASTER_GRAPH_H
 
+#include "formats/axes.h"
 #include "raster/halo.h"
 #include "raster/request.h"
 
@@ -13,6 +14,7 @@ typedef struct cli_graph_input {
     cli_number nodata;
     bool has_mask;
     bool is_palette;
+    cli_axes axes;
     cli_geometry geometry;
     cli_heights heights;
 } cli_graph_input;

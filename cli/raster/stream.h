@@ -8,13 +8,23 @@
 typedef struct cli_stack {
     const int *bands; /* These are their numbers in the file. */
     int count;
+    const cli_volumes *volumes; /* These stand for each band. It is NULL if a band is one array. */
 } cli_stack;
 
-/* A stack of one band has no axis for it. */
+/* How many arrays are filtered side by side. */
+static inline int64_t cli_stack_size(const cli_stack *stack)
+{
+    return stack->count * (stack->volumes ? stack->volumes->count : 1);
+}
+
+/* A stack of one array has no axis for it. */
 static inline int cli_stack_rank(const cli_stack *stack)
 {
-    return stack->count > 1;
+    return cli_stack_size(stack) > 1;
 }
+
+/* The box of one of the stack's arrays. */
+cli_box cli_stack_box(const cli_stack *stack, const cli_raster *raster);
 
 /* The caller sets the first five fields, and zeros the rest. It must not move once it is open. */
 typedef struct cli_stream {

@@ -1,10 +1,16 @@
 #include "formats/gdal/inspect.h"
 
+#include "base/region.h"
 #include "base/type.h"
+#include "formats/gdal/stack.h"
 #include "message.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum {
+    GRADIENT_STEP = 20 /* A gamma of 0.5 starts with a step of 16. */
+};
 
 static clplace_type band_type(GDALRasterBandH band)
 {
@@ -86,21 +92,44 @@ cli_mask_kind cli_gdal_mask_kind(GDALRasterBandH band)
 }
 
 /* Grey BMP, GIF and min-is-white TIFF files have a table too, but an even ramp of intensities. */
-static bool has_palette(GDALRasterBandH band)
+static bool is_grey_ramp(GDALColorTableH table, int count)
 {
-    GDALColorTableH table = GDALGetRasterColorTable(band);
-    const int count = table ? GDALGetColorEntryCount(table) : 0;
-    if (count < 2)
-        return false;
     const int first = GDALGetColorEntry(table, 0)->c1;
     const int span = GDALGetColorEntry(table, count - 1)->c1 - first;
     for (int i = 0; i < count; i++) {
         const GDALColorEntry *entry = GDALGetColorEntry(table, i);
         const int on_ramp = first + span * i / (count - 1);
         if (entry->c1 != entry->c2 || entry->c1 != entry->c3 || abs(entry->c1 - on_ramp) > 1)
-            return true;
+            return false;
     }
-    return abs(span) != UINT8_MAX;
+    return abs(span) == UINT8_MAX;
+}
+
+static int colour_distance(GDALColorTableH table, int i, int j)
+{
+    const GDALColorEntry *a = GDALGetColorEntry(table, i);
+    const GDALColorEntry *b = GDALGetColorEntry(table, j);
+    return (int)clp_max(abs(a->c1 - b->c1), clp_max(abs(a->c2 - b->c2), abs(a->c3 - b->c3)));
+}
+
+/* A table that displays intensities goes far in small steps, so a mean has a colour in between. */
+static bool is_gradient(GDALColorTableH table, int count)
+{
+    bool goes_far = false;
+    for (int i = 1; i < count; i++) {
+        if (colour_distance(table, i - 1, i) > GRADIENT_STEP)
+            return false;
+        goes_far |= colour_distance(table, 0, i) > UINT8_MAX / 2;
+    }
+    return goes_far;
+}
+
+static bool has_palette(GDALDatasetH dataset, GDALRasterBandH band)
+{
+    GDALColorTableH table = GDALGetRasterColorTable(band);
+    const int count = table ? GDALGetColorEntryCount(table) : 0;
+    return count >= 2 && !is_grey_ramp(table, count) && !is_gradient(table, count) &&
+           !cli_tiff_has_intensities(dataset);
 }
 
 /* A VRT's bands may differ in type; they are all read in one that holds each. */
@@ -137,36 +166,10 @@ static clplace_status inspect_bands(GDALDatasetH dataset, cli_raster *raster)
             continue;
         const cli_mask_kind mask = cli_gdal_mask_kind(band);
         raster->mask = mask > raster->mask ? mask : raster->mask;
-        raster->is_palette = raster->is_palette || has_palette(band);
+        raster->is_palette = raster->is_palette || has_palette(dataset, band);
         raster->is_float16 = raster->is_float16 || cli_gdal_is_float16(band);
     }
     return CLPLACE_OK;
-}
-
-/* A count in the description that ImageJ writes, such as "images=30"; 1 if it is not there. */
-static long imagej_count(GDALDatasetH dataset, const char *key)
-{
-    const char *text = GDALGetMetadataItem(dataset, "TIFFTAG_IMAGEDESCRIPTION", NULL);
-    const char *line = text && STARTS_WITH(text, "ImageJ=") ? strstr(text, key) : NULL;
-    return line ? strtol(line + strlen(key), NULL, 10) : 1;
-}
-
-static int count_pages(GDALDatasetH dataset)
-{
-    if (!cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "GTiff") ||
-        STARTS_WITH_CI(GDALGetDescription(dataset), "GTIFF_DIR:"))
-        return 1;
-    const int listed = CSLCount(GDALGetMetadata(dataset, "SUBDATASETS")) / 2;
-    const int pages = listed > 1 ? listed : 1;
-    const long images = imagej_count(dataset, "\nimages=");
-    const long slices = imagej_count(dataset, "\nslices=");
-    const long frames = imagej_count(dataset, "\nframes=");
-    if (images > pages)
-        cli_warn("ImageJ's description counts %ld images, but the file lists %d", images, pages);
-    else if (imagej_count(dataset, "\nchannels=") > 1 || (slices > 1 && frames > 1))
-        cli_warn("the channels, slices and frames of a hyperstack count as one axis; give "
-                 "--axes 1,2 to filter each page alone");
-    return pages;
 }
 
 /* GDAL takes the missing end of an ENVI file for a sparse one, and reads zeros. */
@@ -187,7 +190,7 @@ static clplace_status check_envi_size(GDALDatasetH dataset, const cli_raster *ra
                     (double)facts.st_size);
 }
 
-clplace_status cli_gdal_inspect(GDALDatasetH dataset, cli_raster *raster)
+clplace_status cli_gdal_inspect(GDALDatasetH dataset, int64_t pages, cli_raster *raster)
 {
     raster->band_count = GDALGetRasterCount(dataset);
     if (raster->band_count < 1) {
@@ -195,7 +198,6 @@ clplace_status cli_gdal_inspect(GDALDatasetH dataset, cli_raster *raster)
         return first ? cli_fail("it holds several rasters; name one, as in '%s'", first)
                      : cli_fail("it has no bands");
     }
-    const int pages = count_pages(dataset);
     if (pages > 1)
         raster->shape[raster->rank++] = pages;
     raster->shape[raster->rank++] = GDALGetRasterYSize(dataset);

@@ -5,7 +5,7 @@
 #include "formats/gdal/support.h"
 
 /* raster->bands is the caller's to free(), after a failure too. */
-clplace_status cli_gdal_inspect(GDALDatasetH dataset, cli_raster *raster);
+clplace_status cli_gdal_inspect(GDALDatasetH dataset, int64_t pages, cli_raster *raster);
 
 /* Whether a later page can join the first in a volume. */
 bool cli_gdal_pages_match(GDALDatasetH first, GDALDatasetH page);

@@ -1,6 +1,5 @@
 #include "formats/gdal/source.h"
 
-#include "base/text.h"
 #include "base/type.h"
 #include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/decimal_marks.h"
@@ -59,7 +58,8 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
     if (status != CLPLACE_OK && strstr(clplace_error_message(), "not recognized as"))
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
-    CLP_TRY(cli_gdal_inspect(source->dataset, &source->base.raster));
+    CLP_TRY(cli_tiff_stack_read(&source->stack, &source->dataset, &source->base.raster.axes));
+    CLP_TRY(cli_gdal_inspect(source->dataset, source->stack.pages.count, &source->base.raster));
     if (cli_gdal_is_driver(GDALGetDatasetDriver(source->dataset), "GRASSASCIIGrid"))
         CLP_TRY(cli_marks_check_file(name));
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
@@ -93,13 +93,9 @@ static bool have_same_scales(GDALDatasetH first, GDALDatasetH page)
 
 static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
 {
-    char key[48] = "";
-    clp_text_append(key, sizeof key, "SUBDATASET_%" PRId64 "_NAME", index + 1);
-    const char *name = GDALGetMetadataItem(gdal->dataset, key, "SUBDATASETS");
     cli_gdal_discard(&gdal->page);
-    gdal->page = name ? open_raster(name, NULL) : NULL;
     gdal->page_index = index;
-    CLP_TRY(cli_gdal_check_leniently(gdal->page != NULL));
+    CLP_TRY(cli_tiff_pages_open(&gdal->stack.pages, index, &gdal->page));
     const bool is_alike = cli_gdal_pages_match(gdal->dataset, gdal->page);
     if (is_alike &&
         (!gdal->base.raster.needs_one_scale || have_same_scales(gdal->dataset, gdal->page)))
@@ -107,7 +103,7 @@ static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
     cli_gdal_discard(&gdal->page);
     return cli_fail("page %" PRId64 " differs from the first in %s, so they make no volume; name "
                     "one page, as in 'GTIFF_DIR:1:%s'",
-                    index + 1, is_alike ? "scale or offset" : "size, bands, type or nodata",
+                    cli_tiff_pages_number(&gdal->stack.pages, index), is_alike ? "scale or offset" : "size, bands, type or nodata",
                     gdal->base.path);
 }
 
@@ -281,6 +277,8 @@ void cli_gdal_close_source(cli_source *source)
     cli_gdal_discard(&gdal->vrt_copy);
     cli_gdal_discard(&gdal->dataset);
     cli_gdal_forget_quantities(gdal->headers);
+    cli_tiff_stack_clear(&gdal->stack);
+    cli_axes_clear(&source->raster.axes);
     cli_vrt_clear(&gdal->vrt);
     if (*gdal->memory_folder)
         (void)VSIRmdirRecursive(gdal->memory_folder);

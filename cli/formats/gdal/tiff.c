@@ -95,6 +95,7 @@ static clplace_status create(const char *path, const cli_sink_plan *plan, int64_
     CLP_TRY(status);
     CLP_TRY(cli_gdal_check(*tiff != NULL));
     CLP_TRY(cli_gdal_describe(*tiff, input, plan));
+    CLP_TRY(cli_tiff_stack_describe(*tiff, plan, page));
     CLP_TRY(cli_tiff_record_set(*tiff, plan->record));
     return cli_gdal_check(!plan->has_mask ||
                           GDALCreateDatasetMaskBand(*tiff, GMF_PER_DATASET) == CE_None);
