@@ -146,6 +146,15 @@ if gdal.found()
     'formats/gdal/vrt.c',
     'formats/gdal/vrt_background.c',
   )
+  if gdal.version().version_compare('>=3.2')
+    cli_sources += files(
+      'formats/gdal/netcdf_axes.c',
+      'formats/gdal/netcdf_copy.c',
+      'formats/gdal/netcdf_missing.c',
+      'formats/gdal/netcdf_sink.c',
+      'formats/gdal/netcdf_source.c',
+    )
+  endif
 endif
 
 # All but the commands, so that tests and build tools can use the parts.

@@ -148,7 +148,7 @@ struct cli_format {
     clplace_status (*settle_sidecars)(cli_staging *staging, cli_protection *inputs);
     bool declares_nodata;
     bool keeps_row_order; /* It takes the rows of a flipped input as they were stored. */
-    int64_t block_side; /* of its sinks' usual blocks, along the last two axes; 0: any part */
+    int64_t block_side;   /* of its sinks' usual blocks, along the last two axes; 0: any part */
 };
 
 /*

@@ -230,7 +230,8 @@ clplace_status cli_filter_bands(cli_bands *bands)
     for (int first = 0, end = 1; first < total && status == CLPLACE_OK; first = end++) {
         while (end < total && can_share_a_job(bands, numbers, first, end))
             end++;
-        status = filter_volumes(bands, (cli_stack){numbers + first, end - first, NULL}, first, total);
+        status =
+            filter_volumes(bands, (cli_stack){numbers + first, end - first, NULL}, first, total);
     }
     free(numbers);
     return status;

@@ -90,8 +90,8 @@ static clplace_status add_step(builder *self, const cli_step *step)
 {
     const cli_axes *axes = &self->input->axes;
     const unsigned apart = axes->is_unclear ? 1 : axes->apart;
-    const bool takes_default = cli_operation_takes(&step->operation, "axes") &&
-                               !json_object_get(step->parameters, "axes");
+    const bool takes_default =
+        cli_operation_takes(&step->operation, "axes") && !json_object_get(step->parameters, "axes");
     if (!apart || !takes_default || add_along(self, step, apart) != CLPLACE_OK)
         return add_along(self, step, 0);
     if (axes->is_unclear)

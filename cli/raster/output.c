@@ -45,7 +45,7 @@ clplace_status cli_output_begin(cli_output *output, const cli_filter_request *re
 
 clplace_status cli_output_finish(cli_output *output)
 {
-    CLP_TRY(output->format->finish(output->sink));
+    CLP_TRY(output->sink->format->finish(output->sink));
     CLP_TRY(
         cli_record_stage(&output->staging, output->destination.record, output->sink->holds_record));
     return cli_staging_sidecars(&output->staging, &output->sidecars);

@@ -104,9 +104,12 @@ static clplace_status describe_result(output_facts *facts, int output,
                                       const cli_filter_input *input)
 {
     const cli_raster *raster = &input->source->raster;
-    const cli_graph_input described = {raster->type, raster->rank, .geometry = input->geometry,
+    const cli_graph_input described = {raster->type,
+                                       raster->rank,
+                                       .geometry = input->geometry,
                                        .heights = input->heights[0],
-                                       .is_palette = raster->is_palette, .axes = raster->axes};
+                                       .is_palette = raster->is_palette,
+                                       .axes = raster->axes};
     cli_graph graph;
     clplace_status status = cli_graph_build(&graph, facts->request, cli_only(output), &described);
     if (status == CLPLACE_OK)

@@ -101,7 +101,8 @@ static int move_box(void *user, const int64_t *start, const int64_t *count, void
     memcpy(box.extent, count + stack_rank, (size_t)rank * sizeof *count);
     const int64_t first = stack_rank ? start[0] : 0;
     for (int64_t i = 0; i < (stack_rank ? count[0] : 1); i++) {
-        if (move_array(stream, first + i, &box, (char *)cells + (size_t)i * bytes_of(stream, &box)) != CLPLACE_OK) {
+        if (move_array(stream, first + i, &box,
+                       (char *)cells + (size_t)i * bytes_of(stream, &box)) != CLPLACE_OK) {
             (void)snprintf(stream->failure, sizeof stream->failure, "%s", clplace_error_message());
             return 1;
         }

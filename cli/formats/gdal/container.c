@@ -51,11 +51,26 @@ static bool is_data(GDALMDArrayH array, const char *name)
     return !is_axis && !EQUAL(name, "lat") && !EQUAL(name, "lon");
 }
 
+/* Bounds and further coordinates belong to the variable that names them. */
+static char **list_companions(GDALGroupH group, char **names)
+{
+    char **companions = NULL;
+    for (char **name = names; name && *name; name++) {
+        GDALMDArrayH array = GDALGroupOpenMDArray(group, *name, NULL);
+        companions = array ? cli_netcdf_add_companions(companions, array) : companions;
+        GDALMDArrayRelease(array);
+    }
+    return companions;
+}
+
 static void add_variables(parts *found, GDALGroupH group)
 {
     static const char *const options[] = {"SHOW_ZERO_DIM=YES", NULL};
     char **names = GDALGroupGetMDArrayNames(group, (CSLConstList)options);
+    char **companions = list_companions(group, names);
     for (char **name = names; name && *name; name++) {
+        if (CSLFindStringCaseSensitive(companions, *name) >= 0)
+            continue;
         /* GDAL writes the bands of one raster as Band1, Band2 and so on. */
         const bool is_band = STARTS_WITH(*name, "Band") && CPLAtof(*name + strlen("Band")) >= 1;
         GDALMDArrayH array = GDALGroupOpenMDArray(group, *name, NULL);
@@ -64,6 +79,7 @@ static void add_variables(parts *found, GDALGroupH group)
         found->has_numbered_bands |= is_band;
         GDALMDArrayRelease(array);
     }
+    CSLDestroy(companions);
     CSLDestroy(names);
     names = GDALGroupGetGroupNames(group, NULL);
     for (char **name = names; name && *name; name++) {

@@ -4,6 +4,7 @@
 #include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/lossy.h"
+#include "formats/gdal/netcdf.h"
 #include "formats/gdal/tiff.h"
 #include "formats/gdal/tiff_copy.h"
 #include "message.h"
@@ -63,6 +64,9 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
 {
     GDALDriverH driver = driver_of(plan, staging->name);
     CLP_TRY(cli_gdal_driver_check(driver, plan));
+    CLP_TRY(cli_netcdf_create(driver, plan, staging, sink));
+    if (*sink)
+        return CLPLACE_OK;
     gdal_sink *gdal = calloc(1, sizeof *gdal);
     if (!gdal)
         return clp_fail_host_memory();

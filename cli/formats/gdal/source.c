@@ -15,7 +15,9 @@
 
 static GDALDatasetH open_raster(const char *name, const char *const *options)
 {
-    return GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL);
+    static const char *const usual[] = {CLI_NETCDF_OPEN_OPTION, NULL};
+    return GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options ? options : usual,
+                      NULL);
 }
 
 clplace_status cli_gdal_source_new(const char *path, cli_source **source)
@@ -58,8 +60,13 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
     if (status != CLPLACE_OK && strstr(clplace_error_message(), "not recognized as"))
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
+    CLP_TRY(cli_netcdf_open(&source->dataset, &source->netcdf));
     CLP_TRY(cli_tiff_stack_read(&source->stack, &source->dataset, &source->base.raster.axes));
     CLP_TRY(cli_gdal_inspect(source->dataset, source->stack.pages.count, &source->base.raster));
+    if (source->netcdf) {
+        cli_netcdf_inspect(source->netcdf, &source->base.raster);
+        return cli_gdal_check_leniently(true);
+    }
     if (cli_gdal_is_driver(GDALGetDatasetDriver(source->dataset), "GRASSASCIIGrid"))
         CLP_TRY(cli_marks_check_file(name));
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
@@ -103,8 +110,8 @@ static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
     cli_gdal_discard(&gdal->page);
     return cli_fail("page %" PRId64 " differs from the first in %s, so they make no volume; name "
                     "one page, as in 'GTIFF_DIR:1:%s'",
-                    cli_tiff_pages_number(&gdal->stack.pages, index), is_alike ? "scale or offset" : "size, bands, type or nodata",
-                    gdal->base.path);
+                    cli_tiff_pages_number(&gdal->stack.pages, index),
+                    is_alike ? "scale or offset" : "size, bands, type or nodata", gdal->base.path);
 }
 
 clplace_status cli_gdal_page(cli_source *source, int64_t index, GDALDatasetH *page)
@@ -208,6 +215,8 @@ clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, c
     if (!source->raster.bands[band].is_alpha)
         CLP_TRY(find_gaps(source, band, box, &gaps));
     const cli_nodata nodata = cli_raster_nodata(&source->raster, band);
+    cli_netcdf_mark_missing(((cli_gdal_source *)source)->netcdf, &nodata, cells,
+                            (size_t)cli_box_cells(box, 2));
     if (gaps)
         cli_nodata_fill(&nodata, cells, (size_t)cli_box_cells(box, 2), gaps);
     free(gaps);
@@ -277,6 +286,7 @@ void cli_gdal_close_source(cli_source *source)
     cli_gdal_discard(&gdal->vrt_copy);
     cli_gdal_discard(&gdal->dataset);
     cli_gdal_forget_quantities(gdal->headers);
+    cli_netcdf_close(gdal->netcdf);
     cli_tiff_stack_clear(&gdal->stack);
     cli_axes_clear(&source->raster.axes);
     cli_vrt_clear(&gdal->vrt);

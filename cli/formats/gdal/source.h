@@ -2,6 +2,7 @@
 #ifndef CLI_FORMATS_GDAL_SOURCE_H
 #define CLI_FORMATS_GDAL_SOURCE_H
 
+#include "formats/gdal/netcdf.h"
 #include "formats/gdal/stack.h"
 #include "formats/gdal/vrt.h"
 
@@ -11,6 +12,7 @@ typedef struct cli_gdal_source {
     GDALDatasetH page;    /* the later page that was last asked for, or NULL */
     int64_t page_index;
     cli_tiff_stack stack;
+    cli_netcdf *netcdf; /* It is NULL for other formats. */
     cli_vrt vrt;
     GDALDatasetH vrt_copy;  /* or NULL; see vrt_background.h */
     void *headers;          /* cli_gdal_list_quantities() keeps what it has read here. */

@@ -51,7 +51,8 @@ clplace_status cli_tiff_stack_read(cli_tiff_stack *stack, GDALDatasetH *first, c
     if (dialect) {
         /* GDAL's own text lives only until more metadata are read. */
         char *text = CPLStrdup(cli_tiff_description(*first));
-        const clplace_status status = dialect->read(&(cli_stack_reading){stack, *first, axes}, text);
+        const clplace_status status =
+            dialect->read(&(cli_stack_reading){stack, *first, axes}, text);
         CPLFree(text);
         return status;
     }

@@ -177,10 +177,10 @@ clplace_status cli_tiff_pages_open(const cli_tiff_pages *pages, int64_t index, G
                     (const void *)pages, cli_tiff_pages_number(pages, index));
     const char *view_path = name + strlen(SPARSE_PREFIX);
     CPLXMLNode *view = describe_view(pages, index);
-    *page = CPLSerializeXMLTreeToFile(view, view_path)
-                ? GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, drivers, NULL,
-                             no_sidecars)
-                : NULL;
+    *page =
+        CPLSerializeXMLTreeToFile(view, view_path)
+            ? GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, drivers, NULL, no_sidecars)
+            : NULL;
     CPLDestroyXMLNode(view);
     (void)VSIUnlink(view_path);
     return cli_gdal_check_leniently(*page != NULL);

@@ -1,0 +1,57 @@
+/*
+ * A netCDF variable with its own axes. GDAL's raster driver takes the last two for y and x, guesses
+ * which way the rows run, knows only one marker of missing cells, and writes other coordinates than
+ * it has read. Its multidimensional API shows the file as it is.
+ */
+#ifndef CLI_FORMATS_GDAL_NETCDF_H
+#define CLI_FORMATS_GDAL_NETCDF_H
+
+#include "formats/gdal/support.h"
+
+typedef struct cli_netcdf cli_netcdf;
+
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 2, 0)
+
+/*
+ * GDAL's own test of the valid range overlooks a single bound, and misreads an unpacked one. The @
+ * keeps other drivers from warning of this open option.
+ */
+#define CLI_NETCDF_OPEN_OPTION "@HONOUR_VALID_RANGE=NO"
+
+/*
+ * Replaces *dataset with one whose rows and columns lie in space, and whose bands are the other
+ * axes. *netcdf stays NULL for other formats. After a failure too, the caller closes both.
+ */
+clplace_status cli_netcdf_open(GDALDatasetH *dataset, cli_netcdf **netcdf);
+
+/* Adds what cli_gdal_inspect() cannot see. */
+void cli_netcdf_inspect(const cli_netcdf *netcdf, cli_raster *raster);
+
+/* Writes the nodata into the cells that the variable's attributes call missing. Accepts NULL. */
+void cli_netcdf_mark_missing(const cli_netcdf *netcdf, const cli_nodata *nodata, void *cells,
+                             size_t count);
+
+/* The dataset is closed first. Accepts NULL. */
+void cli_netcdf_close(cli_netcdf *netcdf);
+
+/* Adds the names of the variables that an array calls its coordinates, bounds or grid mapping. */
+char **cli_netcdf_add_companions(char **names, GDALMDArrayH array);
+
+/* Creates a file with the axes of the input's variable. *sink stays NULL if the plan is for none.
+ */
+clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
+                                 cli_staging *staging, cli_sink **sink);
+
+#else
+
+#define CLI_NETCDF_OPEN_OPTION NULL
+#define cli_netcdf_open(dataset, netcdf) CLPLACE_OK
+#define cli_netcdf_inspect(netcdf, raster) ((void)0)
+#define cli_netcdf_mark_missing(netcdf, nodata, cells, count) ((void)(nodata))
+#define cli_netcdf_close(netcdf) ((void)0)
+#define cli_netcdf_add_companions(names, array) (names)
+#define cli_netcdf_create(driver, plan, staging, sink) CLPLACE_OK
+
+#endif
+
+#endif
