@@ -7,6 +7,7 @@ if gdal.found()
   cli_tests += ['protection', 'quantities', 'rasters', 'record_v1', 'survey', 'terrain']
   cli_tests += ['colours', 'folder_inputs', 'folder_pictures', 'output_formats', 'pictures']
   cli_tests += ['several_bands', 'unfilled']
+  cli_tests += ['stacks'] + (gdal.version().version_compare('>=3.5') ? ['netcdf'] : [])
 endif
 
 cli_test_dep = declare_dependency(

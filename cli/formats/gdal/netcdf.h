@@ -12,11 +12,8 @@ typedef struct cli_netcdf cli_netcdf;
 
 #if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 2, 0)
 
-/*
- * GDAL's own test of the valid range overlooks a single bound, and misreads an unpacked one. The @
- * keeps other drivers from warning of this open option.
- */
-#define CLI_NETCDF_OPEN_OPTION "@HONOUR_VALID_RANGE=NO"
+/* Opens any raster. For netCDF, it leaves the axes and the valid range to cli_netcdf_open(). */
+GDALDatasetH cli_gdal_open_raster(const char *name, const char *const *options);
 
 /*
  * Replaces *dataset with one whose rows and columns lie in space, and whose bands are the other
@@ -44,7 +41,7 @@ clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
 
 #else
 
-#define CLI_NETCDF_OPEN_OPTION NULL
+#define cli_gdal_open_raster(name, options) GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL)
 #define cli_netcdf_open(dataset, netcdf) CLPLACE_OK
 #define cli_netcdf_inspect(netcdf, raster) ((void)0)
 #define cli_netcdf_mark_missing(netcdf, nodata, cells, count) ((void)(nodata))

@@ -5,11 +5,23 @@
 #include <ogr_srs_api.h>
 #include <stdlib.h>
 
-static const char *const drivers[] = {"netCDF", NULL};
+/*
+ * GDAL's own test of the valid range overlooks a single bound, and misreads an unpacked one. The @
+ * keeps other drivers from warning of the option.
+ */
+GDALDatasetH cli_gdal_open_raster(const char *name, const char *const *options)
+{
+    static const char *const usual[] = {"@HONOUR_VALID_RANGE=NO", NULL};
+    CPLSetThreadLocalConfigOption("GDAL_NETCDF_VERIFY_DIMS", "NO");
+    GDALDatasetH raster = GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options ? options : usual, NULL);
+    CPLSetThreadLocalConfigOption("GDAL_NETCDF_VERIFY_DIMS", NULL);
+    return raster;
+}
 
 /* Only a name such as NETCDF:a.nc:/group/z tells the group. Otherwise there is one variable. */
 static clplace_status open_variable(cli_netcdf *netcdf, GDALDatasetH dataset, const char *variable)
 {
+    static const char *const drivers[] = {"netCDF", NULL};
     const char *name = GDALGetDescription(dataset);
     const char *given = STARTS_WITH_CI(name, "NETCDF:") ? strrchr(name, ':') + 1 : "";
     char **files = GDALGetFileList(dataset);
@@ -69,10 +81,8 @@ static clplace_status find_flip(cli_netcdf *netcdf, bool is_georeferenced)
 /* GDAL takes the direction of the rows only when it opens the file. */
 static clplace_status reopen(const cli_netcdf *netcdf, GDALDatasetH *dataset)
 {
-    static const char *const options[] = {CLI_NETCDF_OPEN_OPTION, NULL};
     CPLSetThreadLocalConfigOption("GDAL_NETCDF_BOTTOMUP", netcdf->is_flipped ? "YES" : "NO");
-    GDALDatasetH again = GDALOpenEx(GDALGetDescription(*dataset),
-                                    GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, drivers, options, NULL);
+    GDALDatasetH again = cli_gdal_open_raster(GDALGetDescription(*dataset), NULL);
     CPLSetThreadLocalConfigOption("GDAL_NETCDF_BOTTOMUP", NULL);
     const clplace_status status = cli_gdal_check_leniently(again != NULL);
     cli_gdal_discard(dataset);

@@ -16,6 +16,7 @@
 typedef struct gdal_sink {
     cli_sink base;
     GDALDriverH driver;
+    int64_t unflushed_cells;
     bool is_by_pages; /* The output is a TIFF that is made here, and not by a driver's copy. */
     bool is_direct;
     GDALDatasetH canvas; /* takes the boxes: the output itself, or the scratch file */
@@ -86,6 +87,8 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
     return create_canvas(gdal);
 }
 
+#define FLUSHED_CELLS (1 << 20)
+
 static bool ends_with_a_block(const cli_sink *sink, const cli_box *box)
 {
     const cli_raster *raster = &sink->plan.source->raster;
@@ -120,6 +123,12 @@ clplace_status cli_gdal_write(cli_sink *sink, int band, const cli_box *box, cons
         CLP_TRY(cli_gdal_transfer(canvas, GF_Write, window, cli_gdal_type(sink->plan.type),
                                   (char *)cells + offset));
     }
+    /* A flush looks at the blocks of all pages, and a volume's pages may come one by one. */
+    int64_t *unflushed = &((gdal_sink *)sink)->unflushed_cells;
+    *unflushed += cli_box_cells(box, raster->rank);
+    if (is_stack && *unflushed < FLUSHED_CELLS)
+        return CLPLACE_OK;
+    *unflushed = 0;
     return ends_with_a_block(sink, box) ? flush(canvas) : CLPLACE_OK;
 }
 

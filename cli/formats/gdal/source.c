@@ -13,13 +13,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static GDALDatasetH open_raster(const char *name, const char *const *options)
-{
-    static const char *const usual[] = {CLI_NETCDF_OPEN_OPTION, NULL};
-    return GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options ? options : usual,
-                      NULL);
-}
-
 clplace_status cli_gdal_source_new(const char *path, cli_source **source)
 {
     cli_gdal_start();
@@ -55,7 +48,7 @@ static void mark_gaps(cli_gdal_source *source)
 clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
                                       const char *const *open_options)
 {
-    source->dataset = open_raster(name, open_options);
+    source->dataset = cli_gdal_open_raster(name, open_options);
     const clplace_status status = cli_gdal_check_leniently(source->dataset != NULL);
     if (status != CLPLACE_OK && strstr(clplace_error_message(), "not recognized as"))
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");

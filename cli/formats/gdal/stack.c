@@ -29,6 +29,13 @@ bool cli_tiff_has_intensities(GDALDatasetH page)
     return dialect && dialect->has_intensities;
 }
 
+bool cli_tiff_needs_adjacent_planes(GDALDatasetH first)
+{
+    const cli_stack_dialect *dialect = dialect_of(first);
+    return dialect && dialect->has_adjacent_planes &&
+           !GDALGetMetadataItem(first, "COMPRESSION", "IMAGE_STRUCTURE");
+}
+
 clplace_status cli_stack_arrange(const cli_stack_reading *reading, const cli_scene *scenes,
                                  size_t scene_count, const int64_t *plane_pages)
 {
@@ -90,7 +97,7 @@ clplace_status cli_tiff_stack_describe(GDALDatasetH output, const cli_sink_plan 
         return set_description(output, NULL);
     if (!dialect->update)
         return page == 0 ? set_description(output, text) : CLPLACE_OK;
-    char *updated = page == 0 ? dialect->update(text, output, plan) : NULL;
+    char *updated = page == 0 ? dialect->update(text, plan) : NULL;
     const clplace_status status = set_description(output, updated);
     CPLFree(updated);
     return status;

@@ -21,11 +21,13 @@ typedef struct cli_stack_dialect {
     bool (*recognizes)(const char *text);
     clplace_status (*read)(const cli_stack_reading *reading, const char *text);
     /*
-     * Gives the description of `output`, to CPLFree(), from the one that `read` has left. It is
+     * Gives an output's description, to CPLFree(), from the one that `read` has left. It is
      * NULL in a dialect that says nothing of values, and whose later pages keep their own.
      */
-    char *(*update)(const char *text, GDALDatasetH output, const cli_sink_plan *plan);
+    char *(*update)(const char *text, const cli_sink_plan *plan);
     bool has_intensities; /* A colour table only tells how they are shown. */
+    /* Its readers take uncompressed planes to follow each other, without a look at each page. */
+    bool has_adjacent_planes;
 } cli_stack_dialect;
 
 extern const cli_stack_dialect cli_imagej_dialect, cli_ome_dialect, cli_shaped_dialect;
@@ -42,6 +44,7 @@ clplace_status cli_stack_arrange(const cli_stack_reading *reading, const cli_sce
 const char *cli_tiff_description(GDALDatasetH page);
 
 bool cli_tiff_has_intensities(GDALDatasetH page);
+bool cli_tiff_needs_adjacent_planes(GDALDatasetH first);
 
 /* Mends or removes the description that a page of an output has got from the input. */
 clplace_status cli_tiff_stack_describe(GDALDatasetH output, const cli_sink_plan *plan,

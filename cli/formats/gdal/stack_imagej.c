@@ -75,7 +75,7 @@ static char *join_lines(char **lines)
     return text;
 }
 
-static char *update(const char *text, GDALDatasetH output, const cli_sink_plan *plan)
+static char *update(const char *text, const cli_sink_plan *plan)
 {
     static const char *const calibration[] = {"cf", "c0", "c1", "c2", "c3", "c4", "vunit"};
     char **lines = split_lines(text);
@@ -84,8 +84,7 @@ static char *update(const char *text, GDALDatasetH output, const cli_sink_plan *
         lines = CSLSetNameValue(CSLSetNameValue(lines, "min", NULL), "max", NULL);
     for (size_t i = 0; changes_values && i < CLP_COUNT(calibration); i++)
         lines = CSLSetNameValue(lines, calibration[i], NULL);
-    (void)output;
     return join_lines(lines);
 }
 
-const cli_stack_dialect cli_imagej_dialect = {recognizes, read_stack, update, true};
+const cli_stack_dialect cli_imagej_dialect = {recognizes, read_stack, update, .has_intensities = true, .has_adjacent_planes = true};

@@ -264,9 +264,8 @@ static void update_pixels(CPLXMLNode *pixels, const cli_sink_plan *plan)
         remove_child(plane, child(plane, "HashSHA1"));
 }
 
-static char *update(const char *text, GDALDatasetH output, const cli_sink_plan *plan)
+static char *update(const char *text, const cli_sink_plan *plan)
 {
-    (void)output;
     CPLXMLNode *tree = CPLParseXMLString(text);
     for (CPLXMLNode *image = child(find(tree, "OME"), "Image"); image;
          image = find(image->psNext, "Image"))
@@ -280,4 +279,4 @@ static char *update(const char *text, GDALDatasetH output, const cli_sink_plan *
     return updated;
 }
 
-const cli_stack_dialect cli_ome_dialect = {recognizes, read_stack, update, true};
+const cli_stack_dialect cli_ome_dialect = {recognizes, read_stack, update, .has_intensities = true};

@@ -131,4 +131,4 @@ static clplace_status read_stack(const cli_stack_reading *reading, const char *t
     return status;
 }
 
-const cli_stack_dialect cli_shaped_dialect = {recognizes, read_stack, NULL, false};
+const cli_stack_dialect cli_shaped_dialect = {recognizes, read_stack, .has_adjacent_planes = true};

@@ -1,8 +1,8 @@
 #include "formats/gdal/tiff_copy.h"
 
 #include "base/error.h"
+#include "formats/gdal/stack.h"
 #include "formats/gdal/tiff.h"
-#include "formats/gdal/tiff_chain.h"
 #include "formats/walk.h"
 
 typedef struct page_copy {
@@ -68,27 +68,65 @@ static clplace_status shorten_chain(const char *path)
     return status;
 }
 
-/* GDAL walks the whole chain to append a page. So until the end, the header names only the last. */
-static clplace_status append_pages(page_copy *copy, const cli_tiff_chain *whole)
+static clplace_status append_page(page_copy *copy)
 {
-    while (++copy->index < copy->plan->source->raster.shape[0]) {
-        CLP_TRY(cli_tiff_create_page(copy->path, copy->plan, copy->index, copy->page));
-        CLP_TRY(fill_page(copy));
-        CLP_TRY(shorten_chain(copy->path));
-    }
-    return cli_tiff_chain_start_at(whole, whole->first);
+    CLP_TRY(cli_tiff_create_page(copy->path, copy->plan, copy->index, copy->page));
+    CLP_TRY(fill_page(copy));
+    return shorten_chain(copy->path);
+}
+
+static clplace_status append_directory(page_copy *copy)
+{
+    CLP_TRY(cli_tiff_create_page(copy->path, copy->plan, copy->index, copy->page));
+    CLP_TRY(cli_gdal_close(copy->page));
+    return shorten_chain(copy->path);
+}
+
+static clplace_status fill_directory(page_copy *copy)
+{
+    *copy->page = cli_tiff_open_alone(copy->path, GDAL_OF_UPDATE);
+    CLP_TRY(cli_gdal_check(*copy->page != NULL));
+    CLP_TRY(fill_page(copy));
+    return shorten_chain(copy->path);
+}
+
+/* GDAL would walk the whole chain for each page. So meanwhile, the header skips those before. */
+static clplace_status for_each_page(page_copy *copy, int64_t first,
+                                    clplace_status (*act)(page_copy *))
+{
+    cli_tiff_chain whole;
+    clplace_status status = cli_tiff_chain_open(&whole, copy->path, "r+b");
+    const int64_t count = copy->plan->source->raster.shape[0];
+    for (copy->index = first; status == CLPLACE_OK && copy->index < count; copy->index++)
+        status = act(copy);
+    if (status == CLPLACE_OK)
+        status = cli_tiff_chain_start_at(&whole, whole.first);
+    cli_tiff_chain_close(&whole);
+    return status;
+}
+
+static clplace_status write_directories_first(page_copy *copy)
+{
+    CLP_TRY(cli_gdal_close(copy->page));
+    CLP_TRY(cli_tiff_create_page(copy->path, copy->plan, 0, copy->page));
+    CLP_TRY(cli_gdal_close(copy->page));
+    CLP_TRY(for_each_page(copy, 1, append_directory));
+    return for_each_page(copy, 0, fill_directory);
 }
 
 clplace_status cli_tiff_copy_pages(const cli_sink *sink, GDALDatasetH scratch, GDALDatasetH *page)
 {
-    page_copy copy = {&sink->plan, sink->staging->path, scratch, page, 0};
-    CLP_TRY(fill_page(&copy));
-    if (sink->plan.source->raster.rank == 2)
-        return CLPLACE_OK;
-    cli_tiff_chain whole;
-    clplace_status status = cli_tiff_chain_open(&whole, copy.path, "r+b");
-    if (status == CLPLACE_OK)
-        status = append_pages(&copy, &whole);
-    cli_tiff_chain_close(&whole);
+    cli_sink_plan plan = sink->plan;
+    page_copy copy = {&plan, sink->staging->path, scratch, page, 0};
+    if (plan.source->raster.rank == 2)
+        return fill_page(&copy);
+    if (!cli_tiff_needs_adjacent_planes(*page)) {
+        CLP_TRY(fill_page(&copy));
+        return for_each_page(&copy, 1, append_page);
+    }
+    char **options = CSLSetNameValue(cli_gdal_options(&plan), "SPARSE_OK", "YES");
+    plan.options = (const char *const *)options;
+    const clplace_status status = write_directories_first(&copy);
+    CSLDestroy(options);
     return status;
 }

@@ -167,20 +167,23 @@ static CPLXMLNode *describe_view(const cli_tiff_pages *pages, int64_t index)
     return work.root;
 }
 
-/* GDAL gets a view of the file in which this is the only page, so that it reads no other. */
-clplace_status cli_tiff_pages_open(const cli_tiff_pages *pages, int64_t index, GDALDatasetH *page)
+GDALDatasetH cli_tiff_open_alone(const char *name, unsigned flags)
 {
     static const char *const drivers[] = {"GTiff", NULL};
     static const char *const no_sidecars[] = {"", NULL};
+    return GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR | flags, drivers, NULL,
+                      no_sidecars);
+}
+
+/* GDAL gets a view of the file in which this is the only page, so that it reads no other. */
+clplace_status cli_tiff_pages_open(const cli_tiff_pages *pages, int64_t index, GDALDatasetH *page)
+{
     char name[96] = "";
     clp_text_append(name, sizeof name, SPARSE_PREFIX "/vsimem/%p page %" PRId64,
                     (const void *)pages, cli_tiff_pages_number(pages, index));
     const char *view_path = name + strlen(SPARSE_PREFIX);
     CPLXMLNode *view = describe_view(pages, index);
-    *page =
-        CPLSerializeXMLTreeToFile(view, view_path)
-            ? GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, drivers, NULL, no_sidecars)
-            : NULL;
+    *page = CPLSerializeXMLTreeToFile(view, view_path) ? cli_tiff_open_alone(name, 0) : NULL;
     CPLDestroyXMLNode(view);
     (void)VSIUnlink(view_path);
     return cli_gdal_check_leniently(*page != NULL);

@@ -29,6 +29,9 @@ void cli_tiff_pages_clear(cli_tiff_pages *pages);
 /* Fails unless the file has this many planes, as pages or behind its only directory. */
 clplace_status cli_tiff_pages_require(cli_tiff_pages *pages, GDALDatasetH first, int64_t planes);
 
+/* Opens a TIFF without a search for its sidecars. Returns NULL on failure. */
+GDALDatasetH cli_tiff_open_alone(const char *name, unsigned flags);
+
 /* After a failure *page may need closing. */
 clplace_status cli_tiff_pages_open(const cli_tiff_pages *pages, int64_t index, GDALDatasetH *page);
 

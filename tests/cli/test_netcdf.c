@@ -1,0 +1,313 @@
+/* netCDF variables: their axes in any order, their coordinates, and their missing cells. */
+#include "cli/rasters.h"
+#include "formats/format.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MINIMUM "filter minimum --size 3 "
+#define FIRST_TIME INT64_C(1600000000123456789) /* A double would round it. */
+
+/* An axis is a letter: t for time, x, y northwards, s for y southwards, or a and b without values.
+ */
+static const struct axis {
+    const char *name, *unit;
+    int64_t size, first, step;
+} axes[] = {['t'] = {"time", "nanoseconds since 1970-01-01", 2, FIRST_TIME, 1},
+            ['x'] = {"lon", "degrees_east", 5, 5, 1},
+            ['y'] = {"lat", "degrees_north", 4, 40, 1},
+            ['s'] = {"lat", "degrees_north", 4, 43, -1},
+            ['a'] = {"a", NULL, 4, 0, 0},
+            ['b'] = {"b", NULL, 5, 0, 0}};
+
+typedef struct cube {
+    GDALDatasetH file;
+    GDALGroupH root;
+    GDALMDArrayH array;
+} cube;
+
+static void transfer(GDALMDArrayH variable, GDALRWFlag direction, GDALDataType type, array values)
+{
+    const GUInt64 start[CLPLACE_MAX_RANK] = {0};
+    size_t count[CLPLACE_MAX_RANK];
+    for (int axis = 0; axis < values.rank; axis++)
+        count[axis] = (size_t)values.shape[axis];
+    GDALExtendedDataTypeH cell = GDALExtendedDataTypeCreate(type);
+    ck_assert(
+        direction == GF_Write
+            ? GDALMDArrayWrite(variable, start, count, NULL, NULL, cell, values.cells, NULL, 0)
+            : GDALMDArrayRead(variable, start, count, NULL, NULL, cell, values.cells, NULL, 0));
+    GDALExtendedDataTypeRelease(cell);
+}
+
+static GDALMDArrayH add_variable(GDALGroupH root, const char *name, int rank,
+                                 GDALDimensionH *dimensions, GDALDataType type)
+{
+    GDALExtendedDataTypeH cell = GDALExtendedDataTypeCreate(type);
+    GDALMDArrayH variable =
+        GDALGroupCreateMDArray(root, name, (size_t)rank, dimensions, cell, NULL);
+    GDALExtendedDataTypeRelease(cell);
+    ck_assert_ptr_nonnull(variable);
+    return variable;
+}
+
+static void add_attribute(GDALMDArrayH variable, const char *name, GDALDataType type,
+                          const double *values, GUInt64 count)
+{
+    GDALExtendedDataTypeH cell = GDALExtendedDataTypeCreate(type);
+    GDALAttributeH attribute = GDALMDArrayCreateAttribute(variable, name, 1, &count, cell, NULL);
+    ck_assert(attribute && GDALAttributeWriteDoubleArray(attribute, values, (size_t)count));
+    GDALAttributeRelease(attribute);
+    GDALExtendedDataTypeRelease(cell);
+}
+
+static void add_text(GDALMDArrayH variable, const char *name, const char *text)
+{
+    GDALExtendedDataTypeH cell = GDALExtendedDataTypeCreateString(0);
+    GDALAttributeH attribute = GDALMDArrayCreateAttribute(variable, name, 0, NULL, cell, NULL);
+    ck_assert(attribute && GDALAttributeWriteString(attribute, text));
+    GDALAttributeRelease(attribute);
+    GDALExtendedDataTypeRelease(cell);
+}
+
+static array coordinates_of(const struct axis *axis)
+{
+    int64_t *values = test_alloc((size_t)axis->size * sizeof *values);
+    for (int64_t i = 0; i < axis->size; i++)
+        values[i] = axis->first + i * axis->step;
+    return (array){CLPLACE_INT64, 1, {axis->size}, values};
+}
+
+static GDALDimensionH add_axis(GDALGroupH root, const struct axis *axis)
+{
+    GDALDimensionH dimension =
+        GDALGroupCreateDimension(root, axis->name, NULL, NULL, (GUInt64)axis->size, NULL);
+    if (!axis->unit)
+        return dimension;
+    GDALMDArrayH values =
+        add_variable(root, axis->name, 1, &dimension, axis == &axes['t'] ? GDT_Int64 : GDT_Float64);
+    add_text(values, "units", axis->unit);
+    transfer(values, GF_Write, GDT_Int64, coordinates_of(axis));
+    GDALMDArrayRelease(values);
+    return dimension;
+}
+
+static array cells_for(const char *order)
+{
+    array layout = {CLPLACE_FLOAT32, (int)strlen(order), {0}, NULL};
+    for (int i = 0; i < layout.rank; i++)
+        layout.shape[i] = axes[(int)order[i]].size;
+    return array_filled(layout, 0);
+}
+
+/* Starts in.nc, with the variable v. */
+static cube start_cube(const char *order, GDALDataType type)
+{
+    cube made = {
+        .file = GDALCreateMultiDimensional(GDALGetDriverByName("netCDF"), "in.nc", NULL, NULL)};
+    made.root = GDALDatasetGetRootGroup(made.file);
+    GDALDimensionH dimensions[CLPLACE_MAX_RANK];
+    const int rank = (int)strlen(order);
+    for (int i = 0; i < rank; i++)
+        dimensions[i] = add_axis(made.root, &axes[(int)order[i]]);
+    made.array = add_variable(made.root, "v", rank, dimensions, type);
+    for (int i = 0; i < rank; i++)
+        GDALDimensionRelease(dimensions[i]);
+    return made;
+}
+
+static void close_cube(cube open)
+{
+    GDALMDArrayRelease(open.array);
+    GDALGroupRelease(open.root);
+    GDALClose(open.file);
+}
+
+static void finish_cube(cube made, array cells)
+{
+    transfer(made.array, GF_Write, GDT_Float32, cells);
+    close_cube(made);
+}
+
+static cube open_cube(const char *path, const char *name)
+{
+    cube open = {.file = GDALOpenEx(path, GDAL_OF_MULTIDIM_RASTER, NULL, NULL, NULL)};
+    open.root = GDALDatasetGetRootGroup(open.file);
+    open.array = GDALGroupOpenMDArray(open.root, name, NULL);
+    ck_assert_msg(open.array, "%s has no %s", path, name);
+    return open;
+}
+
+static void assert_variable(const char *name, GDALDataType type, array expected)
+{
+    const cube output = open_cube("out.nc", name);
+    array actual = expected;
+    actual.cells = test_alloc(array_bytes(expected));
+    ck_assert_uint_eq(GDALMDArrayGetDimensionCount(output.array), (size_t)expected.rank);
+    transfer(output.array, GF_Read, type, actual);
+    assert_same_array(actual, expected);
+    close_cube(output);
+}
+
+/* The place of a cell along the axis with one of these letters, or 0 if there is none. */
+static int64_t place_along(const char *order, const char *letters, int64_t cell)
+{
+    for (size_t i = strlen(order); i-- > 0; cell /= axes[(int)order[i]].size) {
+        if (strchr(letters, order[i]))
+            return cell % axes[(int)order[i]].size;
+    }
+    return 0;
+}
+
+static array minima_in_space(const char *order, array input)
+{
+    const array minima = cells_for(order);
+    for (int64_t i = 0; i < array_count(input); i++) {
+        for (int64_t j = 0; j < array_count(input); j++) {
+            if (place_along(order, "t", i) == place_along(order, "t", j) &&
+                llabs(place_along(order, "ysa", i) - place_along(order, "ysa", j)) <= 1 &&
+                llabs(place_along(order, "xb", i) - place_along(order, "xb", j)) <= 1)
+                array_set(minima, i, fminl(array_get(minima, i), array_get(input, j)));
+        }
+    }
+    return minima;
+}
+
+/* Each cell of out.tif lies where its coordinates say, in the band of its time. */
+static void assert_in_place(const char *order, array expected)
+{
+    GDALDatasetH raster = raster_open("out.tif");
+    double transform[6];
+    double inverse[6];
+    assert_gdal(GDALGetGeoTransform(raster, transform));
+    ck_assert(GDALInvGeoTransform(transform, inverse));
+    const struct axis *y = &axes[strchr(order, 's') ? 's' : 'y'];
+    for (int64_t i = 0; i < array_count(expected); i++) {
+        double column;
+        double row;
+        GDALApplyGeoTransform(inverse, (double)(axes['x'].first + place_along(order, "x", i)),
+                              (double)(y->first + y->step * place_along(order, "ys", i)), &column,
+                              &row);
+        const array band = raster_band(raster, 1 + (int)place_along(order, "t", i));
+        ck_assert(array_get(band, (int64_t)row * band.shape[1] + (int64_t)column) ==
+                  array_get(expected, i));
+    }
+    GDALClose(raster);
+}
+
+static const char *const orders[] = {"tyx", "tsx", "txy", "yxt", "xts", "ab", "ty"};
+
+START_TEST(only_space_is_filtered_and_all_axes_survive)
+{
+    const char *order = orders[_i];
+    const array input = cells_for(order);
+    finish_cube(start_cube(order, GDT_Float32), input);
+    run_silently(MINIMUM "+ minimum --size 3 + minimum --size 3 in.nc out.nc out.npy out.tif");
+    const array expected = minima_in_space(order, input);
+    assert_variable("v", GDT_Float32, expected);
+    for (const char *letter = order; *letter && axes[(int)*letter].unit; letter++)
+        assert_variable(axes[(int)*letter].name, GDT_Int64, coordinates_of(&axes[(int)*letter]));
+    if (!strchr(order + 1, 't'))
+        assert_same_array(npy_read("out.npy", input), expected);
+    if (strchr(order, 'x'))
+        assert_in_place(order, expected);
+}
+END_TEST
+
+START_TEST(an_array_comes_back_as_it_was)
+{
+    const array input = cells_for("ab");
+    npy_write("in.npy", input);
+    run_silently("filter minimum --size 1 in.npy a.nc");
+    run_silently("filter minimum --size 1 a.nc out.npy");
+    assert_same_array(npy_read("out.npy", input), input);
+}
+END_TEST
+
+/* The first two cells are missing, and the next two are not. A scale comes with an offset of 200.
+ */
+static const struct {
+    const char *name;
+    GDALDataType type, attribute_type;
+    double values[2];
+    GUInt64 count;
+    double scale;
+    float cells[4];
+    bool has_fill;
+} markings[] = {
+    {"missing_value", GDT_Float32, GDT_Float32, {-999}, 1, 0, {-999, -9, -998, 0}, true},
+    {"missing_value", GDT_Float32, GDT_Float64, {1e20}, 1, 0, {1e20F, -9, 1e19F, 0}, true},
+    {"missing_value", GDT_Int16, GDT_Int16, {-1, -2}, 2, 0.1, {-1, -2, -3, 0}, false},
+    {"valid_min", GDT_Float32, GDT_Float64, {0.7}, 1, 0, {0.69F, -5, 0.7F, 1e9F}, false},
+    {"valid_max", GDT_Byte, GDT_Byte, {250}, 1, 0, {251, 255, 250, 0}, false},
+    {"valid_range", GDT_Int16, GDT_Int16, {0, 300}, 2, 0.1, {-1, 301, 0, 300}, true},
+    {"valid_range", GDT_Int16, GDT_Float32, {200, 230.1}, 2, 0.1, {-1, 302, 0, 301}, true},
+    {"valid_range", GDT_Int16, GDT_Float32, {170, 200}, 2, -0.1, {-1, 301, 0, 300}, false},
+};
+
+START_TEST(missing_values_and_invalid_ones_are_holes)
+{
+    const cube made = start_cube("sx", markings[_i].type);
+    if (markings[_i].has_fill)
+        ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -9));
+    if (markings[_i].scale != 0)
+        ck_assert(GDALMDArraySetScale(made.array, markings[_i].scale) &&
+                  GDALMDArraySetOffset(made.array, 200));
+    add_attribute(made.array, markings[_i].name, markings[_i].attribute_type, markings[_i].values,
+                  markings[_i].count);
+    const array input = cells_for("sx");
+    memcpy(input.cells, markings[_i].cells, sizeof markings[_i].cells);
+    finish_cube(made, input);
+    cli_source *source;
+    ck_assert_int_eq(cli_source_open("in.nc", &source), CLPLACE_OK);
+    float cells[5];
+    uint8_t holes[5];
+    ck_assert_int_eq(
+        cli_source_read_with_holes(source, 0, &(cli_box){{0, 0}, {1, 5}}, NULL, cells, holes),
+        CLPLACE_OK);
+    ck_assert(test_same_bytes(holes, (uint8_t[]){1, 1, 0, 0, 0}, sizeof holes));
+    cli_source_close(source);
+}
+END_TEST
+
+static bool has_attribute(GDALMDArrayH variable, const char *name)
+{
+    GDALAttributeH attribute = GDALMDArrayGetAttribute(variable, name);
+    const bool is_there = attribute != NULL;
+    GDALAttributeRelease(attribute);
+    return is_there;
+}
+
+START_TEST(a_residual_keeps_its_coordinates_and_nothing_stale)
+{
+    const cube made = start_cube("tyx", GDT_Int16);
+    const array height = array_filled((array){CLPLACE_FLOAT32, 0, {0}, NULL}, 0);
+    GDALMDArrayH scalar = add_variable(made.root, "height", 0, NULL, GDT_Float32);
+    transfer(scalar, GF_Write, GDT_Float32, height);
+    GDALMDArrayRelease(scalar);
+    add_text(made.array, "coordinates", "height");
+    add_text(made.array, "units", "K");
+    add_attribute(made.array, "valid_min", GDT_Int16, &(double){1}, 1);
+    ck_assert(GDALMDArraySetScale(made.array, 0.5) && GDALMDArraySetOffset(made.array, 200));
+    finish_cube(made, cells_for("tyx"));
+    run_silently(MINIMUM "in.nc out.nc");
+    run_silently(MINIMUM "--residual --overwrite NETCDF:in.nc:v out.nc");
+    assert_variable("height", GDT_Float32, height);
+    const cube output = open_cube("out.nc", "v");
+    ck_assert_str_eq(GDALMDArrayGetUnit(output.array), "K");
+    ck_assert(GDALMDArrayGetScale(output.array, NULL) == 0.5);
+    ck_assert(isnan(GDALMDArrayGetNoDataValueAsDouble(output.array, NULL)));
+    ck_assert(!has_attribute(output.array, "add_offset") &&
+              !has_attribute(output.array, "valid_min"));
+    close_cube(output);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, start_raster_test, NULL);
+    tcase_add_loop_test(tests, only_space_is_filtered_and_all_axes_survive, 0, CLP_COUNT(orders));
+    tcase_add_test(tests, an_array_comes_back_as_it_was);
+    tcase_add_loop_test(tests, missing_values_and_invalid_ones_are_holes, 0, CLP_COUNT(markings));
+    tcase_add_test(tests, a_residual_keeps_its_coordinates_and_nothing_stale);
+}
