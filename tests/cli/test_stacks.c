@@ -13,7 +13,7 @@ enum {
 
 #define OME(images)                                                                              \
     "<OME xmlns='http://www.openmicroscopy.org/Schemas/OME/2016-06' UUID='urn:own'>" images "</" \
-                                                                                            "OME>"
+    "OME>"
 #define IMAGE(order, z, c, t, data)                                                           \
     "<Image><Pixels DimensionOrder='XY" order "' Type='uint8' SignificantBits='7' SizeZ='" #z \
     "' SizeC='" #c "' SizeT='" #t "'>" data "</Pixels></Image>"
@@ -35,7 +35,7 @@ static void put_entry(FILE *file, uint16_t tag, uint16_t type, size_t count, siz
 static void put_directory(FILE *file, char kind, size_t cells, size_t text, size_t text_size,
                           bool is_last)
 {
-    const uint16_t count = 8 + (text_size > 0);
+    const uint16_t count = (uint16_t)(8 + (text_size > 0) + (kind == 'm'));
     const uint32_t next = is_last ? 0 : (uint32_t)ftell(file) + 2 + 12U * count + 4;
     ck_assert_uint_eq(fwrite(&count, 2, 1, file), 1);
     put_entry(file, 254, 4, 1, kind == 't');
@@ -48,10 +48,15 @@ static void put_directory(FILE *file, char kind, size_t cells, size_t text, size
     put_entry(file, 273, 4, 1, cells);
     put_entry(file, 278, 4, 1, ROWS);
     put_entry(file, 279, 4, 1, kind == 't' ? 2 * ROWS : CELLS);
+    if (kind == 'm')
+        put_entry(file, 33629, 5, 3, 8);
     ck_assert_uint_eq(fwrite(&next, 4, 1, file), 1);
 }
 
-/* Writes in.tif. `kinds` has p for a page, t for a thumbnail, and - for a plane without either. */
+/*
+ * Writes in.tif. `kinds` has p for a page, t for a thumbnail, m for MetaMorph's directory of three
+ * planes, and - for a plane without a directory.
+ */
 static array write_stack(const char *kinds, const char *description)
 {
     array planes = {CLPLACE_UINT8, 3, {0, ROWS, COLUMNS}, NULL};
@@ -67,7 +72,7 @@ static array write_stack(const char *kinds, const char *description)
     ck_assert(fwrite(planes.cells, array_bytes(planes), 1, file));
     ck_assert_uint_eq(fwrite(description, 1, text_size, file), text_size);
     for (size_t cells = 8; *kinds && *kinds != '-'; cells += *kinds++ == 'p' ? CELLS : 0) {
-        put_directory(file, *kinds, *kinds == 'p' ? cells : 8, text, *kinds == 'p' ? text_size : 0,
+        put_directory(file, *kinds, *kinds == 't' ? 8 : cells, text, *kinds == 'p' ? text_size : 0,
                       !kinds[1] || kinds[1] == '-');
         text_size = *kinds == 'p' ? 0 : text_size;
     }
@@ -101,6 +106,7 @@ static const struct {
     {"ppp", "", ""},
     {"ptptpt", "", ""},
     {"tppp", "", ""},
+    {"m--", "", "?"},
     {"ppp", "ImageJ=1\nimages=3\n", "012"},
     {"ppp", "ImageJ=1\nunit=micron\n", ""},
     {"ppp", "ImageJ=1\r\nimages=3\r\nframes=3\r\n", "- 012"},

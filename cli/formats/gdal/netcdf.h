@@ -41,7 +41,8 @@ clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
 
 #else
 
-#define cli_gdal_open_raster(name, options) GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL)
+#define cli_gdal_open_raster(name, options) \
+    GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL)
 #define cli_netcdf_open(dataset, netcdf) CLPLACE_OK
 #define cli_netcdf_inspect(netcdf, raster) ((void)0)
 #define cli_netcdf_mark_missing(netcdf, nodata, cells, count) ((void)(nodata))

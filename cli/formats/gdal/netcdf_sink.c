@@ -9,8 +9,15 @@
 #include <stdlib.h>
 
 enum {
-    CHUNK_SIDE = 256
+    CHUNK_SIDE = 256,
+    SAMPLE_CELLS = 64
 };
+
+/* A box of one band, in the axes of the variable. */
+typedef struct slab {
+    GUInt64 start[CLI_NETCDF_MAX_RANK];
+    size_t extent[CLI_NETCDF_MAX_RANK];
+} slab;
 
 typedef struct netcdf_sink {
     cli_sink base;
@@ -19,32 +26,42 @@ typedef struct netcdf_sink {
     GDALGroupH root;
     GDALMDArrayH array;
     GDALExtendedDataTypeH type;
+    slab sampled; /* The last box starts with these cells. The finished file must have them. */
+    cli_cell sample[SAMPLE_CELLS];
 } netcdf_sink;
 
 /* The bands count through the other axes, the last one fastest. */
-static clplace_status write_stored(const netcdf_sink *sink, int band, const cli_box *box,
-                                   const void *cells)
+static slab locate(const cli_netcdf *input, int band, const cli_box *box)
 {
-    const cli_netcdf *input = sink->input;
-    GUInt64 start[CLI_NETCDF_MAX_RANK];
-    size_t extent[CLI_NETCDF_MAX_RANK];
+    slab found = {{0}, {0}};
     GUInt64 rest = (GUInt64)band;
     for (size_t axis = input->rank; axis-- > 0;) {
         const bool is_column = axis == input->column_axis;
         const bool is_in_box = is_column || axis == input->row_axis;
         const GUInt64 size = GDALDimensionGetSize(input->dimensions[axis]);
-        start[axis] = is_in_box ? (GUInt64)box->start[is_column] : rest % size;
-        extent[axis] = is_in_box ? (size_t)box->extent[is_column] : 1;
+        found.start[axis] = is_in_box ? (GUInt64)box->start[is_column] : rest % size;
+        found.extent[axis] = is_in_box ? (size_t)box->extent[is_column] : 1;
         rest /= is_in_box ? 1 : size;
     }
-    return cli_gdal_check(
-        GDALMDArrayWrite(sink->array, start, extent, NULL, NULL, sink->type, cells, NULL, 0));
+    return found;
+}
+
+static clplace_status write_stored(netcdf_sink *sink, int band, const cli_box *box,
+                                   const void *cells)
+{
+    const cli_box first = {{box->start[0], box->start[1]},
+                           {1, clp_min(box->extent[1], SAMPLE_CELLS)}};
+    sink->sampled = locate(sink->input, band, &first);
+    memcpy(sink->sample, cells, (size_t)first.extent[1] * GDALExtendedDataTypeGetSize(sink->type));
+    const slab whole = locate(sink->input, band, box);
+    return cli_gdal_check(GDALMDArrayWrite(sink->array, whole.start, whole.extent, NULL, NULL,
+                                           sink->type, cells, NULL, 0));
 }
 
 static clplace_status write_box(cli_sink *base, int band, const cli_box *box, const void *cells)
 {
     cli_gdal_start();
-    const netcdf_sink *sink = (const netcdf_sink *)base;
+    netcdf_sink *sink = (netcdf_sink *)base;
     if (!sink->input->is_flipped)
         return write_stored(sink, band, box, cells);
     cli_box flipped = *box;
@@ -64,12 +81,40 @@ static void release_contents(netcdf_sink *sink)
     sink->root = NULL;
 }
 
+static bool holds_sample(const netcdf_sink *sink)
+{
+    const slab *place = &sink->sampled;
+    cli_cell cells[SAMPLE_CELLS];
+    return GDALMDArrayGetTotalElementsCount(sink->array) ==
+               GDALMDArrayGetTotalElementsCount(sink->input->array) &&
+           GDALMDArrayRead(sink->array, place->start, place->extent, NULL, NULL, sink->type, cells,
+                           NULL, 0) &&
+           memcmp(cells, sink->sample,
+                  place->extent[sink->input->column_axis] *
+                      GDALExtendedDataTypeGetSize(sink->type)) == 0;
+}
+
+static clplace_status verify(netcdf_sink *sink)
+{
+    sink->file =
+        GDALOpenEx(sink->base.staging->path, GDAL_OF_MULTIDIM_RASTER | GDAL_OF_VERBOSE_ERROR,
+                   (const char *[]){"netCDF", NULL}, NULL, NULL);
+    sink->root = sink->file ? GDALDatasetGetRootGroup(sink->file) : NULL;
+    CLP_TRY(cli_gdal_check(sink->root != NULL));
+    sink->array = GDALGroupOpenMDArray(sink->root, GDALMDArrayGetName(sink->input->array), NULL);
+    if (!sink->array || !holds_sample(sink))
+        return cli_fail("it does not hold the cells that were written; the disk may be full");
+    release_contents(sink);
+    return cli_gdal_close(&sink->file);
+}
+
 static clplace_status finish(cli_sink *base)
 {
     cli_gdal_start();
     netcdf_sink *sink = (netcdf_sink *)base;
     release_contents(sink);
-    return cli_gdal_close(&sink->file);
+    CLP_TRY(cli_gdal_close(&sink->file));
+    return verify(sink);
 }
 
 static void close_sink(cli_sink *base)

@@ -13,7 +13,8 @@ GDALDatasetH cli_gdal_open_raster(const char *name, const char *const *options)
 {
     static const char *const usual[] = {"@HONOUR_VALID_RANGE=NO", NULL};
     CPLSetThreadLocalConfigOption("GDAL_NETCDF_VERIFY_DIMS", "NO");
-    GDALDatasetH raster = GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options ? options : usual, NULL);
+    GDALDatasetH raster = GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL,
+                                     options ? options : usual, NULL);
     CPLSetThreadLocalConfigOption("GDAL_NETCDF_VERIFY_DIMS", NULL);
     return raster;
 }
@@ -139,6 +140,8 @@ static clplace_status choose_raster(cli_netcdf *netcdf, GDALDatasetH *dataset)
 /* Before release 3.7, GDAL calls signed bytes Byte too. */
 static GDALDataType stored_type(GDALDatasetH dataset)
 {
+    if (CLI_GDAL_HAS_INT8)
+        return type_of(dataset);
     const char *kind =
         GDALGetMetadataItem(GDALGetRasterBand(dataset, 1), "PIXELTYPE", "IMAGE_STRUCTURE");
     return kind && EQUAL(kind, "SIGNEDBYTE") ? GDT_Int16 : type_of(dataset);

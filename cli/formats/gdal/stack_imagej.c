@@ -87,4 +87,5 @@ static char *update(const char *text, const cli_sink_plan *plan)
     return join_lines(lines);
 }
 
-const cli_stack_dialect cli_imagej_dialect = {recognizes, read_stack, update, .has_intensities = true, .has_adjacent_planes = true};
+const cli_stack_dialect cli_imagej_dialect = {recognizes, read_stack, update,
+                                              .has_intensities = true, .has_adjacent_planes = true};
