@@ -151,6 +151,7 @@ if gdal.found()
       'formats/gdal/netcdf_axes.c',
       'formats/gdal/netcdf_copy.c',
       'formats/gdal/netcdf_missing.c',
+      'formats/gdal/netcdf_series.c',
       'formats/gdal/netcdf_sink.c',
       'formats/gdal/netcdf_source.c',
     )

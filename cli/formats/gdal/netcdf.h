@@ -24,6 +24,11 @@ clplace_status cli_netcdf_open(GDALDatasetH *dataset, cli_netcdf **netcdf);
 /* Adds what cli_gdal_inspect() cannot see. */
 void cli_netcdf_inspect(const cli_netcdf *netcdf, cli_raster *raster);
 
+/* Whether the last axis is none in space, so that cli_netcdf_read_series() reads. Accepts NULL. */
+bool cli_netcdf_has_series(const cli_netcdf *netcdf);
+clplace_status cli_netcdf_read_series(cli_netcdf *netcdf, int band, const cli_box *box,
+                                      clplace_type type, void *cells);
+
 /* Writes the nodata into the cells that the variable's attributes call missing. Accepts NULL. */
 void cli_netcdf_mark_missing(const cli_netcdf *netcdf, const cli_nodata *nodata, void *cells,
                              size_t count);
@@ -45,10 +50,12 @@ clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
     GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL)
 #define cli_netcdf_open(dataset, netcdf) CLPLACE_OK
 #define cli_netcdf_inspect(netcdf, raster) ((void)0)
-#define cli_netcdf_mark_missing(netcdf, nodata, cells, count) ((void)(nodata))
+#define cli_netcdf_mark_missing(netcdf, nodata, cells, count) ((void)(netcdf))
+#define cli_netcdf_has_series(netcdf) false
+#define cli_netcdf_read_series(netcdf, band, box, type, cells) CLPLACE_OK
 #define cli_netcdf_close(netcdf) ((void)0)
 #define cli_netcdf_add_companions(names, array) (names)
-#define cli_netcdf_create(driver, plan, staging, sink) CLPLACE_OK
+#define cli_netcdf_create(driver, plan, staging, sink) (*(sink) = NULL, CLPLACE_OK)
 
 #endif
 

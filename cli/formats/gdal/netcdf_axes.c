@@ -89,3 +89,19 @@ void cli_netcdf_find_axes(cli_netcdf *netcdf)
     netcdf->is_transposed = row == KIND_X && column == KIND_Y;
     netcdf->apart = (row == KIND_SERIES ? 1U : 0) | (column == KIND_SERIES ? 2U : 0);
 }
+
+/* The bands count through the other axes, the last one fastest. */
+cli_netcdf_slab cli_netcdf_locate(const cli_netcdf *netcdf, int band, const cli_box *box)
+{
+    cli_netcdf_slab found = {{0}, {0}};
+    GUInt64 rest = (GUInt64)band;
+    for (size_t axis = netcdf->rank; axis-- > 0;) {
+        const bool is_column = axis == netcdf->column_axis;
+        const bool is_in_box = is_column || axis == netcdf->row_axis;
+        const GUInt64 size = GDALDimensionGetSize(netcdf->dimensions[axis]);
+        found.start[axis] = is_in_box ? (GUInt64)box->start[is_column] : rest % size;
+        found.extent[axis] = is_in_box ? (size_t)box->extent[is_column] : 1;
+        rest /= is_in_box ? 1 : size;
+    }
+    return found;
+}

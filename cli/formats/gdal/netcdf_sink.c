@@ -13,12 +13,6 @@ enum {
     SAMPLE_CELLS = 64
 };
 
-/* A box of one band, in the axes of the variable. */
-typedef struct slab {
-    GUInt64 start[CLI_NETCDF_MAX_RANK];
-    size_t extent[CLI_NETCDF_MAX_RANK];
-} slab;
-
 typedef struct netcdf_sink {
     cli_sink base;
     const cli_netcdf *input;
@@ -26,34 +20,19 @@ typedef struct netcdf_sink {
     GDALGroupH root;
     GDALMDArrayH array;
     GDALExtendedDataTypeH type;
-    slab sampled; /* The last box starts with these cells. The finished file must have them. */
+    cli_netcdf_slab
+        sampled; /* The last box starts with these cells. The finished file must have them. */
     cli_cell sample[SAMPLE_CELLS];
 } netcdf_sink;
-
-/* The bands count through the other axes, the last one fastest. */
-static slab locate(const cli_netcdf *input, int band, const cli_box *box)
-{
-    slab found = {{0}, {0}};
-    GUInt64 rest = (GUInt64)band;
-    for (size_t axis = input->rank; axis-- > 0;) {
-        const bool is_column = axis == input->column_axis;
-        const bool is_in_box = is_column || axis == input->row_axis;
-        const GUInt64 size = GDALDimensionGetSize(input->dimensions[axis]);
-        found.start[axis] = is_in_box ? (GUInt64)box->start[is_column] : rest % size;
-        found.extent[axis] = is_in_box ? (size_t)box->extent[is_column] : 1;
-        rest /= is_in_box ? 1 : size;
-    }
-    return found;
-}
 
 static clplace_status write_stored(netcdf_sink *sink, int band, const cli_box *box,
                                    const void *cells)
 {
     const cli_box first = {{box->start[0], box->start[1]},
                            {1, clp_min(box->extent[1], SAMPLE_CELLS)}};
-    sink->sampled = locate(sink->input, band, &first);
+    sink->sampled = cli_netcdf_locate(sink->input, band, &first);
     memcpy(sink->sample, cells, (size_t)first.extent[1] * GDALExtendedDataTypeGetSize(sink->type));
-    const slab whole = locate(sink->input, band, box);
+    const cli_netcdf_slab whole = cli_netcdf_locate(sink->input, band, box);
     return cli_gdal_check(GDALMDArrayWrite(sink->array, whole.start, whole.extent, NULL, NULL,
                                            sink->type, cells, NULL, 0));
 }
@@ -83,7 +62,7 @@ static void release_contents(netcdf_sink *sink)
 
 static bool holds_sample(const netcdf_sink *sink)
 {
-    const slab *place = &sink->sampled;
+    const cli_netcdf_slab *place = &sink->sampled;
     cli_cell cells[SAMPLE_CELLS];
     return GDALMDArrayGetTotalElementsCount(sink->array) ==
                GDALMDArrayGetTotalElementsCount(sink->input->array) &&
@@ -250,6 +229,7 @@ static bool takes_options(const cli_sink_plan *plan)
 clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
                                  cli_staging *staging, cli_sink **sink)
 {
+    *sink = NULL;
     static const cli_format format = {
         .write = write_box, .finish = finish, .close_sink = close_sink, .declares_nodata = true};
     const cli_netcdf *input = plan->source->format == &cli_gdal_format

@@ -188,6 +188,7 @@ void cli_netcdf_close(cli_netcdf *netcdf)
     GDALMDArrayRelease(netcdf->array);
     GDALGroupRelease(netcdf->root);
     cli_gdal_discard(&netcdf->file);
+    free(netcdf->series.cells);
     CPLFree(netcdf->path);
     free(netcdf);
 }

@@ -16,6 +16,20 @@ typedef struct cli_netcdf_missing {
     double low, high;
 } cli_netcdf_missing;
 
+/* A box of one band, in the axes of the variable. */
+typedef struct cli_netcdf_slab {
+    GUInt64 start[CLI_NETCDF_MAX_RANK];
+    size_t extent[CLI_NETCDF_MAX_RANK];
+} cli_netcdf_slab;
+
+/* The cells of a box in `count` bands from `first` on, with the bands changing fastest. */
+typedef struct cli_netcdf_series {
+    cli_box box;
+    clplace_type type;
+    int first, count;
+    char *cells;
+} cli_netcdf_series;
+
 struct cli_netcdf {
     char *path;
     GDALDatasetH file;
@@ -30,6 +44,7 @@ struct cli_netcdf {
     bool is_from_raster;          /* GDAL's raster driver has written the file. */
     GDALDatasetH view;            /* If it is not NULL, the raster is a VRT of this. */
     cli_netcdf_missing missing;
+    cli_netcdf_series series;
 };
 
 /* Copies a text attribute, to CPLFree(). It gives "" if there is none. */
@@ -37,6 +52,8 @@ char *cli_netcdf_text(GDALMDArrayH array, const char *name);
 
 /* Sets the row and column axes, `apart` and `is_transposed`. */
 void cli_netcdf_find_axes(cli_netcdf *netcdf);
+
+cli_netcdf_slab cli_netcdf_locate(const cli_netcdf *netcdf, int band, const cli_box *box);
 
 /* Whether the axis is known to run along y. */
 bool cli_netcdf_is_y(GDALDimensionH dimension);

@@ -202,14 +202,15 @@ clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, c
                              void *cells)
 {
     CLP_TRY(check_text_tiles(&((cli_gdal_source *)source)->vrt, band, box));
-    CLP_TRY(
-        read_pages(source, box, (page_read){.band = band, .type = type, .run = read_cells}, cells));
+    cli_netcdf *netcdf = ((cli_gdal_source *)source)->netcdf;
+    const page_read read = {.band = band, .type = type, .run = read_cells};
+    CLP_TRY(cli_netcdf_has_series(netcdf) ? cli_netcdf_read_series(netcdf, band, box, type, cells)
+                                          : read_pages(source, box, read, cells));
     uint8_t *gaps = NULL;
     if (!source->raster.bands[band].is_alpha)
         CLP_TRY(find_gaps(source, band, box, &gaps));
     const cli_nodata nodata = cli_raster_nodata(&source->raster, band);
-    cli_netcdf_mark_missing(((cli_gdal_source *)source)->netcdf, &nodata, cells,
-                            (size_t)cli_box_cells(box, 2));
+    cli_netcdf_mark_missing(netcdf, &nodata, cells, (size_t)cli_box_cells(box, 2));
     if (gaps)
         cli_nodata_fill(&nodata, cells, (size_t)cli_box_cells(box, 2), gaps);
     free(gaps);
