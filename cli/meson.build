@@ -10,6 +10,7 @@ cli_sources = files(
   'runtime.c',
   'units.c',
 
+  'formats/axes.c',
   'formats/checkpoint.c',
   'formats/checkpoint_overwrite.c',
   'formats/checkpoint_writer.c',
@@ -138,15 +139,32 @@ if gdal.found()
     'formats/gdal/sidecars.c',
     'formats/gdal/sink.c',
     'formats/gdal/source.c',
+    'formats/gdal/stack.c',
+    'formats/gdal/stack_imagej.c',
+    'formats/gdal/stack_ome.c',
+    'formats/gdal/stack_shaped.c',
     'formats/gdal/support.c',
     'formats/gdal/tiff.c',
+    'formats/gdal/tiff_chain.c',
+    'formats/gdal/tiff_copy.c',
     'formats/gdal/tiff_layout.c',
+    'formats/gdal/tiff_pages.c',
     'formats/gdal/tiff_record.c',
     'formats/gdal/tiff_tags.c',
     'formats/gdal/verify.c',
     'formats/gdal/vrt.c',
     'formats/gdal/vrt_background.c',
   )
+  if gdal.version().version_compare('>=3.2')
+    cli_sources += files(
+      'formats/gdal/netcdf_axes.c',
+      'formats/gdal/netcdf_copy.c',
+      'formats/gdal/netcdf_missing.c',
+      'formats/gdal/netcdf_series.c',
+      'formats/gdal/netcdf_sink.c',
+      'formats/gdal/netcdf_source.c',
+    )
+  endif
 endif
 
 # All but the commands, so that tests and build tools can use the parts.

@@ -4,12 +4,13 @@
 #include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/lossy.h"
+#include "formats/gdal/netcdf.h"
 #include "formats/gdal/source.h"
 #include "formats/gdal/tiff.h"
+#include "formats/gdal/tiff_copy.h"
 #include "formats/gdal/tiff_layout.h"
 #include "formats/gdal/tiff_tags.h"
 #include "formats/gdal/verify.h"
-#include "formats/walk.h"
 #include "message.h"
 
 #include <stdlib.h>
@@ -17,15 +18,16 @@
 enum {
     /* Up to these sizes, of a raster and of its halo's rows, tiles as wide as a strip are cheap. */
     SMALL_RASTER_BYTES = 16 << 20,
-    SMALL_HALO_BYTES = 512 << 10
+    SMALL_HALO_BYTES = 512 << 10,
+    FLUSHED_CELLS = 1 << 20
 };
 
 typedef struct gdal_sink {
     cli_sink base;
     GDALDriverH driver;
+    int64_t unflushed_cells;
     bool is_by_pages; /* The output is a TIFF that is made here, and not by a driver's copy. */
     bool is_direct;
-    int64_t page;        /* that is being copied */
     GDALDatasetH canvas; /* takes the boxes: the output itself, or the scratch file */
     GDALDatasetH copy;   /* the output, or a page of it, while the scratch file is copied */
     char **options;      /* those of the plan, if the input has added some */
@@ -100,6 +102,9 @@ clplace_status cli_gdal_create(const cli_sink_plan *plan, cli_staging *staging, 
 {
     GDALDriverH driver = driver_of(plan, staging->name);
     CLP_TRY(cli_gdal_driver_check(driver, plan));
+    CLP_TRY(cli_netcdf_create(driver, plan, staging, sink));
+    if (*sink)
+        return CLPLACE_OK;
     gdal_sink *gdal = calloc(1, sizeof *gdal);
     if (!gdal)
         return clp_fail_host_memory();
@@ -158,6 +163,12 @@ clplace_status cli_gdal_write(cli_sink *sink, int band, const cli_box *box, cons
                                   (char *)cells + offset));
         cli_sample_add(&((gdal_sink *)sink)->sample, band, window, (const char *)cells + offset);
     }
+    /* A flush looks at the blocks of all pages, and a volume's pages may come one by one. */
+    int64_t *unflushed = &((gdal_sink *)sink)->unflushed_cells;
+    *unflushed += cli_box_cells(box, raster->rank);
+    if (is_stack && *unflushed < FLUSHED_CELLS)
+        return CLPLACE_OK;
+    *unflushed = 0;
     return ends_with_a_block(sink, box) ? flush(canvas) : CLPLACE_OK;
 }
 
@@ -182,47 +193,6 @@ clplace_status cli_gdal_write_mask(cli_sink *sink, const cli_box *box, const uin
     return status;
 }
 
-static clplace_status copy_window(const gdal_sink *gdal, GDALRasterBandH from, GDALRasterBandH to,
-                                  const cli_box *box, void *cells)
-{
-    const GDALDataType type = GDALGetRasterDataType(from);
-    cli_window below = cli_window_of(box, 2);
-    below.y += (int)gdal->page * GDALGetRasterYSize(gdal->copy);
-    CLP_TRY(cli_gdal_transfer(from, GF_Read, below, type, cells));
-    return cli_gdal_transfer(to, GF_Write, cli_window_of(box, 2), type, cells);
-}
-
-static clplace_status copy_box(void *user, const cli_box *box, void *cells)
-{
-    const gdal_sink *gdal = user;
-    const int band_count = GDALGetRasterCount(gdal->copy);
-    for (int i = 1; i <= band_count; i++)
-        CLP_TRY(copy_window(gdal, GDALGetRasterBand(gdal->canvas, i),
-                            GDALGetRasterBand(gdal->copy, i), box, cells));
-    for (int i = 1; i <= band_count; i++)
-        CLP_TRY(flush(GDALGetRasterBand(gdal->copy, i)));
-    if (!gdal->base.plan.has_mask)
-        return CLPLACE_OK;
-    return copy_window(gdal, mask_of(gdal->canvas), mask_of(gdal->copy), box, cells);
-}
-
-/* The first page exists already. */
-static clplace_status copy_pages(gdal_sink *gdal)
-{
-    const cli_sink_plan *plan = &gdal->base.plan;
-    const cli_raster *raster = &plan->source->raster;
-    const int64_t *shape = raster->shape + raster->rank - 2;
-    cli_raster page = {.rank = 2, .shape = {shape[0], shape[1]}};
-    cli_gdal_block(gdal->copy, 2, page.block);
-    for (; gdal->page < (raster->rank == 3 ? raster->shape[0] : 1); gdal->page++) {
-        if (gdal->page > 0)
-            CLP_TRY(cli_tiff_create_page(gdal->base.staging->path, plan, gdal->page, &gdal->copy));
-        CLP_TRY(cli_walk(&page, page.block,
-                         cli_sink_band_count(plan) * clplace_type_size(plan->type), copy_box,
-                         gdal));
-        CLP_TRY(cli_gdal_close(&gdal->copy));
-    }
-    return CLPLACE_OK;
 }
 
 /* A TIFF's palette has no alpha, and neither has a JPEG. */
@@ -240,7 +210,7 @@ static clplace_status finish_tiff(gdal_sink *gdal)
 {
     const cli_staging *staging = gdal->base.staging;
     if (!gdal->is_direct)
-        CLP_TRY(copy_pages(gdal));
+        CLP_TRY(cli_tiff_copy_pages(&gdal->base, gdal->canvas, &gdal->copy));
     CLP_TRY(cli_gdal_close(&gdal->canvas));
     if (gdal->orientation)
         CLP_TRY(cli_tiff_set_orientation(staging->path, gdal->orientation));

@@ -1,6 +1,5 @@
 #include "formats/gdal/source.h"
 
-#include "base/text.h"
 #include "base/type.h"
 #include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/decimal_marks.h"
@@ -13,11 +12,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-static GDALDatasetH open_raster(const char *name, const char *const *options)
-{
-    return GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL);
-}
 
 clplace_status cli_gdal_source_new(const char *path, cli_source **source)
 {
@@ -54,13 +48,19 @@ static void mark_gaps(cli_gdal_source *source)
 clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
                                       const char *const *open_options)
 {
-    source->dataset = open_raster(name, open_options);
+    source->dataset = cli_gdal_open_raster(name, open_options);
     const clplace_status status = cli_gdal_require_leniently(source->dataset != NULL, "open it");
     if (status != CLPLACE_OK && strstr(clplace_error_message(), "not recognized as") &&
         !strstr(clplace_error_message(), "plugin"))
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
-    CLP_TRY(cli_gdal_inspect(source->dataset, &source->base.raster));
+    CLP_TRY(cli_netcdf_open(&source->dataset, &source->netcdf));
+    CLP_TRY(cli_tiff_stack_read(&source->stack, &source->dataset, &source->base.raster.axes));
+    CLP_TRY(cli_gdal_inspect(source->dataset, source->stack.pages.count, &source->base.raster));
+    if (source->netcdf) {
+        cli_netcdf_inspect(source->netcdf, &source->base.raster);
+        return cli_gdal_check_leniently(true);
+    }
     if (cli_gdal_is_driver(GDALGetDatasetDriver(source->dataset), "GRASSASCIIGrid"))
         CLP_TRY(cli_marks_check_file(name));
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
@@ -94,13 +94,9 @@ static bool have_same_scales(GDALDatasetH first, GDALDatasetH page)
 
 static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
 {
-    char key[48] = "";
-    clp_text_append(key, sizeof key, "SUBDATASET_%" PRId64 "_NAME", index + 1);
-    const char *name = GDALGetMetadataItem(gdal->dataset, key, "SUBDATASETS");
     cli_gdal_discard(&gdal->page);
-    gdal->page = name ? open_raster(name, NULL) : NULL;
     gdal->page_index = index;
-    CLP_TRY(cli_gdal_require_leniently(gdal->page != NULL, "open one of its pages"));
+    CLP_TRY(cli_tiff_pages_open(&gdal->stack.pages, index, &gdal->page));
     const bool is_alike = cli_gdal_pages_match(gdal->dataset, gdal->page);
     if (is_alike &&
         (!gdal->base.raster.needs_one_scale || have_same_scales(gdal->dataset, gdal->page)))
@@ -108,8 +104,8 @@ static clplace_status open_page(cli_gdal_source *gdal, int64_t index)
     cli_gdal_discard(&gdal->page);
     return cli_fail("page %" PRId64 " differs from the first in %s, so they make no volume; name "
                     "one page, as in 'GTIFF_DIR:1:%s'",
-                    index + 1, is_alike ? "scale or offset" : "size, bands, type or nodata",
-                    gdal->base.path);
+                    cli_tiff_pages_number(&gdal->stack.pages, index),
+                    is_alike ? "scale or offset" : "size, bands, type or nodata", gdal->base.path);
 }
 
 clplace_status cli_gdal_page(cli_source *source, int64_t index, GDALDatasetH *page)
@@ -207,12 +203,15 @@ clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, c
                              void *cells)
 {
     CLP_TRY(check_text_tiles(&((cli_gdal_source *)source)->vrt, band, box));
-    CLP_TRY(
-        read_pages(source, box, (page_read){.band = band, .type = type, .run = read_cells}, cells));
+    cli_netcdf *netcdf = ((cli_gdal_source *)source)->netcdf;
+    const page_read read = {.band = band, .type = type, .run = read_cells};
+    CLP_TRY(cli_netcdf_has_series(netcdf) ? cli_netcdf_read_series(netcdf, band, box, type, cells)
+                                          : read_pages(source, box, read, cells));
     uint8_t *gaps = NULL;
     if (!source->raster.bands[band].is_alpha)
         CLP_TRY(find_gaps(source, band, box, &gaps));
     const cli_nodata nodata = cli_raster_nodata(&source->raster, band);
+    cli_netcdf_mark_missing(netcdf, &nodata, cells, (size_t)cli_box_cells(box, 2));
     if (gaps)
         cli_nodata_fill(&nodata, cells, (size_t)cli_box_cells(box, 2), gaps);
     free(gaps);
@@ -282,6 +281,9 @@ void cli_gdal_close_source(cli_source *source)
     cli_gdal_discard(&gdal->vrt_copy);
     cli_gdal_discard(&gdal->dataset);
     cli_gdal_forget_quantities(gdal->headers);
+    cli_netcdf_close(gdal->netcdf);
+    cli_tiff_stack_clear(&gdal->stack);
+    cli_axes_clear(&source->raster.axes);
     cli_vrt_clear(&gdal->vrt);
     if (*gdal->memory_folder)
         (void)VSIRmdirRecursive(gdal->memory_folder);
