@@ -10,6 +10,7 @@ cli_sources = files(
   'runtime.c',
   'units.c',
 
+  'formats/alpha.c',
   'formats/checkpoint.c',
   'formats/checkpoint_overwrite.c',
   'formats/checkpoint_writer.c',
@@ -39,6 +40,7 @@ cli_sources = files(
   'formats/staging.c',
   'formats/stored_array.c',
   'raster/unpacked.c',
+  'raster/voids.c',
   'formats/walk.c',
   'formats/words.c',
 
@@ -117,6 +119,7 @@ gdal = dependency('gdal', version: '>=3.0', required: get_option('gdal'), includ
 if gdal.found()
   cli_dependencies += declare_dependency(dependencies: gdal, compile_args: '-DCLI_HAS_GDAL')
   cli_sources += files(
+    'formats/gdal/alpha_tag.c',
     'formats/gdal/ascii_grid.c',
     'formats/gdal/container.c',
     'formats/gdal/decimal_marks.c',
@@ -127,12 +130,18 @@ if gdal.found()
     'formats/gdal/inspect.c',
     'formats/gdal/lossy.c',
     'formats/gdal/members.c',
+    'formats/gdal/point_grid.c',
+    'formats/gdal/point_table.c',
     'formats/gdal/quantities.c',
     'formats/gdal/sidecar_users.c',
     'formats/gdal/sidecars.c',
     'formats/gdal/sink.c',
     'formats/gdal/source.c',
     'formats/gdal/support.c',
+    'formats/gdal/text_cells.c',
+    'formats/gdal/text_grid.c',
+    'formats/gdal/text_mosaic.c',
+    'formats/gdal/text_tile.c',
     'formats/gdal/tiff.c',
     'formats/gdal/tiff_record.c',
     'formats/gdal/vrt.c',

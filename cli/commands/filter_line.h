@@ -20,7 +20,7 @@ typedef struct cli_filter_line {
 } cli_filter_line;
 
 enum {
-    CLI_FILTER_OPTION_COUNT = 18
+    CLI_FILTER_OPTION_COUNT = 19
 };
 
 /* Their fields lie in a cli_filter_line. */

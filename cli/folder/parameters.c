@@ -122,6 +122,10 @@ json_t *cli_parameters_json(const cli_filter_request *request, int output)
         object = with(object, "nan", json_string(cli_nan_policy_name(request->nan_policy)));
     if (request->nodata.is_set)
         object = with(object, "nodata", number_json(request->nodata));
+    if (request->nodata.is_none)
+        object = with(object, "nodata", json_string("none"));
+    if (request->is_alpha_data)
+        object = with(object, "alpha", json_string("data"));
     if (own->nodata_out.is_set)
         object = with(object, "nodata-out", number_json(own->nodata_out));
     if (request->z_factor != 0 && traits.uses_z_factor)

@@ -1,14 +1,14 @@
 #include "formats/format.h"
 
 #include "base/text.h"
+#include "base/type.h"
 #include "formats/npy.h"
 #include "message.h"
 
 #ifdef CLI_HAS_GDAL
-#include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/driver.h"
 #include "formats/gdal/gdal_format.h"
-#include "formats/gdal/source.h"
+#include "formats/gdal/text_grid.h"
 #endif
 
 #include <stdio.h>
@@ -18,7 +18,6 @@
 static const cli_format *const formats[] = {
     &cli_npy_format,
 #ifdef CLI_HAS_GDAL
-    &cli_ascii_grid_format,
     &cli_gdal_format,
 #endif
 };
@@ -82,14 +81,8 @@ clplace_status cli_source_open_header(const char *path, cli_source **source)
 {
     const clplace_status status = cli_source_open(path, source);
 #ifdef CLI_HAS_GDAL
-    if (status != CLPLACE_OK && cli_is_regular_file(path) && cli_is_ascii_grid(path)) {
-        if (cli_gdal_open(path, source) == CLPLACE_OK) {
-            (*source)->raster.is_text = true;
-            return CLPLACE_OK;
-        }
-        cli_source_close(*source);
-        *source = NULL;
-    }
+    if (status != CLPLACE_OK && cli_is_regular_file(path) && cli_text_grid_open_header(path, source))
+        return CLPLACE_OK;
 #endif
     return status;
 }
@@ -221,8 +214,14 @@ bool cli_raster_fits(const cli_raster *raster, cli_rectangle area, clplace_type 
 
 void cli_raster_set_nodata(cli_raster *raster, cli_number nodata)
 {
-    for (int band = 0; nodata.is_set && band < raster->band_count; band++)
+    for (int band = 0; (nodata.is_set || nodata.is_none) && band < raster->band_count; band++)
         raster->bands[band].nodata = cli_number_rounded(nodata, raster->type);
+    /* A mosaic's gaps stay holes, and integers have no other way to mark them. */
+    if (nodata.is_none && raster->has_gaps && !clp_type_is_float(raster->type) &&
+        !cli_raster_has_masks(raster)) {
+        raster->is_mask_of_gaps = true;
+        raster->mask = raster->band_count == 1 ? CLI_MASK_SHARED : CLI_MASK_PER_BAND;
+    }
 }
 
 cli_nodata cli_raster_nodata(const cli_raster *raster, int band)
@@ -234,9 +233,31 @@ void cli_raster_widen(cli_raster *raster, clplace_type type)
 {
     if (!raster->is_text || !type)
         return;
+    raster->own_type = raster->own_type ? raster->own_type : raster->type;
     raster->type = type;
-    for (int band = 0; band < raster->band_count; band++)
-        raster->bands[band].nodata = cli_number_rounded(raster->bands[band].nodata, type);
+    for (cli_band *band = raster->bands; band < raster->bands + raster->band_count; band++)
+        band->nodata = cli_number_rounded(band->nodata, type);
+}
+
+static bool is_wider(clplace_type a, clplace_type b)
+{
+    if (clp_type_is_float(a) != clp_type_is_float(b))
+        return clp_type_is_float(a);
+    return clplace_type_size(a) > clplace_type_size(b);
+}
+
+/* A mosaic serves many tiles, and what an earlier one needed must not change the next. */
+void cli_raster_match_types(cli_raster *tile, cli_raster *mosaic)
+{
+    if (mosaic->own_type && mosaic->own_type != mosaic->type) {
+        for (cli_band *band = mosaic->bands; band < mosaic->bands + mosaic->band_count; band++)
+            band->nodata = band->declared.is_set ? band->declared : band->nodata;
+        cli_raster_widen(mosaic, mosaic->own_type);
+    }
+    if (is_wider(mosaic->type, tile->type))
+        cli_raster_widen(tile, mosaic->type);
+    else if (is_wider(tile->type, mosaic->type))
+        cli_raster_widen(mosaic, tile->type);
 }
 
 int cli_raster_data_bands(const cli_raster *raster, int end)

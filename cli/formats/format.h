@@ -28,6 +28,8 @@ typedef enum cli_mask_kind {
     CLI_MASK_PER_BAND
 } cli_mask_kind;
 
+typedef struct cli_voids cli_voids;
+
 typedef struct cli_raster {
     clplace_type type;
     int rank; /* of one band */
@@ -39,6 +41,8 @@ typedef struct cli_raster {
     bool is_mask_of_gaps; /* `mask` marks only gaps, in an integer raster without a nodata */
     bool is_float16;      /* the file stores its float32 cells in 16 bits */
     bool is_text;         /* Text has no type of its own, so the guessed one may be widened. */
+    clplace_type own_type; /* It is 0 unless `type` has been widened. */
+    cli_voids *voids; /* Each band has an entry while they are watched; see raster/voids.h. */
     bool needs_one_scale; /* The reader sets this if it applies the first page's scale to all. */
     bool is_palette;      /* the cells name colours or classes */
     int64_t block[CLPLACE_MAX_RANK]; /* what is decoded at once; 0: any part is cheap to read */
@@ -199,11 +203,14 @@ bool cli_raster_fits(const cli_raster *raster, cli_rectangle area, clplace_type 
 
 cli_nodata cli_raster_nodata(const cli_raster *raster, int band);
 
-/* Replaces the nodata of every band, if `nodata` is set. */
+/* Replaces the nodata of every band, if `nodata` is set or is_none. */
 void cli_raster_set_nodata(cli_raster *raster, cli_number nodata);
 
 /* Reads a text grid in a wider type. Does nothing to another raster, or if `type` is 0. */
 void cli_raster_widen(cli_raster *raster, clplace_type type);
+
+/* Has a tile and its mosaic read in one type, if the narrower of them is text. */
+void cli_raster_match_types(cli_raster *tile, cli_raster *mosaic);
 
 /* Counts the bands before `end` that are not alpha. */
 int cli_raster_data_bands(const cli_raster *raster, int end);

@@ -23,6 +23,14 @@ clplace_status cli_read_number(const char *text, void *field)
     return CLPLACE_OK;
 }
 
+clplace_status cli_read_nodata(const char *text, void *field)
+{
+    if (!clp_text_matches(text, "none"))
+        return cli_read_number(text, field);
+    *(cli_number *)field = (cli_number){.is_none = true};
+    return CLPLACE_OK;
+}
+
 bool cli_number_is_whole(cli_number number)
 {
     return clp_number_fits(fabsl(number.exact), CLPLACE_UINT64);

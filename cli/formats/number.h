@@ -7,6 +7,7 @@
 /* All zero means "none". */
 typedef struct cli_number {
     bool is_set;
+    bool is_none; /* It is not set because --nodata none says so. */
     clp_number exact;
 } cli_number;
 
@@ -23,11 +24,14 @@ typedef union cli_cell {
 
 static inline cli_number cli_number_of(clp_number exact)
 {
-    return (cli_number){true, exact};
+    return (cli_number){.is_set = true, .exact = exact};
 }
 
 /* The cli_reader of an option whose field is a cli_number. */
 clplace_status cli_read_number(const char *text, void *field);
+
+/* That of --nodata, which also takes "none". */
+clplace_status cli_read_nodata(const char *text, void *field);
 
 /* Whether it is an integer whose magnitude has at most 64 bits. */
 bool cli_number_is_whole(cli_number number);

@@ -90,24 +90,54 @@ static char as_ascii(int c)
     return (char)(c > ' ' && c <= '~' ? c : '?');
 }
 
+/* Counts the lines, and gives '\n' once for each kind of line end. */
+static int next_character(cli_words *words)
+{
+    int c = read_character(words);
+    if (c == '\n' && words->follows_return)
+        c = read_character(words);
+    words->follows_return = c == '\r';
+    if (c != '\r' && c != '\n')
+        return c;
+    words->next_line++;
+    return '\n';
+}
+
+static void append(char *text, size_t size, size_t *length, char c)
+{
+    if (*length < size - 1)
+        text[(*length)++] = c;
+    else
+        text[*length - 1] = '?';
+}
+
 bool cli_words_next(cli_words *words)
 {
     size_t length = 0;
-    for (int c; (c = read_character(words)) != EOF;) {
-        if (length == 0)
-            words->line = words->next_line;
-        if (c == '\r' || (c == '\n' && !words->follows_return))
-            words->next_line++;
-        words->follows_return = c == '\r';
-        if (separates(c)) {
-            if (length > 0)
-                break;
-        } else if (length < sizeof words->word - 1) {
-            words->word[length++] = as_ascii(c);
-        } else {
-            words->word[length - 1] = '?';
-        }
+    int c;
+    while ((c = next_character(words)) != EOF && !(separates(c) && length > 0)) {
+        if (separates(c))
+            continue;
+        words->line = words->next_line;
+        append(words->word, sizeof words->word, &length, as_ascii(c));
     }
     words->word[length] = '\0';
+    words->is_at_end = c == EOF;
     return length > 0;
+}
+
+bool cli_words_next_line(cli_words *words, char *text, size_t size)
+{
+    size_t length = 0;
+    int c;
+    words->line = words->next_line;
+    while ((c = next_character(words)) != EOF && c != '\n') {
+        if (c == '\t')
+            append(text, size, &length, '\t');
+        else if (c != BYTE_ORDER_MARK)
+            append(text, size, &length, (char)(separates(c) ? ' ' : as_ascii(c)));
+    }
+    text[length] = '\0';
+    words->is_at_end = c == EOF;
+    return length > 0 || c != EOF;
 }

@@ -5,11 +5,12 @@
 #include "formats/words.h"
 #include "message.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define DIGITS "0123456789"
-#define SEPARATORS " ;:\""
+#define SEPARATORS " \t;:\""
 
 enum {
     LINE_SIZE = 512,
@@ -179,6 +180,22 @@ static bool has_empty_cell(const char *text)
     return false;
 }
 
+/*
+ * Tabs are also repeated to align columns. So they show an empty cell only where nothing else sets
+ * fields apart, and the line has room for one more.
+ */
+static bool has_empty_tab_cell(const char *text)
+{
+    const char *gap = *text == '\t' ? text : strstr(text, "\t\t");
+    const size_t length = strcspn(text, "#/");
+    if (!gap || gap >= text + length || !isdigit((unsigned char)gap[strspn(gap, "\t")]))
+        return false;
+    int count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += text[i] != '\t' && text[i] != ' ' && (i == 0 || text[i - 1] == '\t');
+    return count == 3 || count == 4;
+}
+
 /* Such a line would pass for a comment, and its colour would be lost. */
 static bool starts_with_spreadsheet_error(const char *text)
 {
@@ -196,7 +213,7 @@ static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
         return cli_fail("its COLOR_MODEL is not RGB");
     if (starts_with_spreadsheet_error(text))
         return cli_fail("its value is a spreadsheet's error");
-    if (has_empty_cell(text))
+    if (has_empty_cell(text) || has_empty_tab_cell(text))
         return cli_fail("one of its fields is empty");
     /* A spreadsheet may put a space before the percent sign. */
     char *gap = strstr(text, " %");
@@ -212,14 +229,10 @@ static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
 static clplace_status read_lines(cli_words *words, cli_colormap *map)
 {
     bool has_labels = false; /* QGIS writes one after each alpha. */
-    for (bool has_word = cli_words_next(words); has_word;) {
-        const long number = words->line;
-        char text[LINE_SIZE] = "";
-        for (; has_word && words->line == number; has_word = cli_words_next(words))
-            clp_text_append(text, sizeof text, "%s%s", *text ? " " : "", words->word);
-        const clplace_status status = read_line(map, text, &has_labels);
+    for (char text[LINE_SIZE]; cli_words_next_line(words, text, sizeof text);) {
+        const clplace_status status = read_line(map, text + strspn(text, " "), &has_labels);
         if (status != CLPLACE_OK) {
-            clp_error_prefix("line %ld", number);
+            clp_error_prefix("line %ld", words->line);
             return status;
         }
     }

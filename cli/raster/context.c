@@ -18,7 +18,7 @@ static cli_nodata mosaic_nodata(const cli_context *context, int band, int data_b
     const cli_raster *input = &context->input->raster;
     cli_nodata nodata = cli_raster_nodata(mosaic, cli_raster_band_of(mosaic, data_band));
     const cli_number declared = cli_number_rounded(input->bands[band].declared, input->type);
-    if (context->nodata.is_set && cli_number_equals(declared, nodata.value))
+    if ((context->nodata.is_set || context->nodata.is_none) && cli_number_equals(declared, nodata.value))
         nodata.value = input->bands[band].nodata;
     return nodata;
 }
@@ -160,7 +160,7 @@ clplace_status cli_context_of_mosaic(cli_context *context, cli_source *input, cl
     const cli_raster *theirs = &mosaic->source->raster;
     for (int band = 0; band < input->raster.band_count; band++) {
         cli_band *own = &input->raster.bands[band];
-        if (own->is_alpha || own->nodata.is_set)
+        if (own->is_alpha || own->nodata.is_set || nodata.is_none)
             continue;
         const int data_band = cli_raster_data_bands(&input->raster, band);
         const cli_band *other = &theirs->bands[cli_raster_band_of(theirs, data_band)];

@@ -1,6 +1,7 @@
 #include "raster/file.h"
 
 #include "base/thread.h"
+#include "formats/alpha.h"
 #include "formats/cleanup.h"
 #include "formats/commit.h"
 #include "formats/siblings.h"
@@ -9,6 +10,7 @@
 #include "raster/percentiles.h"
 #include "raster/sink_plan.h"
 #include "raster/unpacked.h"
+#include "raster/voids.h"
 
 #include <stdlib.h>
 
@@ -18,6 +20,7 @@ typedef struct job {
     cli_bands bands;
     cli_filter_input *input;
     cli_source *unpacked; /* It is NULL unless the input is filtered from a copy. */
+    cli_source *watched; /* It is the feed, unless --nodata has settled what is missing. */
     cli_raster_files input_files;
     cli_output *outputs, *end;
 } job;
@@ -93,10 +96,27 @@ static clplace_status check_plans(const job *work)
     return CLPLACE_OK;
 }
 
+static clplace_status watch_for_voids(job *work)
+{
+    const cli_number nodata = work->bands.request->nodata;
+    if (nodata.is_set || nodata.is_none || !work->input->source->format->georeference)
+        return CLPLACE_OK;
+    work->watched = work->bands.feed;
+    return cli_voids_watch(&work->watched->raster);
+}
+
+/* Takes the status of a pass over the cells. */
+static clplace_status end_pass(const job *work, clplace_status status)
+{
+    CLP_TRY(blame_pass(work, status));
+    return work->watched ? filtering(work, cli_voids_check(work->watched, work->input->source))
+                         : CLPLACE_OK;
+}
+
 static clplace_status count_results(job *work)
 {
     CLP_TRY(check_plans(work));
-    return blame_pass(work, cli_percentiles_count(&work->bands, work->bands.task->histograms));
+    return end_pass(work, cli_percentiles_count(&work->bands, work->bands.task->histograms));
 }
 
 /* The percentiles come first, because a file starts with its palette, which depends on them. */
@@ -109,7 +129,7 @@ static clplace_status begin_outputs(job *work)
     for (cli_output *output = work->outputs; output < work->end; output++)
         CLP_TRY(cli_output_blame(output, cli_output_stage(output)));
     CLP_TRY(check_plans(work));
-    CLP_TRY(blame_pass(work, cli_percentiles_apply(&work->bands)));
+    CLP_TRY(end_pass(work, cli_percentiles_apply(&work->bands)));
     for (cli_output *output = work->outputs; output < work->end; output++)
         CLP_TRY(cli_output_blame(output, cli_output_begin(output, request)));
     return CLPLACE_OK;
@@ -153,7 +173,8 @@ static clplace_status fill_outputs(job *work)
         CLP_TRY(reading(work, cli_unpack(source, &work->outputs->staging, &work->unpacked)));
         work->bands.feed = work->unpacked;
     }
-    CLP_TRY(blame_pass(work, cli_filter_bands(&work->bands)));
+    CLP_TRY(end_pass(work, cli_filter_bands(&work->bands)));
+    CLP_TRY(reading(work, cli_alpha_warn_of_data(source)));
     for (cli_output *output = work->outputs; output < work->end; output++) {
         const clplace_status status = cli_holes_write(&output->holes);
         CLP_TRY(output->holes.blames_input ? reading(work, status)
@@ -214,6 +235,7 @@ static clplace_status run(job *work)
     CLP_TRY(plan_outputs(work));
     if (bands->task->candidates)
         return blame_pass(work, cli_filter_bands(bands));
+    CLP_TRY(watch_for_voids(work));
     if (bands->task->histograms)
         return count_results(work);
     CLP_TRY(begin_outputs(work));
@@ -251,6 +273,8 @@ clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_reques
     for (int i = 0; i < count; i++)
         cli_output_close(&outputs[i]);
     free(outputs);
+    if (work.watched)
+        cli_voids_forget(&work.watched->raster);
     json_decref(work.input_files.set);
     return status;
 }

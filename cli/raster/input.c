@@ -42,6 +42,8 @@ static clplace_status open_source(cli_filter_input *input, const cli_filter_requ
 static clplace_status open_mosaic(cli_filter_input *input, const cli_filter_request *request)
 {
     CLP_TRY(cli_mosaic_open(input->mosaic));
+    cli_raster_match_types(&input->source->raster, &input->mosaic->source->raster);
+    cli_raster_set_nodata(&input->source->raster, request->nodata);
     return cli_context_of_mosaic(&input->context, input->source, request->nodata, input->mosaic);
 }
 

@@ -13,6 +13,7 @@ typedef struct cli_filter_request {
     cli_chain chain;
     clplace_nan_policy nan_policy;
     cli_number nodata;
+    bool is_alpha_data;
     cli_cell_size cell_size;
     double z_factor;            /* It is 0 if none is given. */
     const char *context;        /* Halos come from this mosaic, unless it is NULL. */

@@ -1,5 +1,7 @@
 #include "raster/stream.h"
 
+#include "raster/voids.h"
+
 #include <clplace/stream.h>
 
 #include <stdio.h>
@@ -20,7 +22,7 @@ static clplace_status read_band(cli_source *feed, int band, const cli_box *box, 
     const cli_nodata nodata = cli_raster_nodata(&feed->raster, band);
     CLP_TRY(feed->format->read(feed, band, box, feed->raster.type, cells));
     cli_nodata_snap(&nodata, cells, (size_t)cli_box_cells(box, feed->raster.rank));
-    return CLPLACE_OK;
+    return cli_voids_add(feed, band, box, cells);
 }
 
 /* The library keeps valid results from being equal to the nodata, but not from being near it. */

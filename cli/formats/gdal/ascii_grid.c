@@ -2,12 +2,10 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "formats/gdal/decimal_marks.h"
-#include "formats/gdal/members.h"
-#include "formats/gdal/source.h"
-#include "formats/words.h"
 #include "message.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -22,123 +20,178 @@ enum key {
     DX,
     DY,
     NODATA_VALUE,
+    ESRI_KEY_COUNT,
+    EAST = ESRI_KEY_COUNT,
+    NORTH,
+    TYPE,
+    MULTIPLIER,
+    PROJ,
+    ZONE,
     KEY_COUNT
 };
 
-static const char *const keys[KEY_COUNT] = {"ncols",     "nrows",       "xllcorner", "xllcenter",
-                                            "yllcorner", "yllcenter",   "cellsize",  "dx",
-                                            "dy",        "nodata_value"};
+enum {
+    NAME_SIZE = 32
+};
+
+static const char *const esri_keys[KEY_COUNT] = {
+    "ncols",     "nrows",    "xllcorner", "xllcenter", "yllcorner",
+    "yllcenter", "cellsize", "dx",        "dy",        "nodata_value"};
+
+static const char *const grass_keys[KEY_COUNT] = {
+    [NCOLS] = "cols",        [NROWS] = "rows", [XLLCORNER] = "west", [YLLCORNER] = "south",
+    [NODATA_VALUE] = "null", [EAST] = "east",  [NORTH] = "north",    [TYPE] = "type",
+    [MULTIPLIER] = "multiplier", [PROJ] = "proj", [ZONE] = "zone"};
 
 typedef struct grid {
-    cli_words words;
-    FILE *plain; /* receives the copy */
+    cli_words *words;
+    bool is_grass;
+    FILE *copy;
+    cli_text_cells *cells;
     bool has[KEY_COUNT];
     double header[KEY_COUNT];
-    cli_marks marks;
-    bool has_fractions;
-    bool exceeds_int32;
-    bool exceeds_float32;
+    char null_word[NAME_SIZE]; /* A GRASS header may name any word for a missing cell. */
 } grid;
 
-bool cli_ascii_grid_reads(const unsigned char head[CLI_PROBE_SIZE])
+static const char *const *keys_of(bool is_grass)
 {
-    FILE *file = fmemopen((void *)head, CLI_PROBE_SIZE, "r");
-    if (!file)
-        return false;
-    cli_words words;
-    bool is_grid = false;
-    if (cli_words_open(&words, file) == CLPLACE_OK) {
-        is_grid = cli_words_next(&words) && clp_text_find(words.word, keys, KEY_COUNT) >= 0;
-        cli_words_close(&words);
+    return is_grass ? grass_keys : esri_keys;
+}
+
+/* Returns -1 for a word that is no key. In GRASS, a colon and the value may follow at once. */
+static int find_key(const char *word, bool is_grass)
+{
+    const char *const *keys = keys_of(is_grass);
+    const size_t length = strcspn(word, is_grass ? ":" : "");
+    for (int key = 0; key < KEY_COUNT; key++) {
+        if (keys[key] && strlen(keys[key]) == length && strncasecmp(word, keys[key], length) == 0)
+            return key;
     }
-    (void)fclose(file);
-    return is_grid;
+    return -1;
 }
 
-static FILE *open_text(const char *path)
+bool cli_starts_esri_grid(const char *word)
 {
-    cli_gdal_start();
-    return STARTS_WITH(path, "/vsi") ? cli_gdal_member_open(path) : fopen(path, "rbe");
+    return find_key(word, false) >= 0;
 }
 
-bool cli_is_ascii_grid(const char *path)
+bool cli_starts_grass_grid(const char *word)
 {
-    unsigned char head[CLI_PROBE_SIZE] = {0};
-    FILE *file = open_text(path);
-    const bool is_grid =
-        file && fread(head, 1, sizeof head, file) > 0 && cli_ascii_grid_reads(head);
-    if (file)
-        (void)fclose(file);
-    return is_grid;
+    return find_key(word, true) >= 0;
 }
 
-static void use_decimal_point(char *word)
+/* Moves on from a key, and returns its value, or NULL if the line has none. */
+static const char *find_value(const grid *text)
 {
-    char *comma = strchr(word, ',');
-    if (comma)
-        *comma = '.';
+    cli_words *words = text->words;
+    const long line = words->line;
+    const char *colon = strchr(words->word, ':');
+    if (colon && colon[1])
+        return colon + 1;
+    if (!cli_words_next(words) || words->line != line)
+        return NULL;
+    return text->is_grass && *words->word == ':' ? find_value(text) : words->word;
 }
 
-/* Reads the current word, with a decimal point or comma. */
-static clplace_status read_number(const cli_words *words, double *value)
+/* GRASS writes an angle as 45:30:15.5N, or with fewer parts. */
+static bool to_degrees(const char *word, double *degrees)
 {
-    char text[sizeof words->word];
-    memcpy(text, words->word, strlen(words->word) + 1);
-    use_decimal_point(text);
-    char *end;
-    *value = strtod(text, &end);
-    if (end == text || *end || strpbrk(text, "xX"))
-        return cli_fail("line %ld: '%.40s' is not a number", words->line, words->word);
+    static const double parts[] = {1, 60, 3600};
+    *degrees = 0;
+    for (size_t i = 0; i < CLP_COUNT(parts) && isdigit((unsigned char)*word); i++) {
+        char *end;
+        *degrees += strtod(word, &end) / parts[i];
+        if (*end != ':') {
+            *degrees *= *end && strchr("SWsw", *end) ? -1 : 1;
+            return *end && strchr("NSEWnsew", *end) && !end[1];
+        }
+        word = end + 1;
+    }
+    return false;
+}
+
+static clplace_status read_type(const grid *text, const char *word)
+{
+    static const char *const types[] = {"int", "float", "double"};
+    const int type = clp_text_find(word, types, CLP_COUNT(types));
+    if (type < 0)
+        return cli_fail("line %ld: the type '%.40s' is not int, float or double", text->words->line,
+                        word);
+    text->cells->has_fractions |= type > 0;
+    text->cells->needs_float64 |= type > 1;
     return CLPLACE_OK;
 }
 
-/* Notes what the current word, a cell or the nodata, asks of the grid's type. */
-static void note_value(grid *text, double value)
+static bool is_null_word(const grid *text, const char *word)
 {
-    const bool is_integer = !strpbrk(text->words.word, ".,eEnN");
-    text->has_fractions = text->has_fractions || !is_integer;
-    text->exceeds_int32 =
-        text->exceeds_int32 || (is_integer && !clp_number_fits(value, CLPLACE_INT32));
-    text->exceeds_float32 = text->exceeds_float32 || !clp_number_fits(value, CLPLACE_FLOAT32);
+    return cli_text_means_missing(word) ||
+           (text->is_grass && !strpbrk(word, "0123456789") && strlen(word) < NAME_SIZE);
 }
 
-/* The type is the one that GDAL would choose, unless that would wrap or clamp a value. */
-static const char *type_option(const grid *text)
+static clplace_status read_value(grid *text, int key, const char *word)
 {
-    if (text->exceeds_float32 || (text->exceeds_int32 && !text->has_fractions))
-        return "DATATYPE=Float64";
-    return text->has_fractions ? "DATATYPE=Float32" : "DATATYPE=Int32";
+    double *value = &text->header[key];
+    if (key == TYPE)
+        return read_type(text, word);
+    if (key == NODATA_VALUE && is_null_word(text, word)) {
+        clp_text_append(text->null_word, sizeof text->null_word, "%s", word);
+        text->cells->has_missing = true;
+        *value = NAN;
+        return CLPLACE_OK;
+    }
+    if (text->is_grass && to_degrees(word, value))
+        return CLPLACE_OK;
+    CLP_TRY(cli_text_read_number(word, text->words->line, value));
+    if (key == NODATA_VALUE)
+        cli_text_cells_admit(text->cells, word, *value);
+    else if (!isfinite(*value))
+        return cli_fail("line %ld: '%.40s' is not finite", text->words->line, word);
+    return cli_marks_add_header(&text->cells->marks, word, text->words->line);
 }
 
-/* Leaves the first cell as the current word. */
+/* Leaves the first cell as the current word. That may be null, which is a key in GRASS too. */
 static clplace_status read_header(grid *text)
 {
-    cli_words *words = &text->words;
+    cli_words *words = text->words;
+    const char *const *keys = keys_of(text->is_grass);
     while (cli_words_next(words)) {
-        const int key = clp_text_find(words->word, keys, KEY_COUNT);
-        if (key < 0)
+        const int key = find_key(words->word, text->is_grass);
+        const long line = words->line;
+        if (key < 0 || cli_text_means_missing(words->word))
             break;
         if (text->has[key])
-            return cli_fail("line %ld: %s is given twice", words->line, keys[key]);
-        const long line = words->line;
-        if (!cli_words_next(words) || words->line != line)
+            return cli_fail("line %ld: %s is given twice", line, keys[key]);
+        const char *value = find_value(text);
+        if (!value)
             return cli_fail("line %ld: %s has no value", line, keys[key]);
-        CLP_TRY(read_number(words, &text->header[key]));
-        CLP_TRY(cli_marks_add_header(&text->marks, words));
+        CLP_TRY(read_value(text, key, value));
         text->has[key] = true;
-        if (key == NODATA_VALUE)
-            note_value(text, text->header[key]);
     }
     return CLPLACE_OK;
 }
 
-static clplace_status check_header(const grid *text)
+static clplace_status find_cell_size(grid *text)
+{
+    bool *has = text->has;
+    double *header = text->header;
+    if (!has[NORTH] || !has[YLLCORNER] || !has[EAST] || !has[XLLCORNER])
+        return cli_fail("its header needs north, south, east and west");
+    header[DX] = (header[EAST] - header[XLLCORNER]) / header[NCOLS];
+    header[DY] = (header[NORTH] - header[YLLCORNER]) / header[NROWS];
+    has[DX] = has[DY] = true;
+    return CLPLACE_OK;
+}
+
+static clplace_status complete_header(grid *text)
 {
     const bool *has = text->has;
     for (int key = NCOLS; key <= NROWS; key++) {
         if (text->header[key] < 1 || !clp_number_fits(text->header[key], CLPLACE_INT32))
-            return cli_fail("its header needs %s, a whole number from 1 to %d", keys[key], INT_MAX);
+            return cli_fail("its header needs %s, a whole number from 1 to %d",
+                            keys_of(text->is_grass)[key], INT_MAX);
     }
+    if (text->is_grass)
+        return find_cell_size(text);
     if (!(has[XLLCORNER] && has[YLLCORNER]) && !(has[XLLCENTER] && has[YLLCENTER]))
         return cli_fail("its header needs xllcorner and yllcorner, or xllcenter and yllcenter");
     if (!has[CELLSIZE] && !(has[DX] && has[DY]))
@@ -146,112 +199,58 @@ static clplace_status check_header(const grid *text)
     return CLPLACE_OK;
 }
 
-static clplace_status copy_cell(grid *text)
+static clplace_status read_cell(const grid *text, cli_text_cells *cells, double *value)
+{
+    const cli_words *words = text->words;
+    const bool is_null = strcmp(words->word, text->null_word) == 0;
+    return cli_text_cells_add(cells, is_null ? "" : words->word, words->line, words->is_at_end,
+                              value);
+}
+
+static clplace_status copy_cell(const grid *text, bool is_first)
 {
     double value = 0;
-    CLP_TRY(read_number(&text->words, &value));
-    CLP_TRY(cli_marks_add_cell(&text->marks, &text->words));
-    note_value(text, value);
-    use_decimal_point(text->words.word);
-    /* Write errors are found when the stream is closed. */
-    if (isfinite(value))
-        (void)fprintf(text->plain, "%s\n", text->words.word);
-    else
-        (void)fprintf(text->plain, "%g\n", isnan(value) ? NAN : value);
+    CLP_TRY(read_cell(text, text->cells, &value));
+    char *word = text->words->word;
+    if (text->has[MULTIPLIER] && text->header[MULTIPLIER] != 1) {
+        const bool is_nodata = text->has[NODATA_VALUE] && value == text->header[NODATA_VALUE];
+        value *= is_nodata ? 1 : text->header[MULTIPLIER];
+        (void)snprintf(word, sizeof text->words->word, "%.17g", value);
+        cli_text_cells_admit(text->cells, word, value);
+    }
+    cli_text_cell_write(text->copy, word, value, is_first);
     return CLPLACE_OK;
 }
 
-static clplace_status copy_text(grid *text)
+static clplace_status copy_cells(const grid *text)
 {
-    CLP_TRY(read_header(text));
-    double first = 0;
-    if (*text->words.word)
-        CLP_TRY(
-            read_number(&text->words, &first)); /* a misspelt key is named before it is missed */
-    CLP_TRY(check_header(text));
-    for (int key = 0; key < KEY_COUNT; key++) {
-        if (text->has[key])
-            (void)fprintf(text->plain, "%s %.17g\n", keys[key], text->header[key]);
-    }
-    /* GDAL would take a line that starts with a letter, as "nan" does, for more of the header. */
-    if (!isfinite(first) && !(first < 0))
-        (void)fputc('+', text->plain);
-
     const double expected = text->header[NCOLS] * text->header[NROWS];
     int64_t count = 0;
-    for (bool has_word = *text->words.word; has_word;
-         has_word = cli_words_next(&text->words), count++)
-        CLP_TRY(copy_cell(text));
+    for (bool has_word = *text->words->word; has_word; has_word = cli_words_next(text->words)) {
+        /* The count says more than a last word that has lost its end. */
+        if (!text->words->is_at_end || (double)count + 1 == expected)
+            CLP_TRY(copy_cell(text, count == 0));
+        count++;
+    }
     if ((double)count != expected)
         return cli_fail("%sits header claims %.0f rows of %.0f cells, and it holds %.0f cells",
                         (double)count < expected ? "the file is cut off: " : "",
                         text->header[NROWS], text->header[NCOLS], (double)count);
-    return cli_marks_finish(&text->marks);
+    return cli_marks_finish(&text->cells->marks);
 }
 
-static ssize_t write_to_gdal(void *file, const char *bytes, size_t size)
+clplace_status cli_ascii_grid_copy(cli_words *words, bool is_grass, FILE *copy,
+                                   cli_text_cells *cells)
 {
-    return (ssize_t)VSIFWriteL(bytes, 1, size, file);
-}
-
-static clplace_status copy_stream(grid *text, FILE *file, VSILFILE *copy)
-{
-    text->plain = fopencookie(copy, "w", (cookie_io_functions_t){.write = write_to_gdal});
-    if (!text->plain)
-        return clp_fail_host_memory();
-    clplace_status status = cli_words_open(&text->words, file);
-    if (status == CLPLACE_OK) {
-        status = copy_text(text);
-        cli_words_close(&text->words);
+    grid text = {words, is_grass, copy, .cells = cells};
+    CLP_TRY(read_header(&text));
+    /* A misspelt key is named before it is missed. */
+    double first = 0;
+    CLP_TRY(read_cell(&text, &(cli_text_cells){0}, &first));
+    CLP_TRY(complete_header(&text));
+    for (int key = 0; key < ESRI_KEY_COUNT; key++) {
+        if (text.has[key])
+            (void)fprintf(copy, "%s %.17g\n", esri_keys[key], text.header[key]);
     }
-    const bool has_failed = ferror(text->plain);
-    if (fclose(text->plain) != 0 || has_failed)
-        return clp_fail_host_memory();
-    return ferror(file) ? cli_fail("%s", strerror(EIO)) : status;
-}
-
-static clplace_status copy_file(grid *text, const char *path, const char *copy_path)
-{
-    FILE *file = open_text(path);
-    if (!file)
-        return cli_fail_errno();
-    VSILFILE *copy = VSIFOpenL(copy_path, "wb");
-    const clplace_status status = copy ? copy_stream(text, file, copy) : clp_fail_host_memory();
-    if (copy)
-        (void)VSIFCloseL(copy); /* it is in memory, with nothing left to flush */
-    (void)fclose(file);
-    return status;
-}
-
-/* Puts the file named by the first `length` bytes of `path` and `suffix` beside the copy. */
-static clplace_status copy_sidecar(const char *path, size_t length, const char *suffix,
-                                   const char *folder, const char *name)
-{
-    char from[PATH_MAX + 16] = "";
-    char to[128] = "";
-    clp_text_append(from, sizeof from, "%.*s%s", (int)length, path, suffix);
-    clp_text_append(to, sizeof to, "%s/%s", folder, name);
-    VSIStatBufL facts;
-    return cli_gdal_check(VSIStatL(from, &facts) != 0 || CPLCopyFile(to, from) == 0);
-}
-
-clplace_status cli_ascii_grid_open(const char *path, cli_source **source)
-{
-    CLP_TRY(cli_gdal_source_new(path, source));
-    cli_gdal_source *gdal = (cli_gdal_source *)*source;
-    char *folder = gdal->memory_folder;
-    clp_text_append(folder, sizeof gdal->memory_folder, "/vsimem/%p", (void *)gdal);
-    char copy_path[128] = "";
-    clp_text_append(copy_path, sizeof copy_path, "%s/grid.asc", folder);
-
-    grid text = {.plain = NULL};
-    CLP_TRY(copy_file(&text, path, copy_path));
-    const size_t stem = cli_path_stem_length(path);
-    CLP_TRY(copy_sidecar(path, stem, ".PRJ", folder, "grid.prj"));
-    CLP_TRY(copy_sidecar(path, stem, ".prj", folder, "grid.prj"));
-    CLP_TRY(copy_sidecar(path, strlen(path), ".aux.xml", folder, "grid.asc.aux.xml"));
-    CLP_TRY(copy_sidecar(path, strlen(path), ".msk", folder, "grid.asc.msk"));
-    const char *const options[] = {type_option(&text), NULL};
-    gdal->base.raster.is_text = true;
-    return cli_gdal_source_attach(gdal, copy_path, options);
+    return copy_cells(&text);
 }

@@ -1,17 +1,16 @@
-/*
- * Esri's ASCII grids as editors and spreadsheets save them. GDAL's reader knows no byte-order mark,
- * takes any word for 0 and ignores values past the last row. So the text is checked here, and GDAL
- * gets a plain copy in memory. The functions are those of cli_format.
- */
+/* The text grids that have a header: Esri's and GRASS's. */
 #ifndef CLI_FORMATS_GDAL_ASCII_GRID_H
 #define CLI_FORMATS_GDAL_ASCII_GRID_H
 
-#include "formats/format.h"
+#include "formats/gdal/text_cells.h"
+#include "formats/words.h"
 
-bool cli_ascii_grid_reads(const unsigned char head[CLI_PROBE_SIZE]);
-clplace_status cli_ascii_grid_open(const char *path, cli_source **source);
+/* These two take a file's first word. */
+bool cli_starts_esri_grid(const char *word);
+bool cli_starts_grass_grid(const char *word);
 
-/* Tells whether a path, which may name a member of an archive, is an ASCII grid. */
-bool cli_is_ascii_grid(const char *path);
+/* Checks the text, and writes it to `copy` as a plain Esri grid. */
+clplace_status cli_ascii_grid_copy(cli_words *words, bool is_grass, FILE *copy,
+                                   cli_text_cells *cells);
 
 #endif

@@ -1,6 +1,7 @@
 #include "formats/gdal/describe.h"
 
 #include "base/error.h"
+#include "formats/alpha.h"
 #include "formats/gdal/tiff_record.h"
 
 #include <ogr_srs_api.h>
@@ -133,6 +134,7 @@ static bool copy_colours(GDALRasterBandH output, GDALRasterBandH input, const cl
         return GDALSetRasterColorTable(output, table) == CE_None;
     const GDALColorInterp meaning = GDALGetRasterColorInterpretation(input);
     return meaning == GCI_PaletteIndex || meaning == GCI_Undefined ||
+           (meaning == GCI_AlphaBand && cli_alpha_is_data()) ||
            GDALSetRasterColorInterpretation(output, meaning) == CE_None;
 }
 

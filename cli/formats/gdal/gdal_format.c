@@ -1,6 +1,5 @@
 #include "formats/gdal/gdal_format.h"
 
-#include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/container.h"
 #include "formats/gdal/ground.h"
 #include "formats/gdal/quantities.h"
@@ -34,10 +33,4 @@ const cli_format cli_gdal_format = {
     .settle_sidecars = cli_gdal_settle_sidecars,
     .declares_nodata = true,
     .block_side = 256,
-};
-
-/* The source that this opens belongs to cli_gdal_format. */
-const cli_format cli_ascii_grid_format = {
-    .reads = cli_ascii_grid_reads,
-    .open = cli_ascii_grid_open,
 };

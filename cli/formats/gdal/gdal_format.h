@@ -7,7 +7,4 @@
 /* Whatever GDAL reads and writes. The pages of a TIFF are the first axis of a volume. */
 extern const cli_format cli_gdal_format;
 
-/* Esri's ASCII grids, checked and cleaned before GDAL reads them. */
-extern const cli_format cli_ascii_grid_format;
-
 #endif

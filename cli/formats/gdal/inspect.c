@@ -1,6 +1,7 @@
 #include "formats/gdal/inspect.h"
 
 #include "base/type.h"
+#include "formats/alpha.h"
 #include "message.h"
 
 #include <math.h>
@@ -67,7 +68,7 @@ static bool is_marked_alpha(GDALDatasetH dataset, int band)
 
 bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
 {
-    if (!is_marked_alpha(dataset, band))
+    if (cli_alpha_is_data() || !is_marked_alpha(dataset, band))
         return false;
     /* An alpha band with no other band beside it is treated as data. */
     for (int other = 0; other < GDALGetRasterCount(dataset); other++) {

@@ -1,7 +1,7 @@
 #include "formats/gdal/sidecar_users.h"
 
 #include "base/text.h"
-#include "formats/gdal/ascii_grid.h"
+#include "formats/gdal/text_grid.h"
 #include "formats/gdal/support.h"
 #include "message.h"
 
@@ -66,7 +66,7 @@ bool cli_is_prj(const char *path)
 
 bool cli_reads_prj(const char *path)
 {
-    return clp_text_matches(cli_path_extension(path), "shp") || cli_is_ascii_grid(path);
+    return clp_text_matches(cli_path_extension(path), "shp") || cli_text_kind_reads_prj(cli_text_grid_kind(path));
 }
 
 /* GDAL lists no world file that it does not need, but other programs read it. */

@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "base/type.h"
-#include "formats/gdal/ascii_grid.h"
-#include "formats/gdal/decimal_marks.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/inspect.h"
 #include "formats/gdal/quantities.h"
+#include "formats/gdal/text_grid.h"
+#include "formats/gdal/text_mosaic.h"
 #include "formats/gdal/vrt_background.h"
 #include "message.h"
 
@@ -60,9 +60,8 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
     CLP_TRY(cli_gdal_inspect(source->dataset, &source->base.raster));
-    if (cli_gdal_is_driver(GDALGetDatasetDriver(source->dataset), "GRASSASCIIGrid"))
-        CLP_TRY(cli_marks_check_file(name));
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
+    CLP_TRY(cli_text_mosaic_redirect(source));
     if (source->vrt.has_irregular_gaps)
         CLP_TRY(cli_vrt_open_copy(source->dataset, &source->vrt_copy));
     source->base.raster.is_float16 |=
@@ -73,8 +72,9 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
 
 clplace_status cli_gdal_open(const char *path, cli_source **source)
 {
-    if (STARTS_WITH(path, "/vsi") && cli_is_ascii_grid(path))
-        return cli_ascii_grid_open(path, source);
+    const cli_text_kind kind = cli_text_grid_kind(path);
+    if (kind != CLI_TEXT_NONE)
+        return cli_text_grid_open(path, kind, source);
     CLP_TRY(cli_gdal_source_new(path, source));
     return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
 }
@@ -187,25 +187,9 @@ static clplace_status find_gaps(const cli_source *source, int band, const cli_bo
     return status;
 }
 
-/* Checks each of a VRT's text tiles once, when its cells are first needed. */
-static clplace_status check_text_tiles(const cli_vrt *vrt, int band, const cli_box *box)
-{
-    for (size_t i = 0; json_object_size(vrt->text_paths) > 0 && i < vrt->bands[band].count; i++) {
-        const cli_tile *tile = &vrt->bands[band].tiles[i];
-        if (!cli_rectangles_meet(tile->area, cli_box_rectangle(box)) ||
-            !json_object_get(vrt->text_paths, tile->path))
-            continue;
-        if (cli_marks_check_file(tile->path) != CLPLACE_OK)
-            return cli_fail("its tile '%s': %s", tile->path, clplace_error_message());
-        (void)json_object_del(vrt->text_paths, tile->path);
-    }
-    return CLPLACE_OK;
-}
-
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells)
 {
-    CLP_TRY(check_text_tiles(&((cli_gdal_source *)source)->vrt, band, box));
     CLP_TRY(
         read_pages(source, box, (page_read){.band = band, .type = type, .run = read_cells}, cells));
     uint8_t *gaps = NULL;

@@ -164,9 +164,7 @@ static clplace_status find_path(const reader *self, CPLXMLNode *node, const char
         join_within_name(name, written, folder, path);
     origin->name = keep(self->vrt->names, name, json_null());
     origin->path = keep(self->vrt->paths, path, json_boolean(is_unlisted));
-    const bool is_text = clp_text_matches(cli_path_extension(path), "asc");
-    if (!origin->name || !origin->path ||
-        (is_text && !keep(self->vrt->text_paths, path, json_null())))
+    if (!origin->name || !origin->path)
         return clp_fail_host_memory();
     return CLPLACE_OK;
 }
@@ -309,9 +307,8 @@ static clplace_status read_vrt(GDALDatasetH dataset, const cli_vrt_nesting *oute
     vrt->band_count = vrt->bands ? GDALGetRasterCount(dataset) : 0;
     vrt->paths = json_object();
     vrt->names = json_object();
-    vrt->text_paths = json_object();
     const cli_rectangle whole = {0, 0, GDALGetRasterYSize(dataset), GDALGetRasterXSize(dataset)};
-    const clplace_status status = vrt->bands && vrt->paths && vrt->names && vrt->text_paths
+    const clplace_status status = vrt->bands && vrt->paths && vrt->names
                                       ? read_bands(&self, root, whole)
                                       : clp_fail_host_memory();
     CPLDestroyXMLNode(root);
@@ -335,7 +332,6 @@ void cli_vrt_clear(cli_vrt *vrt)
     free(vrt->bands);
     json_decref(vrt->paths);
     json_decref(vrt->names);
-    json_decref(vrt->text_paths);
     *vrt = (cli_vrt){0};
 }
 

@@ -48,7 +48,6 @@ typedef struct cli_vrt {
     /* Its keys are the tiles' paths. The value is true where GDAL's list of files lacks one. */
     json_t *paths;
     json_t *names;           /* Its keys hold the sources' names. */
-    json_t *text_paths;      /* Its keys are the .asc tiles that have not been checked yet. */
     bool has_irregular_gaps; /* There may be gaps that are no rectangles; see vrt_background.h. */
     bool is_float16;         /* The first tile is float16, which a VRT does not record. */
 } cli_vrt;

@@ -1,0 +1,96 @@
+#include "formats/alpha.h"
+
+#include "base/region.h"
+#include "message.h"
+
+#ifdef CLI_HAS_GDAL
+#include "formats/gdal/alpha_tag.h"
+#endif
+
+enum {
+    WINDOW_SIDE = 32,
+    WINDOWS_PER_AXIS = 4
+};
+
+static bool takes_alpha_as_data;
+
+void cli_alpha_set_is_data(bool is_data)
+{
+    takes_alpha_as_data = is_data;
+}
+
+bool cli_alpha_is_data(void)
+{
+    return takes_alpha_as_data;
+}
+
+/* Pairs of cells side by side of which neither is transparent. */
+typedef struct pairs {
+    int64_t count, unequal;
+} pairs;
+
+static cli_box window_at(const cli_raster *raster, int number)
+{
+    const int places[] = {number / WINDOWS_PER_AXIS, number % WINDOWS_PER_AXIS};
+    cli_box box = {{0}, {0}};
+    for (int axis = 0; axis < raster->rank; axis++) {
+        const int which = axis - (raster->rank - 2);
+        box.extent[axis] = which < 0 ? 1 : clp_min(raster->shape[axis], WINDOW_SIDE);
+        const int64_t room = which < 0 ? 0 : raster->shape[axis] - box.extent[axis];
+        box.start[axis] = room * (2 * places[which > 0] + 1) / (2 * (int64_t)WINDOWS_PER_AXIS);
+    }
+    return box;
+}
+
+static clplace_status count_pairs(cli_source *source, int band, const cli_box *box, pairs *found)
+{
+    double cells[WINDOW_SIDE * WINDOW_SIDE];
+    CLP_TRY(source->format->read(source, band, box, CLPLACE_FLOAT64, cells));
+    const int64_t width = box->extent[source->raster.rank - 1];
+    for (int64_t i = 1; i < cli_box_cells(box, source->raster.rank); i++) {
+        if (i % width == 0 || !(cells[i] > 0 && cells[i - 1] > 0))
+            continue;
+        found->count++;
+        found->unequal += cells[i] != cells[i - 1];
+    }
+    return CLPLACE_OK;
+}
+
+/* A real alpha band is even, apart from its edges. Measurements change from cell to cell. */
+static clplace_status warn_if_data(cli_source *source, int band)
+{
+    pairs found = {0, 0};
+    for (int i = 0; i < WINDOWS_PER_AXIS * WINDOWS_PER_AXIS; i++) {
+        const cli_box box = window_at(&source->raster, i);
+        CLP_TRY(count_pairs(source, band, &box, &found));
+    }
+    if (3 * found.unequal <= found.count)
+        return CLPLACE_OK;
+    if (source->raster.bands[band].is_alpha)
+        cli_warn("band %d is tagged as alpha, and so is not filtered, but looks like data such as "
+                 "infrared; give --alpha data to filter it too",
+                 band + 1);
+    else
+        cli_warn("band %d is alpha by the TIFF's tags, but not by GDAL's metadata, and is filtered "
+                 "as data; give --alpha data to confirm that",
+                 band + 1);
+    return CLPLACE_OK;
+}
+
+static bool is_tagged(cli_source *source, int band)
+{
+#ifdef CLI_HAS_GDAL
+    if (band == source->raster.band_count - 1 && cli_tiff_tags_alpha(source))
+        return true;
+#endif
+    return source->raster.bands[band].is_alpha;
+}
+
+clplace_status cli_alpha_warn_of_data(cli_source *source)
+{
+    for (int band = 0; band < source->raster.band_count && !takes_alpha_as_data; band++) {
+        if (is_tagged(source, band))
+            CLP_TRY(warn_if_data(source, band));
+    }
+    return CLPLACE_OK;
+}

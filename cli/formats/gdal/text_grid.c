@@ -1,0 +1,212 @@
+#include "formats/gdal/text_grid.h"
+
+#include "base/text.h"
+#include "formats/gdal/ascii_grid.h"
+#include "formats/gdal/point_grid.h"
+#include "formats/gdal/point_table.h"
+#include "formats/gdal/source.h"
+#include "message.h"
+
+#include <math.h>
+
+enum {
+    HEAD_SIZE = 8192 /* This leaves room for titles and comments above a table. */
+};
+
+/* A file that is read through GDAL's virtual file systems. */
+typedef struct text_file {
+    VSILFILE *handle;
+    bool is_damaged;
+} text_file;
+
+/* GDAL's own reader of points unpacks a .gz without being told to. */
+static VSILFILE *open_file(const char *path)
+{
+    const bool is_packed =
+        clp_text_matches(cli_path_extension(path), "gz") && !STARTS_WITH(path, "/vsi");
+    return VSIFOpenL(is_packed ? CPLSPrintf("/vsigzip/%s", path) : path, "rb");
+}
+
+/* Other text formats have lines of numbers too, and so may raw cells that a header describes. */
+static bool is_other_raster(const char *path)
+{
+    GDALDriverH driver = GDALIdentifyDriverEx(path, GDAL_OF_RASTER, NULL, NULL);
+    return driver && !cli_gdal_is_driver(driver, "XYZ");
+}
+
+static bool is_esri(cli_words *words)
+{
+    return cli_words_next(words) && cli_starts_esri_grid(words->word);
+}
+
+/* A table's header may start with east or north too, but has no colon after it. */
+static bool is_grass(cli_words *words)
+{
+    return cli_words_next(words) && cli_starts_grass_grid(words->word) &&
+           (strchr(words->word, ':') || (cli_words_next(words) && *words->word == ':'));
+}
+
+static bool head_is(bool (*test)(cli_words *), char *head, size_t size)
+{
+    FILE *file = fmemopen(head, size, "r");
+    if (!file)
+        return false;
+    cli_words words;
+    bool is_it = false;
+    if (cli_words_open(&words, file) == CLPLACE_OK) {
+        is_it = test(&words);
+        cli_words_close(&words);
+    }
+    (void)fclose(file);
+    return is_it;
+}
+
+static cli_text_kind find_kind(const char *path)
+{
+    char head[HEAD_SIZE];
+    VSILFILE *file = open_file(path);
+    const size_t size = file ? VSIFReadL(head, 1, sizeof head, file) : 0;
+    if (file)
+        (void)VSIFCloseL(file);
+    /* Even UTF-16 has no three zeros in a row, and nearly every binary format has. */
+    if (size == 0 || memmem(head, size, "\0\0\0", 3))
+        return CLI_TEXT_NONE;
+    if (head_is(is_esri, head, size))
+        return CLI_TEXT_ESRI;
+    if (head_is(is_grass, head, size))
+        return CLI_TEXT_GRASS;
+    return head_is(cli_starts_point_table, head, size) && !is_other_raster(path) ? CLI_TEXT_POINTS
+                                                                                 : CLI_TEXT_NONE;
+}
+
+cli_text_kind cli_text_grid_kind(const char *path)
+{
+    cli_gdal_start();
+    CPLPushErrorHandler(CPLQuietErrorHandler); /* Reading it will say what is wrong. */
+    const cli_text_kind kind = find_kind(path);
+    CPLPopErrorHandler();
+    return kind;
+}
+
+/* A member of a tar file that is cut off just ends early, but still has its full size. */
+static bool is_at_real_end(VSILFILE *handle)
+{
+    const vsi_l_offset position = VSIFTellL(handle);
+    return VSIFSeekL(handle, 0, SEEK_END) == 0 && VSIFTellL(handle) == position;
+}
+
+static ssize_t read_from_gdal(void *user, char *bytes, size_t size)
+{
+    text_file *file = user;
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    CPLErrorReset();
+    const size_t count = VSIFReadL(bytes, 1, size, file->handle);
+    file->is_damaged |= count < size && !is_at_real_end(file->handle);
+    file->is_damaged |= CPLGetLastErrorType() >= CE_Failure;
+    CPLPopErrorHandler();
+    return file->is_damaged ? 0 : (ssize_t)count;
+}
+
+static ssize_t write_to_gdal(void *file, const char *bytes, size_t size)
+{
+    return (ssize_t)VSIFWriteL(bytes, 1, size, file);
+}
+
+static clplace_status copy_text(FILE *text, cli_text_kind kind, FILE *copy, cli_text_cells *cells)
+{
+    cli_words words;
+    CLP_TRY(cli_words_open(&words, text));
+    const clplace_status status =
+        kind == CLI_TEXT_POINTS ? cli_point_grid_copy(&words, copy, cells)
+                                : cli_ascii_grid_copy(&words, kind == CLI_TEXT_GRASS, copy, cells);
+    cli_words_close(&words);
+    return status == CLPLACE_OK && (fflush(copy) != 0 || ferror(copy)) ? clp_fail_host_memory()
+                                                                       : status;
+}
+
+static clplace_status copy_stream(text_file *from, cli_text_kind kind, VSILFILE *to,
+                                  cli_text_cells *cells)
+{
+    FILE *text = fopencookie(from, "r", (cookie_io_functions_t){.read = read_from_gdal});
+    FILE *copy = fopencookie(to, "w", (cookie_io_functions_t){.write = write_to_gdal});
+    const clplace_status status =
+        text && copy ? copy_text(text, kind, copy, cells) : clp_fail_host_memory();
+    if (copy)
+        (void)fclose(copy);
+    if (text)
+        (void)fclose(text);
+    return from->is_damaged ? cli_fail("the file or its archive is cut off or damaged") : status;
+}
+
+static clplace_status copy_file(const char *path, cli_text_kind kind, const char *copy_path,
+                                cli_text_cells *cells)
+{
+    text_file from = {open_file(path), false};
+    if (!from.handle)
+        return cli_fail_errno();
+    VSILFILE *to = VSIFOpenL(copy_path, "wb");
+    const clplace_status status = to ? copy_stream(&from, kind, to, cells) : clp_fail_host_memory();
+    if (to)
+        (void)VSIFCloseL(to); /* It is in memory, with nothing left to flush. */
+    (void)VSIFCloseL(from.handle);
+    return status;
+}
+
+clplace_status cli_text_copy_sidecar(const char *stem, const char *suffix, const char *copy_stem)
+{
+    char from[PATH_MAX + 16] = "";
+    char to[128] = "";
+    clp_text_append(from, sizeof from, "%s%s", stem, suffix);
+    clp_text_append(to, sizeof to, "%s%s", copy_stem, suffix);
+    (void)CPLStrlwr(to + strlen(copy_stem));
+    VSIStatBufL facts;
+    return VSIStatL(from, &facts) == 0 ? cli_gdal_check(CPLCopyFile(to, from) == 0) : CLPLACE_OK;
+}
+
+static clplace_status copy_sidecars(const char *path, cli_text_kind kind, const char *copy_path)
+{
+    char stem[PATH_MAX] = "";
+    char copy_stem[128] = "";
+    clp_text_append(stem, sizeof stem, "%.*s", (int)cli_path_stem_length(path), path);
+    clp_text_append(copy_stem, sizeof copy_stem, "%.*s", (int)cli_path_stem_length(copy_path),
+                    copy_path);
+    if (cli_text_kind_reads_prj(kind)) {
+        CLP_TRY(cli_text_copy_sidecar(stem, ".PRJ", copy_stem));
+        CLP_TRY(cli_text_copy_sidecar(stem, ".prj", copy_stem));
+    }
+    CLP_TRY(cli_text_copy_sidecar(path, ".aux.xml", copy_path));
+    return cli_text_copy_sidecar(path, ".msk", copy_path);
+}
+
+clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_source **source)
+{
+    CLP_TRY(cli_gdal_source_new(path, source));
+    cli_gdal_source *gdal = (cli_gdal_source *)*source;
+    clp_text_append(gdal->memory_folder, sizeof gdal->memory_folder, "/vsimem/%p", (void *)gdal);
+    char copy_path[128] = "";
+    clp_text_append(copy_path, sizeof copy_path, "%s/grid.asc", gdal->memory_folder);
+
+    cli_text_cells cells = {0};
+    CLP_TRY(copy_file(path, kind, copy_path, &cells));
+    CLP_TRY(copy_sidecars(path, kind, copy_path));
+    const char *const options[] = {cli_text_cells_type(&cells), NULL};
+    CLP_TRY(cli_gdal_source_attach(gdal, copy_path, options));
+    cli_raster *raster = &gdal->base.raster;
+    raster->is_text = true;
+    if (cells.has_missing && !raster->bands->nodata.is_set)
+        raster->bands->nodata = cli_number_of(NAN);
+    return CLPLACE_OK;
+}
+
+bool cli_text_grid_open_header(const char *path, cli_source **source)
+{
+    if (cli_text_grid_kind(path) == CLI_TEXT_NONE || cli_gdal_source_new(path, source) != CLPLACE_OK)
+        return false;
+    if (cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL) == CLPLACE_OK) {
+        (*source)->raster.is_text = true;
+        return true;
+    }
+    cli_source_close(*source);
+    *source = NULL;
+    return false;
+}

@@ -1,0 +1,157 @@
+#include "formats/gdal/text_mosaic.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/gdal/text_grid.h"
+#include "formats/gdal/text_tile.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    COPY_NAME_SIZE = 128
+};
+
+/* A VRT whose XML is being edited. */
+typedef struct edit {
+    cli_gdal_source *source;
+    int *copy_count;
+    cli_vrt_nesting nesting;
+    bool is_changed;
+} edit;
+
+static clplace_status copy_vrt(GDALDatasetH vrt, const edit *outer, char name[COPY_NAME_SIZE]);
+
+/* Only files with these extensions are looked into, so that other tiles need not be opened. */
+static bool may_be_text(const char *name)
+{
+    static const char *const extensions[] = {"asc", "ascii", "arc", "agr", "csv", "dat", "grass",
+                                             "grd", "gz",    "pts", "tsv", "txt", "xyz", "zip", ""};
+    return clp_text_find(cli_path_extension(name), extensions, CLP_COUNT(extensions)) >= 0;
+}
+
+static clplace_status set_name(CPLXMLNode *node, const char *key, const char *name)
+{
+    CPLXMLNode *old = CPLGetXMLNode(node, key);
+    return cli_gdal_check(CPLSetXMLValue(old, "#relativeToVRT", "0") &&
+                          CPLSetXMLValue(node, key, name));
+}
+
+/* A missing cell becomes the value that the source skips. If it skips none, it now skips NaN. */
+static clplace_status find_marker(const edit *self, CPLXMLNode *node, double *marker)
+{
+    const bool is_warp = EQUAL(node->pszValue, "GDALWarpOptions");
+    const char *key = is_warp ? "BandList.BandMapping.SrcNoDataReal" : "NODATA";
+    const char *skipped = CPLGetXMLValue(node, key, NULL);
+    *marker = skipped ? CPLAtofM(skipped) : NAN;
+    if (skipped)
+        return CLPLACE_OK;
+    self->source->vrt.has_irregular_gaps = true;
+    if (EQUAL(node->pszValue, "SimpleSource")) {
+        CPLFree(node->pszValue);
+        node->pszValue = CPLStrdup("ComplexSource");
+    }
+    return cli_gdal_check(CPLSetXMLValue(node, key, "nan") &&
+                          (!is_warp || CPLSetXMLValue(node, "WorkingDataType", "Float64")));
+}
+
+static clplace_status edit_text_source(edit *self, CPLXMLNode *node, const char *key,
+                                       const char *name)
+{
+    double marker = NAN;
+    CLP_TRY(find_marker(self, node, &marker));
+    /* What the VRT knows of the text's type and blocks is not true of the TIFF. */
+    static const char *const stale[] = {"SourceProperties", "OpenOptions"};
+    for (size_t i = 0; i < CLP_COUNT(stale); i++) {
+        CPLXMLNode *child = CPLGetXMLNode(node, stale[i]);
+        if (child && CPLRemoveXMLChild(node, child))
+            CPLDestroyXMLNode(child);
+    }
+    char *checked = cli_text_tile_name(name, marker);
+    const clplace_status status = checked ? set_name(node, key, checked) : clp_fail_host_memory();
+    free(checked);
+    self->is_changed = true;
+    return status;
+}
+
+/* The copy lies elsewhere, so no name stays relative to the VRT. */
+static clplace_status edit_source(edit *self, CPLXMLNode *node, const char *key)
+{
+    char name[PATH_MAX];
+    cli_vrt_source_name(&self->nesting, node, key, name);
+    const bool is_mask = STARTS_WITH_CI(CPLGetXMLValue(node, "SourceBand", ""), "mask");
+    if (!is_mask && may_be_text(name) && cli_text_grid_kind(name) != CLI_TEXT_NONE)
+        return edit_text_source(self, node, key, name);
+    char copy[COPY_NAME_SIZE] = "";
+    CPLPushErrorHandler(CPLQuietErrorHandler); /* A bad tile is reported once it is read. */
+    GDALDatasetH nested = cli_may_be_vrt(name) ? cli_vrt_open_source(&self->nesting, name) : NULL;
+    CPLPopErrorHandler();
+    const clplace_status status = nested ? copy_vrt(nested, self, copy) : CLPLACE_OK;
+    if (nested)
+        (void)GDALClose(nested);
+    CLP_TRY(status);
+    self->is_changed |= *copy != '\0';
+    return set_name(node, key, *copy ? copy : name);
+}
+
+static clplace_status edit_children(edit *self, const CPLXMLNode *parent)
+{
+    for (CPLXMLNode *node = parent->psChild; node; node = node->psNext) {
+        if (node->eType != CXT_Element)
+            continue;
+        const char *key = CPLGetXMLNode(node, "SourceDataset") ? "SourceDataset" : "SourceFilename";
+        if (CPLGetXMLNode(node, key))
+            CLP_TRY(edit_source(self, node, key));
+        else
+            CLP_TRY(edit_children(self, node));
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status save(const edit *self, const CPLXMLNode *root, char name[COPY_NAME_SIZE])
+{
+    cli_gdal_source *source = self->source;
+    if (!*source->memory_folder)
+        clp_text_append(source->memory_folder, sizeof source->memory_folder, "/vsimem/%p",
+                        (void *)source);
+    clp_text_append(name, COPY_NAME_SIZE, "%s/%d.vrt", source->memory_folder, ++*self->copy_count);
+    CLP_TRY(cli_gdal_check(CPLSerializeXMLTreeToFile(root, name)));
+    return cli_text_copy_sidecar(self->nesting.name, ".msk", name);
+}
+
+/* `name` stays empty if the VRT has no text tile, at any depth. */
+static clplace_status copy_vrt(GDALDatasetH vrt, const edit *outer, char name[COPY_NAME_SIZE])
+{
+    edit self = {outer->source, .copy_count = outer->copy_count};
+    CPLXMLNode *root;
+    CLP_TRY(cli_vrt_parse(vrt, outer->nesting.name ? &outer->nesting : NULL, &self.nesting, &root));
+    clplace_status status = root ? edit_children(&self, root) : CLPLACE_OK;
+    if (status == CLPLACE_OK && self.is_changed)
+        status = save(&self, root, name);
+    CPLDestroyXMLNode(root);
+    return status;
+}
+
+static bool may_have_text(const cli_vrt *vrt)
+{
+    for (void *at = json_object_iter(vrt->names); at; at = json_object_iter_next(vrt->names, at)) {
+        if (may_be_text(json_object_iter_key(at)) || cli_may_be_vrt(json_object_iter_key(at)))
+            return true;
+    }
+    return false;
+}
+
+clplace_status cli_text_mosaic_redirect(cli_gdal_source *source)
+{
+    if (!may_have_text(&source->vrt))
+        return CLPLACE_OK;
+    int copy_count = 0;
+    char name[COPY_NAME_SIZE] = "";
+    CLP_TRY(copy_vrt(source->dataset, &(edit){source, .copy_count = &copy_count}, name));
+    if (!*name)
+        return CLPLACE_OK;
+    cli_gdal_discard(&source->dataset);
+    source->dataset = GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL);
+    source->base.raster.is_text = true;
+    return cli_gdal_check_leniently(source->dataset != NULL);
+}
