@@ -5,7 +5,6 @@
 #include "formats/words.h"
 #include "message.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -180,20 +179,31 @@ static bool has_empty_cell(const char *text)
     return false;
 }
 
+/* What the lines whose fields are set apart by tabs have shown. */
+typedef struct tab_table {
+    bool has_alpha;   /* Some stop has five fields. */
+    long line_of_gap; /* This one has four, and two tabs in a row or one at its start. */
+} tab_table;
+
 /*
- * Tabs are also repeated to align columns. So they show an empty cell only where nothing else sets
- * fields apart, and the line has room for one more.
+ * Tabs are also repeated to align columns. So they stand for an empty cell only in a line that has
+ * fewer fields than others, where alpha would be read as blue.
  */
-static bool has_empty_tab_cell(const char *text)
+static void note_tabs(tab_table *table, const char *text, long line)
 {
-    const char *gap = *text == '\t' ? text : strstr(text, "\t\t");
     const size_t length = strcspn(text, "#/");
-    if (!gap || gap >= text + length || !isdigit((unsigned char)gap[strspn(gap, "\t")]))
-        return false;
     int count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += text[i] != '\t' && text[i] != ' ' && (i == 0 || text[i - 1] == '\t');
-    return count == 3 || count == 4;
+    bool has_gap = false;
+    bool follows_gap = false;
+    for (const char *cell = text; cell < text + length; cell += strcspn(cell, "\t") + 1) {
+        const bool is_empty = strspn(cell, " \"") == strcspn(cell, "\t#/");
+        count += !is_empty;
+        has_gap |= follows_gap && !is_empty;
+        follows_gap = is_empty;
+    }
+    table->has_alpha |= count == 5 && strchr(DIGITS "+-.", text[strspn(text, SEPARATORS)]);
+    if (count == 4 && has_gap && !table->line_of_gap)
+        table->line_of_gap = line;
 }
 
 /* Such a line would pass for a comment, and its colour would be lost. */
@@ -213,7 +223,7 @@ static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
         return cli_fail("its COLOR_MODEL is not RGB");
     if (starts_with_spreadsheet_error(text))
         return cli_fail("its value is a spreadsheet's error");
-    if (has_empty_cell(text) || has_empty_tab_cell(text))
+    if (has_empty_cell(text))
         return cli_fail("one of its fields is empty");
     /* A spreadsheet may put a space before the percent sign. */
     char *gap = strstr(text, " %");
@@ -229,8 +239,10 @@ static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
 static clplace_status read_lines(cli_words *words, cli_colormap *map)
 {
     bool has_labels = false; /* QGIS writes one after each alpha. */
+    tab_table tabs = {false, 0};
     for (char text[LINE_SIZE]; cli_words_next_line(words, text, sizeof text);) {
-        const clplace_status status = read_line(map, text + strspn(text, " "), &has_labels);
+        note_tabs(&tabs, text, words->line);
+        const clplace_status status = read_line(map, text + strspn(text, " \t"), &has_labels);
         if (status != CLPLACE_OK) {
             clp_error_prefix("line %ld", words->line);
             return status;
@@ -238,6 +250,8 @@ static clplace_status read_lines(cli_words *words, cli_colormap *map)
     }
     if (ferror(words->file))
         return cli_fail_errno();
+    if (tabs.has_alpha && tabs.line_of_gap)
+        return cli_fail("line %ld: one of its fields is empty", tabs.line_of_gap);
     return map->count >= 2 ? CLPLACE_OK
                            : cli_fail("it needs two or more lines such as '100 255 128 0'");
 }

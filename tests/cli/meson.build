@@ -5,6 +5,7 @@ if gdal.found()
   cli_helpers += ['mosaics.c', 'pictures.c', 'rasters.c']
   cli_tests += ['ascii_grid', 'context', 'data', 'folder_rasters', 'holes', 'limits', 'nodata']
   cli_tests += ['protection', 'quantities', 'rasters', 'record_v1', 'survey', 'terrain']
+  cli_tests += ['text_grids', 'voids']
   cli_tests += ['colours', 'folder_inputs', 'folder_pictures', 'output_formats', 'pictures']
   cli_tests += ['several_bands', 'unfilled']
 endif

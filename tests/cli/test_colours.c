@@ -78,6 +78,7 @@ START_TEST(a_colour_file_sets_the_range)
 END_TEST
 
 static const char *const spellings[] = {
+    "-0.5\t\t255\t0\t0\n1200\t0\t0\t255\t\nnv\t\t0\t0\t0\t0\n",
     "\xEF\xBB\xBF-0.5 255 0 0\r\n\r\n1200 0 0 255\r\n",
     "-0.5 RED # low\r1200 Blue",
     "Heights of 2024\nvalue,red,green,blue\n-0.5,255,0,0\n1200, 0, 0, 255,\n,,,\n",
@@ -135,6 +136,8 @@ static const struct {
     {"# COLOR_MODEL = HSV\n0 1 1 1 5 2 1 1\n", "is not RGB"},
     {",10,20,30,255\n5,red\n9,blue\n", "line 1: one of its fields is empty"},
     {"0;red\n5;;20;30;255\n", "line 2: one of its fields is empty"},
+    {"0\t9\t9\t9\t255\n5\t\t20\t30\t255\n", "line 2: one of its fields is empty"},
+    {"\t9\t9\t9\t255\n5\t10\t20\t30\t255\n", "line 1: one of its fields is empty"},
     {"0,red\n#N/A,0,255,0\n9,blue\n", "line 2: its value is a spreadsheet's error"},
     {"about 0,10,20,30,255\n5 red\n9 blue\n", "line 1"},
     {"nv red\n5 blue\n", "two or more lines"},

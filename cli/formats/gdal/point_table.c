@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define BLANKS " \t"
+#define DIGITS "0123456789"
 
 enum {
     LINE_SIZE = 4096,
@@ -119,18 +120,25 @@ static void try_as_header(reader *self, bool is_comment)
     }
 }
 
+/* This admits thousands separators, so that they are refused with their line. */
+static bool looks_like_number(const char *field)
+{
+    double value = 0;
+    return cli_text_to_number(field, &value) ||
+           (strpbrk(field, DIGITS) && !field[strspn(field, DIGITS " +-.,'")]);
+}
+
 /* One bad field does not make a title of a row, or its point would pass for an absent one. */
 static bool is_row(const reader *self, char **fields)
 {
     int numbers = 0;
     int others = 0;
     for (char **field = fields; field && *field; field++) {
-        double value = 0;
-        const bool is_number = cli_text_to_number(*field, &value);
+        const bool is_number = looks_like_number(*field);
         numbers += is_number;
         others += !is_number && **field && !cli_text_means_missing(*field);
     }
-    return CSLCount(fields) >= 3 && numbers >= 2 && (numbers > others || self->header_line);
+    return CSLCount(fields) >= 3 && (self->header_line ? numbers > 0 : numbers >= 2 && numbers > others);
 }
 
 /* In "0,5 9,5 101,5" commas would give fields too, but some with a space between two numbers. */
@@ -138,7 +146,7 @@ static bool splits_numbers(char **fields)
 {
     bool splits = false;
     for (char **field = fields; field && *field; field++)
-        splits |= strpbrk(*field, BLANKS) && !(*field)[strspn(*field, BLANKS "0123456789+-")];
+        splits |= strpbrk(*field, BLANKS) && !(*field)[strspn(*field, BLANKS DIGITS "+-")];
     return splits;
 }
 
@@ -208,7 +216,7 @@ static clplace_status check_width(const reader *self, char **fields)
                           (self->separator[1] && count < self->width);
     if (!is_short && filled_width(fields) <= self->width)
         return CLPLACE_OK;
-    return cli_fail("%sline %ld has %d fields, where %s has %d",
+    return cli_fail("%sline %ld: its number of fields is %d, and that of %s is %d",
                     is_short && self->words->is_at_end ? "the file is cut off: " : "",
                     self->words->line, is_short ? count : filled_width(fields),
                     self->header_line ? "the header" : "the first row", self->width);

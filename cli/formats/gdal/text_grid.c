@@ -15,6 +15,7 @@ enum {
 
 /* A file that is read through GDAL's virtual file systems. */
 typedef struct text_file {
+    const char *path;
     VSILFILE *handle;
     bool is_damaged;
 } text_file;
@@ -25,13 +26,6 @@ static VSILFILE *open_file(const char *path)
     const bool is_packed =
         clp_text_matches(cli_path_extension(path), "gz") && !STARTS_WITH(path, "/vsi");
     return VSIFOpenL(is_packed ? CPLSPrintf("/vsigzip/%s", path) : path, "rb");
-}
-
-/* Other text formats have lines of numbers too, and so may raw cells that a header describes. */
-static bool is_other_raster(const char *path)
-{
-    GDALDriverH driver = GDALIdentifyDriverEx(path, GDAL_OF_RASTER, NULL, NULL);
-    return driver && !cli_gdal_is_driver(driver, "XYZ");
 }
 
 static bool is_esri(cli_words *words)
@@ -61,6 +55,17 @@ static bool head_is(bool (*test)(cli_words *), char *head, size_t size)
     return is_it;
 }
 
+/* Other formats have lines of numbers too. What GDAL would take for points must be checked. */
+static bool is_point_table(const char *path, char *head, size_t size)
+{
+    static const char *const extensions[] = {"csv", "tsv", "xyz"};
+    GDALDriverH driver = GDALIdentifyDriverEx(path, GDAL_OF_RASTER, NULL, NULL);
+    if (driver)
+        return cli_gdal_is_driver(driver, "XYZ");
+    return clp_text_find(cli_path_extension(path), extensions, CLP_COUNT(extensions)) >= 0 ||
+           head_is(cli_starts_point_table, head, size);
+}
+
 static cli_text_kind find_kind(const char *path)
 {
     char head[HEAD_SIZE];
@@ -75,8 +80,7 @@ static cli_text_kind find_kind(const char *path)
         return CLI_TEXT_ESRI;
     if (head_is(is_grass, head, size))
         return CLI_TEXT_GRASS;
-    return head_is(cli_starts_point_table, head, size) && !is_other_raster(path) ? CLI_TEXT_POINTS
-                                                                                 : CLI_TEXT_NONE;
+    return is_point_table(path, head, size) ? CLI_TEXT_POINTS : CLI_TEXT_NONE;
 }
 
 cli_text_kind cli_text_grid_kind(const char *path)
@@ -88,11 +92,16 @@ cli_text_kind cli_text_grid_kind(const char *path)
     return kind;
 }
 
-/* A member of a tar file that is cut off just ends early, but still has its full size. */
-static bool is_at_real_end(VSILFILE *handle)
+/*
+ * A member of a tar file that is cut off just ends early, but is still listed with its full size.
+ * To learn that of a gzip file would mean to unpack it again, and it reports an error anyway.
+ */
+static bool ends_early(const text_file *file)
 {
-    const vsi_l_offset position = VSIFTellL(handle);
-    return VSIFSeekL(handle, 0, SEEK_END) == 0 && VSIFTellL(handle) == position;
+    VSIStatBufL facts;
+    return STARTS_WITH(file->path, "/vsi") && !STARTS_WITH(file->path, "/vsigzip/") &&
+           VSIStatL(file->path, &facts) == 0 &&
+           VSIFTellL(file->handle) < (vsi_l_offset)facts.st_size;
 }
 
 static ssize_t read_from_gdal(void *user, char *bytes, size_t size)
@@ -101,8 +110,7 @@ static ssize_t read_from_gdal(void *user, char *bytes, size_t size)
     CPLPushErrorHandler(CPLQuietErrorHandler);
     CPLErrorReset();
     const size_t count = VSIFReadL(bytes, 1, size, file->handle);
-    file->is_damaged |= count < size && !is_at_real_end(file->handle);
-    file->is_damaged |= CPLGetLastErrorType() >= CE_Failure;
+    file->is_damaged |= CPLGetLastErrorType() >= CE_Failure || (count < size && ends_early(file));
     CPLPopErrorHandler();
     return file->is_damaged ? 0 : (ssize_t)count;
 }
@@ -141,7 +149,7 @@ static clplace_status copy_stream(text_file *from, cli_text_kind kind, VSILFILE 
 static clplace_status copy_file(const char *path, cli_text_kind kind, const char *copy_path,
                                 cli_text_cells *cells)
 {
-    text_file from = {open_file(path), false};
+    text_file from = {path, open_file(path), false};
     if (!from.handle)
         return cli_fail_errno();
     VSILFILE *to = VSIFOpenL(copy_path, "wb");

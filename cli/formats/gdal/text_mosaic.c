@@ -22,12 +22,17 @@ typedef struct edit {
 
 static clplace_status copy_vrt(GDALDatasetH vrt, const edit *outer, char name[COPY_NAME_SIZE]);
 
-/* Only files with these extensions are looked into, so that other tiles need not be opened. */
+/* The usual tiles need not be opened, nor any on a server unless its name suggests text. */
 static bool may_be_text(const char *name)
 {
-    static const char *const extensions[] = {"asc", "ascii", "arc", "agr", "csv", "dat", "grass",
-                                             "grd", "gz",    "pts", "tsv", "txt", "xyz", "zip", ""};
-    return clp_text_find(cli_path_extension(name), extensions, CLP_COUNT(extensions)) >= 0;
+    static const char *const texts[] = {"asc", "csv", "gz", "tsv", "txt", "xyz"};
+    static const char *const others[] = {"tif", "tiff", "vrt", "jp2", "img", "png", "jpg", "hgt"};
+    const char *extension = cli_path_extension(name);
+    if (clp_text_find(extension, others, CLP_COUNT(others)) >= 0)
+        return false;
+    char file[PATH_MAX];
+    cli_path_find_local_file(file, "", name);
+    return *file || clp_text_find(extension, texts, CLP_COUNT(texts)) >= 0;
 }
 
 static clplace_status set_name(CPLXMLNode *node, const char *key, const char *name)

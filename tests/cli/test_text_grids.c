@@ -1,0 +1,323 @@
+/* Missing cells in Esri, GRASS, XYZ and CSV grids: alone, in archives and as tiles. */
+#include "cli/mosaics.h"
+#include "formats/georeference.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#define ESRI "ncols 3\nnrows 2\nxllcorner 10\nyllcorner 20\ncellsize 1\n"
+#define GRASS "north: 22\nsouth: 20\neast: 13\nwest: 10\nrows: 2\ncols: 3\n"
+#define CELLS(hole) "1.5 2.25 3\n4 " hole " 6\n"
+#define NORTH(s) "10.5" s "21.5" s "1.5\n11.5" s "21.5" s "2.25\n12.5" s "21.5" s "3\n"
+#define SOUTH(s, middle) "10.5" s "20.5" s "4\n" middle "12.5" s "20.5" s "6\n"
+#define POINTS(s, hole) NORTH(s) SOUTH(s, "11.5" s "20.5" s hole "\n")
+
+/* Each grid here has these cells. */
+static const float right[] = {1.5F, 2.25F, 3, 4, NAN, 6};
+
+static void assert_cells(const char *path, const float *expected)
+{
+    cli_source *source;
+    assert_ok(cli_source_open(path, &source));
+    ck_assert(cli_raster_fits(&source->raster, (cli_rectangle){0, 0, 2, 3}, CLPLACE_FLOAT32));
+    const cli_box whole = cli_raster_whole(&source->raster);
+    float cells[6];
+    uint8_t holes[6];
+    assert_ok(cli_source_read_with_holes(source, 0, &whole, NULL, cells, holes));
+    for (int i = 0; i < 6; i++)
+        ck_assert_msg(holes[i] ? isnan(expected[i]) : cells[i] == expected[i], "%s: cell %d", path, i);
+    ck_assert(source->raster.bands->nodata.is_set);
+    cli_source_close(source);
+}
+
+static void assert_place(const char *path, const double expected[6])
+{
+    cli_source *source;
+    cli_georeference found;
+    assert_ok(cli_source_open(path, &source));
+    assert_ok(cli_georeference_read(source, &found));
+    for (int i = 0; i < 6; i++)
+        ck_assert_double_eq_tol(found.grid.transform[i], expected[i], 1e-5);
+    cli_georeference_clear(&found);
+    cli_source_close(source);
+}
+
+static void assert_is_right(const char *path)
+{
+    assert_cells(path, right);
+    assert_place(path, (double[]){10, 1, 0, 22, 0, -1});
+}
+
+static void assert_unreadable(const char *path, const char *part)
+{
+    cli_source *source;
+    ck_assert_msg(cli_source_open(path, &source) != CLPLACE_OK, "no '%s'", part);
+    assert_contains(clplace_error_message(), part);
+}
+
+START_TEST(every_word_for_a_missing_cell_is_a_hole)
+{
+    static const char *const words[] = {"nan", "-NaN", "-nan(ind)", "-1.#IND00", "1.#QNAN", "*",
+                                        "NA",  "n/a",  "<NA>", "null", "NULL", "None", "NoData"};
+    for (size_t i = 0; i < CLP_COUNT(words); i++) {
+        const char *word = words[i];
+        const char *const texts[] = {
+            test_format(ESRI CELLS("%s"), word),
+            test_format(ESRI "NODATA_value -9999\n" CELLS("%s"), word),
+            test_format(ESRI "NODATA_value %s\n" CELLS("%s"), word, word),
+            test_format(GRASS CELLS("%s"), word),
+            test_format(GRASS "null: %s\n" CELLS("%s"), word, word),
+            test_format(POINTS(" ", "%s"), word),
+            test_format("x,y,z\n" POINTS(",", "%s"), word)};
+        for (size_t k = 0; k < CLP_COUNT(texts); k++) {
+            write_text("a.txt", texts[k]);
+            assert_is_right("a.txt");
+        }
+        write_text("a.txt", test_format(GRASS "%s 0 3\n4 5 6.5\n", word));
+        assert_cells("a.txt", (float[]){NAN, 0, 3, 4, 5, 6.5F});
+    }
+}
+END_TEST
+
+static const char *const spellings[] = {
+    GRASS "null: void\ntype: float\n" CELLS("void"),
+    GRASS "null: -1\nmultiplier: 0.25\n6 9 12\n16 -1 24\n",
+    "\xEF\xBB\xBFNORTH:22\r\nsouth : 19:60N\r\neast :13E\r\nwest: 9:59:60E\r\nrows: 2\r\n"
+    "cols: 3\r\n1,5 2,25 3\r\n4 * 6",
+    POINTS(",", ""),
+    POINTS("\t", ""),
+    POINTS(" , ", "NA"),
+    "# x y z\n" POINTS("   ", "nan") "# the end\n",
+    NORTH(" ") SOUTH(" ", ""),
+    SOUTH(",", "") NORTH(","),
+    "Survey of 2024,,\n\nEasting (m),Northing (m),Height (m)\nm,m,m\n" POINTS(",", "") ",,\n",
+    "\xEF\xBB\xBF\"x\",\"y\",\"z\"\r\n\"10.5\",\"21.5\",\"1.5\"\r\n\"10.5\",\"20.5\",\"4\"\r\n"
+    "\"11.5\",\"21.5\",\"2.25\"\r\n\"11.5\",\"20.5\",\"\"\r\n\"12.5\",\"21.5\",\"3\"\r\n"
+    "\"12.5\",\"20.5\",\"6\"",
+    "sep=;\nX;Y;H\xF6he\n12,5;20,5;6\n10,5;21,5;1,5\n12,5;21,5;3\n10,5;20,5;4\n11,5;21,5;2,25\n",
+    "10,5 21,5 1,5\n11,5 21,5 2,25\n12,5 21,5 3\n10,5 20,5 4\n12,5 20,5 6\n",
+    ",lat,lon,rain\n0,21.5,10.5,1.5\n1,21.5,11.5,2.25\n2,21.5,12.5,3\n3,20.5,10.5,4\n"
+    "4,20.5,11.5,\n5,20.5,12.5,6\n",
+    "east,north,z,note\n10.5,21.5,1.5,\"a, b\"\n11.5,21.5,2.25\n12.5,21.5,3,c\n" SOUTH(",", ""),
+};
+
+static void write_utf16(const char *path, const char *text)
+{
+    text += strspn(text, "\xEF\xBB\xBF");
+    char *wide = test_alloc(2 * strlen(text) + 2);
+    memcpy(wide, (const char[]){'\xFF', '\xFE'}, 2);
+    for (size_t i = 0; text[i]; i++)
+        memcpy(wide + 2 + 2 * i, (const char[]){text[i], 0}, 2);
+    test_write_file(path, wide, 2 * strlen(text) + 2);
+}
+
+START_TEST(a_grid_as_people_save_it_gives_the_clean_result)
+{
+    for (size_t i = 0; i < CLP_COUNT(spellings); i++) {
+        write_text("a.txt", spellings[i]);
+        assert_is_right("a.txt");
+        write_utf16("a.txt", spellings[i]);
+        assert_is_right("a.txt");
+    }
+}
+END_TEST
+
+START_TEST(rounded_coordinates_lie_on_their_grid)
+{
+    const char *text = "";
+    for (int i = 0; i < 400; i++)
+        text = test_format("%s%.5f %.5f 7\n", text, 8 + i % 200 / 3600.0, 47 - (i >= 200) / 3600.0);
+    write_text("a.xyz", text);
+    assert_place("a.xyz", (double[]){8 - 1 / 7200.0, 1 / 3600.0, 0, 47 + 1 / 7200.0, 0, -1 / 3600.0});
+}
+END_TEST
+
+START_TEST(a_hole_rounds_no_whole_number)
+{
+    write_text("a.asc", ESRI "16777217 2 3\n4 * 6\n");
+    cli_source *source;
+    assert_ok(cli_source_open("a.asc", &source));
+    ck_assert_int_eq(source->raster.type, CLPLACE_FLOAT64);
+    cli_source_close(source);
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    const char *message;
+} refused[] = {
+    {GRASS CELLS("sea"), "line 8: 'sea' is not a number"},
+    {GRASS "1 2 3\n4 5\n", "the file is cut off: its header claims 2 rows of 3 cells"},
+    {GRASS "1.25 2.25 3.25\n4.25 5.25 6.2", "line 8: the file is cut off"},
+    {"north: 2\nrows: 1\ncols: 1\n5\n", "needs north, south, east and west"},
+    {ESRI "nodata_value sea\n" CELLS("sea"), "line 6: 'sea' is not a number"},
+    {POINTS(" ", "sea"), "line 5: 'sea' is not a number"},
+    {"x,y,z\n" POINTS(",", "#DIV/0!"), "line 6: '#DIV/0!' is not a number"},
+    {"x,y,z\nNA,21.5,sea\n" POINTS(",", ""), "line 2: its x, 'NA', is not a number"},
+    {NORTH(",") "#REF!,20.5,4\n", "line 4: its x, '#REF!', is not a number"},
+    {"x;y;z\n1.000,5;2.000,5;3\n", "line 2: its x, '1.000,5', is not a number"},
+    {POINTS(",", "1,250"), "line 5: its number of fields is 4, and that of the first row is 3"},
+    {POINTS(",", "\"1,250\""), "line 5: '1,250' has ',' where earlier cells have '.'"},
+    {"0;1;998\n1;1;1.002\n0;0;5\n1;0;6\n", "the '.' in its cells may separate thousands"},
+    {"0,1,\"1,250\"\n1,1,\"1,002\"\n", "the ',' in its cells may separate thousands"},
+    {NORTH(" ") "10.5 20.5 4\n11.5 20", "the file is cut off: line 5"},
+    {NORTH(",") "10.5,20.5,\"4", "the file is cut off: line 4 ends within quotes"},
+    {NORTH(" ") "10.5 20.5 4\n", "the file is cut off: it lacks no point but those"},
+    {"0 0 1\n0 1 2\n1 0 3\n1 1 4\n2 0 5\n", "the file is cut off"},
+    {POINTS(" ", "5") "11.5 20.5 7\n", "lines 5 and 7 give one point two values"},
+    {"0 0 1\n1 0 1\n2 0 1\n3.4 0 1\n4 0 1\n5 0 1\n6 0 1\n", "line 4: its x, 3.4, is off the grid"},
+    {"0 0 1\n1 1 1\n2 2 1\n", "its points are scattered"},
+    {"0 0 1\n1 0 1\n2 0 1\n2000000000 0 1\n", "scattered over 1 rows of 2000000001 cells"},
+    {"x,y,rain,snow\n0,0,1,2\n1,0,1,2\n", "line 1: the header does not show which column"},
+    {"x,y,z\n", "it holds no rows of x, y and z"},
+    {"1 2 3\n", "only one point"},
+};
+
+START_TEST(a_doubtful_grid_is_refused_with_its_cause)
+{
+    for (size_t i = 0; i < CLP_COUNT(refused); i++) {
+        write_text("a.csv", refused[i].text);
+        assert_unreadable("a.csv", refused[i].message);
+    }
+}
+END_TEST
+
+/* GDAL reads tar files, but writes none. */
+static void write_tar(const char *path, const char *text, size_t kept)
+{
+    char *bytes = test_alloc(512 + kept);
+    memset(bytes, 0, 512);
+    (void)sprintf(bytes, "a.txt");
+    for (int field = 100; field < 124; field += 8)
+        (void)sprintf(bytes + field, "0000644");
+    (void)sprintf(bytes + 124, "%011zo", strlen(text));
+    (void)sprintf(bytes + 136, "00000000000");
+    (void)sprintf(bytes + 148, "0000000");
+    bytes[156] = '0';
+    memcpy(bytes + 512, text, kept);
+    test_write_file(path, bytes, 512 + kept);
+}
+
+static const char *const kinds[] = {ESRI CELLS("nan"), GRASS CELLS("*"), POINTS(",", "NA")};
+
+START_TEST(an_archive_changes_nothing)
+{
+    write_text("a.txt", kinds[_i]);
+    ck_assert_int_eq(CPLCopyFile("/vsizip/a.zip/a.txt", "a.txt"), 0);
+    ck_assert_int_eq(CPLCopyFile("/vsigzip/a.txt.gz", "a.txt"), 0);
+    write_tar("a.tar", kinds[_i], strlen(kinds[_i]));
+    assert_is_right("/vsizip/a.zip/a.txt");
+    assert_is_right("/vsigzip/a.txt.gz");
+    assert_is_right("a.txt.gz");
+    assert_is_right("/vsitar/a.tar/a.txt");
+}
+END_TEST
+
+/* What is left of these would be a whole grid. */
+START_TEST(a_cut_off_archive_is_refused)
+{
+    write_tar("a.tar", POINTS(" ", "5"), strlen(NORTH(" ")));
+    assert_unreadable("/vsitar/a.tar/a.txt", "cut off");
+
+    FILE *file = fopen("a.xyz", "w");
+    for (int i = 0; i < 9000; i++)
+        (void)fprintf(file, "0 %d %d\n", i, i * i % 997);
+    ck_assert_int_eq(fclose(file), 0);
+    ck_assert_int_eq(CPLCopyFile("/vsigzip/a.xyz.gz", "a.xyz"), 0);
+    ck_assert_int_eq(CPLCopyFile("b.xyz.gz", "a.xyz.gz"), 0);
+    ck_assert_int_eq(truncate("b.xyz.gz", 20000), 0);
+    assert_unreadable("b.xyz.gz", "archive is cut off");
+}
+END_TEST
+
+/* GDAL cannot build a VRT of every such tile, so it sees a clean one first. */
+static const struct {
+    const char *clean, *saved;
+} tiles[] = {
+    {ESRI CELLS("5"), ESRI CELLS("NA")},
+    {ESRI "nodata_value -9999\n" CELLS("5"), ESRI "nodata_value -9999\n" CELLS("null")},
+    {GRASS CELLS("5"), GRASS CELLS("*")},
+    {POINTS(",", "5"), "\"x\";\"y\";\"z\"\n" POINTS(";", "")},
+    {POINTS(" ", "5"), NORTH(" ") SOUTH(" ", "")},
+};
+
+START_TEST(a_tile_of_a_vrt_has_the_same_holes)
+{
+    write_text("a.txt", tiles[_i].clean);
+    build_vrt("", "a.txt", "a.vrt");
+    build_vrt("", "a.vrt", "nested.vrt");
+    warp("-of VRT -to SRC_METHOD=GEOTRANSFORM", "a.txt", "warped.vrt");
+    write_text("a.txt", tiles[_i].saved);
+    assert_is_right("a.vrt");
+    assert_is_right("nested.vrt");
+    if (_i != 3)
+        assert_is_right("warped.vrt");
+}
+END_TEST
+
+START_TEST(a_vrt_keeps_the_order_of_rows_that_it_was_made_for)
+{
+    write_text("a.xyz", SOUTH(" ", "") NORTH(" "));
+    translate("-of VRT", "a.xyz", "a.vrt");
+    assert_cells("a.vrt", (float[]){4, NAN, 6, 1.5F, 2.25F, 3});
+    assert_place("a.vrt", (double[]){10, 1, 0, 20, 0, 1});
+}
+END_TEST
+
+static void assert_minima(const char *path, const double *expected)
+{
+    GDALDatasetH raster = raster_open(path);
+    const array cells = raster_band(raster, 1);
+    const uint8_t *holes = raster_holes(raster, 1);
+    for (int i = 0; i < 3; i++)
+        ck_assert_msg(holes[i] ? isnan(expected[i]) : array_get(cells, i) == expected[i],
+                      "%s: cell %d", path, i);
+    GDALClose(raster);
+}
+
+#define ROW(west, east) "north: 1\nsouth: 0\neast: " east "\nwest: " west "\nrows: 1\ncols: 3\n"
+#define MINIMUM "filter minimum --size 3 --format GTiff "
+
+/* The tile with a hole is float32, while the other and the VRT are int32. */
+START_TEST(whole_numbers_with_holes_are_a_context)
+{
+    write_text("a.asc", ROW("0", "3") "5 6 7\n");
+    write_text("b.asc", ROW("3", "6") "* 8 9\n");
+    build_vrt("", "a.asc b.asc", "m.vrt");
+    const char *const runs[] = {"--context m.vrt b.asc a.asc", "--overwrite a.asc b.asc"};
+    for (size_t i = 0; i < CLP_COUNT(runs); i++) {
+        const test_process run = run_clplace(test_format(MINIMUM "--output-dir out %s", runs[i]));
+        ck_assert_msg(run.status == 0, "%s", run.err);
+        assert_minima("out/a.tif", (double[]){5, 5, 6});
+        assert_minima("out/b.tif", (double[]){NAN, 8, 8});
+    }
+    write_text("b.asc", ROW("3", "6") "sea 8 9\n");
+    assert_refused(MINIMUM "--context m.vrt a.asc c.tif", 1, "b.asc': line 7: 'sea' is not a number");
+}
+END_TEST
+
+START_TEST(a_tile_is_read_only_where_it_is_needed)
+{
+    write_text("a.asc", ROW("0", "3") "5 6 7\n");
+    write_text("far.asc", ROW("900", "903") "sea 8 9\n");
+    build_vrt("", "a.asc far.asc", "m.vrt");
+    run_silently(MINIMUM "--context m.vrt a.asc out.tif");
+    assert_minima("out.tif", (double[]){5, 5, 6});
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, start_raster_test, NULL);
+    tcase_add_test(tests, every_word_for_a_missing_cell_is_a_hole);
+    tcase_add_test(tests, a_grid_as_people_save_it_gives_the_clean_result);
+    tcase_add_test(tests, rounded_coordinates_lie_on_their_grid);
+    tcase_add_test(tests, a_hole_rounds_no_whole_number);
+    tcase_add_test(tests, a_doubtful_grid_is_refused_with_its_cause);
+    add_table_test(tests, an_archive_changes_nothing, kinds);
+    tcase_add_test(tests, a_cut_off_archive_is_refused);
+    add_table_test(tests, a_tile_of_a_vrt_has_the_same_holes, tiles);
+    tcase_add_test(tests, a_vrt_keeps_the_order_of_rows_that_it_was_made_for);
+    tcase_add_test(tests, whole_numbers_with_holes_are_a_context);
+    tcase_add_test(tests, a_tile_is_read_only_where_it_is_needed);
+}
