@@ -1,5 +1,4 @@
 /* clplace filter: one file to its outputs, or many files to a folder. */
-#include "formats/alpha.h"
 #include "base/text.h"
 #include "commands/commands.h"
 #include "commands/filter_help.h"
@@ -99,7 +98,7 @@ static clplace_status parse_and_run(cli_call *call, cli_filter_line *line, cli_c
     cli_pool_settings settings = {&call->common, .arguments = call->arguments.next};
     CLP_TRY(cli_filter_line_parse(line, call));
     settings.jobs = line->jobs;
-    cli_alpha_set_is_data(line->request.is_alpha_data);
+    cli_alpha_set_role(line->request.alpha);
     if (call->command == &cli_filter_worker_command)
         return cli_worker_serve(&call->common, &line->request);
     if (line->request.output_dir)

@@ -26,14 +26,6 @@ static clplace_status read_nan_policy(const char *text, void *field)
     return clp_fail_argument("unknown rule '%s'; expected omit, propagate or fill", text);
 }
 
-static clplace_status read_alpha(const char *text, void *field)
-{
-    *(bool *)field = clp_text_matches(text, "data");
-    return *(bool *)field || clp_text_matches(text, "mask")
-               ? CLPLACE_OK
-               : clp_fail_argument("unknown role '%s'; expected mask or data", text);
-}
-
 static clplace_status read_branch_name(const char *text, void *field)
 {
     if (strcmp(text, "x") == 0 || strcmp(text, "input") == 0)
@@ -102,10 +94,10 @@ const cli_option cli_filter_options[] = {
      cli_read_text, FIELD(output.colormap)},
     {"nan", "RULE", "missing cells: omit (default), propagate or fill", read_nan_policy,
      FIELD(request.nan_policy)},
-    {"nodata", "V", "the input's nodata, instead of the file's own; none: it has none", cli_read_nodata,
-     FIELD(request.nodata)},
-    {"alpha", "ROLE", "an alpha band is a mask (default), or data like the other bands", read_alpha,
-     FIELD(request.is_alpha_data)},
+    {"nodata", "V", "the input's nodata, instead of the file's own; none: it has none",
+     cli_read_nodata, FIELD(request.nodata)},
+    {"alpha", "ROLE", "an alpha band is a mask (default), or data like the other bands",
+     cli_read_alpha_role, FIELD(request.alpha)},
     {"nodata-out", "V", "the output's nodata", cli_read_number, FIELD(output.nodata_out)},
     {"cell-size", "DY[,DX]", "a cell's size in metres, instead of the file's own",
      cli_read_cell_size, FIELD(request.cell_size)},

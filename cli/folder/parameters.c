@@ -124,7 +124,7 @@ json_t *cli_parameters_json(const cli_filter_request *request, int output)
         object = with(object, "nodata", number_json(request->nodata));
     if (request->nodata.is_none)
         object = with(object, "nodata", json_string("none"));
-    if (request->is_alpha_data)
+    if (request->alpha == CLI_ALPHA_DATA)
         object = with(object, "alpha", json_string("data"));
     if (own->nodata_out.is_set)
         object = with(object, "nodata-out", number_json(own->nodata_out));

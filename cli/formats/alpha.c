@@ -1,6 +1,7 @@
 #include "formats/alpha.h"
 
 #include "base/region.h"
+#include "base/text.h"
 #include "message.h"
 
 #ifdef CLI_HAS_GDAL
@@ -12,16 +13,25 @@ enum {
     WINDOWS_PER_AXIS = 4
 };
 
-static bool takes_alpha_as_data;
+static cli_alpha_role given_role;
 
-void cli_alpha_set_is_data(bool is_data)
+clplace_status cli_read_alpha_role(const char *text, void *field)
 {
-    takes_alpha_as_data = is_data;
+    const bool is_data = clp_text_matches(text, "data");
+    if (!is_data && !clp_text_matches(text, "mask"))
+        return clp_fail_argument("unknown role '%s'; expected mask or data", text);
+    *(cli_alpha_role *)field = is_data ? CLI_ALPHA_DATA : CLI_ALPHA_MASK;
+    return CLPLACE_OK;
+}
+
+void cli_alpha_set_role(cli_alpha_role role)
+{
+    given_role = role;
 }
 
 bool cli_alpha_is_data(void)
 {
-    return takes_alpha_as_data;
+    return given_role == CLI_ALPHA_DATA;
 }
 
 /* Pairs of cells side by side of which neither is transparent. */
@@ -68,7 +78,7 @@ static clplace_status warn_if_data(cli_source *source, int band)
         return CLPLACE_OK;
     if (source->raster.bands[band].is_alpha)
         cli_warn("band %d is tagged as alpha, and so is not filtered, but looks like data such as "
-                 "infrared; give --alpha data to filter it too",
+                 "infrared; give --alpha data to filter it too, or else --alpha mask",
                  band + 1);
     else
         cli_warn("band %d is alpha by the TIFF's tags, but not by GDAL's metadata, and is filtered "
@@ -88,7 +98,7 @@ static bool is_tagged(cli_source *source, int band)
 
 clplace_status cli_alpha_warn_of_data(cli_source *source)
 {
-    for (int band = 0; band < source->raster.band_count && !takes_alpha_as_data; band++) {
+    for (int band = 0; band < source->raster.band_count && given_role == CLI_ALPHA_UNSAID; band++) {
         if (is_tagged(source, band))
             CLP_TRY(warn_if_data(source, band));
     }

@@ -4,11 +4,20 @@
 
 #include "formats/format.h"
 
+typedef enum cli_alpha_role {
+    CLI_ALPHA_UNSAID, /* It is a mask, with a warning if it looks like data. */
+    CLI_ALPHA_MASK,
+    CLI_ALPHA_DATA
+} cli_alpha_role;
+
+/* The cli_reader of --alpha. */
+clplace_status cli_read_alpha_role(const char *text, void *field);
+
 /*
- * Applies --alpha data to every file that this process opens, so that an input, its neighbours, its
+ * Applies --alpha to every file that this process opens, so that an input, its neighbours, its
  * context and its outputs agree on their bands. It is called before any is open.
  */
-void cli_alpha_set_is_data(bool is_data);
+void cli_alpha_set_role(cli_alpha_role role);
 bool cli_alpha_is_data(void);
 
 /* Warns of each alpha band whose cells look like data, judging by a sample. */

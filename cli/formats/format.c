@@ -81,7 +81,8 @@ clplace_status cli_source_open_header(const char *path, cli_source **source)
 {
     const clplace_status status = cli_source_open(path, source);
 #ifdef CLI_HAS_GDAL
-    if (status != CLPLACE_OK && cli_is_regular_file(path) && cli_text_grid_open_header(path, source))
+    if (status != CLPLACE_OK && cli_is_regular_file(path) &&
+        cli_text_grid_open_header(path, source))
         return CLPLACE_OK;
 #endif
     return status;

@@ -36,15 +36,15 @@ typedef struct cli_raster {
     int64_t shape[CLPLACE_MAX_RANK];
     int band_count;
     cli_band *bands;
-    cli_mask_kind mask;   /* apart from alpha bands */
-    bool has_gaps;        /* of a mosaic; they read as the nodata, and read_mask() marks them */
-    bool is_mask_of_gaps; /* `mask` marks only gaps, in an integer raster without a nodata */
-    bool is_float16;      /* the file stores its float32 cells in 16 bits */
-    bool is_text;         /* Text has no type of its own, so the guessed one may be widened. */
+    cli_mask_kind mask;    /* apart from alpha bands */
+    bool has_gaps;         /* of a mosaic; they read as the nodata, and read_mask() marks them */
+    bool is_mask_of_gaps;  /* `mask` marks only gaps, in an integer raster without a nodata */
+    bool is_float16;       /* the file stores its float32 cells in 16 bits */
+    bool is_text;          /* Text has no type of its own, so the guessed one may be widened. */
     clplace_type own_type; /* It is 0 unless `type` has been widened. */
-    cli_voids *voids; /* Each band has an entry while they are watched; see raster/voids.h. */
-    bool needs_one_scale; /* The reader sets this if it applies the first page's scale to all. */
-    bool is_palette;      /* the cells name colours or classes */
+    cli_voids *voids;      /* Each band has an entry while they are watched; see raster/voids.h. */
+    bool needs_one_scale;  /* The reader sets this if it applies the first page's scale to all. */
+    bool is_palette;       /* the cells name colours or classes */
     int64_t block[CLPLACE_MAX_RANK]; /* what is decoded at once; 0: any part is cheap to read */
     bool is_interleaved;             /* a block holds every band */
 } cli_raster;

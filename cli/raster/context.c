@@ -18,7 +18,8 @@ static cli_nodata mosaic_nodata(const cli_context *context, int band, int data_b
     const cli_raster *input = &context->input->raster;
     cli_nodata nodata = cli_raster_nodata(mosaic, cli_raster_band_of(mosaic, data_band));
     const cli_number declared = cli_number_rounded(input->bands[band].declared, input->type);
-    if ((context->nodata.is_set || context->nodata.is_none) && cli_number_equals(declared, nodata.value))
+    if ((context->nodata.is_set || context->nodata.is_none) &&
+        cli_number_equals(declared, nodata.value))
         nodata.value = input->bands[band].nodata;
     return nodata;
 }

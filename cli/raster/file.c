@@ -20,7 +20,7 @@ typedef struct job {
     cli_bands bands;
     cli_filter_input *input;
     cli_source *unpacked; /* It is NULL unless the input is filtered from a copy. */
-    cli_source *watched; /* It is the feed, unless --nodata has settled what is missing. */
+    cli_source *watched;  /* It is the feed, unless --nodata has settled what is missing. */
     cli_raster_files input_files;
     cli_output *outputs, *end;
 } job;

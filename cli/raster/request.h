@@ -2,6 +2,7 @@
 #ifndef CLI_RASTER_REQUEST_H
 #define CLI_RASTER_REQUEST_H
 
+#include "formats/alpha.h"
 #include "raster/geometry.h"
 #include "raster/links.h"
 
@@ -13,7 +14,7 @@ typedef struct cli_filter_request {
     cli_chain chain;
     clplace_nan_policy nan_policy;
     cli_number nodata;
-    bool is_alpha_data;
+    cli_alpha_role alpha;
     cli_cell_size cell_size;
     double z_factor;            /* It is 0 if none is given. */
     const char *context;        /* Halos come from this mosaic, unless it is NULL. */

@@ -14,17 +14,18 @@
 #define HUGE_TOLERANCE 1e-5
 
 enum {
-    SCAN_CELLS = 64,     /* A loop of fixed length is vectorized. */
-    SATURATED_GAP = 8,   /* A sensor that saturates also gives values above an eighth of that. */
+    SCAN_CELLS = 64,      /* A loop of fixed length is vectorized. */
+    SATURATED_GAP = 8,    /* A sensor that saturates also gives values above an eighth of that. */
     SATURATED_SHARE = 100 /* Hot pixels are fewer than one in so many. */
 };
 
 /* The last of the huge ones are those of Surfer and netCDF. */
 static const double markers[] = {
-    -999,    -9999,     -99999,     -999999,   -9999999,   -999.9,   -9999.9, -999.25,
-    9999,    99999,     999999,     INT16_MIN, -INT16_MAX, INT16_MAX, UINT16_MAX, INT32_MIN,
-    -INT32_MAX, INT32_MAX, UINT32_MAX, -0x1p63, -FLT_MAX, FLT_MAX, -3.4e38, 3.4e38, -DBL_MAX, DBL_MAX,
-    1e20, -1e30, 1e30, -1e38, 1e38, 1.70141e38, 9.96921e36};
+    -999,       -9999,     -99999,     -999999,    -9999999,   -999.9,     -9999.9,
+    -999.25,    9999,      99999,      999999,     INT16_MIN,  -INT16_MAX, INT16_MAX,
+    UINT16_MAX, INT32_MIN, -INT32_MAX, INT32_MAX,  UINT32_MAX, -0x1p63,    -FLT_MAX,
+    FLT_MAX,    -3.4e38,   3.4e38,     -DBL_MAX,   DBL_MAX,    1e20,       -1e30,
+    1e30,       -1e38,     1e38,       1.70141e38, 9.96921e36};
 
 enum {
     MARKER_COUNT = CLP_COUNT(markers)
@@ -71,8 +72,8 @@ static int find_marker(double cell)
     return -1;
 }
 
-#define SCAN(type)                                                      \
-    for (int i = 0; i < SCAN_CELLS; i++)                                \
+#define SCAN(type)                                                \
+    for (int i = 0; i < SCAN_CELLS; i++)                          \
     found |= (int)(((const type *)cells)[i] < (type)voids->low) | \
              (int)(((const type *)cells)[i] > (type)voids->high)
 
@@ -160,7 +161,8 @@ static bool is_far(const cli_voids *voids, double cell)
 {
     const double gap = fmax(voids->low - cell, cell - voids->high);
     return voids->low <= voids->high &&
-           (gap > fabs(cell) / 2 || (gap > fabs(cell) / 10 && gap > 2 * (voids->high - voids->low)));
+           (gap > fabs(cell) / 2 ||
+            (gap > fabs(cell) / 10 && gap > 2 * (voids->high - voids->low)));
 }
 
 static bool is_highest_of(clplace_type type, double cell)

@@ -84,9 +84,9 @@ static int count_holes(const char *path)
 
 static void check_holes_follow_the_rule(void)
 {
-    run_silently("filter maximum --size 3 --nan propagate in.tif grown.tif");
+    run_silently("filter maximum --size 3 --nan propagate --alpha mask in.tif grown.tif");
     ck_assert_int_eq(count_holes("grown.tif"), 9);
-    run_silently("filter maximum --size 3 --nan fill in.tif filled.tif");
+    run_silently("filter maximum --size 3 --nan fill --alpha mask in.tif filled.tif");
     ck_assert_int_eq(count_holes("filled.tif"), 0);
 }
 
@@ -115,7 +115,7 @@ START_TEST(alpha_is_left_out_and_carried_over)
     job.input_mask = holes;
     GDALClose(input);
 
-    run_silently("filter " BLUR " in.tif out.tif");
+    run_silently("filter " BLUR " --alpha mask in.tif out.tif");
     GDALDatasetH output = raster_open("out.tif");
     assert_matches_reference(raster_band(output, 1), &job);
     assert_same_array(raster_band(output, 2), alpha);

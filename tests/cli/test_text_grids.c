@@ -25,7 +25,8 @@ static void assert_cells(const char *path, const float *expected)
     uint8_t holes[6];
     assert_ok(cli_source_read_with_holes(source, 0, &whole, NULL, cells, holes));
     for (int i = 0; i < 6; i++)
-        ck_assert_msg(holes[i] ? isnan(expected[i]) : cells[i] == expected[i], "%s: cell %d", path, i);
+        ck_assert_msg(holes[i] ? isnan(expected[i]) : cells[i] == expected[i], "%s: cell %d", path,
+                      i);
     ck_assert(source->raster.bands->nodata.is_set);
     cli_source_close(source);
 }
@@ -57,18 +58,18 @@ static void assert_unreadable(const char *path, const char *part)
 
 START_TEST(every_word_for_a_missing_cell_is_a_hole)
 {
-    static const char *const words[] = {"nan", "-NaN", "-nan(ind)", "-1.#IND00", "1.#QNAN", "*",
-                                        "NA",  "n/a",  "<NA>", "null", "NULL", "None", "NoData"};
+    static const char *const words[] = {"nan",  "-NaN", "-nan(ind)", "-1.#IND00", "1.#QNAN",
+                                        "*",    "NA",   "n/a",       "<NA>",      "null",
+                                        "NULL", "None", "NoData"};
     for (size_t i = 0; i < CLP_COUNT(words); i++) {
         const char *word = words[i];
-        const char *const texts[] = {
-            test_format(ESRI CELLS("%s"), word),
-            test_format(ESRI "NODATA_value -9999\n" CELLS("%s"), word),
-            test_format(ESRI "NODATA_value %s\n" CELLS("%s"), word, word),
-            test_format(GRASS CELLS("%s"), word),
-            test_format(GRASS "null: %s\n" CELLS("%s"), word, word),
-            test_format(POINTS(" ", "%s"), word),
-            test_format("x,y,z\n" POINTS(",", "%s"), word)};
+        const char *const texts[] = {test_format(ESRI CELLS("%s"), word),
+                                     test_format(ESRI "NODATA_value -9999\n" CELLS("%s"), word),
+                                     test_format(ESRI "NODATA_value %s\n" CELLS("%s"), word, word),
+                                     test_format(GRASS CELLS("%s"), word),
+                                     test_format(GRASS "null: %s\n" CELLS("%s"), word, word),
+                                     test_format(POINTS(" ", "%s"), word),
+                                     test_format("x,y,z\n" POINTS(",", "%s"), word)};
         for (size_t k = 0; k < CLP_COUNT(texts); k++) {
             write_text("a.txt", texts[k]);
             assert_is_right("a.txt");
@@ -128,7 +129,8 @@ START_TEST(rounded_coordinates_lie_on_their_grid)
     for (int i = 0; i < 400; i++)
         text = test_format("%s%.5f %.5f 7\n", text, 8 + i % 200 / 3600.0, 47 - (i >= 200) / 3600.0);
     write_text("a.xyz", text);
-    assert_place("a.xyz", (double[]){8 - 1 / 7200.0, 1 / 3600.0, 0, 47 + 1 / 7200.0, 0, -1 / 3600.0});
+    assert_place("a.xyz",
+                 (double[]){8 - 1 / 7200.0, 1 / 3600.0, 0, 47 + 1 / 7200.0, 0, -1 / 3600.0});
 }
 END_TEST
 
@@ -292,7 +294,8 @@ START_TEST(whole_numbers_with_holes_are_a_context)
         assert_minima("out/b.tif", (double[]){NAN, 8, 8});
     }
     write_text("b.asc", ROW("3", "6") "sea 8 9\n");
-    assert_refused(MINIMUM "--context m.vrt a.asc c.tif", 1, "b.asc': line 7: 'sea' is not a number");
+    assert_refused(MINIMUM "--context m.vrt a.asc c.tif", 1,
+                   "b.asc': line 7: 'sea' is not a number");
 }
 END_TEST
 

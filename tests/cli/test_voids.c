@@ -122,7 +122,8 @@ static const struct {
 START_TEST(the_advice_of_a_refusal_works)
 {
     const char *shown = advised[_i].shown;
-    GDALClose(create("a.tif", (sample){advised[_i].type, 300, 300, advised[_i].marker, .marked = 1}, 0));
+    GDALClose(
+        create("a.tif", (sample){advised[_i].type, 300, 300, advised[_i].marker, .marked = 1}, 0));
     assert_refused(MINIMUM "a.tif out.tif", 1, test_format("give --nodata %s if", shown));
     run_silently(test_format(MINIMUM "--nodata %s a.tif out.tif", shown));
     ck_assert_double_eq(cell_of("out.tif", 1, 20 * SIDE + 1), 300);
@@ -152,7 +153,8 @@ START_TEST(voids_in_the_halo_fail_a_tile_too)
     GDALClose(create("b.tif", samples[0], SIDE));
     GDALClose(create("c.tif", flat, 2 * SIDE));
     build_vrt("", "a.tif b.tif", "m.vrt");
-    assert_refused(MINIMUM "--context m.vrt a.tif out.tif", 1, "or the ground around it, holds -32768");
+    assert_refused(MINIMUM "--context m.vrt a.tif out.tif", 1,
+                   "or the ground around it, holds -32768");
 
     ck_assert_int_eq(run_clplace(MINIMUM "--output-dir out a.tif b.tif c.tif").status, 1);
     ck_assert(!test_file_exists("out/a.tif") && !test_file_exists("out/b.tif"));
@@ -205,6 +207,17 @@ START_TEST(infrared_that_is_tagged_as_alpha_gets_a_note)
 }
 END_TEST
 
+START_TEST(an_alpha_band_with_a_soft_edge_gets_none)
+{
+    GDALDatasetH raster = raster_create("a.tif", GDT_Byte, 4, "PHOTOMETRIC=RGB ALPHA=YES");
+    for (int i = 0; i < RASTER_ROWS * RASTER_COLUMNS; i++)
+        raster_set(GDALGetRasterBand(raster, 4), i, fmin(i % RASTER_COLUMNS * 60, UINT8_MAX));
+    GDALClose(raster);
+    run_silently(MINIMUM "a.tif out.tif");
+    ck_assert_double_eq(cell_of("out.tif", 4, 2), 120);
+}
+END_TEST
+
 START_TEST(an_alpha_tag_that_gdal_overrules_gets_a_note)
 {
     GDALDatasetH bands = GDALCreate(GDALGetDriverByName("MEM"), "", 4, 1, 4, GDT_Byte, NULL);
@@ -226,5 +239,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, voids_in_the_halo_fail_a_tile_too);
     tcase_add_test(tests, voids_give_no_picture);
     tcase_add_test(tests, infrared_that_is_tagged_as_alpha_gets_a_note);
+    tcase_add_test(tests, an_alpha_band_with_a_soft_edge_gets_none);
     tcase_add_test(tests, an_alpha_tag_that_gdal_overrules_gets_a_note);
 }

@@ -39,9 +39,10 @@ static const char *const esri_keys[KEY_COUNT] = {
     "yllcenter", "cellsize", "dx",        "dy",        "nodata_value"};
 
 static const char *const grass_keys[KEY_COUNT] = {
-    [NCOLS] = "cols",        [NROWS] = "rows", [XLLCORNER] = "west", [YLLCORNER] = "south",
-    [NODATA_VALUE] = "null", [EAST] = "east",  [NORTH] = "north",    [TYPE] = "type",
-    [MULTIPLIER] = "multiplier", [PROJ] = "proj", [ZONE] = "zone"};
+    [NCOLS] = "cols",      [NROWS] = "rows",        [XLLCORNER] = "west",
+    [YLLCORNER] = "south", [NODATA_VALUE] = "null", [EAST] = "east",
+    [NORTH] = "north",     [TYPE] = "type",         [MULTIPLIER] = "multiplier",
+    [PROJ] = "proj",       [ZONE] = "zone"};
 
 typedef struct grid {
     cli_words *words;

@@ -13,10 +13,11 @@ static bool may_separate_thousands(const char *word, const char *mark)
            !mark[4];
 }
 
-static clplace_status fail_mixed(const char *word, long line, char mark, const char *where, char other)
+static clplace_status fail_mixed(const char *word, long line, char mark, const char *where,
+                                 char other)
 {
-    return cli_fail("line %ld: '%.40s' has '%c' where %s '%c'; " ADVICE, line, word,
-                    mark, where, other);
+    return cli_fail("line %ld: '%.40s' has '%c' where %s '%c'; " ADVICE, line, word, mark, where,
+                    other);
 }
 
 static const char *header_has(const cli_marks *marks)

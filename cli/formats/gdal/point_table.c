@@ -59,12 +59,30 @@ static role role_of_word(const char *word)
     static const struct {
         const char *word;
         role meaning;
-    } names[] = {{"x", X},           {"lon", X},        {"long", X},       {"lng", X},
-                 {"longitude", X},   {"east", X},       {"easting", X},    {"xcoord", X},
-                 {"y", Y},           {"lat", Y},        {"latitude", Y},   {"north", Y},
-                 {"northing", Y},    {"ycoord", Y},     {"id", INDEX},     {"fid", INDEX},
-                 {"index", INDEX},   {"unnamed", INDEX}, {"z", Z},         {"alt", HEIGHT},
-                 {"altitude", HEIGHT}, {"elev", HEIGHT}, {"elevation", HEIGHT}, {"height", HEIGHT},
+    } names[] = {{"x", X},
+                 {"lon", X},
+                 {"long", X},
+                 {"lng", X},
+                 {"longitude", X},
+                 {"east", X},
+                 {"easting", X},
+                 {"xcoord", X},
+                 {"y", Y},
+                 {"lat", Y},
+                 {"latitude", Y},
+                 {"north", Y},
+                 {"northing", Y},
+                 {"ycoord", Y},
+                 {"id", INDEX},
+                 {"fid", INDEX},
+                 {"index", INDEX},
+                 {"unnamed", INDEX},
+                 {"z", Z},
+                 {"alt", HEIGHT},
+                 {"altitude", HEIGHT},
+                 {"elev", HEIGHT},
+                 {"elevation", HEIGHT},
+                 {"height", HEIGHT},
                  {"value", HEIGHT}};
     for (size_t i = 0; i < CLP_COUNT(names); i++) {
         if (clp_text_matches(word, names[i].word))
@@ -138,7 +156,8 @@ static bool is_row(const reader *self, char **fields)
         numbers += is_number;
         others += !is_number && **field && !cli_text_means_missing(*field);
     }
-    return CSLCount(fields) >= 3 && (self->header_line ? numbers > 0 : numbers >= 2 && numbers > others);
+    return CSLCount(fields) >= 3 &&
+           (self->header_line ? numbers > 0 : numbers >= 2 && numbers > others);
 }
 
 /* In "0,5 9,5 101,5" commas would give fields too, but some with a space between two numbers. */
@@ -167,7 +186,8 @@ static bool is_comment(const char *text)
 {
     text += strspn(text, BLANKS);
     const size_t length = strcspn(text, BLANKS ",;|");
-    const bool is_error = length > 1 && (strchr("!?", text[length - 1]) || STARTS_WITH(text, "#N/A"));
+    const bool is_error =
+        length > 1 && (strchr("!?", text[length - 1]) || STARTS_WITH(text, "#N/A"));
     return *text && strchr("#/%", *text) && !is_error;
 }
 

@@ -1,8 +1,8 @@
 #include "formats/gdal/sidecar_users.h"
 
 #include "base/text.h"
-#include "formats/gdal/text_grid.h"
 #include "formats/gdal/support.h"
+#include "formats/gdal/text_grid.h"
 #include "message.h"
 
 #include <dirent.h>
@@ -66,7 +66,8 @@ bool cli_is_prj(const char *path)
 
 bool cli_reads_prj(const char *path)
 {
-    return clp_text_matches(cli_path_extension(path), "shp") || cli_text_kind_reads_prj(cli_text_grid_kind(path));
+    return clp_text_matches(cli_path_extension(path), "shp") ||
+           cli_text_kind_reads_prj(cli_text_grid_kind(path));
 }
 
 /* GDAL lists no world file that it does not need, but other programs read it. */

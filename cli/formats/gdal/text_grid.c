@@ -208,7 +208,8 @@ clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_sour
 
 bool cli_text_grid_open_header(const char *path, cli_source **source)
 {
-    if (cli_text_grid_kind(path) == CLI_TEXT_NONE || cli_gdal_source_new(path, source) != CLPLACE_OK)
+    if (cli_text_grid_kind(path) == CLI_TEXT_NONE ||
+        cli_gdal_source_new(path, source) != CLPLACE_OK)
         return false;
     if (cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL) == CLPLACE_OK) {
         (*source)->raster.is_text = true;

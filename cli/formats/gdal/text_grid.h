@@ -26,7 +26,8 @@ static inline bool cli_text_kind_reads_prj(cli_text_kind kind)
 /* The source belongs to cli_gdal_format. After a failure too, one that is not NULL is closed. */
 clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_source **source);
 
-/* Has GDAL open a text grid unchecked, to learn where it lies. Returns whether there is a source. */
+/* Has GDAL open a text grid unchecked, to learn where it lies. Returns whether there is a source.
+ */
 bool cli_text_grid_open_header(const char *path, cli_source **source);
 
 /* Copies the file `stem` + `suffix`, if there is one, to `copy_stem` + `suffix` in lower case. */

@@ -28,7 +28,8 @@ static clplace_status find_order(const char *path, const cli_raster *raster, boo
     return is_alike ? CLPLACE_OK : cli_fail("GDAL puts its points on another grid; convert it");
 }
 
-static clplace_status copy_rows(cli_source *grid, double marker, bool is_south_up, GDALDatasetH tiff)
+static clplace_status copy_rows(cli_source *grid, double marker, bool is_south_up,
+                                GDALDatasetH tiff)
 {
     const int rows = GDALGetRasterYSize(tiff);
     const int columns = GDALGetRasterXSize(tiff);
@@ -40,7 +41,8 @@ static clplace_status copy_rows(cli_source *grid, double marker, bool is_south_u
             cells[x] = isnan(cells[x]) ? marker : cells[x];
         const cli_window row = {0, is_south_up ? rows - 1 - y : y, columns, 1};
         if (status == CLPLACE_OK)
-            status = cli_gdal_transfer(GDALGetRasterBand(tiff, 1), GF_Write, row, GDT_Float64, cells);
+            status =
+                cli_gdal_transfer(GDALGetRasterBand(tiff, 1), GF_Write, row, GDT_Float64, cells);
     }
     free(cells);
     return status;
