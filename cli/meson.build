@@ -10,6 +10,7 @@ cli_sources = files(
   'runtime.c',
   'units.c',
 
+  'formats/alpha.c',
   'formats/axes.c',
   'formats/checkpoint.c',
   'formats/checkpoint_overwrite.c',
@@ -41,6 +42,7 @@ cli_sources = files(
   'formats/staging.c',
   'formats/stored_array.c',
   'raster/unpacked.c',
+  'raster/voids.c',
   'formats/walk.c',
   'formats/words.c',
 
@@ -119,6 +121,7 @@ gdal = dependency('gdal', version: '>=3.0', required: get_option('gdal'), includ
 if gdal.found()
   cli_dependencies += declare_dependency(dependencies: gdal, compile_args: '-DCLI_HAS_GDAL')
   cli_sources += files(
+    'formats/gdal/alpha_tag.c',
     'formats/gdal/ascii_grid.c',
     'formats/gdal/container.c',
     'formats/gdal/convert.c',
@@ -132,6 +135,8 @@ if gdal.found()
     'formats/gdal/inspect.c',
     'formats/gdal/lossy.c',
     'formats/gdal/members.c',
+    'formats/gdal/point_grid.c',
+    'formats/gdal/point_table.c',
     'formats/gdal/quantities.c',
     'formats/gdal/remedy.c',
     'formats/gdal/sample.c',
@@ -144,6 +149,10 @@ if gdal.found()
     'formats/gdal/stack_ome.c',
     'formats/gdal/stack_shaped.c',
     'formats/gdal/support.c',
+    'formats/gdal/text_cells.c',
+    'formats/gdal/text_grid.c',
+    'formats/gdal/text_mosaic.c',
+    'formats/gdal/text_tile.c',
     'formats/gdal/tiff.c',
     'formats/gdal/tiff_chain.c',
     'formats/gdal/tiff_copy.c',

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #define DIGITS "0123456789"
-#define SEPARATORS " ;:\""
+#define SEPARATORS " \t;:\""
 
 enum {
     LINE_SIZE = 512,
@@ -179,6 +179,33 @@ static bool has_empty_cell(const char *text)
     return false;
 }
 
+/* What the lines whose fields are set apart by tabs have shown. */
+typedef struct tab_table {
+    bool has_alpha;   /* Some stop has five fields. */
+    long line_of_gap; /* This one has four, and two tabs in a row or one at its start. */
+} tab_table;
+
+/*
+ * Tabs are also repeated to align columns. So they stand for an empty cell only in a line that has
+ * fewer fields than others, where alpha would be read as blue.
+ */
+static void note_tabs(tab_table *table, const char *text, long line)
+{
+    const size_t length = strcspn(text, "#/");
+    int count = 0;
+    bool has_gap = false;
+    bool follows_gap = false;
+    for (const char *cell = text; cell < text + length; cell += strcspn(cell, "\t") + 1) {
+        const bool is_empty = strspn(cell, " \"") == strcspn(cell, "\t#/");
+        count += !is_empty;
+        has_gap |= follows_gap && !is_empty;
+        follows_gap = is_empty;
+    }
+    table->has_alpha |= count == 5 && strchr(DIGITS "+-.", text[strspn(text, SEPARATORS)]);
+    if (count == 4 && has_gap && !table->line_of_gap)
+        table->line_of_gap = line;
+}
+
 /* Such a line would pass for a comment, and its colour would be lost. */
 static bool starts_with_spreadsheet_error(const char *text)
 {
@@ -212,19 +239,19 @@ static clplace_status read_line(cli_colormap *map, char *text, bool *has_labels)
 static clplace_status read_lines(cli_words *words, cli_colormap *map)
 {
     bool has_labels = false; /* QGIS writes one after each alpha. */
-    for (bool has_word = cli_words_next(words); has_word;) {
-        const long number = words->line;
-        char text[LINE_SIZE] = "";
-        for (; has_word && words->line == number; has_word = cli_words_next(words))
-            clp_text_append(text, sizeof text, "%s%s", *text ? " " : "", words->word);
-        const clplace_status status = read_line(map, text, &has_labels);
+    tab_table tabs = {false, 0};
+    for (char text[LINE_SIZE]; cli_words_next_line(words, text, sizeof text);) {
+        note_tabs(&tabs, text, words->line);
+        const clplace_status status = read_line(map, text + strspn(text, " \t"), &has_labels);
         if (status != CLPLACE_OK) {
-            clp_error_prefix("line %ld", number);
+            clp_error_prefix("line %ld", words->line);
             return status;
         }
     }
     if (ferror(words->file))
         return cli_fail_errno();
+    if (tabs.has_alpha && tabs.line_of_gap)
+        return cli_fail("line %ld: one of its fields is empty", tabs.line_of_gap);
     return map->count >= 2 ? CLPLACE_OK
                            : cli_fail("it needs two or more lines such as '100 255 128 0'");
 }
