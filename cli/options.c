@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "base/error.h"
+#include "typed_values.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -94,6 +95,17 @@ bool cli_word_names(const char *word, const char *name)
            (word[2 + length] == '\0' || word[2 + length] == '=');
 }
 
+/* The placeholder of a list has a comma, and brackets around the values that may be left out. */
+static clplace_status read_value(const cli_option *option, const char *value, void *field)
+{
+    const bool is_list = value && strchr(option->placeholder, ',');
+    if (is_list)
+        CLP_TRY(cli_value_check_commas(value, strchr(option->placeholder, '[') != NULL));
+    if (value)
+        CLP_TRY(cli_value_tidy(&value, is_list));
+    return cli_value_explain(value, option->read(value, field));
+}
+
 clplace_status cli_option_read(const cli_option *option, const char *word, cli_arguments *arguments,
                                void *target)
 {
@@ -106,7 +118,7 @@ clplace_status cli_option_read(const cli_option *option, const char *word, cli_a
             return clp_fail_argument("--%s needs a value: %s", option->name, option->placeholder);
         value = *arguments->next++;
     }
-    const clplace_status status = option->read(value, (char *)target + option->offset);
+    const clplace_status status = read_value(option, value, (char *)target + option->offset);
     if (status != CLPLACE_OK)
         clp_error_prefix("--%s", option->name);
     return status;

@@ -3,6 +3,7 @@
 
 #include "base/settings.h"
 #include "commands/commands.h"
+#include "formats/model_folder.h"
 #include "help.h"
 #include "message.h"
 
@@ -45,7 +46,9 @@ static void print_details(const cli_arguments *arguments)
 {
     (void)arguments;
     printf("\nMODEL is a .safetensors file, an index of shards, or a folder with either.\n"
-           "The prefix 'module.' is dropped from its names.\n\nActions:\n");
+           "The prefix 'module.' is dropped from its names.\n"
+           "A FOLDER also gets the config and the tokenizer, so that Transformers loads it.\n"
+           "\nActions:\n");
     cli_help_row("inspect", "list the tensors and the metadata");
     cli_help_row("merge", "write the tensors again, with an adapter's W += (alpha / r) B A");
 }
@@ -64,9 +67,12 @@ static clplace_status check_inspect(const char *const *words, const cli_merge_re
 static clplace_status check_merge(const char *const *words)
 {
     if (!words[OUTPUT])
-        return clp_fail_argument("expected MODEL and OUT" CLI_SAFETENSORS_ENDING SEE_HELP);
-    if (!cli_has_ending(words[OUTPUT], CLI_SAFETENSORS_ENDING))
-        return clp_fail_argument("cannot write '%s': its name must end in " CLI_SAFETENSORS_ENDING,
+        return clp_fail_argument("expected MODEL, and OUT" CLI_SAFETENSORS_ENDING
+                                 " or a folder" SEE_HELP);
+    if (!cli_has_ending(words[OUTPUT], CLI_SAFETENSORS_ENDING) &&
+        !cli_names_model_folder(words[OUTPUT]))
+        return clp_fail_argument("cannot write '%s': its name must end in " CLI_SAFETENSORS_ENDING
+                                 ", or in / for a folder",
                                  words[OUTPUT]);
     return CLPLACE_OK;
 }
@@ -104,7 +110,7 @@ static clplace_status run(cli_call *call)
 const cli_command cli_bundle_command = {
     .name = "bundle",
     .summary = "list a model in safetensors, or merge its shards and a LoRA adapter",
-    .usage = "inspect MODEL [--json] | merge MODEL [OPTIONS] OUT.safetensors",
+    .usage = "inspect MODEL [--json] | merge MODEL [OPTIONS] OUT.safetensors|FOLDER",
     .actions = "inspect merge",
     .common = CLI_TAKES_ALL,
     .options = options,

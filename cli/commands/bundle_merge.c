@@ -3,6 +3,7 @@
 #include "bundle/merge.h"
 #include "commands/bundle.h"
 #include "formats/checkpoint_writer.h"
+#include "formats/model_folder.h"
 #include "json.h"
 #include "message.h"
 #include "progress.h"
@@ -19,6 +20,7 @@ typedef struct job {
     const cli_checkpoint *model;
     clplace_runtime *runtime;
     clp_adapter adapter;
+    clp_safetensors *open_shard;
     const clp_update **updates; /* by weight; NULL where the adapter has none */
     size_t changed_count;
     clplace_report report;
@@ -73,6 +75,10 @@ static clplace_status supply(void *user, size_t index, cli_writer *writer)
     const cli_weight *weight = &work->model->weights[index];
     if (weight->tensor->bytes == 0)
         return CLPLACE_OK;
+    if (work->open_shard && work->open_shard != weight->file)
+        clp_safetensors_suspend(work->open_shard);
+    work->open_shard = weight->file;
+    CLP_TRY(clp_safetensors_resume(weight->file));
     clp_merge merge = {work->runtime, &work->adapter, work->updates[index],
                        .report = &work->report};
     const clplace_status status = put_bands(work, weight, &merge, writer);
@@ -85,6 +91,8 @@ static clplace_status compare_weights(const void *user, size_t first, size_t sec
     const cli_checkpoint *model = user;
     const cli_weight *a = &model->weights[first];
     const cli_weight *b = &model->weights[second];
+    CLP_TRY(clp_safetensors_resume(a->file));
+    CLP_TRY(clp_safetensors_resume(b->file));
     return clp_safetensors_compare(a->file, a->tensor, b->file, b->tensor, are_same);
 }
 
@@ -154,6 +162,22 @@ static clplace_status write_model(job *work, cli_writer *writer, const cli_commo
     return common->json ? print_json(work, writer->written) : CLPLACE_OK;
 }
 
+static clplace_status aim_at_folder(cli_writer *writer, cli_model_folder *folder,
+                                    const cli_merge_request *request)
+{
+    CLP_TRY(cli_model_folder_open(folder, request->output, writer->model, request->adapter,
+                                  request->overwrite));
+    writer->path = folder->weights_path;
+    writer->copies = folder->copies;
+    writer->stale = folder->stale;
+    /* Transformers 4 refuses weights that do not name their framework. */
+    json_t *metadata = writer->model->metadata;
+    if (!json_object_get(metadata, "format") &&
+        json_object_set_new(metadata, "format", json_string("pt")) != 0)
+        return clp_fail_host_memory();
+    return CLPLACE_OK;
+}
+
 clplace_status cli_bundle_merge(const cli_checkpoint *model, const cli_merge_request *request,
                                 clplace_runtime *runtime, const cli_common *common)
 {
@@ -166,9 +190,13 @@ clplace_status cli_bundle_merge(const cli_checkpoint *model, const cli_merge_req
                          .user = &work};
     clplace_status status = fit_adapter(&work, request->adapter);
     writer.adapter_path = work.adapter.file.path;
+    cli_model_folder folder = {0};
+    if (status == CLPLACE_OK && cli_names_model_folder(request->output))
+        status = aim_at_folder(&writer, &folder, request);
     if (status == CLPLACE_OK)
         status = write_model(&work, &writer, common);
     cli_writer_close(&writer);
+    cli_model_folder_close(&folder);
     free((void *)work.updates);
     clp_adapter_close(&work.adapter);
     return status;

@@ -1,19 +1,11 @@
 /* The options of `clplace filter` that belong to no operation. */
 #include "base/text.h"
-#include "base/type.h"
 #include "commands/filter_line.h"
 #include "folder/pool.h"
+#include "typed_values.h"
 
 #include <math.h>
 #include <string.h>
-
-static clplace_status read_dtype(const char *text, void *field)
-{
-    if (clp_type_from_name(text, field))
-        return CLPLACE_OK;
-    return clp_fail_argument(
-        "unknown type '%s'; expected int8 to int64, uint8 to uint64, float32 or float64", text);
-}
 
 static clplace_status read_nan_policy(const char *text, void *field)
 {
@@ -87,7 +79,8 @@ const cli_option cli_filter_options[] = {
      read_branch_name, FIELD(branch_name)},
     {"residual", NULL, "write the input minus the result: local relief", cli_read_flag,
      FIELD(output.residual)},
-    {"dtype", "T", "the output's type, by NumPy's name", read_dtype, FIELD(output.dtype)},
+    {"dtype", "T", "the output's type, by NumPy's or GDAL's name", cli_read_type,
+     FIELD(output.dtype)},
     {"stretch", "LOW,HIGH", "write a picture: bytes from 1 at LOW to 255 at HIGH", cli_read_range,
      FIELD(output.stretch)},
     {"colormap", "MAP", "a picture's colours: gray, diverging, sequential or a colour file",

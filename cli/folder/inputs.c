@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "folder/file_list.h"
+#include "folder/listings.h"
 #include "formats/protection.h"
 #include "message.h"
 
@@ -186,6 +187,7 @@ clplace_status cli_inputs_find(cli_inputs *inputs, const cli_filter_request *req
                                const char *const *names, size_t count)
 {
     *inputs = (cli_inputs){.texts = json_array()};
+    CLP_TRY(cli_listings_avoid(request, names, count));
     for (size_t i = 0; i < count; i++)
         CLP_TRY(cli_is_plain_folder(names[i]) ? add_folder(inputs, request, names[i])
                                               : add_path(inputs, names[i]));

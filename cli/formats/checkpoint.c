@@ -31,6 +31,7 @@ static clplace_status open_shard(clp_safetensors *file, const char *index_path, 
         return cli_fail("the index '%s' names '%s', which is outside its folder", index_path, name);
     char *path = beside(index_path, name);
     const clplace_status status = path ? clp_safetensors_open(file, path) : clp_fail_host_memory();
+    clp_safetensors_suspend(file);
     free(path);
     return status;
 }
@@ -153,7 +154,7 @@ static clplace_status open_file_or_folder(cli_checkpoint *model, const char *pat
     return status;
 }
 
-static clplace_status add_weight(cli_checkpoint *model, const clp_safetensors *file,
+static clplace_status add_weight(cli_checkpoint *model, clp_safetensors *file,
                                  const clp_tensor *tensor)
 {
     const char *name = clp_name_unwrapped(tensor->name);
@@ -170,7 +171,7 @@ static clplace_status add_weight(cli_checkpoint *model, const clp_safetensors *f
     return clp_names_set(model->names, name, model->count++);
 }
 
-static clplace_status add_file(cli_checkpoint *model, const clp_safetensors *file)
+static clplace_status add_file(cli_checkpoint *model, clp_safetensors *file)
 {
     for (size_t i = 0; i < file->header.count; i++)
         CLP_TRY(add_weight(model, file, &file->header.tensors[i]));
@@ -201,10 +202,15 @@ clplace_status cli_checkpoint_open(cli_checkpoint *model, const char *path)
     return CLPLACE_OK;
 }
 
+const char *cli_checkpoint_path(const cli_checkpoint *model)
+{
+    return model->index_path ? model->index_path : model->files->path;
+}
+
 clplace_status cli_checkpoint_read_config(const cli_checkpoint *model, json_t **config)
 {
     *config = NULL;
-    char *path = beside(model->index_path ? model->index_path : model->files->path, "config.json");
+    char *path = beside(cli_checkpoint_path(model), "config.json");
     if (!path)
         return clp_fail_host_memory();
     const bool is_missing = access(path, F_OK) != 0 && errno == ENOENT;

@@ -1,4 +1,5 @@
-/* A model in safetensors: one file, or shards with an index. Only the headers are in memory. */
+/* A model in safetensors: one file, or shards with an index. Only the headers are in memory,
+ * and a shard is open only from clp_safetensors_resume() until it is suspended again. */
 #ifndef CLI_FORMATS_CHECKPOINT_H
 #define CLI_FORMATS_CHECKPOINT_H
 
@@ -10,7 +11,7 @@
 typedef struct cli_weight {
     const char *name; /* the tensor's, without "module." */
     const clp_tensor *tensor;
-    const clp_safetensors *file;
+    clp_safetensors *file;
 } cli_weight;
 
 typedef struct cli_checkpoint {
@@ -31,6 +32,9 @@ typedef struct cli_checkpoint {
  */
 clplace_status cli_checkpoint_open(cli_checkpoint *model, const char *path);
 void cli_checkpoint_close(cli_checkpoint *model);
+
+/* The path of the index, or of the only file. */
+const char *cli_checkpoint_path(const cli_checkpoint *model);
 
 /* The config.json beside the model, to release; NULL if there is none. */
 clplace_status cli_checkpoint_read_config(const cli_checkpoint *model, json_t **config);

@@ -1,6 +1,7 @@
 #include "formats/checkpoint_writer.h"
 
 #include "base/json_text.h"
+#include "base/region.h"
 #include "base/text.h"
 #include "formats/checkpoint_overwrite.h"
 #include "formats/commit.h"
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    WIDEST_ELEMENT = 8
+    WIDEST_ELEMENT = 8,
+    COPIED_BYTES = 1 << 16
 };
 
 /* The weights of one file. */
@@ -203,7 +205,7 @@ static clplace_status open_staging(cli_writer *writer, const char *destination, 
                                    .shard_paths = writer->shard_paths,
                                    .is_allowed = writer->may_overwrite};
     cli_staging *staging = &writer->staging;
-    json_t *stale = json_array();
+    json_t *stale = writer->stale ? json_copy(writer->stale) : json_array();
     clplace_status status = cli_overwrite_check(&request, stale);
     if (status == CLPLACE_OK)
         status =
@@ -214,6 +216,47 @@ static clplace_status open_staging(cli_writer *writer, const char *destination, 
     }
     json_decref(stale);
     return status;
+}
+
+static clplace_status about_source(const char *source, clplace_status status)
+{
+    if (status != CLPLACE_OK)
+        clp_error_prefix("cannot read '%s'", source);
+    return status;
+}
+
+static clplace_status copy_bytes(cli_writer *writer, const char *source, clp_input *input)
+{
+    CLP_TRY(about_source(source, clp_input_open(input, source)));
+    for (int64_t start = 0; start < input->bytes; start += COPIED_BYTES) {
+        char data[COPIED_BYTES];
+        const int64_t bytes = clp_min(COPIED_BYTES, input->bytes - start);
+        CLP_TRY(about_source(source, clp_input_read(input, start, bytes, data)));
+        CLP_TRY(cli_writer_put(writer, data, bytes));
+    }
+    return CLPLACE_OK;
+}
+
+/* A link is followed, because those in Hugging Face's cache lead nowhere from another folder. */
+static clplace_status copy_file(cli_writer *writer, const char *name, const char *source)
+{
+    char path[PATH_MAX];
+    CLP_TRY(cli_path_beside(path, writer->path, name));
+    CLP_TRY(note_written(writer, path));
+    CLP_TRY(open_file(writer, name));
+    clp_input input = {0};
+    const clplace_status status = copy_bytes(writer, source, &input);
+    clp_input_close(&input);
+    return status == CLPLACE_OK ? close_file(writer) : status;
+}
+
+static clplace_status copy_files(cli_writer *writer)
+{
+    const char *name;
+    const json_t *source;
+    json_object_foreach (writer->copies, name, source)
+        CLP_TRY(copy_file(writer, name, json_string_value(source)));
+    return CLPLACE_OK;
 }
 
 static clplace_status write_sharded(cli_writer *writer)
@@ -239,6 +282,7 @@ clplace_status cli_writer_run(cli_writer *writer)
         CLP_TRY(name_shards(writer));
     CLP_TRY(open_staging(writer, destination, is_sharded));
     CLP_TRY(note_written(writer, destination));
+    CLP_TRY(copy_files(writer));
     CLP_TRY(is_sharded ? write_sharded(writer)
                        : write_shard(writer, (shard){0, writer->model->count}, staging->name));
     return about_output(writer, cli_staging_commit(staging));

@@ -18,6 +18,8 @@ struct cli_writer {
     const char *path;
     int64_t shard_bytes; /* the most data in a shard of several tensors; 0: one file, no index */
     bool may_overwrite;
+    json_t *copies; /* Files to put beside the model, as in model_folder.h. It may be NULL, */
+    json_t *stale;  /* and so may this list of further old files to remove. */
     cli_weight_fn supply;
     void *user;
 

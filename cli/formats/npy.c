@@ -26,9 +26,21 @@ typedef struct npy_sink {
     cli_stored_array array; /* the first band */
 } npy_sink;
 
+/* An NPZ file is a zip archive of NPY files, so its first member's name tells it from others. */
+static bool is_npz(const unsigned char head[CLI_PROBE_SIZE])
+{
+    enum {
+        NAME_LENGTH_AT = 26,
+        NAME_AT = 30
+    };
+    const int end = NAME_AT + head[NAME_LENGTH_AT] + 256 * head[NAME_LENGTH_AT + 1];
+    return memcmp(head, "PK\3\4", 4) == 0 && end <= CLI_PROBE_SIZE &&
+           memcmp(head + end - 4, ".npy", 4) == 0;
+}
+
 static bool npy_reads(const unsigned char head[CLI_PROBE_SIZE])
 {
-    return memcmp(head, CLI_NPY_MAGIC, CLI_NPY_MAGIC_SIZE) == 0;
+    return memcmp(head, CLI_NPY_MAGIC, CLI_NPY_MAGIC_SIZE) == 0 || is_npz(head);
 }
 
 static clplace_status read_header(npy_source *npy)
@@ -36,9 +48,12 @@ static clplace_status read_header(npy_source *npy)
     struct stat facts;
     if (npy->array.file < 0 || fstat(npy->array.file, &facts) != 0)
         return cli_fail_errno();
-    unsigned char bytes[CLI_NPY_MAX_HEADER];
+    unsigned char bytes[CLI_NPY_MAX_HEADER] = {0};
     const int64_t size = facts.st_size < CLI_NPY_MAX_HEADER ? facts.st_size : CLI_NPY_MAX_HEADER;
     CLP_TRY(cli_transfer_bytes(npy->array.file, CLI_READ, bytes, size, 0));
+    if (is_npz(bytes))
+        return cli_fail("it is an NPZ archive of arrays; unzip it, or save one array with "
+                        "numpy.save");
     return cli_npy_header_parse(bytes, (size_t)size, facts.st_size, &npy->header);
 }
 

@@ -4,6 +4,7 @@
 #include "base/type.h"
 #include "formats/identity.h"
 #include "message.h"
+#include "raster/unpacked.h"
 
 #include <stdlib.h>
 
@@ -30,14 +31,14 @@ static clplace_status read_with_holes(cli_context *context, int band, cli_rectan
     const int data_band = cli_raster_data_bands(&context->input->raster, band);
     if (cli_rectangles_meet(area, context->place)) {
         const cli_box box = cli_box_within(area, context->place);
-        return cli_source_read_with_holes(context->input, data_band, &box, NULL, cells, holes);
+        return cli_source_read_with_holes(context->input_feed, data_band, &box, NULL, cells, holes);
     }
     if (!context->mosaic)
         return cli_neighbours_read(&context->neighbours, data_band, area, cells, holes);
     const cli_box box = cli_box_within(area, (cli_rectangle){0});
     const cli_nodata nodata = mosaic_nodata(context, band, data_band);
     const clplace_status status =
-        cli_source_read_with_holes(context->mosaic, data_band, &box, &nodata, cells, holes);
+        cli_source_read_with_holes(context->mosaic_feed, data_band, &box, &nodata, cells, holes);
     if (status != CLPLACE_OK)
         clp_error_prefix("its context '%s'", context->mosaic->path);
     return status;
@@ -86,7 +87,7 @@ static clplace_status read_part(const request *asked, cli_rectangle part)
 /* With one nodata the input's cells need no translation, and go straight to their place. */
 static clplace_status read_core(const request *asked, cli_rectangle core)
 {
-    cli_source *input = asked->context->input;
+    cli_source *input = asked->context->input_feed;
     const cli_box box = cli_box_within(core, asked->context->place);
     if (!asked->context->has_one_nodata)
         return read_part(asked, core);
@@ -213,8 +214,18 @@ clplace_status cli_context_of_survey(cli_context *context, cli_source *input, cl
     return describe(context, neighbours->place.shape, may_add_holes || !context->has_one_nodata);
 }
 
+clplace_status cli_context_feed(cli_context *context, cli_source *input_feed,
+                                const char *spill_folder)
+{
+    context->input_feed = input_feed;
+    context->neighbours.spill_folder = spill_folder;
+    return context->mosaic ? cli_unpack(context->mosaic, spill_folder, &context->mosaic_feed)
+                           : CLPLACE_OK;
+}
+
 void cli_context_close(cli_context *context)
 {
+    cli_source_close(context->mosaic_feed);
     cli_neighbours_close(&context->neighbours);
     free(context->base.raster.bands);
     *context = (cli_context){0};

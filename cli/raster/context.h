@@ -10,9 +10,10 @@
 typedef struct cli_context {
     cli_source base; /* It has the input's bands, and the shape of the mosaic or the survey. */
     cli_source *input;
-    cli_rectangle place; /* The input lies here. */
-    cli_source *mosaic;  /* It is NULL in a survey. */
-    cli_number nodata;   /* This is --nodata. */
+    cli_rectangle place;                  /* The input lies here. */
+    cli_source *mosaic;                   /* It is NULL in a survey. */
+    cli_source *input_feed, *mosaic_feed; /* Cells are read through these; see unpacked.h. */
+    cli_number nodata;                    /* This is --nodata. */
     cli_neighbour_reader neighbours;
     bool has_one_nodata; /* If it is false, each file's nodata marks only that file's holes. */
 } cli_context;
@@ -27,6 +28,10 @@ clplace_status cli_context_of_mosaic(cli_context *context, cli_source *input, cl
 clplace_status cli_context_of_survey(cli_context *context, cli_source *input, cli_number nodata,
                                      const cli_neighbours *neighbours, const cli_halo *halo);
 void cli_context_close(cli_context *context);
+
+/* This must come before any cell is read. `input_feed` and `spill_folder` are borrowed. */
+clplace_status cli_context_feed(cli_context *context, cli_source *input_feed,
+                                const char *spill_folder);
 
 /* A digest of all that the context gives the input: the halo's shape, its cells and its holes. */
 clplace_status cli_context_digest(cli_context *context, const cli_halo *halo, clp_digest *digest);

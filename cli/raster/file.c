@@ -8,7 +8,6 @@
 #include "raster/bands.h"
 #include "raster/percentiles.h"
 #include "raster/sink_plan.h"
-#include "raster/unpacked.h"
 
 #include <stdlib.h>
 
@@ -17,7 +16,6 @@ _Static_assert((int)CLI_MAX_BRANCHES <= (int)CLI_MAX_STAGINGS, "all outputs can 
 typedef struct job {
     cli_bands bands;
     cli_filter_input *input;
-    cli_source *unpacked; /* It is NULL unless the input is filtered from a copy. */
     cli_raster_files input_files;
     cli_output *outputs, *end;
 } job;
@@ -148,11 +146,6 @@ static clplace_status finish_picture_files(const job *work)
 
 static clplace_status fill_outputs(job *work)
 {
-    cli_source *source = work->input->source;
-    if (work->bands.feed == source && cli_is_worth_unpacking(&source->raster)) {
-        CLP_TRY(reading(work, cli_unpack(source, &work->outputs->staging, &work->unpacked)));
-        work->bands.feed = work->unpacked;
-    }
     CLP_TRY(blame_pass(work, cli_filter_bands(&work->bands)));
     for (cli_output *output = work->outputs; output < work->end; output++) {
         const clplace_status status = cli_holes_write(&output->holes);
@@ -210,7 +203,7 @@ static clplace_status run(job *work)
     cli_bands *bands = &work->bands;
     CLP_TRY(choose_formats(work));
     CLP_TRY(cli_filter_input_open(input, bands->request));
-    bands->feed = input->context.input ? &input->context.base : input->source;
+    bands->feed = input->context.input ? &input->context.base : input->feed;
     CLP_TRY(plan_outputs(work));
     if (bands->task->candidates)
         return blame_pass(work, cli_filter_bands(bands));
@@ -245,9 +238,6 @@ clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_reques
                 .outputs = outputs,
                 .end = outputs + count};
     const clplace_status status = count > 0 ? run(&work) : CLPLACE_OK;
-
-    /* NFS keeps a folder in which a file is open, so the copy is closed before its folder goes. */
-    cli_source_close(work.unpacked);
     for (int i = 0; i < count; i++)
         cli_output_close(&outputs[i]);
     free(outputs);

@@ -4,6 +4,7 @@
 #include "raster/graph.h"
 #include "raster/picture.h"
 #include "raster/quantities.h"
+#include "raster/unpacked.h"
 
 #include <stdlib.h>
 
@@ -118,6 +119,18 @@ static clplace_status measure(cli_filter_input *input, const cli_filter_request 
     return CLPLACE_OK;
 }
 
+static clplace_status open_feeds(cli_filter_input *input, const cli_filter_request *request)
+{
+    char *folder = input->spill_folder;
+    CLP_TRY(request->output_dir
+                ? cli_path_join(folder, request->output_dir, ".")
+                : cli_path_beside(
+                      folder, request->outputs && *request->outputs ? *request->outputs : "", "."));
+    CLP_TRY(cli_unpack(input->source, folder, &input->feed));
+    return input->context.input ? cli_context_feed(&input->context, input->feed, folder)
+                                : CLPLACE_OK;
+}
+
 clplace_status cli_filter_input_open(cli_filter_input *input, const cli_filter_request *request)
 {
     if (input->is_open)
@@ -131,6 +144,7 @@ clplace_status cli_filter_input_open(cli_filter_input *input, const cli_filter_r
     if (input->mosaic)
         CLP_TRY(about_mosaic(input, open_mosaic(input, request)));
     CLP_TRY(measure(input, request));
+    CLP_TRY(about_input(input, open_feeds(input, request)));
     input->is_open = true;
     return CLPLACE_OK;
 }
@@ -138,6 +152,7 @@ clplace_status cli_filter_input_open(cli_filter_input *input, const cli_filter_r
 void cli_filter_input_close(cli_filter_input *input)
 {
     cli_context_close(&input->context);
+    cli_source_close(input->feed);
     cli_source_close(input->source);
     free(input->heights);
     *input = (cli_filter_input){input->path, input->mosaic, .neighbours = input->neighbours};

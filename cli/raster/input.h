@@ -13,6 +13,8 @@ typedef struct cli_filter_input {
 
     bool is_open;
     cli_source *source;
+    cli_source *feed; /* The cells of `source` are read through this; see unpacked.h. */
+    char spill_folder[PATH_MAX];
     cli_context context; /* Its `input` is NULL if there is none. */
 
     /* These are read from the files only if the request uses them, and else are plain. */

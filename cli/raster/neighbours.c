@@ -1,6 +1,7 @@
 #include "raster/neighbours.h"
 
 #include "message.h"
+#include "raster/unpacked.h"
 
 #include <stdlib.h>
 
@@ -13,13 +14,23 @@ clplace_status cli_neighbours_open(cli_neighbour_reader *reader, const cli_neigh
 {
     *reader = (cli_neighbour_reader){.neighbours = neighbours, .nodata = nodata};
     reader->sources = (cli_source **)calloc(neighbours->count + 1, sizeof(cli_source *));
-    return reader->sources ? CLPLACE_OK : clp_fail_host_memory();
+    reader->feeds = (cli_source **)calloc(neighbours->count + 1, sizeof(cli_source *));
+    return reader->sources && reader->feeds ? CLPLACE_OK : clp_fail_host_memory();
+}
+
+static void close_tile(cli_neighbour_reader *reader, size_t index)
+{
+    reader->open_count -= reader->sources[index] != NULL;
+    cli_source_close(reader->feeds[index]);
+    cli_source_close(reader->sources[index]);
+    reader->sources[index] = reader->feeds[index] = NULL;
 }
 
 void cli_neighbours_close(cli_neighbour_reader *reader)
 {
-    for (size_t i = 0; reader->sources && i < reader->neighbours->count; i++)
-        cli_source_close(reader->sources[i]);
+    for (size_t i = 0; reader->open_count > 0; i++)
+        close_tile(reader, i);
+    free((void *)reader->feeds);
     free((void *)reader->sources);
     *reader = (cli_neighbour_reader){0};
 }
@@ -27,11 +38,8 @@ void cli_neighbours_close(cli_neighbour_reader *reader)
 static void make_room(cli_neighbour_reader *reader)
 {
     while (reader->open_count >= MAX_OPEN) {
-        cli_source **source = &reader->sources[reader->next_to_close];
+        close_tile(reader, reader->next_to_close);
         reader->next_to_close = (reader->next_to_close + 1) % reader->neighbours->count;
-        reader->open_count -= *source != NULL;
-        cli_source_close(*source);
-        *source = NULL;
     }
 }
 
@@ -97,6 +105,8 @@ static clplace_status read_tile(cli_neighbour_reader *reader, size_t index, int 
     const cli_tile *tile = &reader->neighbours->tiles[index];
     cli_source *source;
     CLP_TRY(cli_neighbours_source(reader, index, &source));
+    if (!reader->feeds[index])
+        CLP_TRY(cli_unpack(source, reader->spill_folder, &reader->feeds[index]));
     patch part = {.area = cli_rectangle_overlap(tile->area, whole->area)};
     const size_t count = cli_rectangle_cells(part.area);
     const size_t cell_size = clplace_type_size(source->raster.type);
@@ -105,8 +115,8 @@ static clplace_status read_tile(cli_neighbour_reader *reader, size_t index, int 
         return clp_fail_host_memory();
     part.holes = (uint8_t *)part.cells + count * cell_size;
     const cli_box box = cli_box_within(part.area, tile->area);
-    const clplace_status status =
-        cli_source_read_with_holes(source, data_band, &box, NULL, part.cells, part.holes);
+    const clplace_status status = cli_source_read_with_holes(reader->feeds[index], data_band, &box,
+                                                             NULL, part.cells, part.holes);
     if (status == CLPLACE_OK)
         copy_valid(&part, whole, cell_size);
     free(part.cells);

@@ -22,8 +22,9 @@ typedef struct cli_neighbours {
 /* Opens the tiles as they are needed, and keeps only so many open. */
 typedef struct cli_neighbour_reader {
     const cli_neighbours *neighbours;
-    cli_number nodata; /* If it is set, it replaces that of every tile. */
-    cli_source **sources;
+    cli_number nodata;        /* If it is set, it replaces that of every tile. */
+    const char *spill_folder; /* The owner sets this before any cell is read; see unpacked.h. */
+    cli_source **sources, **feeds;
     size_t open_count, next_to_close;
 } cli_neighbour_reader;
 

@@ -1,8 +1,10 @@
 #include "raster/steps.h"
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "formats/format.h"
 #include "message.h"
+#include "typed_values.h"
 
 #include <stdlib.h>
 
@@ -126,7 +128,7 @@ clplace_status cli_chain_read(cli_chain *chain, const char *word, cli_arguments 
     step->argument_count++;
     *argument = clplace_argument_text(option.name, text);
     if (!parameter.info.is_array)
-        return check_value(&step->operation, argument);
+        return cli_value_explain(text, check_value(&step->operation, argument));
     chain->files[chain->file_count++] = (cli_step_file){option.name, text, .argument = argument};
     return CLPLACE_OK;
 }
@@ -137,8 +139,11 @@ static clplace_status read_array(cli_step_file *file, cli_source *source)
     if (raster->band_count != 1)
         return cli_fail("it has %d bands instead of one", raster->band_count);
     const cli_box whole = cli_raster_whole(raster);
-    file->cells =
-        calloc((size_t)cli_box_cells(&whole, raster->rank) + 1, clplace_type_size(raster->type));
+    const int64_t count = cli_box_cells(&whole, raster->rank);
+    if (count > CLP_MAX_FOOTPRINT_CELLS)
+        return clp_fail_argument("it spans %.0f cells; the most is %d", (double)count,
+                                 CLP_MAX_FOOTPRINT_CELLS);
+    file->cells = calloc((size_t)count + 1, clplace_type_size(raster->type));
     if (!file->cells)
         return clp_fail_host_memory();
     CLP_TRY(source->format->read(source, 0, &whole, raster->type, file->cells));

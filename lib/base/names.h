@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <fnmatch.h>
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -20,6 +21,14 @@ static inline bool clp_names_find(const json_t *names, const char *name, size_t 
     const json_t *found = json_object_get(names, name);
     *index = (size_t)json_integer_value(found);
     return found != NULL;
+}
+
+/* The patterns are a shell's, so * matches no leading dot. Their list ends with NULL. */
+static inline bool clp_name_is_among(const char *name, const char *const *patterns)
+{
+    while (*patterns && fnmatch(*patterns, name, FNM_PERIOD) != 0)
+        patterns++;
+    return *patterns != NULL;
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/region.h"
 #include "base/text.h"
 #include "base/type.h"
+#include "bundle/weight_name.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -57,11 +58,14 @@ static bool is_spare(const clp_header *header, const char *key)
     return has_plain;
 }
 
-static clplace_status read_key(const char *key, role *found)
+static const char *after_prefix(const char *key)
 {
     key = clp_name_unwrapped(key);
-    if (strncmp(key, PEFT_PREFIX, strlen(PEFT_PREFIX)) == 0)
-        key += strlen(PEFT_PREFIX);
+    return strncmp(key, PEFT_PREFIX, strlen(PEFT_PREFIX)) == 0 ? key + strlen(PEFT_PREFIX) : key;
+}
+
+static clplace_status read_plain_key(const char *key, role *found)
+{
     for (size_t i = 0; i < CLP_COUNT(factor_keys); i++) {
         const char *part = strstr(key, factor_keys[i].part);
         if (part && is_ending(part + strlen(factor_keys[i].part), factor_keys[i].ending)) {
@@ -75,6 +79,15 @@ static clplace_status read_key(const char *key, role *found)
                                  strstr(key, "magnitude") ? "DoRA" : "a variant of LoRA");
     *found = (role){.weight_name = without(key, ".base_layer.")};
     return CLPLACE_OK;
+}
+
+static clplace_status read_key(const char *key, role *found)
+{
+    char *plain = clp_weight_name_plain(key);
+    const clplace_status status =
+        plain ? read_plain_key(after_prefix(plain), found) : clp_fail_host_memory();
+    free(plain);
+    return status;
 }
 
 /* Takes ownership of `name`. */
@@ -134,21 +147,31 @@ static clplace_status check_factors(const clp_update *update, int64_t rank)
     return CLPLACE_OK;
 }
 
-static clplace_status complete(clp_update *update, const clp_lora_config *config)
+static clplace_status find_scale(clp_update *update, clp_lora_config *config, int64_t *rank)
+{
+    const char *key = after_prefix(update->a->name);
+    const char *factor = strstr(key, ".lora_");
+    char *saved = strndup(key, factor ? (size_t)(factor - key) : 0);
+    char *plain = strndup(update->name, strlen(update->name) - strlen(WEIGHT));
+    const clplace_status status =
+        saved && plain ? clp_lora_config_apply(config, saved, plain, rank, &update->scale)
+                       : clp_fail_host_memory();
+    free(plain);
+    free(saved);
+    return status;
+}
+
+static clplace_status complete(clp_update *update, clp_lora_config *config)
 {
     if (!update->a && !update->b)
         return CLPLACE_OK;
     if (!update->a || !update->b)
         return clp_fail_argument("the adapter lacks the factor %s for it", update->a ? "B" : "A");
-    char *module = strndup(update->name, strlen(update->name) - strlen(WEIGHT));
-    if (!module)
-        return clp_fail_host_memory();
     int64_t rank = 0;
-    const clplace_status status = clp_lora_config_apply(config, module, &rank, &update->scale);
-    free(module);
+    CLP_TRY(find_scale(update, config, &rank));
     const bool is_matrix = update->a->form.rank == 2; /* and no convolution */
     update->is_transposed = is_matrix && (update->is_embedding || config->fan_in_fan_out);
-    return status == CLPLACE_OK ? check_factors(update, rank) : status;
+    return check_factors(update, rank);
 }
 
 /*

@@ -7,7 +7,7 @@
 
 /* The weight becomes its replacement, if there is one, plus scale B A, if there are factors. */
 typedef struct clp_update {
-    char *name;              /* the weight's, in the model that PEFT trained */
+    char *name;              /* the weight's, in the model that PEFT trained, unwrapped */
     const char *label;       /* the name of one of its tensors, for messages */
     const clp_tensor *a, *b; /* (rank, in...) and (out, rank, 1...); both or neither */
     const clp_tensor *replacement;

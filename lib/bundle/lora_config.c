@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* This is PEFT's default for both r and lora_alpha. */
@@ -104,17 +103,15 @@ static clplace_status read_exceptions(clp_lora_setting *setting, json_t *excepti
         return CLPLACE_OK;
     if (!json_is_object(exceptions))
         return clp_fail_argument("%s is not an object", setting->patterns_key);
-    setting->patterns = (clp_pattern **)calloc(json_object_size(exceptions), sizeof(clp_pattern *));
-    if (!setting->patterns)
-        return clp_fail_host_memory();
+    CLP_TRY(clp_pattern_list_init(&setting->patterns, json_object_size(exceptions)));
     setting->exceptions = exceptions;
-    clp_pattern **next = setting->patterns;
     const char *text;
     const json_t *value;
     json_object_foreach (exceptions, text, value) {
         CLP_TRY(about_pattern(setting, text, check_number(value, is_rank)));
-        CLP_TRY(about_pattern(setting, text, clp_pattern_compile(text, next++)));
+        CLP_TRY(about_pattern(setting, text, clp_pattern_list_add(&setting->patterns, text)));
     }
+    clp_pattern_list_index(&setting->patterns);
     return CLPLACE_OK;
 }
 
@@ -157,47 +154,42 @@ clplace_status clp_lora_config_read(clp_lora_config *config, const char *path)
     return status;
 }
 
-static void clear_setting(const clp_lora_setting *setting)
-{
-    for (size_t i = 0; i < json_object_size(setting->exceptions); i++)
-        clp_pattern_destroy(setting->patterns[i]);
-    free((void *)setting->patterns);
-}
-
 void clp_lora_config_clear(clp_lora_config *config)
 {
-    clear_setting(&config->rank);
-    clear_setting(&config->alpha);
+    clp_pattern_list_clear(&config->rank.patterns);
+    clp_pattern_list_clear(&config->alpha.patterns);
     json_decref(config->root);
     *config = (clp_lora_config){0};
 }
 
 /* As in PEFT, the first pattern that matches wins. Failing that, one that spells the name does. */
-static clplace_status look_up(const clp_lora_setting *setting, const char *module, double *number)
+static clplace_status find_exception(clp_lora_setting *setting, const char *module,
+                                     const json_t **chosen)
 {
-    const json_t *chosen = json_object_get(setting->exceptions, module);
-    clp_pattern *const *next = setting->patterns;
     const char *text;
-    const json_t *value;
-    json_object_foreach (setting->exceptions, text, value) {
-        bool matches = false;
-        CLP_TRY(about_pattern(setting, text, clp_pattern_match(*next++, module, &matches)));
-        if (matches) {
-            chosen = value;
-            break;
-        }
-    }
+    const clplace_status status = clp_pattern_list_find(&setting->patterns, module, &text);
+    *chosen = json_object_get(setting->exceptions, text ? text : module);
+    return about_pattern(setting, text, status);
+}
+
+static clplace_status look_up(clp_lora_setting *setting, const char *saved, const char *plain,
+                              double *number)
+{
+    const json_t *chosen;
+    CLP_TRY(find_exception(setting, saved, &chosen));
+    if (!chosen && strcmp(saved, plain) != 0)
+        CLP_TRY(find_exception(setting, plain, &chosen));
     *number = chosen ? json_number_value(chosen) : setting->usual;
     return CLPLACE_OK;
 }
 
-clplace_status clp_lora_config_apply(const clp_lora_config *config, const char *module,
+clplace_status clp_lora_config_apply(clp_lora_config *config, const char *saved, const char *plain,
                                      int64_t *rank, double *scale)
 {
     double r = 0;
     double alpha = 0;
-    CLP_TRY(look_up(&config->rank, module, &r));
-    CLP_TRY(look_up(&config->alpha, module, &alpha));
+    CLP_TRY(look_up(&config->rank, saved, plain, &r));
+    CLP_TRY(look_up(&config->alpha, saved, plain, &alpha));
     *rank = (int64_t)r;
     *scale = alpha / (config->use_rslora ? sqrt(r) : r);
     return CLPLACE_OK;

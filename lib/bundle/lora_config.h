@@ -2,7 +2,7 @@
 #ifndef CLP_BUNDLE_LORA_CONFIG_H
 #define CLP_BUNDLE_LORA_CONFIG_H
 
-#include "bundle/pattern.h"
+#include "bundle/pattern_list.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -11,8 +11,8 @@
 typedef struct clp_lora_setting {
     const char *patterns_key;
     double usual;
-    json_t *exceptions;     /* from pattern to number, in the file's order; may be NULL */
-    clp_pattern **patterns; /* one for each of those */
+    json_t *exceptions; /* from pattern to number, in the file's order; may be NULL */
+    clp_pattern_list patterns;
 } clp_lora_setting;
 
 typedef struct clp_lora_config {
@@ -32,8 +32,12 @@ typedef struct clp_lora_config {
 clplace_status clp_lora_config_read(clp_lora_config *config, const char *path);
 void clp_lora_config_clear(clp_lora_config *config);
 
-/* The rank of one module's factors, and what their product is multiplied by. */
-clplace_status clp_lora_config_apply(const clp_lora_config *config, const char *module,
+/*
+ * The rank of one module's factors, and what their product is multiplied by. A module may have been
+ * wrapped before or after it was adapted, so patterns are tried on its name as it is `saved`, and
+ * then on its `plain` name.
+ */
+clplace_status clp_lora_config_apply(clp_lora_config *config, const char *saved, const char *plain,
                                      int64_t *rank, double *scale);
 
 #endif

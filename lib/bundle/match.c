@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "bundle/tie.h"
+#include "bundle/weight_name.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 typedef struct matcher {
     const json_t *names;
     json_t *roots;             /* those of the model's names, as keys */
+    json_t *by_core;           /* It lists the model's names under clp_weight_name_core(). */
     const clp_update **claims; /* by the weight's index */
 } matcher;
 
@@ -33,52 +35,94 @@ static clplace_status add_root(json_t *roots, const char *name)
     return status;
 }
 
-/* Counts the weights whose names are this one without its root, or with one more. */
-static clplace_status find_rerooted(const matcher *state, const char *name, size_t *index,
-                                    int *found)
+static clplace_status append(json_t *list, const char *name)
 {
-    const char *dot = strchr(name, '.');
-    *found = dot && clp_names_find(state->names, dot + 1, index);
+    return json_array_append_new(list, json_string_nocheck(name)) == 0 ? CLPLACE_OK
+                                                                       : clp_fail_host_memory();
+}
+
+static clplace_status add_core(json_t *by_core, const char *name)
+{
+    char *core = clp_weight_name_core(name);
+    const bool has_list = core && (json_object_get(by_core, core) ||
+                                   json_object_set_new_nocheck(by_core, core, json_array()) == 0);
+    const clplace_status status =
+        has_list ? append(json_object_get(by_core, core), name) : clp_fail_host_memory();
+    free(core);
+    return status;
+}
+
+static clplace_status try_name(const matcher *state, const char *name, json_t *found)
+{
+    return json_object_get(state->names, name) ? append(found, name) : CLPLACE_OK;
+}
+
+/* Finds this name without its root, or with one more, unless the model has that root too. */
+static clplace_status find_rerooted(const matcher *state, const char *name, json_t *found)
+{
+    char *own_root = root_of(name);
+    if (!own_root)
+        return clp_fail_host_memory();
+    const bool is_same_level = json_object_get(state->roots, own_root) != NULL;
+    free(own_root);
+    if (is_same_level)
+        return CLPLACE_OK;
+    if (strchr(name, '.'))
+        CLP_TRY(try_name(state, strchr(name, '.') + 1, found));
     const char *root;
     const json_t *unused;
     json_object_foreach (state->roots, root, unused) {
         char *longer = clp_text_format("%s.%s", root, name);
-        if (!longer)
-            return clp_fail_host_memory();
-        size_t other;
-        if (clp_names_find(state->names, longer, &other)) {
-            *index = other;
-            ++*found;
-        }
+        const clplace_status status =
+            longer ? try_name(state, longer, found) : clp_fail_host_memory();
         free(longer);
+        CLP_TRY(status);
     }
     return CLPLACE_OK;
 }
 
-static clplace_status find_weight(const matcher *state, const char *name, size_t *index, int *found)
+static clplace_status find_by_core(const matcher *state, const char *name, json_t *found)
 {
-    *found = clp_names_find(state->names, name, index) ||
-             clp_names_find(state->names, name = clp_name_unwrapped(name), index);
-    if (*found)
-        return CLPLACE_OK;
-    char *root = root_of(name);
-    if (!root)
-        return clp_fail_host_memory();
-    const bool is_same_level = json_object_get(state->roots, root) != NULL;
-    free(root);
-    return is_same_level ? CLPLACE_OK : find_rerooted(state, name, index, found);
+    char *core = clp_weight_name_core(name);
+    json_t *alike = core ? json_object_get(state->by_core, core) : NULL;
+    const bool is_ok = core && (!alike || json_array_extend(found, alike) == 0);
+    free(core);
+    return is_ok ? CLPLACE_OK : clp_fail_host_memory();
+}
+
+/* Lists the names that fit by the strictest rule that finds any. */
+static clplace_status find_weights(const matcher *state, const char *name, json_t *found)
+{
+    static clplace_status (*const rules[])(const matcher *, const char *,
+                                           json_t *) = {try_name, find_rerooted, find_by_core};
+    CLP_TRY(try_name(state, name, found));
+    for (size_t i = 0; i < CLP_COUNT(rules) && json_array_size(found) == 0; i++)
+        CLP_TRY(rules[i](state, clp_name_unwrapped(name), found));
+    return CLPLACE_OK;
+}
+
+static clplace_status take_only_match(const matcher *state, clp_update *update, const json_t *found)
+{
+    const char *first = json_string_value(json_array_get(found, 0));
+    if (json_array_size(found) > 1)
+        return clp_fail_argument(
+            "adapter weight '%s' matches %zu of the model's weights, such as '%s' and '%s'",
+            update->label, json_array_size(found), first,
+            json_string_value(json_array_get(found, 1)));
+    if (!first || !clp_names_find(state->names, first, &update->target))
+        return clp_fail_argument("adapter weight '%s' matches nothing: the model has no '%s'",
+                                 update->label, update->name);
+    return CLPLACE_OK;
 }
 
 static clplace_status match_update(const matcher *state, clp_update *update)
 {
-    int found = 0;
-    CLP_TRY(find_weight(state, update->name, &update->target, &found));
-    if (found == 0)
-        return clp_fail_argument("adapter weight '%s' matches nothing: the model has no '%s'",
-                                 update->label, update->name);
-    if (found > 1)
-        return clp_fail_argument("adapter weight '%s' matches %d of the model's weights",
-                                 update->label, found);
+    json_t *found = json_array();
+    clplace_status status = find_weights(state, update->name, found);
+    if (status == CLPLACE_OK)
+        status = take_only_match(state, update, found);
+    json_decref(found);
+    CLP_TRY(status);
     const clp_update *rival = state->claims[update->target];
     if (rival)
         return clp_fail_argument("adapter weights '%s' and '%s' match the same weight",
@@ -89,12 +133,14 @@ static clplace_status match_update(const matcher *state, clp_update *update)
 
 static clplace_status match_all(const matcher *state, clp_adapter *adapter, json_t *names)
 {
-    if (!state->roots || !state->claims)
+    if (!state->roots || !state->by_core || !state->claims)
         return clp_fail_host_memory();
     const char *name;
     const json_t *unused;
-    json_object_foreach (names, name, unused)
+    json_object_foreach (names, name, unused) {
         CLP_TRY(add_root(state->roots, name));
+        CLP_TRY(add_core(state->by_core, name));
+    }
     for (size_t i = 0; i < adapter->count; i++)
         CLP_TRY(match_update(state, &adapter->updates[i]));
     return CLPLACE_OK;
@@ -105,10 +151,11 @@ clplace_status clp_adapter_match(clp_adapter *adapter, const clp_base_model *mod
     CLP_TRY(clp_adapter_keep_tie(adapter, model));
     json_t *names = model->names;
     const matcher state = {
-        names, json_object(),
+        names, json_object(), json_object(),
         (const clp_update **)calloc(json_object_size(names) + 1, sizeof(const clp_update *))};
     const clplace_status status = match_all(&state, adapter, names);
     free((void *)state.claims);
+    json_decref(state.by_core);
     json_decref(state.roots);
     return status;
 }

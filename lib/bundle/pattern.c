@@ -206,7 +206,7 @@ void clp_pattern_destroy(clp_pattern *pattern)
 }
 
 /* The dialects agree on \s, \w, the dot and $ only for printable ASCII. */
-static clplace_status check_name(const char *name)
+clplace_status clp_pattern_check_name(const char *name)
 {
     for (int i = 0; name[i]; i++) {
         if (i == LONGEST_NAME || (unsigned char)name[i] < ' ' || (unsigned char)name[i] > '~')
@@ -219,7 +219,7 @@ static clplace_status check_name(const char *name)
 
 clplace_status clp_pattern_match(const clp_pattern *pattern, const char *name, bool *matches)
 {
-    CLP_TRY(check_name(name));
+    CLP_TRY(clp_pattern_check_name(name));
     pcre2_match_data *data = pcre2_match_data_create(1, NULL);
     if (!data)
         return clp_fail_host_memory();

@@ -18,6 +18,9 @@ typedef struct clp_pattern clp_pattern;
 clplace_status clp_pattern_compile(const char *text, clp_pattern **pattern);
 void clp_pattern_destroy(clp_pattern *pattern);
 
+/* Refuses a name on which the two dialects may differ. */
+clplace_status clp_pattern_check_name(const char *name);
+
 /* PEFT's rule: whether the pattern matches all of the name, or all that follows one of its dots. */
 clplace_status clp_pattern_match(const clp_pattern *pattern, const char *name, bool *matches);
 

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define WRAPPER_PREFIX "module."
 
@@ -19,6 +20,12 @@ static clplace_status about(const char *path, clplace_status status)
     return status;
 }
 
+static struct timespec modification_time(const clp_input *input)
+{
+    struct stat facts;
+    return fstat(input->descriptor, &facts) == 0 ? facts.st_mtim : (struct timespec){0};
+}
+
 static clplace_status read_header(clp_safetensors *file)
 {
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
@@ -28,6 +35,7 @@ static clplace_status read_header(clp_safetensors *file)
     unsigned char start[CLP_LENGTH_BYTES] = {0};
     int64_t length = 0;
     CLP_TRY(clp_input_open(input, file->path));
+    file->modified = modification_time(input);
     CLP_TRY(clp_input_read(input, 0, clp_min(input->bytes, sizeof start), start));
     CLP_TRY(clp_header_length(start, input->bytes, &length));
     char *text = malloc((size_t)length + 1);
@@ -52,6 +60,28 @@ void clp_safetensors_close(clp_safetensors *file)
     clp_input_close(&file->input);
     free(file->path);
     file->path = NULL;
+}
+
+void clp_safetensors_suspend(clp_safetensors *file)
+{
+    clp_input_close(&file->input);
+}
+
+static clplace_status open_again(clp_safetensors *file)
+{
+    const int64_t bytes = file->input.bytes;
+    CLP_TRY(clp_input_open(&file->input, file->path));
+    const struct timespec modified = modification_time(&file->input);
+    if (file->input.bytes == bytes && modified.tv_sec == file->modified.tv_sec &&
+        modified.tv_nsec == file->modified.tv_nsec)
+        return CLPLACE_OK;
+    return clp_fail(CLPLACE_ERROR_SYSTEM, CLPLACE_LAYER_HOST, 0,
+                    "it has changed since its header was read");
+}
+
+clplace_status clp_safetensors_resume(clp_safetensors *file)
+{
+    return file->input.is_open ? CLPLACE_OK : about(file->path, open_again(file));
 }
 
 clplace_status clp_safetensors_read(const clp_safetensors *file, const clp_tensor *tensor,

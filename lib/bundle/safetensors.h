@@ -5,9 +5,12 @@
 #include "base/input.h"
 #include "bundle/header.h"
 
+#include <time.h>
+
 typedef struct clp_safetensors {
     char *path;
     clp_input input;
+    struct timespec modified;
     clp_header header;
 } clp_safetensors;
 
@@ -16,6 +19,13 @@ clplace_status clp_safetensors_open(clp_safetensors *file, const char *path);
 
 /* Accepts a struct that is all zero. */
 void clp_safetensors_close(clp_safetensors *file);
+
+/*
+ * A model may have more shards than a process may have open. So a file can give up its descriptor
+ * and keep its header. Resuming fails if the file has changed, and does nothing if it is open.
+ */
+void clp_safetensors_suspend(clp_safetensors *file);
+clplace_status clp_safetensors_resume(clp_safetensors *file);
 
 /* Reads `bytes` of a tensor's data, from `start` bytes into it. */
 clplace_status clp_safetensors_read(const clp_safetensors *file, const clp_tensor *tensor,

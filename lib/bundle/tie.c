@@ -4,7 +4,6 @@
 #include "base/names.h"
 #include "base/region.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,9 +52,7 @@ static const char *const generators[] = {"*ForCausalLM", "*LMHeadModel", "*Gener
 
 static bool is_among(const char *name, const char *const *patterns)
 {
-    while (name && *patterns && fnmatch(*patterns, clp_name_unwrapped(name), 0) != 0)
-        patterns++;
-    return name && *patterns;
+    return name && clp_name_is_among(clp_name_unwrapped(name), patterns);
 }
 
 static bool find_weight(json_t *names, const char *const *patterns, size_t *index)

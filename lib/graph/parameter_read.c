@@ -89,7 +89,9 @@ static clplace_status read_item(const clp_parameter *parameter, const char *text
     const char *end;
     CLP_TRY(clp_number_scan(text, &end, &read->number, &read->is_integer));
     read->is_in_metres = is_length(parameter->kind) && clp_text_matches(end, "m");
-    if (end == text || !(read->is_in_metres || clp_text_matches(end, "")))
+    read->is_integer |= fabsl(read->number) < 0x1p53L && read->number == floorl(read->number);
+    const bool is_in_pixels = is_length(parameter->kind) && clp_text_matches(end, "px");
+    if (end == text || !(read->is_in_metres || is_in_pixels || clp_text_matches(end, "")))
         return clp_fail_argument(
             "'%s' is not a %snumber%s", text, is_whole(parameter->kind) ? "whole " : "",
             is_length(parameter->kind) ? " of cells, or metres such as 10m" : "");

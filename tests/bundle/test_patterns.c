@@ -1,5 +1,5 @@
 /* The expected answers are those of Python's re.match(rf"(.*\.)?({pattern})$", name). */
-#include "bundle/pattern.h"
+#include "bundle/pattern_list.h"
 #include "support/support.h"
 
 #include <string.h>
@@ -75,10 +75,14 @@ static const char *const refused[] = {"*.q_proj",
 
 static clplace_status match(const char *text, const char *name, bool *matches)
 {
-    clp_pattern *pattern = NULL;
-    assert_ok(clp_pattern_compile(text, &pattern));
-    const clplace_status status = clp_pattern_match(pattern, name, matches);
-    clp_pattern_destroy(pattern);
+    clp_pattern_list list;
+    assert_ok(clp_pattern_list_init(&list, 1));
+    assert_ok(clp_pattern_list_add(&list, text));
+    clp_pattern_list_index(&list);
+    const char *found;
+    const clplace_status status = clp_pattern_list_find(&list, name, &found);
+    *matches = found == text;
+    clp_pattern_list_clear(&list);
     return status;
 }
 
@@ -130,8 +134,32 @@ START_TEST(a_long_list_of_names_stays_within_the_limit)
 }
 END_TEST
 
+START_TEST(only_patterns_that_end_like_the_name_are_tried)
+{
+    enum {
+        COUNT = 2000
+    };
+    clp_pattern_list list;
+    assert_ok(clp_pattern_list_init(&list, COUNT + 2));
+    assert_ok(clp_pattern_list_add(&list, "layers.7.(q|k)"));
+    for (int i = 0; i < COUNT; i++)
+        assert_ok(clp_pattern_list_add(
+            &list, test_format(i % 2 ? "layers.%d.q" : "^.*layers\\.%d\\.q$", i)));
+    assert_ok(clp_pattern_list_add(&list, "q"));
+    clp_pattern_list_index(&list);
+    for (int i = 0; i <= COUNT; i++) {
+        const char *found;
+        assert_ok(clp_pattern_list_find(&list, test_format("model.layers.%d.q", i), &found));
+        ck_assert_ptr_eq(found, list.patterns[i == 7 ? 0 : i + 1].text);
+        ck_assert_uint_le(list.candidate_count, 3);
+    }
+    clp_pattern_list_clear(&list);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, only_patterns_that_end_like_the_name_are_tried);
     tcase_add_test(tests, a_long_list_of_names_stays_within_the_limit);
     tcase_add_test(tests, a_catastrophic_pattern_fails_at_the_limit);
     tcase_add_test(tests, a_pattern_covers_whole_parts_at_the_end_of_a_name);

@@ -1,4 +1,4 @@
-cli_helpers = ['program.c', 'arrays.c', 'folders.c', 'running.c', 'operations.c']
+cli_helpers = ['program.c', 'arrays.c', 'folders.c', 'running.c', 'operations.c', 'opens.c']
 cli_tests = ['branches', 'commit', 'folder', 'formats', 'manual', 'npy', 'operations', 'options']
 cli_tests += ['scratch', 'usage']
 if gdal.found()
@@ -8,6 +8,7 @@ if gdal.found()
   cli_tests += ['colours', 'folder_inputs', 'folder_pictures', 'output_formats', 'pictures']
   cli_tests += ['several_bands', 'unfilled']
 endif
+cli_tests += ['typed_values'] + (gdal.found() ? ['scaling'] : [])
 
 cli_test_dep = declare_dependency(
   link_with: static_library('cli_helpers', cli_helpers, dependencies: [support_dep, cli_dep]),

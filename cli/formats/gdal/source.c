@@ -63,6 +63,7 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
     if (cli_gdal_is_driver(GDALGetDatasetDriver(source->dataset), "GRASSASCIIGrid"))
         CLP_TRY(cli_marks_check_file(name));
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
+    cli_vrt_apply_blocks(&source->vrt, &source->base.raster);
     if (source->vrt.has_irregular_gaps)
         CLP_TRY(cli_vrt_open_copy(source->dataset, &source->vrt_copy));
     source->base.raster.is_float16 |=

@@ -8,6 +8,8 @@
 
 /* GDAL counts a cell as covered if a source reaches this far into it. */
 #define SLIVER 1e-3
+/* From so many bands on, GDAL no longer caches the other bands of a block that it decodes. */
+#define UNCACHED_BANDS 128
 
 typedef struct reader {
     cli_vrt_nesting nesting;
@@ -112,6 +114,8 @@ static clplace_status add_raster(const reader *self, cli_vrt_band *band,
     cli_vrt nested;
     clplace_status status = read_vrt(raster, &self->nesting, &nested);
     self->vrt->has_irregular_gaps |= nested.has_irregular_gaps;
+    if (GDALGetRasterCount(raster) >= UNCACHED_BANDS && cli_gdal_is_interleaved(raster))
+        cli_gdal_block(raster, 2, self->vrt->packed_block);
     if (number >= 1 && number <= GDALGetRasterCount(raster))
         self->vrt->is_float16 |=
             nested.is_float16 || cli_gdal_is_float16(GDALGetRasterBand(raster, number));
@@ -337,6 +341,14 @@ void cli_vrt_clear(cli_vrt *vrt)
     json_decref(vrt->names);
     json_decref(vrt->text_paths);
     *vrt = (cli_vrt){0};
+}
+
+void cli_vrt_apply_blocks(const cli_vrt *vrt, cli_raster *raster)
+{
+    if (vrt->packed_block[0] == 0)
+        return;
+    raster->is_interleaved = true;
+    memcpy(raster->block + raster->rank - 2, vrt->packed_block, sizeof vrt->packed_block);
 }
 
 bool cli_vrt_has_gaps(const cli_vrt *vrt)

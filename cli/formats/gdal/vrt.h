@@ -51,11 +51,15 @@ typedef struct cli_vrt {
     json_t *text_paths;      /* Its keys are the .asc tiles that have not been checked yet. */
     bool has_irregular_gaps; /* There may be gaps that are no rectangles; see vrt_background.h. */
     bool is_float16;         /* The first tile is float16, which a VRT does not record. */
+    int64_t packed_block[2]; /* A tile's block, if it holds very many bands; else zeros. */
 } cli_vrt;
 
 /* After a failure too, `vrt` is released with cli_vrt_clear(). */
 clplace_status cli_vrt_read(GDALDatasetH dataset, cli_vrt *vrt);
 void cli_vrt_clear(cli_vrt *vrt);
+
+/* Gives the raster the blocks of its tiles, if those must be read with all their bands at once. */
+void cli_vrt_apply_blocks(const cli_vrt *vrt, cli_raster *raster);
 
 /* Whether some band has gaps, and whether all bands then have the same tiles. */
 bool cli_vrt_has_gaps(const cli_vrt *vrt);

@@ -2,11 +2,11 @@
 #ifndef CLP_OPS_WINDOW_STEP_H
 #define CLP_OPS_WINDOW_STEP_H
 
+#include "base/limits.h"
 #include "graph/graph.h"
 
 enum {
     CLP_MAX_REACH = 1 << 20,
-    CLP_MAX_FOOTPRINT_CELLS = 1 << 24,
     CLP_MAX_ORDER = 32
 };
 
