@@ -8,6 +8,7 @@ cli_sources = files(
   'options.c',
   'progress.c',
   'runtime.c',
+  'typed_values.c',
   'units.c',
 
   'formats/alpha.c',
@@ -15,6 +16,7 @@ cli_sources = files(
   'formats/checkpoint.c',
   'formats/checkpoint_overwrite.c',
   'formats/checkpoint_writer.c',
+  'formats/model_folder.c',
   'formats/cleanup.c',
   'formats/commit.c',
   'raster/context.c',
@@ -99,6 +101,7 @@ command_sources = files(
   'folder/inputs.c',
   'folder/interrupt.c',
   'folder/kept.c',
+  'folder/listings.c',
   'folder/ranges.c',
   'folder/provenance.c',
   'folder/parameters.c',

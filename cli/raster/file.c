@@ -9,7 +9,6 @@
 #include "raster/bands.h"
 #include "raster/percentiles.h"
 #include "raster/sink_plan.h"
-#include "raster/unpacked.h"
 #include "raster/voids.h"
 
 #include <stdlib.h>
@@ -20,8 +19,7 @@ _Static_assert((int)CLI_MAX_BRANCHES <= (int)CLI_MAX_STAGINGS, "all outputs can 
 typedef struct job {
     cli_bands bands;
     cli_filter_input *input;
-    cli_source *unpacked; /* It is NULL unless the input is filtered from a copy. */
-    cli_source *watched;  /* It is the feed, unless --nodata has settled what is missing. */
+    cli_source *watched; /* It is the feed, unless --nodata has settled what is missing. */
     cli_raster_files input_files;
     cli_output *outputs, *end;
 } job;
@@ -185,13 +183,8 @@ static clplace_status finish_picture_files(const job *work)
 
 static clplace_status fill_outputs(job *work)
 {
-    cli_source *source = work->input->source;
-    if (work->bands.feed == source && cli_is_worth_unpacking(&source->raster)) {
-        CLP_TRY(reading(work, cli_unpack(source, &work->outputs->staging, &work->unpacked)));
-        work->bands.feed = work->unpacked;
-    }
     CLP_TRY(end_pass(work, cli_filter_bands(&work->bands)));
-    CLP_TRY(reading(work, cli_alpha_warn_of_data(source)));
+    CLP_TRY(reading(work, cli_alpha_warn_of_data(work->input->source)));
     for (cli_output *output = work->outputs; output < work->end; output++) {
         const clplace_status status = cli_holes_write(&output->holes);
         CLP_TRY(output->holes.blames_input ? reading(work, status)
@@ -248,7 +241,7 @@ static clplace_status run(job *work)
     cli_bands *bands = &work->bands;
     CLP_TRY(choose_formats(work));
     CLP_TRY(cli_filter_input_open(input, bands->request));
-    bands->feed = input->context.input ? &input->context.base : input->source;
+    bands->feed = input->context.input ? &input->context.base : input->feed;
     CLP_TRY(plan_outputs(work));
     if (bands->task->candidates)
         return blame_pass(work, cli_filter_bands(bands));
@@ -284,9 +277,6 @@ clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_reques
                 .outputs = outputs,
                 .end = outputs + count};
     const clplace_status status = count > 0 ? run(&work) : CLPLACE_OK;
-
-    /* NFS keeps a folder in which a file is open, so the copy is closed before its folder goes. */
-    cli_source_close(work.unpacked);
     for (int i = 0; i < count; i++)
         cli_output_close(&outputs[i]);
     free(outputs);

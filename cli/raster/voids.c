@@ -226,10 +226,12 @@ static clplace_status check_marker(const cli_source *feed, cli_source *input, in
     if (!is_void)
         return CLPLACE_OK;
     const cli_number_text shown = cli_number_format(cli_number_of(cell));
+    const bool is_alone =
+        memcmp(feed->raster.shape, input->raster.shape, sizeof input->raster.shape) == 0;
     return cli_fail("band %d%s holds %s, far from its other values (%g to %g), but declares no "
                     "nodata; give --nodata %s if those cells are missing, or else --nodata none",
-                    band + 1, feed == input ? "" : ", or the ground around it,", shown.text,
-                    voids->low, voids->high, shown.text);
+                    band + 1, is_alone ? "" : ", or the ground around it,", shown.text, voids->low,
+                    voids->high, shown.text);
 }
 
 clplace_status cli_voids_check(const cli_source *feed, cli_source *input)

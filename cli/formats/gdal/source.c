@@ -63,6 +63,7 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
     }
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
     CLP_TRY(cli_text_mosaic_redirect(source));
+    cli_vrt_apply_blocks(&source->vrt, &source->base.raster);
     if (source->vrt.has_irregular_gaps)
         CLP_TRY(cli_vrt_open_copy(source->dataset, &source->vrt_copy));
     source->base.raster.is_float16 |=
