@@ -67,7 +67,7 @@ START_TEST(each_block_of_many_bands_is_decoded_once)
                        {CLPLACE_INT32,
                         3,
                         {PAGES, ROWS, COLUMNS},
-                        BANDS,
+                        .band_count = BANDS,
                         .block = {0, blocks[_i][0], blocks[_i][1]},
                         .is_interleaved = true}},
                       .last_block = -1};

@@ -193,8 +193,6 @@ clplace_status cli_gdal_write_mask(cli_sink *sink, const cli_box *box, const uin
     return status;
 }
 
-}
-
 /* A TIFF's palette has no alpha, and neither has a JPEG. */
 static bool keeps_transparency(const gdal_sink *gdal)
 {

@@ -32,7 +32,8 @@ static clplace_status copy_box(void *user, const cli_box *box, void *cells)
         CLP_TRY(copy_window(copy, GDALGetRasterBand(copy->scratch, i), GDALGetRasterBand(page, i),
                             box, cells));
     for (int i = 1; i <= band_count; i++)
-        CLP_TRY(cli_gdal_check(GDALFlushRasterCache(GDALGetRasterBand(page, i)) == CE_None));
+        CLP_TRY(cli_gdal_require(GDALFlushRasterCache(GDALGetRasterBand(page, i)) == CE_None,
+                                 "write its cells"));
     if (!copy->plan->has_mask)
         return CLPLACE_OK;
     return copy_window(copy, GDALGetMaskBand(GDALGetRasterBand(copy->scratch, 1)),
@@ -85,7 +86,7 @@ static clplace_status append_directory(page_copy *copy)
 static clplace_status fill_directory(page_copy *copy)
 {
     *copy->page = cli_tiff_open_alone(copy->path, GDAL_OF_UPDATE);
-    CLP_TRY(cli_gdal_check(*copy->page != NULL));
+    CLP_TRY(cli_gdal_require(*copy->page != NULL, "open one of its pages"));
     CLP_TRY(fill_page(copy));
     return shorten_chain(copy->path);
 }

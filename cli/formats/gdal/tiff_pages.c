@@ -63,7 +63,11 @@ clplace_status cli_tiff_pages_list(cli_tiff_pages *pages, GDALDatasetH *first)
     if (status != CLPLACE_OK || pages->count == 0 || pages->list[0].number == 0)
         return status;
     CLP_TRY(cli_gdal_close(first));
-    return cli_tiff_pages_open(pages, 0, first);
+    CLP_TRY(cli_tiff_pages_open(pages, 0, first));
+    /* The view's own name leads nowhere once it is open. */
+    GDALSetDescription(
+        *first, CPLSPrintf("GTIFF_DIR:%d:%s", (int)cli_tiff_pages_number(pages, 0), pages->path));
+    return CLPLACE_OK;
 }
 
 void cli_tiff_pages_clear(cli_tiff_pages *pages)
