@@ -266,6 +266,33 @@ START_TEST(a_vrt_keeps_the_order_of_rows_that_it_was_made_for)
 }
 END_TEST
 
+START_TEST(the_holes_of_a_large_tile_stay_in_place)
+{
+    enum {
+        ROWS = 270,
+        COLUMNS = 300,
+        STEP = 97
+    };
+    FILE *file = fopen("a.asc", "w");
+    (void)fprintf(file, "north: 1\nsouth: 0\neast: 1\nwest: 0\nrows: %d\ncols: %d\n", ROWS,
+                  COLUMNS);
+    uint8_t *expected = test_alloc((size_t)ROWS * COLUMNS);
+    for (int i = 0; i < ROWS * COLUMNS; i++) {
+        expected[i] = i % STEP == 1;
+        (void)fputs(expected[i] ? "*\n" : "0\n", file);
+    }
+    ck_assert_int_eq(fclose(file), 0);
+    build_vrt("", "a.asc", "a.vrt");
+    cli_source *source;
+    assert_ok(cli_source_open("a.vrt", &source));
+    const cli_box whole = cli_raster_whole(&source->raster);
+    uint8_t *holes = test_alloc((size_t)ROWS * COLUMNS);
+    assert_ok(source->format->read_mask(source, 0, &whole, holes));
+    assert_same_bytes(holes, expected, (size_t)ROWS * COLUMNS);
+    cli_source_close(source);
+}
+END_TEST
+
 static void assert_minima(const char *path, const double *expected)
 {
     GDALDatasetH raster = raster_open(path);
@@ -321,6 +348,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cut_off_archive_is_refused);
     add_table_test(tests, a_tile_of_a_vrt_has_the_same_holes, tiles);
     tcase_add_test(tests, a_vrt_keeps_the_order_of_rows_that_it_was_made_for);
+    tcase_add_test(tests, the_holes_of_a_large_tile_stay_in_place);
     tcase_add_test(tests, whole_numbers_with_holes_are_a_context);
     tcase_add_test(tests, a_tile_is_read_only_where_it_is_needed);
 }

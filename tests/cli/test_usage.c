@@ -48,7 +48,7 @@ static const struct {
     {"filter minimum --size 3 ! uniform a.npy b.npy", "uniform"},
     {"filter minimum --size 3 --dtype half a.npy b.npy", "unknown type 'half'"},
     {"filter minimum --size 3 --nan skip a.npy b.npy", "unknown rule 'skip'"},
-    {"filter minimum --size 3 --nodata none a.npy b.npy", "--nodata: 'none' is not a number"},
+    {"filter minimum --size 3 --nodata void a.npy b.npy", "--nodata: 'void' is not a number"},
     {"filter minimum --size 3 --residual=no a.npy b.npy", "--residual takes no value"},
     {"filter minimum --size 3 --co LZW a.npy b.npy", "'LZW' is not KEY=VALUE"},
     {"filter minimum --size 3 --worker -1 a.npy b.npy", "--worker: '-1' is not between"},

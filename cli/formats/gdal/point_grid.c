@@ -110,7 +110,7 @@ static bool stops_early(const cli_point_table *table, const axis axes[2], int al
 {
     const cli_table_point *points = table->points;
     const size_t length = (size_t)axes[along].count;
-    bool is_regular = table->count > length && table->count % length != 0;
+    bool is_regular = length > 1 && table->count > length && table->count % length != 0;
     for (size_t i = 0; i < table->count && is_regular; i++)
         is_regular = points[i].place[along] == points[i % length].place[along] &&
                      points[i].place[!along] == points[i - i % length].place[!along];

@@ -8,6 +8,11 @@
 
 #define BACKGROUND "101" /* Every cell type can hold this value. */
 
+enum {
+    SQUARE_SIDE = 256,
+    SQUARE_CELLS = SQUARE_SIDE * SQUARE_SIDE
+};
+
 /* A VRT whose XML is being edited. */
 typedef struct edit {
     cli_vrt_nesting nesting;
@@ -124,22 +129,27 @@ static clplace_status read_doubles(GDALDatasetH vrt, int band, cli_window window
     return cli_gdal_transfer(GDALGetRasterBand(vrt, band + 1), GF_Read, window, GDT_Float64, cells);
 }
 
-/* The two are compared row by row, to take no memory beyond GDAL's block cache. */
+/* A whole row may cross more tiles than GDAL keeps open, so the two are compared in squares. */
 clplace_status cli_vrt_mark_background(GDALDatasetH vrt, GDALDatasetH copy, int band,
                                        cli_window window, uint8_t *gaps)
 {
-    double *ours = calloc(2 * (size_t)window.width + 1, sizeof *ours);
+    double *ours = calloc(SQUARE_CELLS, 2 * sizeof *ours);
     if (!ours)
         return clp_fail_host_memory();
-    double *theirs = ours + window.width;
+    double *theirs = ours + SQUARE_CELLS;
     clplace_status status = CLPLACE_OK;
-    for (int y = 0; y < window.height && status == CLPLACE_OK; y++, gaps += window.width) {
-        const cli_window row = {window.x, window.y + y, window.width, 1};
-        status = read_doubles(vrt, band, row, ours);
-        if (status == CLPLACE_OK)
-            status = read_doubles(copy, band, row, theirs);
-        for (int x = 0; x < window.width; x++)
-            gaps[x] |= islessgreater(ours[x], theirs[x]);
+    for (int y = 0; y < window.height && status == CLPLACE_OK; y += SQUARE_SIDE) {
+        for (int x = 0; x < window.width && status == CLPLACE_OK; x += SQUARE_SIDE) {
+            const cli_window square = {window.x + x, window.y + y,
+                                       MIN(window.width - x, SQUARE_SIDE),
+                                       MIN(window.height - y, SQUARE_SIDE)};
+            status = read_doubles(vrt, band, square, ours);
+            if (status == CLPLACE_OK)
+                status = read_doubles(copy, band, square, theirs);
+            for (int i = 0; i < square.width * square.height; i++)
+                gaps[(ptrdiff_t)(y + i / square.width) * window.width + x + i % square.width] |=
+                    islessgreater(ours[i], theirs[i]);
+        }
     }
     free(ours);
     return status;
