@@ -54,7 +54,7 @@ clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
 #define cli_netcdf_has_series(netcdf) false
 #define cli_netcdf_read_series(netcdf, band, box, type, cells) CLPLACE_OK
 #define cli_netcdf_close(netcdf) ((void)0)
-#define cli_netcdf_add_companions(names, array) (names)
+#define cli_netcdf_add_companions(names, array) NULL
 #define cli_netcdf_create(driver, plan, staging, sink) (*(sink) = NULL, CLPLACE_OK)
 
 #endif
