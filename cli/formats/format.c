@@ -183,13 +183,13 @@ clplace_status cli_format_for_output(const char *path, const char *driver,
     *format = find_writer(extension);
     if (!driver && !*extension)
         return clp_fail_argument("it has no extension to pick a format by; " OUTPUT_ADVICE);
+    if (!driver && !*format) {
 #ifdef CLI_HAS_GDAL
-    if (!driver && !*format)
         CLP_TRY(cli_gdal_check_plugin(extension));
 #endif
-    if (!driver && !*format)
         return clp_fail_argument("no output format has the extension .%s; " OUTPUT_ADVICE,
                                  extension);
+    }
     if (!driver)
         return CLPLACE_OK;
     if (*format && !cli_driver_takes_extension(driver, extension))

@@ -82,12 +82,12 @@ clplace_status cli_gdal_find_driver(const char *text, const char **name)
         return clp_fail_argument("GDAL's driver %s writes no files of cells",
                                  GDALGetDriverShortName(driver));
     driver = driver ? driver : cli_gdal_driver_for(text);
-    if (!driver)
+    if (!driver) {
         CLP_TRY(cli_gdal_check_plugin(extension_of_plugin(text)));
-    if (!driver)
         return clp_fail_argument("unknown format '%s'; expected GTiff, COG, PNG, JPEG, NPY or "
                                  "another of 'gdalinfo --formats'",
                                  text);
+    }
     *name = GDALGetDriverShortName(driver);
     return CLPLACE_OK;
 }

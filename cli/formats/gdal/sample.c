@@ -111,8 +111,8 @@ static bool has_news(const cli_sample *sample, const double *values)
     double weights[SCAN_CELLS];
     for (int i = 0; i < SCAN_CELLS; i++) {
         const double value = values[i];
-        const double beyond = (int)(value < low) | (int)(value > high) ? 1 : 0;
-        weights[i] = (int)(value == nodata) | isnan(value) ? hole_weight : beyond;
+        const double beyond = ((int)(value < low) | (int)(value > high)) ? 1 : 0;
+        weights[i] = ((int)(value == nodata) | isnan(value)) ? hole_weight : beyond;
     }
     static const double none[SCAN_CELLS];
     return memcmp((const void *)weights, (const void *)none, sizeof none) != 0;
