@@ -31,8 +31,8 @@ typedef struct copier {
 /* A grid format would take GDAL's default transform for south-up, and store the rows flipped. */
 static clplace_status keep_rows_in_order(const copier *self)
 {
-    static const char *const pictures[] = {"PNG", "JPEG", "GIF",        "BMP",
-                                           "PNM", "WEBP", "JP2OpenJPEG"};
+    static const char *const pictures[] = {"PNG", "JPEG", "GIF",         "BMP",
+                                           "PNM", "WEBP", "JP2OpenJPEG", "NITF"};
     bool needs_transform =
         GDALGetGCPCount(self->canvas) == 0 || cli_gdal_is_driver(self->driver, "AAIGrid");
     for (size_t i = 0; i < CLP_COUNT(pictures); i++)
