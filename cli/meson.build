@@ -174,6 +174,7 @@ if gdal.found()
       'formats/gdal/netcdf_missing.c',
       'formats/gdal/netcdf_series.c',
       'formats/gdal/netcdf_sink.c',
+      'formats/gdal/netcdf_size.c',
       'formats/gdal/netcdf_source.c',
     )
   endif

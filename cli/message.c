@@ -7,8 +7,12 @@
 
 static pthread_mutex_t warnings_lock = PTHREAD_MUTEX_INITIALIZER;
 /* Each of the most outputs may have a warning. Many more would only bury the first. */
-static char warnings[20][CLP_MESSAGE_SIZE];
-static size_t warning_count;
+static struct {
+    char text[CLP_MESSAGE_SIZE];
+    pthread_t thread;
+    size_t number;
+} warnings[20];
+static size_t warning_count, next_number;
 static atomic_bool clears_line;
 
 void cli_messages_clear_line(bool clears)
@@ -42,30 +46,40 @@ void cli_warn(const char *format, ...)
     pthread_mutex_lock(&warnings_lock);
     bool is_new = true;
     for (size_t i = 0; i < warning_count; i++)
-        is_new = is_new && strcmp(warnings[i], text) != 0;
-    if (is_new && warning_count < CLP_COUNT(warnings))
-        memcpy(warnings[warning_count++], text, sizeof text);
+        is_new = is_new && strcmp(warnings[i].text, text) != 0;
+    if (is_new && warning_count < CLP_COUNT(warnings)) {
+        memcpy(warnings[warning_count].text, text, sizeof text);
+        warnings[warning_count].thread = pthread_self();
+        warnings[warning_count++].number = next_number++;
+    }
     pthread_mutex_unlock(&warnings_lock);
 }
 
-size_t cli_warnings_count(void)
+size_t cli_warnings_mark(void)
 {
     pthread_mutex_lock(&warnings_lock);
-    const size_t count = warning_count;
+    const size_t mark = next_number;
     pthread_mutex_unlock(&warnings_lock);
-    return count;
+    return mark;
 }
 
-void cli_warnings_keep_first(size_t count)
+void cli_warnings_take_back(size_t mark)
 {
     pthread_mutex_lock(&warnings_lock);
-    warning_count = count < warning_count ? count : warning_count;
+    size_t kept = 0;
+    for (size_t i = 0; i < warning_count; i++) {
+        if (warnings[i].number < mark || !pthread_equal(warnings[i].thread, pthread_self()))
+            warnings[kept++] = warnings[i];
+    }
+    warning_count = kept;
     pthread_mutex_unlock(&warnings_lock);
 }
 
 void cli_warnings_drop(void)
 {
-    cli_warnings_keep_first(0);
+    pthread_mutex_lock(&warnings_lock);
+    warning_count = 0;
+    pthread_mutex_unlock(&warnings_lock);
 }
 
 void cli_warnings_print(void)
@@ -77,7 +91,7 @@ void cli_warnings_print_about(const char *path)
 {
     pthread_mutex_lock(&warnings_lock);
     for (size_t i = 0; i < warning_count; i++)
-        cli_message("warning: %s%s%s", path ? path : "", path ? ": " : "", warnings[i]);
+        cli_message("warning: %s%s%s", path ? path : "", path ? ": " : "", warnings[i].text);
     warning_count = 0;
     pthread_mutex_unlock(&warnings_lock);
 }

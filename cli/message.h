@@ -22,9 +22,9 @@ void cli_warnings_print(void);
 void cli_warnings_print_about(const char *path);
 void cli_warnings_drop(void);
 
-/* These take back the warnings of an attempt that is given up. */
-size_t cli_warnings_count(void);
-void cli_warnings_keep_first(size_t count);
+/* An attempt that is given up takes back the warnings that its thread has given since a mark. */
+size_t cli_warnings_mark(void);
+void cli_warnings_take_back(size_t mark);
 
 #define CLI_CLEAR_LINE "\r\033[K"
 

@@ -74,7 +74,8 @@ static bool is_raster(const char *path, const char *output_dir)
     if (is_folder(path))
         return !cli_is_same_file(path, output_dir) && opens(path);
     return is_among(path, tile_extensions, CLP_COUNT(tile_extensions)) ||
-           (!is_among(path, other_extensions, CLP_COUNT(other_extensions)) && opens(path));
+           (!is_among(path, other_extensions, CLP_COUNT(other_extensions)) &&
+            (opens(path) || cli_needs_missing_plugin(cli_path_extension(path))));
 }
 
 /* A file that does not open is a damaged tile if others of its kind do, unless it may be a note. */

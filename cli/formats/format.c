@@ -207,6 +207,16 @@ clplace_status cli_read_driver(const char *text, void *field)
 #endif
 }
 
+bool cli_needs_missing_plugin(const char *extension)
+{
+#ifdef CLI_HAS_GDAL
+    return !find_writer(extension) && cli_gdal_check_plugin(extension) != CLPLACE_OK;
+#else
+    (void)extension;
+    return false;
+#endif
+}
+
 bool cli_takes_scale(const char *path, const char *driver)
 {
     return !is_npy(driver ? driver : cli_path_extension(path));

@@ -203,6 +203,9 @@ typedef struct cli_extension {
 /* Gives `preferred` if the driver's files may have that extension, and else their usual one. */
 cli_extension cli_driver_extension(const char *driver, const char *preferred);
 
+/* Whether files with this extension are read by a plugin of GDAL's that is not installed. */
+bool cli_needs_missing_plugin(const char *extension);
+
 /* Whether the format has a place for a scale and an offset, or converts by itself. */
 bool cli_takes_scale(const char *path, const char *driver);
 

@@ -128,7 +128,9 @@ static clplace_status choose_copies(json_t *copies, const cli_checkpoint *model,
     CLP_TRY(cli_path_beside(source, main_file, "."));
     if (cli_path_name(main_file) > main_file + 1)
         source[strlen(source) - strlen("/.")] = '\0';
-    CLP_TRY(list_files(copies, source, from_model));
+    /* A folder without a config may be any, such as that of downloads. */
+    CLP_TRY(
+        list_files(copies, source, clp_file_exists(source, CONFIG) ? from_model : tokenizer_files));
     (void)json_object_del(copies, cli_path_name(main_file));
     if (!json_object_get(copies, CONFIG))
         cli_warn("there is no " CONFIG " beside '%s' to copy, and Transformers needs one",

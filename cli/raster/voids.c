@@ -2,7 +2,6 @@
 
 #include "base/type.h"
 #include "formats/georeference.h"
-#include "formats/walk.h"
 #include "message.h"
 
 #include <float.h>
@@ -14,9 +13,8 @@
 #define HUGE_TOLERANCE 1e-5
 
 enum {
-    SCAN_CELLS = 64,      /* A loop of fixed length is vectorized. */
-    SATURATED_GAP = 8,    /* A sensor that saturates also gives values above an eighth of that. */
-    SATURATED_SHARE = 100 /* Hot pixels are fewer than one in so many. */
+    SCAN_CELLS = 64,  /* A loop of fixed length is vectorized. */
+    SATURATED_GAP = 8 /* A sensor that saturates also gives values above an eighth of that. */
 };
 
 /* The last of the huge ones are those of Surfer and netCDF. */
@@ -170,40 +168,12 @@ static bool is_highest_of(clplace_type type, double cell)
     return !clp_type_is_float(type) && !clp_number_fits((clp_number)cell + 1, type);
 }
 
-typedef struct tally {
-    cli_source *source;
-    double cell;
-    int64_t count;
-} tally;
-
-static clplace_status count_in_box(void *user, const cli_box *box, void *cells)
+/* An integer type's highest value is also that of a saturated pixel. Only a lone band of low values
+ * is in doubt. */
+static bool may_be_saturated(const cli_raster *raster, const cli_voids *voids, double cell)
 {
-    tally *found = user;
-    const cli_raster *raster = &found->source->raster;
-    CLP_TRY(found->source->format->read(found->source, 0, box, raster->type, cells));
-    const size_t size = clplace_type_size(raster->type);
-    const char *cell = cells;
-    for (int64_t i = cli_box_cells(box, raster->rank); i > 0; i--, cell += size)
-        found->count += clp_type_read(raster->type, cell) == found->cell;
-    return CLPLACE_OK;
-}
-
-/*
- * An integer type's highest value is also that of a saturated pixel. Only a lone band of low values
- * is in doubt, and only that takes a pass of its own to count them.
- */
-static clplace_status rule_out_saturation(cli_source *input, const cli_voids *voids, double cell,
-                                          bool *is_void)
-{
-    const cli_raster *raster = &input->raster;
-    *is_void = raster->band_count == 1 && voids->high < cell / SATURATED_GAP;
-    if (!*is_void)
-        return CLPLACE_OK;
-    tally found = {input, cell, 0};
-    CLP_TRY(cli_walk(raster, raster->block, clplace_type_size(raster->type), count_in_box, &found));
-    const cli_box whole = cli_raster_whole(raster);
-    *is_void = found.count > cli_box_cells(&whole, raster->rank) / SATURATED_SHARE;
-    return CLPLACE_OK;
+    return is_highest_of(raster->type, cell) &&
+           (raster->band_count > 1 || voids->high >= cell / SATURATED_GAP);
 }
 
 static clplace_status find_whether_georeferenced(cli_source *input, bool *is_georeferenced)
@@ -218,11 +188,10 @@ static clplace_status find_whether_georeferenced(cli_source *input, bool *is_geo
 static clplace_status check_marker(const cli_source *feed, cli_source *input, int band, double cell)
 {
     const cli_voids *voids = &feed->raster.voids[band];
-    bool is_void = cell != 0 && is_far(voids, cell);
+    bool is_void =
+        cell != 0 && is_far(voids, cell) && !may_be_saturated(&input->raster, voids, cell);
     if (is_void)
         CLP_TRY(find_whether_georeferenced(input, &is_void));
-    if (is_void && is_highest_of(input->raster.type, cell))
-        CLP_TRY(rule_out_saturation(input, voids, cell, &is_void));
     if (!is_void)
         return CLPLACE_OK;
     const cli_number_text shown = cli_number_format(cli_number_of(cell));

@@ -116,7 +116,9 @@ START_TEST(weights_name_their_framework_and_a_missing_config_is_told)
 {
     write_raw_model("bare.safetensors", "{'a':{'dtype':'U8','shape':[1],'data_offsets':[0,1]}}",
                     NULL, 1);
+    write_files(".", "notes.txt train.py tokenizer.json");
     assert_contains(run_clplace("bundle merge bare.safetensors out/").err, "no config.json");
+    assert_listing("out", "model.safetensors tokenizer.json");
     assert_contains(run_clplace("bundle inspect out").out, "format: pt");
 }
 END_TEST

@@ -1,5 +1,5 @@
 /* netCDF variables: their axes in any order, their coordinates, and their missing cells. */
-#include "cli/rasters.h"
+#include "cli/mosaics.h"
 #include "formats/format.h"
 
 #include <math.h>
@@ -243,6 +243,8 @@ static const struct {
     {"valid_range", GDT_Int16, GDT_Int16, {0, 300}, 2, 0.1, {-1, 301, 0, 300}, true},
     {"valid_range", GDT_Int16, GDT_Float32, {200, 230.1}, 2, 0.1, {-1, 302, 0, 301}, true},
     {"valid_range", GDT_Int16, GDT_Float32, {170, 200}, 2, -0.1, {-1, 301, 0, 300}, false},
+    {"valid_range", GDT_Int16, GDT_Float32, {1, 4000}, 2, 0.01, {-19901, -9, -19900, 1}, true},
+    {"valid_range", GDT_Int16, GDT_Float32, {-2000, 150}, 2, 0.01, {151, -9, 150, -30000}, true},
 };
 
 START_TEST(missing_values_and_invalid_ones_are_holes)
@@ -303,6 +305,78 @@ START_TEST(a_residual_keeps_its_coordinates_and_nothing_stale)
 }
 END_TEST
 
+START_TEST(a_deviation_is_positive_under_a_negative_scale)
+{
+    const cube made = start_cube("yx", GDT_Int16);
+    ck_assert(GDALMDArraySetScale(made.array, -0.5) && GDALMDArraySetOffset(made.array, 200));
+    add_text(made.array, "ancillary_variables", "flags");
+    finish_cube(made, cells_for("yx"));
+    assert_contains(run_clplace("filter std --size 3 in.nc out.nc").err, "ancillary variables");
+    const cube output = open_cube("out.nc", "v");
+    ck_assert(GDALMDArrayGetScale(output.array, NULL) == 0.5);
+    ck_assert(!has_attribute(output.array, "add_offset"));
+    close_cube(output);
+}
+END_TEST
+
+static clplace_status status_of_opening(const char *path)
+{
+    cli_source *source;
+    const clplace_status status = cli_source_open(path, &source);
+    cli_source_close(source);
+    return status;
+}
+
+/* Both files end with their last cell. In the second, the rows are records. */
+START_TEST(a_classic_file_that_lacks_one_byte_is_refused)
+{
+    char *options[] = {_i ? "FORMAT=NC2" : "FORMAT=NC", NULL};
+    cube made = {
+        .file = GDALCreateMultiDimensional(GDALGetDriverByName("netCDF"), "in.nc", NULL, options)};
+    made.root = GDALDatasetGetRootGroup(made.file);
+    char *unlimited[] = {_i ? "UNLIMITED=YES" : NULL, NULL};
+    GDALDimensionH dimensions[] = {
+        GDALGroupCreateDimension(made.root, "a", NULL, NULL, 4, unlimited),
+        add_axis(made.root, &axes['x'])};
+    made.array = add_variable(made.root, "v", 2, dimensions, GDT_Float32);
+    GDALDimensionRelease(dimensions[0]);
+    GDALDimensionRelease(dimensions[1]);
+    finish_cube(made, cells_for("ax"));
+    assert_ok(status_of_opening("in.nc"));
+    ck_assert_int_eq(TEST_RUN("truncate", "--size=-1", "in.nc").status, 0);
+    ck_assert_int_ne(status_of_opening("in.nc"), CLPLACE_OK);
+    assert_contains(clplace_error_message(), "the file is cut off");
+}
+END_TEST
+
+START_TEST(a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes)
+{
+    const char *order = _i ? "yxt" : "tyx";
+    close_cube(start_cube(order, GDT_Float32));
+    cli_source *source;
+    assert_ok(cli_source_open("in.nc", &source));
+    float cell;
+    uint8_t is_hole;
+    assert_ok(
+        cli_source_read_with_holes(source, 1, &(cli_box){{0, 0}, {1, 1}}, NULL, &cell, &is_hole));
+    ck_assert(is_hole);
+    cli_source_close(source);
+}
+END_TEST
+
+START_TEST(a_vrt_is_refused_if_it_would_pass_on_a_second_marker)
+{
+    const cube made = start_cube("sx", GDT_Float32);
+    ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, 1e20));
+    add_attribute(made.array, "missing_value", GDT_Float32, &(double){_i ? -5 : 1e20}, 1);
+    finish_cube(made, cells_for("sx"));
+    build_vrt("", "in.nc", "a.vrt");
+    ck_assert_int_eq(status_of_opening("a.vrt") != CLPLACE_OK, _i);
+    if (_i)
+        assert_contains(clplace_error_message(), "has the missing_value -5");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -310,4 +384,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_array_comes_back_as_it_was);
     tcase_add_loop_test(tests, missing_values_and_invalid_ones_are_holes, 0, CLP_COUNT(markings));
     tcase_add_test(tests, a_residual_keeps_its_coordinates_and_nothing_stale);
+    tcase_add_test(tests, a_deviation_is_positive_under_a_negative_scale);
+    tcase_add_loop_test(tests, a_classic_file_that_lacks_one_byte_is_refused, 0, 2);
+    tcase_add_loop_test(tests, a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes, 0, 2);
+    tcase_add_loop_test(tests, a_vrt_is_refused_if_it_would_pass_on_a_second_marker, 0, 2);
 }

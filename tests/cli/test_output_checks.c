@@ -290,6 +290,17 @@ START_TEST(an_npy_file_gets_the_scale_applied)
 }
 END_TEST
 
+START_TEST(an_applied_scale_makes_no_cell_the_nodata)
+{
+    write_text("a.asc", "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n4 5\n6 7\n");
+    translate("-a_scale 0.5 -a_offset -2", "a.asc", "a.tif");
+    run_silently(COPY "--nodata-out 0 a.tif out.sdat");
+    GDALDatasetH output = raster_open("out.sdat");
+    ck_assert_double_eq_tol(measure_at(output, 0.5, 1.5), 0, 1e-6);
+    GDALClose(output);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -302,4 +313,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_binary_header_keeps_its_length_without_the_staged_path);
     tcase_add_test(tests, filters_follow_what_a_negative_scale_measures);
     tcase_add_test(tests, an_npy_file_gets_the_scale_applied);
+    tcase_add_test(tests, an_applied_scale_makes_no_cell_the_nodata);
 }

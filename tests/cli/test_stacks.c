@@ -35,7 +35,7 @@ static void put_entry(FILE *file, uint16_t tag, uint16_t type, size_t count, siz
 static void put_directory(FILE *file, char kind, size_t cells, size_t text, size_t text_size,
                           bool is_last)
 {
-    const uint16_t count = (uint16_t)(8 + (text_size > 0) + (kind == 'm'));
+    const uint16_t count = (uint16_t)(8 + (text_size > 0) + (kind == 'm' || kind == 'l'));
     const uint32_t next = is_last ? 0 : (uint32_t)ftell(file) + 2 + 12U * count + 4;
     ck_assert_uint_eq(fwrite(&count, 2, 1, file), 1);
     put_entry(file, 254, 4, 1, kind == 't');
@@ -50,12 +50,14 @@ static void put_directory(FILE *file, char kind, size_t cells, size_t text, size
     put_entry(file, 279, 4, 1, kind == 't' ? 2 * ROWS : CELLS);
     if (kind == 'm')
         put_entry(file, 33629, 5, 3, 8);
+    if (kind == 'l')
+        put_entry(file, 50839, 1, 4, 0);
     ck_assert_uint_eq(fwrite(&next, 4, 1, file), 1);
 }
 
 /*
  * Writes in.tif. `kinds` has p for a page, t for a thumbnail, m for MetaMorph's directory of three
- * planes, and - for a plane without a directory.
+ * planes, l for a page with ImageJ's labels, and - for a plane without a directory.
  */
 static array write_stack(const char *kinds, const char *description)
 {
@@ -238,7 +240,7 @@ START_TEST(an_ome_description_is_true_of_the_output)
                   text);
     ck_assert_msg(!strstr(text, "urn:own") && !strstr(text, "old.tif") && !strstr(text, "Bits"),
                   "%s", text);
-    run_silently(MINIMUM "GTIFF_DIR:1:in.tif page.tif");
+    assert_contains(run_clplace(MINIMUM "GTIFF_DIR:1:in.tif page.tif").err, "IMAGEDESCRIPTION");
     ck_assert_str_eq(description_of("page.tif"), "");
 }
 END_TEST
@@ -324,6 +326,14 @@ START_TEST(pages_are_read_in_proportion_to_their_number)
 }
 END_TEST
 
+START_TEST(the_loss_of_imagejs_labels_is_told)
+{
+    (void)write_stack("l", "");
+    assert_contains(run_clplace(MINIMUM "in.tif out.tif").err,
+                    "not kept these metadata: ImageJ's labels");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -336,4 +346,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, imagej_finds_its_planes_and_no_stale_range);
     tcase_add_loop_test(tests, a_display_table_is_no_palette, 0, CLP_COUNT(tables));
     tcase_add_test(tests, pages_are_read_in_proportion_to_their_number);
+    tcase_add_test(tests, the_loss_of_imagejs_labels_is_told);
 }

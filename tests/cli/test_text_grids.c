@@ -171,9 +171,24 @@ static const struct {
     {"0 0 1\n1 1 1\n2 2 1\n", "its points are scattered"},
     {"0 0 1\n1 0 1\n2 0 1\n2000000000 0 1\n", "scattered over 1 rows of 2000000001 cells"},
     {"x,y,rain,snow\n0,0,1,2\n1,0,1,2\n", "line 1: the header does not show which column"},
+    {"x,y,elev_error,dem\n0,0,1,2\n1,0,1,2\n", "the header does not show which column"},
     {"x,y,z\n", "it holds no rows of x, y and z"},
     {"1 2 3\n", "only one point"},
 };
+
+START_TEST(a_word_within_a_name_does_not_pick_the_column)
+{
+    static const char *const headers[] = {"x,y,z_error,Height (m)\n", "col1,col2,z_err,z\n",
+                                          "x_utm,y_utm,sigma_z,POINT_Z\n", "x,y,north_wind,z_m\n"};
+    for (size_t i = 0; i < CLP_COUNT(headers); i++) {
+        const char *text = headers[i];
+        for (int k = 0; k < 6; k++)
+            text = test_format("%s%g,%g,9,%g\n", text, 10.5 + k % 3, k < 3 ? 21.5 : 20.5, right[k]);
+        write_text("a.csv", text);
+        assert_is_right("a.csv");
+    }
+}
+END_TEST
 
 START_TEST(a_doubtful_grid_is_refused_with_its_cause)
 {
@@ -343,6 +358,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_grid_as_people_save_it_gives_the_clean_result);
     tcase_add_test(tests, rounded_coordinates_lie_on_their_grid);
     tcase_add_test(tests, a_hole_rounds_no_whole_number);
+    tcase_add_test(tests, a_word_within_a_name_does_not_pick_the_column);
     tcase_add_test(tests, a_doubtful_grid_is_refused_with_its_cause);
     add_table_test(tests, an_archive_changes_nothing, kinds);
     tcase_add_test(tests, a_cut_off_archive_is_refused);

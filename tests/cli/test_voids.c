@@ -67,14 +67,13 @@ static const sample samples[] = {
     {GDT_Float32, 300, 400, -3.4e38, 4, true},
     {GDT_Float32, 300, 400, 9.969209968386869e36, 4, true},
     {GDT_Float64, 300, 400, -DBL_MAX, 4, true},
-    {GDT_UInt16, 300, 4000, 65535, 40, true},
+    {GDT_UInt16, 300, 4000, 65535, 1, true},
 
     {GDT_Int16, -9990, -9000, -9999, 4, false},   /* a trench */
     {GDT_Int16, -9990, -9990, -9999, 4, false},   /* its flat floor */
     {GDT_Float32, -10900, 0, -9999, 4, false},    /* a deeper one */
     {GDT_Int16, -32700, 32700, -32768, 4, false}, /* noise */
     {GDT_Float32, -3e38, 3e38, -FLT_MAX, 4, false},
-    {GDT_UInt16, 300, 4000, 65535, 4, false},   /* hot pixels */
     {GDT_UInt16, 300, 20000, 65535, 40, false}, /* a saturated cloud */
     {GDT_Byte, 0, 9, 255, 40, false},
     {GDT_Float32, 300, 400, -9000, 4, false},

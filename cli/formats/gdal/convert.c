@@ -3,6 +3,7 @@
 #include "formats/gdal/tiff.h"
 #include "formats/walk.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct pass {
@@ -46,6 +47,15 @@ static clplace_status read_mask(const pass *self)
     return CLPLACE_OK;
 }
 
+/* A valid cell must not become the nodata. The holes get that afterwards. */
+static double off_nodata(const cli_sink_plan *plan, double value)
+{
+    const bool is_single = plan->type == CLPLACE_FLOAT32;
+    if (!plan->nodata.is_set || (is_single ? (float)value : value) != plan->nodata.exact)
+        return value;
+    return is_single ? nextafterf((float)value, INFINITY) : nextafter(value, INFINITY);
+}
+
 static void recode(const pass *self, int band)
 {
     const cli_sink_plan *old = self->sample->plan;
@@ -57,9 +67,10 @@ static void recode(const pass *self, int band)
                   self->values, GDT_Float64, sizeof(double), (int)self->count);
     const cli_scaling scaling = self->sample->scalings[band];
     for (size_t i = 0; applies_scale && i < self->count; i++)
-        self->values[i] = self->values[i] * scaling.scale + scaling.offset;
+        self->values[i] = off_nodata(plan, self->values[i] * scaling.scale + scaling.offset);
     GDALCopyWords(self->values, GDT_Float64, sizeof(double), self->cells, cli_gdal_type(plan->type),
                   (int)clplace_type_size(plan->type), (int)self->count);
+    cli_nodata_avoid(&(cli_nodata){plan->nodata, .type = plan->type}, self->cells, self->count);
 }
 
 static clplace_status convert_band(const pass *self, int band)
@@ -137,7 +148,10 @@ clplace_status cli_gdal_convert(GDALDatasetH canvas, const cli_sample *sample, c
                                 cli_conversion *to)
 {
     pass self = {canvas, sample, .to = to};
-    CLP_TRY(cli_tiff_create_scratch(path, &to->plan, false, &to->canvas));
+    cli_gdal_lock_input();
+    const clplace_status status = cli_tiff_create_scratch(path, &to->plan, false, &to->canvas);
+    cli_gdal_unlock_input();
+    CLP_TRY(status);
     CLP_TRY(place(&self));
     CLP_TRY(cli_sample_open(&to->sample, to->canvas, &to->plan, true));
     const cli_raster page = {.rank = 2, .shape = {sample->height, sample->width}};

@@ -85,7 +85,9 @@ static clplace_status write_copy(copier *self)
     CLP_TRY(keep_rows_in_order(self));
     if (cli_gdal_is_lossy_picture(self->driver, plan))
         CLP_TRY(cli_gdal_lossy_view(self->driver, plan, self->canvas, &self->view));
+    cli_gdal_lock_input();
     char **options = copy_options(self, input);
+    cli_gdal_unlock_input();
     clplace_status status = cli_gdal_is_driver(self->driver, "GPKG")
                                 ? cli_gdal_keep_table_name(self->staging->destination, &options)
                                 : CLPLACE_OK;
@@ -192,12 +194,12 @@ static clplace_status attempt(copier *self, bool *is_final)
 static clplace_status copy(copier *self)
 {
     for (;;) {
-        const size_t warning_count = cli_warnings_count();
+        const size_t mark = cli_warnings_mark();
         bool is_final;
         const clplace_status status = attempt(self, &is_final);
         if (is_final)
             return status;
-        cli_warnings_keep_first(warning_count);
+        cli_warnings_take_back(mark);
         CLP_TRY(convert(self));
     }
 }

@@ -4,9 +4,8 @@
 #include "formats/gdal/container.h"
 #include "formats/gdal/describe.h"
 #include "formats/gdal/source.h"
+#include "formats/gdal/tiff_tags.h"
 #include "message.h"
-
-#include <pthread.h>
 
 enum {
     MOST_NAMED = 12
@@ -99,13 +98,14 @@ clplace_status cli_gdal_tell_dropped(GDALDatasetH output, GDALDriverH driver,
     CLP_TRY(cli_gdal_page(plan->source, 0, &input));
     if (!input)
         return CLPLACE_OK;
-    /* Pictures are finished at the same time, and a dataset serves one thread. */
-    static pthread_mutex_t input_lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&input_lock);
+    cli_gdal_lock_input();
     char **names = with_metadata(NULL, output, input, plan);
+    cli_tiff_tags tags;
+    if (cli_tiff_tags_read(input, &tags) && tags.has_imagej_metadata)
+        names = with_name(names, "ImageJ's labels, overlays and the channels' colours");
     for (int i = 1; !plan->band_count && i <= GDALGetRasterCount(input); i++)
         names = with_band(names, GDALGetRasterBand(output, i), GDALGetRasterBand(input, i), plan);
-    pthread_mutex_unlock(&input_lock);
+    cli_gdal_unlock_input();
     tell(names, driver);
     CSLDestroy(names);
     return cli_gdal_check_leniently(true);

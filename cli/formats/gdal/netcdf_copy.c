@@ -62,7 +62,7 @@ static clplace_status copy_attributes(GDALAttributeH *attributes, size_t count, 
         is_copied = CSLFindStringCaseSensitive(omitted, GDALAttributeGetName(attributes[i])) >= 0 ||
                     copy_attribute(attributes[i], group, array);
     GDALReleaseAttributes(attributes, count);
-    return cli_gdal_check(is_copied);
+    return cli_gdal_require(is_copied, "copy the attributes");
 }
 
 /* Gives the new file's dimension of the same name, and creates it at its first use. */
@@ -101,7 +101,7 @@ static clplace_status create_like(frame_copy *copy, GDALMDArrayH from, GDALExten
                                                   dimensions, type, options)
                          : NULL;
     GDALReleaseDimensions(dimensions, rank);
-    CLP_TRY(cli_gdal_check(*to != NULL));
+    CLP_TRY(cli_gdal_require(*to != NULL, "create a variable"));
     copy->names = cli_netcdf_add_companions(copy->names, from);
     size_t count = 0;
     GDALAttributeH *attributes = GDALMDArrayGetAttributes(from, &count, (CSLConstList)show_all);
@@ -134,7 +134,7 @@ static clplace_status copy_values(GDALMDArrayH from, GDALMDArrayH to, GDALExtend
         }
     }
     free(values);
-    return cli_gdal_check(is_copied);
+    return cli_gdal_require(is_copied, "copy the coordinates");
 }
 
 /* A grid mapping has only attributes, and often the type char, which GDAL cannot create. */

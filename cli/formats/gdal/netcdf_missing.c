@@ -102,6 +102,27 @@ static void add_bound(const packing *how, const attribute_values *given, size_t 
         missing->high = value;
 }
 
+static bool fits(const packing *how, double value)
+{
+    return GDALAdjustValueToDataType(how->type, value, NULL, NULL) == value;
+}
+
+/*
+ * Floats that fit the packed type as they stand, but not once they are packed, may be meant either
+ * way. Then a cell is valid if it is so by either reading.
+ */
+static void add_range(const packing *how, const attribute_values *given,
+                      cli_netcdf_missing *missing)
+{
+    add_bound(how, given, 0, true, missing);
+    add_bound(how, given, 1, false, missing);
+    if (!is_packed(how) || !fits(how, given->values[0]) || !fits(how, given->values[1]) ||
+        (fits(how, round(missing->low)) && fits(how, round(missing->high))))
+        return;
+    missing->low = fmin(missing->low, given->values[0]);
+    missing->high = fmax(missing->high, given->values[1]);
+}
+
 clplace_status cli_netcdf_find_missing(GDALMDArrayH array, GDALDataType type,
                                        cli_netcdf_missing *missing)
 {
@@ -117,10 +138,8 @@ clplace_status cli_netcdf_find_missing(GDALMDArrayH array, GDALDataType type,
     CLP_TRY(read_values(array, "valid_max", &given));
     add_bound(&how, &given, 0, false, missing);
     CLP_TRY(read_values(array, "valid_range", &given));
-    if (given.count == 2) {
-        add_bound(&how, &given, 0, true, missing);
-        add_bound(&how, &given, 1, false, missing);
-    }
+    if (given.count == 2)
+        add_range(&how, &given, missing);
     return missing->low > missing->high
                ? cli_fail("its valid range is empty, from %g to %g", missing->low, missing->high)
                : CLPLACE_OK;

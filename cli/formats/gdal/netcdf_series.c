@@ -43,7 +43,7 @@ static clplace_status load(cli_netcdf *netcdf, int band, const cli_box *box, clp
                                          series->cells, NULL, 0);
     GDALExtendedDataTypeRelease(cell);
     series->count = is_read ? (int)count : 0;
-    return cli_gdal_check(is_read);
+    return cli_gdal_require(is_read, "read its cells");
 }
 
 clplace_status cli_netcdf_read_series(cli_netcdf *netcdf, int band, const cli_box *box,

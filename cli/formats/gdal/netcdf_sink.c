@@ -6,6 +6,7 @@
 #include "formats/gdal/source.h"
 #include "message.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -33,8 +34,9 @@ static clplace_status write_stored(netcdf_sink *sink, int band, const cli_box *b
     sink->sampled = cli_netcdf_locate(sink->input, band, &first);
     memcpy(sink->sample, cells, (size_t)first.extent[1] * GDALExtendedDataTypeGetSize(sink->type));
     const cli_netcdf_slab whole = cli_netcdf_locate(sink->input, band, box);
-    return cli_gdal_check(GDALMDArrayWrite(sink->array, whole.start, whole.extent, NULL, NULL,
-                                           sink->type, cells, NULL, 0));
+    return cli_gdal_require(GDALMDArrayWrite(sink->array, whole.start, whole.extent, NULL, NULL,
+                                             sink->type, cells, NULL, 0),
+                            "write its cells");
 }
 
 static clplace_status write_box(cli_sink *base, int band, const cli_box *box, const void *cells)
@@ -73,16 +75,56 @@ static bool holds_sample(const netcdf_sink *sink)
                       GDALExtendedDataTypeGetSize(sink->type)) == 0;
 }
 
+static double scale_of(GDALMDArrayH array)
+{
+    int is_set = 0;
+    const double scale = GDALMDArrayGetScale(array, &is_set);
+    return is_set ? scale : 1;
+}
+
+static double planned_scale(const netcdf_sink *sink)
+{
+    const double own = scale_of(sink->input->array);
+    return sink->base.plan.is_plain ? 1 : sink->base.plan.is_deviation ? fabs(own) : own;
+}
+
+static double planned_offset(const netcdf_sink *sink)
+{
+    const cli_sink_plan *plan = &sink->base.plan;
+    return plan->is_plain ? 0 : plan->offset_gain * GDALMDArrayGetOffset(sink->input->array, NULL);
+}
+
+static bool holds_encoding(const netcdf_sink *sink)
+{
+    GDALExtendedDataTypeH type = GDALMDArrayGetDataType(sink->array);
+    const bool has_type = GDALExtendedDataTypeEquals(type, sink->type);
+    GDALExtendedDataTypeRelease(type);
+    const cli_sink_plan *plan = &sink->base.plan;
+    const cli_cell nodata = cli_number_cell(plan->nodata, plan->type);
+    const void *fill = GDALMDArrayGetRawNoDataValue(sink->array);
+    return has_type && scale_of(sink->array) == planned_scale(sink) &&
+           GDALMDArrayGetOffset(sink->array, NULL) == planned_offset(sink) &&
+           (!plan->nodata.is_set ||
+            (fill && memcmp(fill, &nodata, clplace_type_size(plan->type)) == 0));
+}
+
 static clplace_status verify(netcdf_sink *sink)
 {
     sink->file =
         GDALOpenEx(sink->base.staging->path, GDAL_OF_MULTIDIM_RASTER | GDAL_OF_VERBOSE_ERROR,
                    (const char *[]){"netCDF", NULL}, NULL, NULL);
     sink->root = sink->file ? GDALDatasetGetRootGroup(sink->file) : NULL;
-    CLP_TRY(cli_gdal_check(sink->root != NULL));
+    CLP_TRY(cli_gdal_require(sink->root != NULL, "open what it has written"));
     sink->array = GDALGroupOpenMDArray(sink->root, GDALMDArrayGetName(sink->input->array), NULL);
     if (!sink->array || !holds_sample(sink))
         return cli_fail("it does not hold the cells that were written; the disk may be full");
+    if (!holds_encoding(sink))
+        return cli_fail(
+            "netCDF has not kept its type, scale or nodata; write another format, such as .tif");
+    char *others = cli_netcdf_text(sink->input->array, "ancillary_variables");
+    if (*others)
+        cli_warn("netCDF has not kept the ancillary variables of the unfiltered cells: %s", others);
+    CPLFree(others);
     release_contents(sink);
     return cli_gdal_close(&sink->file);
 }
@@ -156,12 +198,13 @@ static char **array_options(netcdf_sink *sink, char **given)
 }
 
 /* Every hole has the output's nodata, and a result outside the input's valid range is no hole. */
-static char **stale_attributes(const cli_sink_plan *plan)
+static char **stale_attributes(const netcdf_sink *sink)
 {
+    const cli_sink_plan *plan = &sink->base.plan;
     char **names = CSLTokenizeString("_FillValue missing_value valid_range valid_min valid_max "
                                      "unpacked_valid_range actual_range _Unsigned "
                                      "ancillary_variables");
-    if (plan->is_plain)
+    if (plan->is_plain || planned_scale(sink) != scale_of(sink->input->array))
         names = CSLAddString(names, "scale_factor");
     if (plan->is_plain || plan->offset_gain != 1)
         names = CSLAddString(names, "add_offset");
@@ -186,15 +229,19 @@ static bool set_attribute(const netcdf_sink *sink, const char *name, const cli_c
 static clplace_status describe_values(const netcdf_sink *sink)
 {
     const cli_sink_plan *plan = &sink->base.plan;
-    const double offset = plan->offset_gain * GDALMDArrayGetOffset(sink->input->array, NULL);
-    if (!plan->is_plain && plan->offset_gain != 1 && offset != 0)
-        CLP_TRY(cli_gdal_check(GDALMDArraySetOffset(sink->array, offset)));
+    if (!plan->is_plain && planned_scale(sink) != scale_of(sink->input->array))
+        CLP_TRY(cli_gdal_require(GDALMDArraySetScale(sink->array, planned_scale(sink)),
+                                 "store its scale"));
+    if (plan->offset_gain != 1 && planned_offset(sink) != 0)
+        CLP_TRY(cli_gdal_require(GDALMDArraySetOffset(sink->array, planned_offset(sink)),
+                                 "store its offset"));
     if (!plan->nodata.is_set)
         return CLPLACE_OK;
     const cli_cell nodata = cli_number_cell(plan->nodata, plan->type);
-    return cli_gdal_check(
-        set_attribute(sink, "_FillValue", &nodata) &&
-        (sink->input->missing.marker_count == 0 || set_attribute(sink, "missing_value", &nodata)));
+    return cli_gdal_require(set_attribute(sink, "_FillValue", &nodata) &&
+                                (sink->input->missing.marker_count == 0 ||
+                                 set_attribute(sink, "missing_value", &nodata)),
+                            "store its nodata");
 }
 
 static clplace_status create_file(netcdf_sink *sink, GDALDriverH driver, char **given)
@@ -204,9 +251,9 @@ static clplace_status create_file(netcdf_sink *sink, GDALDriverH driver, char **
     sink->file = GDALCreateMultiDimensional(driver, sink->base.staging->path, NULL, options);
     CSLDestroy(options);
     sink->root = sink->file ? GDALDatasetGetRootGroup(sink->file) : NULL;
-    CLP_TRY(cli_gdal_check(sink->root != NULL));
+    CLP_TRY(cli_gdal_require(sink->root != NULL, "create a netCDF file"));
     options = STARTS_WITH_CI(version, "NC4") ? array_options(sink, given) : NULL;
-    char **omitted = stale_attributes(&sink->base.plan);
+    char **omitted = stale_attributes(sink);
     const clplace_status status =
         cli_netcdf_copy_frame(sink->input, sink->root, cli_gdal_type(sink->base.plan.type), options,
                               omitted, &sink->array);

@@ -1,4 +1,5 @@
 /* Shows a netCDF variable as a raster. */
+#include "formats/gdal/netcdf_size.h"
 #include "formats/gdal/netcdf_variable.h"
 #include "message.h"
 
@@ -28,6 +29,7 @@ static clplace_status open_variable(cli_netcdf *netcdf, GDALDatasetH dataset, co
     char **files = GDALGetFileList(dataset);
     netcdf->path = CPLStrdup(files && *files ? *files : name);
     CSLDestroy(files);
+    CLP_TRY(cli_netcdf_check_size(netcdf->path));
     netcdf->file = GDALOpenEx(netcdf->path, GDAL_OF_MULTIDIM_RASTER | GDAL_OF_VERBOSE_ERROR,
                               drivers, NULL, NULL);
     netcdf->root = netcdf->file ? GDALDatasetGetRootGroup(netcdf->file) : NULL;
@@ -105,6 +107,21 @@ static bool place_on_ground(const cli_netcdf *netcdf, GDALDatasetH raster, OGRSp
            GDALSetGeoTransform(raster, (double[]){t[3], 0, t[5], t[0], t[1], 0}) == CE_None;
 }
 
+/* Only the raster driver knows the value of cells that were never written. */
+static bool inherit_nodata(GDALDatasetH raster, GDALDatasetH from)
+{
+    int is_set = 0;
+    const double nodata = GDALGetRasterNoDataValue(GDALGetRasterBand(from, 1), &is_set);
+    int has_own = 0;
+    (void)GDALGetRasterNoDataValue(GDALGetRasterBand(raster, 1), &has_own);
+    bool is_ok = true;
+    for (int i = 1;
+         is_set && !has_own && type_of(raster) == type_of(from) && i <= GDALGetRasterCount(raster);
+         i++)
+        is_ok &= GDALSetRasterNoDataValue(GDALGetRasterBand(raster, i), nodata) == CE_None;
+    return is_ok;
+}
+
 /* The view itself takes no other transform, so a VRT of it stands in. */
 static clplace_status use_view(const cli_netcdf *netcdf, GDALDatasetH *dataset)
 {
@@ -114,7 +131,8 @@ static clplace_status use_view(const cli_netcdf *netcdf, GDALDatasetH *dataset)
     GDALDatasetH raster =
         GDALCreateCopy(GDALGetDriverByName("VRT"), "", netcdf->view, FALSE, NULL, NULL, NULL);
     const clplace_status status = cli_gdal_check_leniently(
-        raster && place_on_ground(netcdf, raster, GDALGetSpatialRef(*dataset)));
+        raster && place_on_ground(netcdf, raster, GDALGetSpatialRef(*dataset)) &&
+        inherit_nodata(raster, *dataset));
     cli_gdal_discard(dataset);
     *dataset = raster;
     return status;

@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/text.h"
+#include "formats/quantity.h"
 #include "message.h"
 
 #include <cpl_string.h>
@@ -91,36 +92,70 @@ static role role_of_word(const char *word)
     return OTHER;
 }
 
-/* A name may have more words, as in "POINT_X" or "Easting (m)". */
-static role role_of(const char *name)
+/*
+ * *is_plain tells that a name has no other words than those of "POINT_X", "z_m" or "Easting (m)".
+ * In "z_error", the z does not say what the column holds.
+ */
+static role role_of(const char *name, bool *is_plain)
 {
-    char **words = CSLTokenizeString2(name, " _-./([", 0);
+    char **words =
+        CSLTokenizeString2(CPLSPrintf("%.*s", (int)strcspn(name, "(["), name), " _-./", 0);
     role found = *name ? OTHER : INDEX;
-    for (char **word = words; word && *word && found == OTHER; word++)
-        found = role_of_word(*word);
+    *is_plain = true;
+    for (char **word = words; word && *word; word++) {
+        if (found == OTHER && role_of_word(*word) != OTHER)
+            found = role_of_word(*word);
+        else if (!clp_text_matches(*word, "point") && !clp_text_matches(*word, "value") &&
+                 cli_metres_in(*word) == 0)
+            *is_plain = false;
+    }
     CSLDestroy(words);
     return found;
 }
 
-static bool read_names(reader *self, char **names)
+typedef struct roles {
+    int counts[ROLE_COUNT], firsts[ROLE_COUNT];
+} roles;
+
+/* A name such as "x_utm" gives a coordinate only if no plain one does. */
+static roles find_roles(char **names, int width)
 {
-    int counts[ROLE_COUNT] = {0};
-    int firsts[ROLE_COUNT] = {0};
-    const int width = filled_width(names);
-    for (int i = width - 1; i >= 0; i--) {
-        const role found = role_of(names[i]);
-        counts[found]++;
-        firsts[found] = i;
+    bool has_plain[ROLE_COUNT] = {false};
+    bool is_plain;
+    for (int i = 0; i < width; i++) {
+        const role named = role_of(names[i], &is_plain);
+        has_plain[named] |= is_plain;
     }
-    if (!counts[X] || !counts[Y])
-        return false;
+    roles found = {{0}, {0}};
+    for (int i = width - 1; i >= 0; i--) {
+        role named = role_of(names[i], &is_plain);
+        if (!is_plain && named != INDEX && (named >= Z || has_plain[named]))
+            named = OTHER;
+        found.counts[named]++;
+        found.firsts[named] = i;
+    }
+    return found;
+}
+
+/* Unless it may be prose, a line that names only z has x and y in its first other columns. */
+static bool read_names(reader *self, char **names, bool may_be_prose)
+{
+    const int width = filled_width(names);
+    roles found = find_roles(names, width);
+    if (!found.counts[X] || !found.counts[Y]) {
+        const int first = found.counts[INDEX] && found.firsts[INDEX] == 0;
+        if (may_be_prose || found.counts[Z] != 1 || found.firsts[Z] < first + 2)
+            return false;
+        found.firsts[X] = first;
+        found.firsts[Y] = first + 1;
+    }
     role z = Z;
-    while (z < OTHER && !counts[z])
+    while (z < OTHER && !found.counts[z])
         z++;
     self->header_line = self->words->line;
-    self->columns[0] = firsts[X];
-    self->columns[1] = firsts[Y];
-    self->columns[2] = counts[z] == 1 ? firsts[z] : -1;
+    self->columns[0] = found.firsts[X];
+    self->columns[1] = found.firsts[Y];
+    self->columns[2] = found.counts[z] == 1 ? found.firsts[z] : -1;
     self->width = width;
     return true;
 }
@@ -133,7 +168,8 @@ static void try_as_header(reader *self, bool is_comment)
     for (size_t i = 0; i < CLP_COUNT(separators) && !is_header; i++) {
         char **names = split(text, separators[i]);
         const bool is_prose = separators[i][1] && CSLCount(names) > 3 && is_comment;
-        is_header = CSLCount(names) >= 3 && !is_prose && read_names(self, names);
+        is_header = CSLCount(names) >= 3 && !is_prose &&
+                    read_names(self, names, is_comment || separators[i][1]);
         CSLDestroy(names);
     }
 }

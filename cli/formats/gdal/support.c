@@ -131,6 +131,18 @@ clplace_status cli_gdal_check_leniently(bool is_ok)
     return check(is_ok, true, "read its description");
 }
 
+static pthread_mutex_t input_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void cli_gdal_lock_input(void)
+{
+    pthread_mutex_lock(&input_lock);
+}
+
+void cli_gdal_unlock_input(void)
+{
+    pthread_mutex_unlock(&input_lock);
+}
+
 void cli_gdal_forget_errors(void)
 {
     char message[CLP_MESSAGE_SIZE];

@@ -29,6 +29,10 @@ clplace_status cli_gdal_require_leniently(bool is_ok, const char *action);
 clplace_status cli_gdal_check(bool is_ok);
 clplace_status cli_gdal_check_leniently(bool is_ok);
 
+/* Pictures are finished at the same time, and the input's dataset serves one thread at a time. */
+void cli_gdal_lock_input(void);
+void cli_gdal_unlock_input(void);
+
 /* Drops what GDAL has reported since the last check. */
 void cli_gdal_forget_errors(void);
 

@@ -14,6 +14,7 @@ enum {
     TAG_PREDICTOR = 317,
     TAG_TILE_WIDTH = 322,
     TAG_METAMORPH_PLANES = 33629,
+    TAG_IMAGEJ_METADATA = 50839,
     NEW_SUBFILE_REDUCED_OR_MASK = 1 | 4,
     SUBFILE_REDUCED = 2
 };
@@ -92,6 +93,7 @@ static void note_entry(const cli_tiff_chain *chain, const uint8_t *entry,
     if (tag == TAG_ORIENTATION)
         directory->orientation = (int)(value & UINT16_MAX);
     directory->is_tiled |= tag == TAG_TILE_WIDTH;
+    directory->has_imagej_metadata |= tag == TAG_IMAGEJ_METADATA;
 }
 
 clplace_status cli_tiff_chain_read(const cli_tiff_chain *chain, uint64_t offset,

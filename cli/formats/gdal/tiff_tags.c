@@ -24,7 +24,7 @@ bool cli_tiff_tags_read(GDALDatasetH page, cli_tiff_tags *tags)
     cli_tiff_chain_close(&chain);
     if (is_read)
         *tags = (cli_tiff_tags){chain.offset_size == 8, found.is_tiled, found.predictor,
-                                found.orientation};
+                                found.orientation, found.has_imagej_metadata};
     return is_read;
 }
 

@@ -2,12 +2,15 @@
 
 #include "base/text.h"
 #include "formats/gdal/inspect.h"
+#include "message.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* GDAL counts a cell as covered if a source reaches this far into it. */
 #define SLIVER 1e-3
+/* GDAL spells the value of an attribute to this precision. */
+#define MARKER_DIGITS 1e-7
 /* From so many bands on, GDAL no longer caches the other bands of a block that it decodes. */
 #define UNCACHED_BANDS 128
 
@@ -107,9 +110,27 @@ void cli_vrt_source_name(const cli_vrt_nesting *nesting, CPLXMLNode *node, const
         CPLProjectRelativeFilename(folder_of(nesting, node, key), CPLGetXMLValue(node, key, "")));
 }
 
+/* A VRT passes on its tiles' cells, and knows only one nodata for each. */
+static clplace_status check_markers(const cli_vrt_source *origin, GDALDatasetH raster)
+{
+    if (!cli_gdal_is_driver(GDALGetDatasetDriver(raster), "netCDF") ||
+        GDALGetRasterCount(raster) < 1)
+        return CLPLACE_OK;
+    GDALRasterBandH band = GDALGetRasterBand(raster, 1);
+    const char *marker = GDALGetMetadataItem(band, "missing_value", NULL);
+    const double nodata = GDALGetRasterNoDataValue(band, NULL);
+    if (!marker || (*marker != '{' && (isnan(CPLAtof(marker)) || fabs(CPLAtof(marker) - nodata) <=
+                                                                     MARKER_DIGITS * fabs(nodata))))
+        return CLPLACE_OK;
+    return cli_fail("its tile '%s' has the missing_value %s beside its nodata, which a VRT would "
+                    "pass on as data; filter the tiles together, with --output-dir",
+                    origin->name, marker);
+}
+
 static clplace_status add_raster(const reader *self, cli_vrt_band *band,
                                  const cli_vrt_source *origin, GDALDatasetH raster)
 {
+    CLP_TRY(check_markers(origin, raster));
     const int number = origin->band + 1;
     cli_vrt nested;
     clplace_status status = read_vrt(raster, &self->nesting, &nested);
@@ -196,8 +217,10 @@ static clplace_status add_source(const reader *self, cli_vrt_band *band, CPLXMLN
 {
     CLP_TRY(find_path(self, node, "SourceFilename", origin));
     const bool is_first = band == self->vrt->bands && band->count == 0;
-    const bool must_open = cli_may_be_vrt(origin->name) || !CPLGetXMLNode(node, "DstRect") ||
-                           (is_first && cli_is_regular_file(origin->name));
+    const bool must_open =
+        cli_may_be_vrt(origin->name) || !CPLGetXMLNode(node, "DstRect") ||
+        (is_first && (cli_is_regular_file(origin->name) ||
+                      (*origin->path && STARTS_WITH_CI(origin->name, "NETCDF:"))));
     GDALDatasetH raster = must_open ? cli_vrt_open_source(&self->nesting, origin->name) : NULL;
     if (!raster) {
         const int64_t rows = to_index(number_at(node, "SourceProperties.RasterYSize", INT_MAX));
