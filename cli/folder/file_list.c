@@ -24,7 +24,7 @@ static char *path_in_folder(const cli_filter_request *request, int output, const
 
 /*
  * An output takes its input's name, with the extension of --format. Without that, a VRT, which
- * holds no cells, becomes a GeoTIFF.
+ * holds no cells, becomes a GeoTIFF, a .gz is unpacked, and a variable is named after its file.
  */
 char *cli_output_path(const cli_filter_request *request, const char *input, int output)
 {
@@ -37,6 +37,12 @@ char *cli_output_path(const cli_filter_request *request, const char *input, int 
     }
     if (clp_text_matches(cli_path_extension(name), "vrt"))
         return path_in_folder(request, output, name, cli_path_stem_length(name), ".tif");
+    if (clp_text_matches(cli_path_extension(name), "gz"))
+        return path_in_folder(request, output, name, cli_path_stem_length(name), "");
+    char file[PATH_MAX] = "";
+    if (strncasecmp(input, "NETCDF:", strlen("NETCDF:")) == 0)
+        cli_path_find_local_file(file, "", input);
+    name = *file ? cli_path_name(file) : name;
     return path_in_folder(request, output, name, strlen(name), "");
 }
 

@@ -20,6 +20,7 @@ typedef struct cli_box {
 typedef struct cli_band {
     cli_number nodata;   /* fits the raster's type; --nodata replaces it */
     cli_number declared; /* the file's own, before it is fitted to the type */
+    bool is_implied;     /* the nodata is only the format's default */
     bool is_alpha;       /* its zeros are holes in the other bands */
 } cli_band;
 
@@ -86,7 +87,8 @@ typedef struct cli_sink_plan {
                       */
     bool is_picture; /* the cells are stretched to bytes, with 0 at holes */
     bool is_rgb;     /* a picture's three bands are red, green and blue */
-    cli_range range; /* of a picture; none until its percentiles are known */
+    bool is_zero_white; /* a TIFF says so itself, in place of the table that GDAL shows for it */
+    cli_range range;    /* of a picture; none until its percentiles are known */
     const cli_colormap *palette; /* of a picture; NULL if that is grey */
 } cli_sink_plan;
 

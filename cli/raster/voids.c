@@ -58,7 +58,8 @@ void cli_voids_forget(cli_raster *raster)
 /* A NaN that only marks a mosaic's gaps or a text's words is not the file's choice. */
 static bool lacks_nodata(const cli_band *band)
 {
-    return !band->nodata.is_set || (isnan(band->nodata.exact) && !band->declared.is_set);
+    return !band->nodata.is_set || band->is_implied ||
+           (isnan(band->nodata.exact) && !band->declared.is_set);
 }
 
 static int find_marker(double cell)
@@ -112,7 +113,9 @@ static clplace_status add_cell(reading *from, size_t index, double cell)
 {
     const cli_raster *raster = &from->feed->raster;
     cli_voids *voids = &raster->voids[from->band];
-    if (!isfinite(cell) || (cell >= voids->low && cell <= voids->high))
+    const cli_band *band = &raster->bands[from->band];
+    if (!isfinite(cell) || (cell >= voids->low && cell <= voids->high) ||
+        (band->is_implied && cell == (double)band->nodata.exact))
         return CLPLACE_OK;
     const int marker = find_marker(cell);
     if (marker < 0) {

@@ -303,10 +303,42 @@ START_TEST(a_residual_keeps_its_coordinates_and_nothing_stale)
 }
 END_TEST
 
+START_TEST(the_default_fill_is_a_hole_and_declares_no_other)
+{
+    const array cells = cells_for("yx");
+    float *values = cells.cells;
+    for (int i = 0; i < 20; i++)
+        values[i] = i == 3 ? 9.9692099683868690e36F : 200;
+    finish_cube(start_cube("yx", GDT_Float32), cells);
+    run_silently(MINIMUM "in.nc out.nc");
+    values[7] = -9999;
+    finish_cube(start_cube("yx", GDT_Float32), cells);
+    assert_refused(MINIMUM "in.nc void.nc", 1, "give --nodata -9999");
+}
+END_TEST
+
+START_TEST(one_of_several_variables_is_named)
+{
+    const cube made = start_cube("yx", GDT_Float32);
+    size_t rank;
+    GDALDimensionH *dimensions = GDALMDArrayGetDimensions(made.array, &rank);
+    GDALMDArrayRelease(add_variable(made.root, "w", (int)rank, dimensions, GDT_Float32));
+    GDALReleaseDimensions(dimensions, rank);
+    finish_cube(made, cells_for("yx"));
+    assert_refused(MINIMUM "in.nc out.nc", 1, "name one, as in 'NETCDF:\"in.nc\":v'");
+    run_silently(MINIMUM "--output-dir out NETCDF:in.nc:v");
+    const cube output = open_cube("out/in.nc", "v");
+    ck_assert_ptr_nonnull(output.array);
+    close_cube(output);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
     tcase_add_loop_test(tests, only_space_is_filtered_and_all_axes_survive, 0, CLP_COUNT(orders));
+    tcase_add_test(tests, the_default_fill_is_a_hole_and_declares_no_other);
+    tcase_add_test(tests, one_of_several_variables_is_named);
     tcase_add_test(tests, an_array_comes_back_as_it_was);
     tcase_add_loop_test(tests, missing_values_and_invalid_ones_are_holes, 0, CLP_COUNT(markings));
     tcase_add_test(tests, a_residual_keeps_its_coordinates_and_nothing_stale);

@@ -161,8 +161,9 @@ static clplace_status inspect_bands(GDALDatasetH dataset, cli_raster *raster)
     CLP_TRY(find_type(dataset, raster));
     for (int i = 0; i < raster->band_count; i++) {
         GDALRasterBandH band = GDALGetRasterBand(dataset, i + 1);
-        raster->bands[i] = (cli_band){cli_number_rounded(band_nodata(band), raster->type),
-                                      declared_nodata(band), cli_gdal_is_alpha(dataset, i)};
+        raster->bands[i] =
+            (cli_band){cli_number_rounded(band_nodata(band), raster->type), declared_nodata(band),
+                       .is_alpha = cli_gdal_is_alpha(dataset, i)};
         if (raster->bands[i].is_alpha)
             continue;
         const cli_mask_kind mask = cli_gdal_mask_kind(band);
@@ -195,7 +196,9 @@ clplace_status cli_gdal_inspect(GDALDatasetH dataset, int64_t pages, cli_raster 
 {
     raster->band_count = GDALGetRasterCount(dataset);
     if (raster->band_count < 1) {
-        const char *first = GDALGetMetadataItem(dataset, "SUBDATASET_1_NAME", "SUBDATASETS");
+        /* netCDF's driver gives these only as a whole list. */
+        const char *first =
+            CSLFetchNameValue(GDALGetMetadata(dataset, "SUBDATASETS"), "SUBDATASET_1_NAME");
         return first ? cli_fail("it holds several rasters; name one, as in '%s'", first)
                      : cli_fail("it has no bands");
     }

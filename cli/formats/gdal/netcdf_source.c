@@ -174,6 +174,7 @@ void cli_netcdf_inspect(const cli_netcdf *netcdf, cli_raster *raster)
     raster->axes.is_flipped = netcdf->is_flipped && !netcdf->is_from_raster;
     raster->is_interleaved = raster->band_count > 1 && netcdf->row_axis + 2 < netcdf->rank;
     for (cli_band *band = raster->bands; band < raster->bands + raster->band_count; band++) {
+        band->is_implied = band->nodata.is_set && !GDALMDArrayGetRawNoDataValue(netcdf->array);
         if (!band->nodata.is_set)
             band->nodata = cli_netcdf_spare_value(&netcdf->missing, raster->type);
     }
