@@ -38,7 +38,8 @@ static clplace_status open_source(cli_filter_input *input, const cli_filter_requ
     if (input->neighbours)
         cli_raster_widen(&input->source->raster, input->neighbours->place.type);
     cli_raster_set_nodata(&input->source->raster, request->nodata);
-    input->source->raster.needs_one_scale = applies_scale(input, request);
+    input->source->raster.needs_one_scale =
+        applies_scale(input, request) || may_lose_scale(input, request);
     if (!input->neighbours)
         return CLPLACE_OK;
     cli_geometry geometry = CLI_PLAIN_GEOMETRY;
@@ -103,7 +104,7 @@ static clplace_status measure_band(cli_filter_input *input, const cli_filter_req
             about_mosaic(input, cli_quantity_check_mosaic(&input->context, data_band, use, &own)));
     if (may_lose && !use->applies_scale && cli_quantity_is_scaled(&own)) {
         cli_cell_use applied = *use;
-        applied.applies_scale = input->source->raster.needs_one_scale = true;
+        applied.applies_scale = true;
         return measure_band(input, request, &applied, data_band);
     }
     /* Filters need only the scale's sign, so bands that differ in scale can share a job. */

@@ -290,6 +290,29 @@ START_TEST(an_npy_file_gets_the_scale_applied)
 }
 END_TEST
 
+START_TEST(pages_that_differ_in_scale_make_no_npy_file)
+{
+    make_whole(1, NULL);
+    translate("", "whole.tif", "in.tif");
+    translate("-a_scale 2 -co APPEND_SUBDATASET=YES", "whole.tif", "in.tif");
+    assert_refused(COPY "in.tif out.npy", 1, "page 2 differs from the first in scale");
+}
+END_TEST
+
+/* GeoPackage stores a NaN, but declares only a number as its nodata. */
+START_TEST(the_holes_of_a_residual_are_declared)
+{
+    need_driver("GPKG");
+    make_whole(1, "50");
+    run_silently("filter minimum --size 3 --residual whole.tif out.gpkg");
+    GDALDatasetH files[] = {raster_open("out.gpkg"), raster_open("whole.tif")};
+    ck_assert(memcmp(raster_holes(files[0], 1), raster_holes(files[1], 1),
+                     (size_t)WIDE_ROWS * WIDE_COLUMNS) == 0);
+    GDALClose(files[0]);
+    GDALClose(files[1]);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -301,5 +324,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, errors_name_a_cause_and_no_staged_path);
     tcase_add_test(tests, a_binary_header_keeps_its_length_without_the_staged_path);
     tcase_add_test(tests, filters_follow_what_a_negative_scale_measures);
+    tcase_add_test(tests, pages_that_differ_in_scale_make_no_npy_file);
+    tcase_add_test(tests, the_holes_of_a_residual_are_declared);
     tcase_add_test(tests, an_npy_file_gets_the_scale_applied);
 }

@@ -11,6 +11,7 @@
 #include "formats/staged_paths.h"
 #include "message.h"
 
+#include <math.h>
 #include <unistd.h>
 
 enum {
@@ -24,6 +25,7 @@ typedef struct copier {
     const cli_sample *sample;
     GDALDatasetH view; /* of the canvas, for a lossy picture */
     GDALDatasetH copy;
+    bool has_tried_number; /* A nodata that is no NaN has had its turn. */
     int conversion_count;
     cli_conversion conversions[MOST_CONVERSIONS];
 } copier;
@@ -37,7 +39,8 @@ static clplace_status keep_rows_in_order(const copier *self)
         GDALGetGCPCount(self->canvas) == 0 || cli_gdal_is_driver(self->driver, "AAIGrid");
     for (size_t i = 0; i < CLP_COUNT(pictures); i++)
         needs_transform = needs_transform && !cli_gdal_is_driver(self->driver, pictures[i]);
-    if (!needs_transform || cli_gdal_is_tiff(self->driver) || self->sample->has_transform)
+    if (!needs_transform || cli_gdal_is_tiff(self->driver) ||
+        cli_gdal_is_driver(self->driver, "ENVI") || self->sample->has_transform)
         return CLPLACE_OK;
     double north_up[] = {0, 1, 0, GDALGetRasterYSize(self->canvas), 0, -1};
     return cli_gdal_require(GDALSetGeoTransform(self->canvas, north_up) == CE_None,
@@ -67,6 +70,9 @@ static char **copy_options(const copier *self, GDALDatasetH input)
         return with_input_item(options, "INTERLEAVE", input, "ENVI");
     if (cli_gdal_is_driver(driver, "JPEG") && !plan->is_difference)
         return with_input_item(options, "SOURCE_ICC_PROFILE", input, "COLOR_PROFILE");
+    if (cli_gdal_is_driver(driver, "XYZ") && EQUAL(cli_path_extension(self->staging->name), "csv"))
+        return cli_gdal_with_default(cli_gdal_with_default(options, "COLUMN_SEPARATOR", ","),
+                                     "ADD_HEADER_LINE", "YES");
     /* A history would name the staged file and the scratch file. */
     if (cli_gdal_takes_option(driver, "WRITE_GDAL_HISTORY"))
         return cli_gdal_with_default(options, "WRITE_GDAL_HISTORY", "NO");
@@ -184,8 +190,14 @@ static clplace_status attempt(copier *self, bool *is_final)
     status = cli_gdal_verify(self->staging, self->driver, self->sample, &finding);
     if (status != CLPLACE_OK && add_sidecar(self, &finding))
         status = cli_gdal_verify(self->staging, self->driver, self->sample, &finding);
-    *is_final = status == CLPLACE_OK || !may_convert ||
-                !cli_remedy_for(&finding, self->driver, self->sample, next);
+    self->has_tried_number |= !isnan(self->sample->plan->nodata.exact);
+    const bool has_remedy =
+        may_convert &&
+        (status == CLPLACE_OK
+             ? !self->has_tried_number &&
+                   cli_remedy_for_bare_nan(&finding, self->driver, self->sample, next)
+             : cli_remedy_for(&finding, self->driver, self->sample, next));
+    *is_final = !has_remedy;
     return status;
 }
 

@@ -154,6 +154,16 @@ bool cli_remedy_for(const cli_finding *finding, GDALDriverH driver, const cli_sa
     }
 }
 
+bool cli_remedy_for_bare_nan(const cli_finding *finding, GDALDriverH driver,
+                             const cli_sample *sample, cli_conversion *remedy)
+{
+    const cli_sink_plan *old = sample->plan;
+    *remedy = (cli_conversion){.plan = *old};
+    return old->nodata.is_set && isnan(old->nodata.exact) && cli_sample_has_holes(sample) &&
+           !old->has_mask && !cli_number_equals(finding->nodata, old->nodata) &&
+           replace_nodata(driver, sample, finding->nodata, &remedy->plan);
+}
+
 bool cli_remedy_for_refusal(GDALDriverH driver, const cli_sample *sample, cli_conversion *remedy)
 {
     *remedy = (cli_conversion){.plan = *sample->plan};

@@ -10,6 +10,10 @@ bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_con
 bool cli_remedy_for(const cli_finding *finding, GDALDriverH driver, const cli_sample *sample,
                     cli_conversion *remedy);
 
+/* For a file that has kept the NaN at its holes, but does not declare it. */
+bool cli_remedy_for_bare_nan(const cli_finding *finding, GDALDriverH driver,
+                             const cli_sample *sample, cli_conversion *remedy);
+
 /* For a driver that has refused to write at all. */
 bool cli_remedy_for_refusal(GDALDriverH driver, const cli_sample *sample, cli_conversion *remedy);
 
