@@ -178,7 +178,7 @@ static clplace_status add_folder(cli_inputs *inputs, const cli_filter_request *r
     json_decref(entries);
     if (status == CLPLACE_OK && json_array_size(inputs->texts) == earlier)
         return cli_fail("the folder '%s' holds no raster; its subfolders and archives are not "
-                        "searched",
+                        "searched, and .csv files must be named",
                         folder);
     return status;
 }

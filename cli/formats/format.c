@@ -153,7 +153,8 @@ cli_extension cli_driver_extension(const char *driver, const char *preferred)
 bool cli_driver_takes_extension(const char *driver, const char *extension)
 {
     const cli_extension usual = find_extension(driver, extension);
-    return !*usual.text || strcmp(usual.text, extension) == 0;
+    return !*usual.text || strcmp(usual.text, extension) == 0 ||
+           (strcmp(driver, "XYZ") == 0 && clp_text_matches(extension, "csv"));
 }
 
 const cli_format *cli_driver_format(const char *driver)

@@ -192,7 +192,9 @@ const char *cli_output_driver(const cli_filter_request *request, cli_source *inp
 {
     if (request->driver)
         return request->driver;
-    if (strcasecmp(cli_path_extension(input->path), cli_path_extension(path)) != 0)
+    /* No driver packs what it writes. */
+    if (strcasecmp(cli_path_extension(input->path), cli_path_extension(path)) != 0 ||
+        strcasecmp(cli_path_extension(path), "gz") == 0)
         return NULL;
     const char *own = cli_source_driver(input);
     if (!own || request->output_dir || cli_is_same_file(input->path, path))

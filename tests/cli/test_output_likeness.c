@@ -2,6 +2,7 @@
 #include "cli/folders.h"
 #include "cli/mosaics.h"
 
+#include "formats/format.h"
 #include "formats/gdal/tiff_tags.h"
 
 #include <stdlib.h>
@@ -195,6 +196,71 @@ START_TEST(each_domain_survives_or_is_named)
 }
 END_TEST
 
+static const struct {
+    const char *input, *output, *text, *start;
+} text_grids[] = {
+    {"a.csv", "out/a.csv", "\"x\";\"y\";\"z\"\n0;1;5\n1;1;NA\n0;0;7\n1;0;8\n", "X,Y,Z\n0,1,5\n"},
+    {"b.txt", "out/b.txt", "north: 2\nsouth: 0\neast: 2\nwest: 0\nrows: 2\ncols: 2\n5 *\n7 8\n",
+     "ncols"},
+    {"/vsigzip/c.xyz.gz", "out/c.xyz", "0 1 5\n1 1 nan\n0 0 7\n1 0 8\n", "0 1 5\n"}};
+
+START_TEST(text_grids_come_back_as_text_with_their_holes)
+{
+    for (size_t i = 0; i < CLP_COUNT(text_grids); i++) {
+        VSILFILE *file = VSIFOpenL(text_grids[i].input, "wb");
+        ck_assert(file && VSIFWriteL(text_grids[i].text, strlen(text_grids[i].text), 1, file));
+        ck_assert_int_eq(VSIFCloseL(file), 0);
+    }
+    run_silently(COPY "--context none --output-dir out a.csv b.txt c.xyz.gz");
+    for (size_t i = 0; i < CLP_COUNT(text_grids); i++) {
+        size_t size;
+        const char *text = test_read_file(text_grids[i].output, &size);
+        ck_assert_uint_ge(size, strlen(text_grids[i].start));
+        ck_assert_mem_eq(text, text_grids[i].start, strlen(text_grids[i].start));
+        cli_source *source;
+        ck_assert_int_eq(cli_source_open(text_grids[i].output, &source), CLPLACE_OK);
+        const cli_box whole = cli_raster_whole(&source->raster);
+        double cells[4];
+        uint8_t holes[4];
+        ck_assert_int_eq(cli_source_read_with_holes(source, 0, &whole, NULL, cells, holes),
+                         CLPLACE_OK);
+        ck_assert_mem_eq(holes, "\0\1\0\0", sizeof holes);
+        cli_source_close(source);
+    }
+    run_silently(COPY "out/c.xyz again.csv");
+    ck_assert_str_eq(test_read_file("again.csv", &(size_t){0}),
+                     test_read_file("out/a.csv", &(size_t){0}));
+}
+END_TEST
+
+START_TEST(a_table_takes_its_coordinate_system_from_its_sidecar)
+{
+    make_whole(1, NULL);
+    translate("-srcwin 0 0 4 3 -a_srs EPSG:32633", "whole.tif", "in.tif");
+    translate("-of XYZ", "in.tif", "in.xyz");
+    GDALDatasetH input = raster_open("in.tif");
+    write_text("in.xyz.aux.xml",
+               test_format("<PAMDataset><SRS>%s</SRS></PAMDataset>", GDALGetProjectionRef(input)));
+    run_silently(COPY "in.xyz out.tif");
+    GDALDatasetH output = raster_open("out.tif");
+    assert_same_georeferencing(output, input);
+    GDALClose(output);
+    GDALClose(input);
+}
+END_TEST
+
+START_TEST(zero_stays_white_and_no_place_is_invented)
+{
+    GDALClose(raster_create("white.tif", GDT_UInt16, 1, "PHOTOMETRIC=MINISWHITE"));
+    GDALClose(GDALCreate(GDALGetDriverByName("ENVI"), "bare.dat", 3, 2, 1, GDT_Byte, NULL));
+    run_silently(COPY "--context none --output-dir out white.tif bare.dat");
+    GDALDatasetH white = raster_open("out/white.tif");
+    ck_assert_str_eq(structure(white, "MINISWHITE"), "YES");
+    GDALClose(white);
+    ck_assert_ptr_null(strstr(test_read_file("out/bare.hdr", &(size_t){0}), "map info"));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -202,6 +268,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, strips_are_written_once_under_a_wide_halo);
     tcase_add_test(tests, a_folder_keeps_the_driver_of_each_input);
     tcase_add_test(tests, a_misnamed_input_does_not_choose_the_format_of_another_name);
+    tcase_add_test(tests, text_grids_come_back_as_text_with_their_holes);
+    tcase_add_test(tests, a_table_takes_its_coordinate_system_from_its_sidecar);
+    tcase_add_test(tests, zero_stays_white_and_no_place_is_invented);
     tcase_add_test(tests, the_orientation_survives);
     tcase_add_test(tests, an_envi_header_survives_without_its_stale_parts);
     tcase_add_test(tests, each_domain_survives_or_is_named);

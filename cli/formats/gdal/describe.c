@@ -269,6 +269,8 @@ static bool copy_colours(GDALRasterBandH output, GDALRasterBandH input, const cl
     if (categories && GDALSetRasterCategoryNames(output, categories) != CE_None)
         return false;
 
+    if (plan->is_zero_white)
+        return true;
     GDALColorTableH table = GDALGetRasterColorTable(input);
     const bool tiff_has_table = plan->source->raster.band_count <= 2 &&
                                 GDALGetBandNumber(input) == 1 &&

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/gdal/lossy.h"
 #include "formats/gdal/source.h"
+#include "formats/gdal/text_grid.h"
 #include "message.h"
 
 /* Whether the driver's list of words under `key` has `word`, in any letter case. */
@@ -31,7 +32,7 @@ GDALDriverH cli_gdal_driver_for(const char *extension)
         if (lists(driver, GDAL_DMD_EXTENSIONS, extension) && writes_rasters(driver))
             return driver;
     }
-    return NULL;
+    return EQUAL(extension, "csv") ? GDALGetDriverByName("XYZ") : NULL;
 }
 
 /* Since release 3.9, GDAL knows the drivers of plugins that are not installed, and where to get
@@ -57,6 +58,11 @@ const char *cli_gdal_source_driver(cli_source *source)
     GDALDatasetH input = NULL;
     if (cli_gdal_page(source, 0, &input) != CLPLACE_OK || !input)
         return NULL;
+    /* GDAL knows few of the spellings of a text grid, and writes none of GRASS. */
+    const cli_text_kind kind =
+        source->raster.is_text ? cli_text_grid_kind(source->path) : CLI_TEXT_NONE;
+    if (kind != CLI_TEXT_NONE)
+        return kind == CLI_TEXT_POINTS ? "XYZ" : "AAIGrid";
     CPLPushErrorHandler(CPLQuietErrorHandler);
     GDALDriverH driver = strcmp(GDALGetDescription(input), source->path) == 0
                              ? GDALGetDatasetDriver(input)

@@ -1,12 +1,14 @@
 #include "formats/gdal/text_grid.h"
 
 #include "base/text.h"
+#include "base/type.h"
 #include "formats/gdal/ascii_grid.h"
 #include "formats/gdal/point_grid.h"
 #include "formats/gdal/point_table.h"
 #include "formats/gdal/source.h"
 #include "message.h"
 
+#include <cpl_minixml.h>
 #include <math.h>
 
 enum {
@@ -186,6 +188,32 @@ static clplace_status copy_sidecars(const char *path, cli_text_kind kind, const 
     return cli_text_copy_sidecar(path, ".msk", copy_path);
 }
 
+static clplace_status write_prj(const char *copy_path, const char *crs)
+{
+    VSILFILE *file = VSIFOpenL(CPLResetExtension(copy_path, "prj"), "wb");
+    const bool is_written = file && VSIFWriteL(crs, strlen(crs), 1, file) == 1;
+    if (file)
+        (void)VSIFCloseL(file); /* It is in memory, with nothing left to flush. */
+    return is_written ? CLPLACE_OK : clp_fail_host_memory();
+}
+
+/*
+ * A table has its nodata and its coordinate system in an .aux.xml, where the driver that reads the
+ * copy does not look for them.
+ */
+static clplace_status read_table_sidecar(const char *copy_path, double *nodata)
+{
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    CPLXMLNode *sidecar = CPLParseXMLFile(CPLSPrintf("%s.aux.xml", copy_path));
+    CPLPopErrorHandler();
+    CPLErrorReset();
+    *nodata = CPLAtof(CPLGetXMLValue(sidecar, "=PAMDataset.PAMRasterBand.NoDataValue", "nan"));
+    const char *crs = CPLGetXMLValue(sidecar, "=PAMDataset.SRS", "");
+    const clplace_status status = *crs ? write_prj(copy_path, crs) : CLPLACE_OK;
+    CPLDestroyXMLNode(sidecar);
+    return status;
+}
+
 clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_source **source)
 {
     CLP_TRY(cli_gdal_source_new(path, source));
@@ -197,10 +225,18 @@ clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_sour
     cli_text_cells cells = {0};
     CLP_TRY(copy_file(path, kind, copy_path, &cells));
     CLP_TRY(copy_sidecars(path, kind, copy_path));
+    double nodata = NAN;
+    if (kind == CLI_TEXT_POINTS)
+        CLP_TRY(read_table_sidecar(copy_path, &nodata));
     const char *const options[] = {cli_text_cells_type(&cells), NULL};
     CLP_TRY(cli_gdal_source_attach(gdal, copy_path, options));
     cli_raster *raster = &gdal->base.raster;
     raster->is_text = true;
+    if (!isnan(nodata) &&
+        (clp_type_is_float(raster->type) || clp_number_fits(nodata, raster->type))) {
+        raster->bands->declared = cli_number_of(nodata);
+        cli_raster_set_nodata(raster, raster->bands->declared);
+    }
     if (cells.has_missing && !raster->bands->nodata.is_set)
         raster->bands->nodata = cli_number_of(NAN);
     return CLPLACE_OK;

@@ -98,6 +98,15 @@ static clplace_status create(const char *path, const cli_sink_plan *plan, int64_
                             "add its mask");
 }
 
+/* With fewer bits than its type, a band needs a table to look the same. */
+static bool stays_zero_white(GDALDatasetH input, const cli_sink_plan *plan, char **options)
+{
+    return input && GDALGetMetadataItem(input, "MINISWHITE", "IMAGE_STRUCTURE") &&
+           !GDALGetMetadataItem(GDALGetRasterBand(input, 1), "NBITS", "IMAGE_STRUCTURE") &&
+           !plan->is_difference && !plan->is_picture && cli_sink_band_count(plan) == 1 &&
+           plan->type == plan->source->raster.type && !CSLFetchNameValue(options, "PHOTOMETRIC");
+}
+
 clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan, int64_t page,
                                     GDALDatasetH *tiff)
 {
@@ -109,7 +118,11 @@ clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan,
     options = with_colour_profile(options, input, plan);
     if (page > 0)
         options = CSLSetNameValue(options, "APPEND_SUBDATASET", "YES");
-    return create(path, plan, page, raster->shape[raster->rank - 2], options, tiff);
+    cli_sink_plan own = *plan;
+    own.is_zero_white = stays_zero_white(input, plan, options);
+    if (own.is_zero_white)
+        options = CSLSetNameValue(options, "PHOTOMETRIC", "MINISWHITE");
+    return create(path, &own, page, raster->shape[raster->rank - 2], options, tiff);
 }
 
 clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *plan, bool is_tiled,
