@@ -80,7 +80,8 @@ END_TEST
 START_TEST(an_imagej_stack_is_a_volume)
 {
     const char *path = test_data_path("tiff/stack_imagej.tif");
-    run_silently(test_format("filter gaussian --sigma 1.5 '%s' out.tif", path));
+    assert_contains(run_clplace(test_format("filter gaussian --sigma 1.5 '%s' out.tif", path)).err,
+                    "ImageJ's labels");
     const ref_job job = job_for(raster_stack(path), clplace_step_gaussian(1.5));
     ck_assert_int_eq(job.shape[0], 30);
     assert_matches_reference(raster_stack("out.tif"), &job);

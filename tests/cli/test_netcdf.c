@@ -377,6 +377,36 @@ START_TEST(a_vrt_is_refused_if_it_would_pass_on_a_second_marker)
 }
 END_TEST
 
+START_TEST(the_default_fill_is_a_hole_and_declares_no_other)
+{
+    const array cells = cells_for("yx");
+    float *values = cells.cells;
+    for (int i = 0; i < 20; i++)
+        values[i] = i == 3 ? 9.9692099683868690e36F : 200;
+    finish_cube(start_cube("yx", GDT_Float32), cells);
+    run_silently(MINIMUM "in.nc out.nc");
+    values[7] = -9999;
+    finish_cube(start_cube("yx", GDT_Float32), cells);
+    assert_refused(MINIMUM "in.nc void.nc", 1, "give --nodata -9999");
+}
+END_TEST
+
+START_TEST(one_of_several_variables_is_named)
+{
+    const cube made = start_cube("yx", GDT_Float32);
+    size_t rank;
+    GDALDimensionH *dimensions = GDALMDArrayGetDimensions(made.array, &rank);
+    GDALMDArrayRelease(add_variable(made.root, "w", (int)rank, dimensions, GDT_Float32));
+    GDALReleaseDimensions(dimensions, rank);
+    finish_cube(made, cells_for("yx"));
+    assert_refused(MINIMUM "in.nc out.nc", 1, "name one, as in 'NETCDF:\"in.nc\":v'");
+    run_silently(MINIMUM "--output-dir out NETCDF:in.nc:v");
+    const cube output = open_cube("out/in.nc", "v");
+    ck_assert_ptr_nonnull(output.array);
+    close_cube(output);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -388,4 +418,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_classic_file_that_lacks_one_byte_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes, 0, 2);
     tcase_add_loop_test(tests, a_vrt_is_refused_if_it_would_pass_on_a_second_marker, 0, 2);
+    tcase_add_test(tests, the_default_fill_is_a_hole_and_declares_no_other);
+    tcase_add_test(tests, one_of_several_variables_is_named);
 }

@@ -27,7 +27,7 @@ static void assert_slope_is_gdals(const char *input, const char *gdal_input, int
 {
     run_silently(test_format("filter slope --method %s '%s' ours.tif",
                              method ? "zevenbergen-thorne" : "horn", input));
-    gdal_slope(gdal_input, "theirs.tif", method ? "-alg ZevenbergenThorne" : "-alg Horn");
+    gdal_slope(gdal_input, "theirs.tif", method ? "-s 1 -alg ZevenbergenThorne" : "-s 1 -alg Horn");
     GDALDatasetH files[] = {raster_open("ours.tif"), raster_open("theirs.tif"), raster_open(input)};
     const array ours = raster_band(files[0], 1);
     const array theirs = raster_band(files[1], 1);
