@@ -1,6 +1,7 @@
 /* A run changes only the outputs that it was asked for. */
 #include "cli/folders.h"
 #include "cli/mosaics.h"
+#include "formats/gdal/driver.h"
 
 #include <glob.h>
 #include <ogr_api.h>
@@ -13,6 +14,12 @@ static void start_test(void)
     start_raster_test();
     make_whole(1, NULL);
     translate("-srcwin 0 0 40 40", "whole.tif", "in.tif");
+}
+
+/* Recent releases of GDAL have no format that is named .hdr, so no output can be a header. */
+static bool writes_headers(void)
+{
+    return cli_gdal_driver_for("hdr") != NULL;
 }
 
 /* The run must fail, and leave every file in the folder as it was. */
@@ -41,7 +48,8 @@ START_TEST(a_header_of_the_input_or_of_another_raster_stays)
                 "'a.hdr' belongs to the input; give the output another name");
     assert_kept(OVERWRITE "a.bsq a.bil", "'a.hdr' belongs to the input");
     assert_kept(OVERWRITE "in.tif a.bil", "'a.hdr' belongs to 'a.bsq'");
-    assert_kept(OVERWRITE "in.tif a.hdr", "it is a part of 'a.bsq'");
+    if (writes_headers())
+        assert_kept(OVERWRITE "in.tif a.hdr", "it is a part of 'a.bsq'");
     ck_assert_int_eq(symlink("a.bsq", "a.bil"), 0);
     assert_kept(OVERWRITE "a.bsq a.bil", "'a.hdr' belongs to 'a.bsq'");
 }
@@ -54,7 +62,8 @@ START_TEST(every_branch_keeps_the_input_and_the_other_outputs_safe)
     build_vrt("", "whole.tif", "whole.vrt");
     assert_kept(test_format("%s a.bsq first.tif a.bil", two), "'a.hdr' belongs to the input");
     assert_kept(test_format("%s whole.vrt first.tif whole.tif", two), "a part of the input");
-    assert_kept(test_format("%s --dtype float32 whole.tif b.bil b.hdr", two), "'b.");
+    if (writes_headers())
+        assert_kept(test_format("%s --dtype float32 whole.tif b.bil b.hdr", two), "'b.");
     assert_kept(test_format("%s --dtype float32 whole.tif b.bil b.BIL", two),
                 "would be that of the output 'b.BIL' too");
 }
@@ -234,16 +243,13 @@ END_TEST
 
 START_TEST(a_table_of_class_names_is_not_lost_in_place)
 {
-    GDALDatasetH raster = raster_open("in.tif");
-    GDALRasterAttributeTableH table = GDALCreateRasterAttributeTable();
-    assert_gdal(GDALRATCreateColumn(table, "class", GFT_String, GFU_Name));
-    GDALRATSetValueAsString(table, 0, 0, "forest");
-    assert_gdal(GDALSetDefaultRAT(GDALGetRasterBand(raster, 1), table));
-    GDALDestroyRasterAttributeTable(table);
-    GDALClose(raster);
+    write_text("in.tif.aux.xml",
+               "<PAMDataset><PAMRasterBand band='1'><GDALRasterAttributeTable><FieldDefn index='0'>"
+               "<Name>class</Name><Type>2</Type><Usage>2</Usage></FieldDefn><Row index='0'>"
+               "<F>forest</F></Row></GDALRasterAttributeTable></PAMRasterBand></PAMDataset>");
     assert_kept(OVERWRITE "in.tif in.tif", "its table of class names would be lost");
 
-    raster = raster_open("whole.tif");
+    GDALDatasetH raster = raster_open("whole.tif");
     char **names = CSLTokenizeString("water forest");
     assert_gdal(GDALSetRasterCategoryNames(GDALGetRasterBand(raster, 1), names));
     CSLDestroy(names);

@@ -81,7 +81,7 @@ static const struct {
     {"JP2KAK", "QUALITY", "100", 0},
     {"JP2ECW", "TARGET", "0", 0},
     {"WEBP", "LOSSLESS", "YES", 0},
-    {"WEBP", "EXACT", "YES", 0}, /* It keeps the colours of transparent cells. */
+    {"WEBP", "EXACT", "1", 0}, /* It keeps the colours of transparent cells. */
     {"AVIF", "QUALITY", "100", 0},
     {"GPKG", "TILE_FORMAT", "PNG", CLPLACE_UINT8},
     {"MRF", "COMPRESS", "DEFLATE", 0},
