@@ -368,7 +368,8 @@ START_TEST(a_vrt_is_refused_if_it_would_pass_on_a_second_marker)
 {
     const cube made = start_cube("sx", GDT_Float32);
     ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, 1e20));
-    add_attribute(made.array, "missing_value", GDT_Float32, &(double){_i ? -5 : 1e20}, 1);
+    const double marker = _i ? -5 : 1e20;
+    add_attribute(made.array, "missing_value", GDT_Float32, &marker, 1);
     finish_cube(made, cells_for("sx"));
     build_vrt("", "in.nc", "a.vrt");
     ck_assert_int_eq(status_of_opening("a.vrt") != CLPLACE_OK, _i);
