@@ -307,7 +307,7 @@ START_TEST(pages_with_different_scales_take_only_filters)
     assert_gdal(GDALSetRasterScale(GDALGetRasterBand(page, 1), 2));
     GDALClose(page);
     assert_refused("filter calc --expr x in.tif out.npy", 1, "in scale or offset");
-    run_silently("filter maximum --size 3 in.tif out.npy");
+    run_silently("filter maximum --size 3 in.tif out.tif");
 }
 END_TEST
 
