@@ -57,6 +57,9 @@ static clplace_status write_sidecar(cli_staging *staging, json_t *record)
 {
     clp_digest output;
     char sidecar[PATH_MAX];
+    if (!cli_is_regular_file(staging->path))
+        return cli_fail("its format makes a folder, and --output-dir keeps records only of files; "
+                        "give another --format, or name the output");
     CLP_TRY(cli_digest_file(staging->path, &output));
     CLP_TRY(sidecar_of(staging->path, sidecar));
     if (json_object_set_new(record, "output", json_string(output.hex)) != 0)

@@ -408,6 +408,18 @@ START_TEST(one_of_several_variables_is_named)
 }
 END_TEST
 
+START_TEST(times_of_64_bits_pass_through_a_tiff)
+{
+    finish_cube(start_cube("tyx", GDT_Float32), cells_for("tyx"));
+    ck_assert_int_eq(run_clplace(MINIMUM "in.nc a.tif").status, 0);
+    const test_process run = run_clplace(MINIMUM "a.tif out.nc");
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    const cube output = open_cube("out.nc", "time");
+    ck_assert_uint_eq(GDALMDArrayGetTotalElementsCount(output.array), 2);
+    close_cube(output);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -421,4 +433,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_vrt_is_refused_if_it_would_pass_on_a_second_marker, 0, 2);
     tcase_add_test(tests, the_default_fill_is_a_hole_and_declares_no_other);
     tcase_add_test(tests, one_of_several_variables_is_named);
+    tcase_add_test(tests, times_of_64_bits_pass_through_a_tiff);
 }

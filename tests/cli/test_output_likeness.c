@@ -261,6 +261,29 @@ START_TEST(zero_stays_white_and_no_place_is_invented)
 }
 END_TEST
 
+START_TEST(the_name_of_an_envi_band_does_not_grow)
+{
+    write_text("a.hdr", "ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 1\ninterleave = bsq\n"
+                        "band names = {blue}\nwavelength = {450}\n");
+    write_text("a.dat", "abcd");
+    run_silently("filter minimum --size 1 a.dat b.dat");
+    assert_contains(test_read_file("b.hdr", NULL), "blue}");
+    assert_contains(test_read_file("b.hdr", NULL), "wavelength = {450}");
+}
+END_TEST
+
+START_TEST(what_cannot_be_like_its_input_is_named)
+{
+    make_whole(1, NULL);
+    translate("-ot Byte -b 1 -b 1 -b 1 -b 1 -co PHOTOMETRIC=CMYK", "whole.tif", "print.tif");
+    assert_contains(run_clplace("filter minimum --size 1 print.tif out.tif").err, "CMYK");
+    if (GDALGetDriverByName("Zarr"))
+        assert_contains(
+            run_clplace("filter minimum --size 1 --format Zarr --output-dir o whole.tif").err,
+            "its format makes a folder");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -274,4 +297,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_orientation_survives);
     tcase_add_test(tests, an_envi_header_survives_without_its_stale_parts);
     tcase_add_test(tests, each_domain_survives_or_is_named);
+    tcase_add_test(tests, the_name_of_an_envi_band_does_not_grow);
+    tcase_add_test(tests, what_cannot_be_like_its_input_is_named);
 }

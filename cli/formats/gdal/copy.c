@@ -12,10 +12,12 @@
 #include "message.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    MOST_CONVERSIONS = 5
+    MOST_CONVERSIONS = 5,
+    LAST_CLASSIC_TYPE = 6
 };
 
 typedef struct copier {
@@ -54,6 +56,19 @@ static char **with_input_item(char **options, const char *key, GDALDatasetH inpu
     return value ? cli_gdal_with_default(options, key, value) : options;
 }
 
+/* GDAL describes an axis as {SIZE,TYPE}. A classic file has only the first six of netCDF's types.
+ */
+static bool has_netcdf4_axis(GDALDatasetH input)
+{
+    bool has = false;
+    for (char **item = input ? GDALGetMetadata(input, NULL) : NULL; item && *item; item++) {
+        const char *type = strrchr(*item, ',');
+        has |= STARTS_WITH(*item, "NETCDF_DIM_") && strstr(*item, "_DEF={") && type &&
+               strtol(type + 1, NULL, 10) > LAST_CLASSIC_TYPE;
+    }
+    return has;
+}
+
 static char **copy_options(const copier *self, GDALDatasetH input)
 {
     const cli_sink_plan *plan = self->sample->plan;
@@ -73,6 +88,8 @@ static char **copy_options(const copier *self, GDALDatasetH input)
     if (cli_gdal_is_driver(driver, "XYZ") && EQUAL(cli_path_extension(self->staging->name), "csv"))
         return cli_gdal_with_default(cli_gdal_with_default(options, "COLUMN_SEPARATOR", ","),
                                      "ADD_HEADER_LINE", "YES");
+    if (cli_gdal_is_driver(driver, "netCDF") && has_netcdf4_axis(input))
+        options = cli_gdal_with_default(options, "FORMAT", "NC4");
     /* A history would name the staged file and the scratch file. */
     if (cli_gdal_takes_option(driver, "WRITE_GDAL_HISTORY"))
         return cli_gdal_with_default(options, "WRITE_GDAL_HISTORY", "NO");

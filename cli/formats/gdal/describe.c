@@ -283,10 +283,21 @@ static bool copy_colours(GDALRasterBandH output, GDALRasterBandH input, const cl
            GDALSetRasterColorInterpretation(output, meaning) == CE_None;
 }
 
+/* GDAL adds an ENVI band's wavelength to its name each time that it reads the file. */
+static void copy_name(GDALRasterBandH output, GDALRasterBandH input, const cli_sink_plan *plan)
+{
+    const char *name = GDALGetDescription(input);
+    const char *wavelength = GDALGetMetadataItem(input, "wavelength", NULL);
+    const char *added = wavelength && plan->driver && EQUAL(plan->driver, "ENVI")
+                            ? strstr(name, CPLSPrintf(" (%s", wavelength))
+                            : NULL;
+    if (*name)
+        GDALSetDescription(output, added ? CPLSPrintf("%.*s", (int)(added - name), name) : name);
+}
+
 static bool copy_band(GDALRasterBandH output, GDALRasterBandH input, const cli_sink_plan *plan)
 {
-    if (*GDALGetDescription(input))
-        GDALSetDescription(output, GDALGetDescription(input));
+    copy_name(output, input, plan);
     return copy_metadata(output, input, plan) && copy_units(output, input, plan) &&
            copy_colours(output, input, plan);
 }
