@@ -351,6 +351,18 @@ START_TEST(a_tile_is_read_only_where_it_is_needed)
 }
 END_TEST
 
+START_TEST(the_other_columns_of_a_table_are_not_overwritten)
+{
+    static const char table[] = "x,y,z,name\n0,0,1,a\n1,0,2,b\n0,1,3,c\n1,1,4,d\n";
+    write_text("a.csv", table);
+    assert_refused("filter minimum --size 3 --overwrite a.csv a.csv", 1,
+                   "more columns than x, y and z");
+    ck_assert_str_eq(test_read_file("a.csv", NULL), table);
+    run_silently("filter minimum --size 3 a.csv b.csv");
+    run_silently("filter minimum --size 3 --overwrite b.csv b.csv");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -367,4 +379,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_holes_of_a_large_tile_stay_in_place);
     tcase_add_test(tests, whole_numbers_with_holes_are_a_context);
     tcase_add_test(tests, a_tile_is_read_only_where_it_is_needed);
+    tcase_add_test(tests, the_other_columns_of_a_table_are_not_overwritten);
 }

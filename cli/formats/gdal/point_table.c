@@ -264,6 +264,16 @@ static void take_first_columns(reader *self)
     CSLDestroy(fields);
 }
 
+bool cli_starts_wide_point_table(cli_words *words)
+{
+    reader self = {.words = words};
+    if (!find_first_row(&self))
+        return false;
+    if (!self.header_line)
+        take_first_columns(&self);
+    return self.width - (self.header_line ? 0 : self.columns[0]) > 3;
+}
+
 static clplace_status check_width(const reader *self, char **fields)
 {
     const int count = CSLCount(fields);

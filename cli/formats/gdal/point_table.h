@@ -19,6 +19,9 @@ typedef struct cli_point_table {
 /* Whether the first lines are a table's, with nothing but titles and a header before them. */
 bool cli_starts_point_table(cli_words *words);
 
+/* Whether such a table has other columns than those of x, y and z. */
+bool cli_starts_wide_point_table(cli_words *words);
+
 /* `table` starts as zeros. After a failure too, the caller frees its points. */
 clplace_status cli_point_table_read(cli_words *words, cli_point_table *table,
                                     cli_text_cells *cells);

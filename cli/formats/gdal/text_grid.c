@@ -68,13 +68,19 @@ static bool is_point_table(const char *path, char *head, size_t size)
            head_is(cli_starts_point_table, head, size);
 }
 
+static size_t read_head(const char *path, char head[HEAD_SIZE])
+{
+    VSILFILE *file = open_file(path);
+    const size_t size = file ? VSIFReadL(head, 1, HEAD_SIZE, file) : 0;
+    if (file)
+        (void)VSIFCloseL(file);
+    return size;
+}
+
 static cli_text_kind find_kind(const char *path)
 {
     char head[HEAD_SIZE];
-    VSILFILE *file = open_file(path);
-    const size_t size = file ? VSIFReadL(head, 1, sizeof head, file) : 0;
-    if (file)
-        (void)VSIFCloseL(file);
+    const size_t size = read_head(path, head);
     /* Even UTF-16 has no three zeros in a row, and nearly every binary format has. */
     if (size == 0 || memmem(head, size, "\0\0\0", 3))
         return CLI_TEXT_NONE;
@@ -92,6 +98,13 @@ cli_text_kind cli_text_grid_kind(const char *path)
     const cli_text_kind kind = find_kind(path);
     CPLPopErrorHandler();
     return kind;
+}
+
+bool cli_text_grid_has_other_columns(const char *path)
+{
+    char head[HEAD_SIZE];
+    return cli_text_grid_kind(path) == CLI_TEXT_POINTS &&
+           head_is(cli_starts_wide_point_table, head, read_head(path, head));
 }
 
 /*

@@ -18,6 +18,9 @@ typedef enum cli_text_kind {
 /* The file's start decides. */
 cli_text_kind cli_text_grid_kind(const char *path);
 
+/* Whether the file is a table with more columns than x, y and z. */
+bool cli_text_grid_has_other_columns(const char *path);
+
 static inline bool cli_text_kind_reads_prj(cli_text_kind kind)
 {
     return kind == CLI_TEXT_ESRI || kind == CLI_TEXT_GRASS;
