@@ -258,11 +258,14 @@ static clplace_status check_options(const cli_sink_plan *plan, const char *desti
 
 static clplace_status check(const cli_sink_plan *plan, const char *destination)
 {
-    if (cli_is_regular_file(destination) && cli_text_grid_has_other_columns(destination))
-        return cli_fail("it has more columns than x, y and z, which would be lost; " ADVICE);
     CLP_TRY(check_options(plan, destination));
     CLP_TRY(check_parts(destination));
-    return cli_is_same_file(plan->source->path, destination) ? check_classes(plan) : CLPLACE_OK;
+    if (!cli_is_same_file(plan->source->path, destination))
+        return CLPLACE_OK;
+    if (cli_text_grid_has_other_columns(destination))
+        return cli_fail(
+            "it has more columns than x, y and z, which would be lost; write to another file");
+    return check_classes(plan);
 }
 
 clplace_status cli_gdal_check_replacement(const cli_sink_plan *plan, const char *destination)
