@@ -4,14 +4,21 @@
 #include "base/text.h"
 #include "measure/selected.h"
 #include "message.h"
+#include "raster/graph.h"
 
 #include <clplace/device.h>
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum {
-    SAMPLED_FILES = 16 /* A run plans this many of its files to choose the split for all. */
+    SAMPLED_FILES = 16, /* A run plans this many of its files to choose the split for all. */
+    CPU_PROCESSES = 2,  /* One reads or writes while the other computes. */
+    /* Less input than this does not pay for starting a second process. */
+    LEAST_SHARED_BYTES = 2 << 20,
+    /* A wider window keeps the cores busy by itself, and its tiles may need much memory. */
+    MOST_SHARED_REACH = 256
 };
 
 /*
@@ -153,7 +160,7 @@ static clplace_candidate workers_row(const estimate *work)
 }
 
 /* Leaves a count of 0 unless the files should go to one worker for each GPU. */
-static void choose(clplace_runtime *runtime, const cli_folder_job *job,
+static void choose_gpus(clplace_runtime *runtime, const cli_folder_job *job,
                    clp_device_names *assignment)
 {
     estimate work = {.runtime = runtime};
@@ -173,14 +180,34 @@ static void choose(clplace_runtime *runtime, const cli_folder_job *job,
         *assignment = work.workers;
 }
 
-clplace_status cli_assignment_choose(const cli_folder_job *job, clp_device_names *assignment)
+static bool is_worth_sharing(const cli_folder_job *job)
+{
+    const cli_halo halo = cli_request_halo(job->request, CLI_ALL_OUTPUTS, CLI_PLAIN_GEOMETRY);
+    int64_t bytes = 0;
+    for (size_t i = 0; i < job->count && bytes < LEAST_SHARED_BYTES; i++) {
+        struct stat facts;
+        bytes += stat(job->inputs[i], &facts) == 0 ? facts.st_size : 0;
+    }
+    return bytes >= LEAST_SHARED_BYTES &&
+           clp_max(halo.reach[0], halo.reach[1]) <= MOST_SHARED_REACH;
+}
+
+/* A user who limits the memory, or numbers the workers, has counted on one process. */
+static bool shares_the_cpu(clplace_runtime *runtime, const cli_folder_job *job)
+{
+    clp_selected selected;
+    return job->common->worker < 0 && clp_selected_describe(runtime, &selected) == CLPLACE_OK &&
+           selected.cpu_cores > 1 && !selected.has_memory_limit && is_worth_sharing(job);
+}
+
+clplace_status cli_assignment_choose(const cli_folder_job *job, cli_assignment *assignment)
 {
     const clplace_split split = job->request->split;
     cli_common quiet = *job->common;
     quiet.quiet = true;
     quiet.verbose = false;
     clplace_runtime *runtime = NULL;
-    assignment->count = 0;
+    *assignment = (cli_assignment){0};
     if (job->jobs || job->count < 2 ||
         (split != CLPLACE_SPLIT_AUTO && split != CLPLACE_SPLIT_DATA) ||
         cli_runtime_open(&quiet, &runtime) != CLPLACE_OK)
@@ -188,14 +215,16 @@ clplace_status cli_assignment_choose(const cli_folder_job *job, clp_device_names
     int count = 0;
     const clplace_status status = clplace_device_count(runtime, &count);
     if (status == CLPLACE_OK)
-        choose(runtime, job, assignment);
+        choose_gpus(runtime, job, &assignment->gpus);
+    if (status == CLPLACE_OK && assignment->gpus.count == 0 && shares_the_cpu(runtime, job))
+        assignment->cpu_processes = CPU_PROCESSES;
     clplace_runtime_release(runtime);
     return cli_needs_restart(status) ? status : CLPLACE_OK;
 }
 
 static clplace_status estimate_all(estimate *work, const cli_folder_job *job)
 {
-    clp_device_names assignment;
+    cli_assignment assignment;
     bool is_set = false;
     CLP_TRY(cli_assignment_choose(job, &assignment));
     CLP_TRY(job->jobs ? find_workers_devices(job, &work->workers)
@@ -207,7 +236,7 @@ static clplace_status estimate_all(estimate *work, const cli_folder_job *job)
         if (row->split != CLPLACE_SPLIT_DATA)
             continue;
         *row = workers_row(work);
-        row->is_chosen = job->jobs || assignment.count ? INT_MAX : 0;
+        row->is_chosen = job->jobs || assignment.gpus.count ? INT_MAX : 0;
     }
     return CLPLACE_OK;
 }

@@ -151,11 +151,11 @@ static clplace_status list_and_run(const cli_pool_settings *settings, const cli_
         cli_message("note: %zu inputs lie side by side, so each takes the cells around it from its "
                     "neighbours; --context none filters each alone",
                     settings->survey->count);
-    clp_device_names assignment;
+    cli_assignment assignment;
     CLP_TRY(cli_assignment_choose(job, &assignment));
     cli_pool_settings pool_settings = *settings;
     pool_settings.assignment = &assignment;
-    pool_settings.jobs = assignment.count ? assignment.count : pool_settings.jobs;
+    pool_settings.jobs = assignment.gpus.count ? assignment.gpus.count : pool_settings.jobs;
     return run(&pool_settings, job->request, list);
 }
 

@@ -129,9 +129,9 @@ static clplace_status send_order(const pool *self, slot *at)
                        .measured = self->settings->measured};
     memcpy(order.ranges, self->settings->ranges, sizeof order.ranges);
     clp_text_append(order.input, sizeof order.input, "%s", at->file->input);
-    if (self->settings->assignment->count > 0)
+    if (self->settings->assignment->gpus.count > 0)
         clp_text_append(order.device, sizeof order.device, "%s",
-                        self->settings->assignment->selectors[at - self->slots]);
+                        self->settings->assignment->gpus.selectors[at - self->slots]);
     memcpy(order.hung, self->hung, sizeof order.hung);
     at->reply.fraction = 0;
     send_with_neighbours(self, at, &order);
@@ -351,8 +351,8 @@ static void end_workers(pool *self)
 }
 
 /*
- * Workers are numbered from --worker on. Without --jobs or --worker, the only process has no number
- * and may use any device.
+ * Workers are numbered from --worker on. Without --jobs or --worker, a process has no number and
+ * may use any device.
  */
 static int worker_number(const cli_pool_settings *settings, int slot_index)
 {
@@ -363,11 +363,12 @@ static int worker_number(const cli_pool_settings *settings, int slot_index)
 clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *list,
                             clplace_report *total)
 {
+    const int64_t processes = clp_max(settings->jobs, settings->assignment->cpu_processes);
     pool self = {.settings = settings,
                  .list = list,
                  .total = total,
                  .next = list->files,
-                 .slot_count = (int)clp_min(clp_max(settings->jobs, 1), (int64_t)list->count)};
+                 .slot_count = (int)clp_min(clp_max(processes, 1), (int64_t)list->count)};
     self.slots = calloc((size_t)self.slot_count, sizeof *self.slots);
     if (!self.slots)
         return clp_fail_host_memory();

@@ -15,8 +15,7 @@ typedef struct cli_pool_settings {
     const cli_common *common;
     char *const *arguments; /* those after "filter", ending with NULL */
     int jobs;               /* 0: not given */
-    const clp_device_names
-        *assignment; /* may give the workers their devices, and then `jobs` is its count */
+    const cli_assignment *assignment; /* If it has GPUs, `jobs` is their count. */
     const cli_survey *survey;
     cli_range ranges[CLI_MAX_BRANCHES]; /* An output that gives no pictures has none. */
     cli_unfilled *unfilled;             /* It gets the sums over the files that are written. */

@@ -11,6 +11,8 @@ typedef struct clp_selected {
     const char *selector, *name, *vendor, *version, *driver, *platform_version;
     clp_device_names gpus; /* These are the healthy GPUs that a call could choose among. */
     bool is_set;           /* The selector asks several devices to share the work. */
+    int cpu_cores;         /* It is 0 unless the first device is a CPU. */
+    bool has_memory_limit; /* An option or the environment gives one. */
 } clp_selected;
 
 /* Unlike clplace_device_resolve(), this does not warn of a fallback, since no work follows. */
