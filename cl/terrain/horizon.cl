@@ -15,7 +15,7 @@
 
 typedef struct {
     cells hidden[BLOCK], other_hidden[BLOCK];
-    cells highest[BLOCK], lowest[BLOCK]; /* These add up angles. */
+    angle_sum highest[BLOCK], lowest[BLOCK];
 } horizon_sums;
 
 /* A ray without a sample is level. */
@@ -50,13 +50,13 @@ INLINE void add_ray(const clp_samples_job *job, const block *here, __global cons
     if (WANTS(job, CLP_HORIZON_BELOW)) {
         scan_ray(here, ray + 2, ray->down, true, highest, lowest);
         FOR_EACH_VECTOR (i)
-            sums->lowest[i] += arctangent(level_if_unseen(lowest[i], INFINITY));
+            add_angle(&sums->lowest[i], level_if_unseen(lowest[i], INFINITY));
     } else {
         scan_ray(here, ray + 2, ray->down, false, highest, lowest);
     }
     if (WANTS(job, CLP_HORIZON_ABOVE)) {
         FOR_EACH_VECTOR (i)
-            sums->highest[i] += arctangent(level_if_unseen(highest[i], -INFINITY));
+            add_angle(&sums->highest[i], level_if_unseen(highest[i], -INFINITY));
     }
     if (WANTS(job, CLP_HORIZON_SKY)) {
         FOR_EACH_VECTOR (i) {
@@ -66,6 +66,15 @@ INLINE void add_ray(const clp_samples_job *job, const block *here, __global cons
             sums->other_hidden[i] += sine * ray[1].factor;
         }
     }
+}
+
+INLINE void store_openness(const block *here, const angle_sum *sums, cell factor,
+                           __global cell *target)
+{
+    cells openness[BLOCK];
+    FOR_EACH_VECTOR (i)
+        openness[i] = 90 + radians_of(&sums[i]) * factor;
+    store_block(here, openness, target);
 }
 
 __kernel void horizon(const clp_samples_job job, __global const tap *restrict table,
@@ -78,25 +87,26 @@ __kernel void horizon(const clp_samples_job job, __global const tap *restrict ta
     FOR_EACH_BLOCK (unit, y, x) {
         block here = block_at(&job, source, unit.plane, y, x);
         horizon_sums sums;
-        FOR_EACH_VECTOR (i)
-            sums.hidden[i] = sums.other_hidden[i] = sums.highest[i] = sums.lowest[i] = 0;
+        FOR_EACH_VECTOR (i) {
+            sums.hidden[i] = sums.other_hidden[i] = 0;
+            sums.highest[i].tangent = sums.highest[i].half_turns = 0;
+            sums.lowest[i].tangent = sums.lowest[i].half_turns = 0;
+        }
         __global const tap *ray = table;
         for (int left = start_block(&here) ? job.count : 0; left > 0; left--, ray += 2 + ray->down)
             add_ray(&job, &here, ray, &sums);
         FOR_EACH_VECTOR (i) {
             sums.hidden[i] = larger(1 - sums.hidden[i], 0);
             sums.other_hidden[i] = larger(1 - sums.other_hidden[i], 0);
-            sums.highest[i] = 90 - sums.highest[i] * mean_degrees;
-            sums.lowest[i] = 90 + sums.lowest[i] * mean_degrees;
         }
         if (WANTS(&job, CLP_HORIZON_SKY))
             store_block(&here, sums.hidden, sky);
         if (WANTS(&job, CLP_HORIZON_OTHER_SKY))
             store_block(&here, sums.other_hidden, other_sky);
         if (WANTS(&job, CLP_HORIZON_ABOVE))
-            store_block(&here, sums.highest, above);
+            store_openness(&here, sums.highest, -mean_degrees, above);
         if (WANTS(&job, CLP_HORIZON_BELOW))
-            store_block(&here, sums.lowest, below);
+            store_openness(&here, sums.lowest, mean_degrees, below);
     }
     GUARD_LOOPS();
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Clearing the outputs is a trip over memory, so a thinner halo than this is rather computed. */
-#define LEAST_SKIPPED_SHARE 0.1
+#define LEAST_SKIPPED_SHARE 0.03
 
 enum {
     GPU_BAND = 8,
