@@ -26,6 +26,8 @@ support_dep = declare_dependency(
     'support/filtering.c',
     'support/main.c',
     'support/memory.c',
+    'support/preload_driver.c',
+    'support/preloaded.c',
     'support/process.c',
     'support/streams.c',
     include_directories: test_includes,
@@ -60,6 +62,24 @@ if import('fs').is_file(pocl_icd)
   configure_file(input: pocl_icd, output: 'pocl.icd', copy: true)
   test_env += {'OCL_ICD_VENDORS': meson.current_build_dir()}
 endif
+
+# support/preloaded.h says why. Under a sanitizer every run starts afresh, as a user's does.
+preloaded_program = executable(
+  'clplace-preloaded',
+  'support/preload_driver.c',
+  'support/preloaded_main.c',
+  objects: clplace_program.extract_all_objects(recursive: false),
+  include_directories: test_includes,
+  dependencies: [cli_dep, trials_dep],
+  link_args: '-Wl,--wrap=main',
+)
+if get_option('b_sanitize') == 'none' and import('fs').is_file(pocl_icd)
+  test_env += {
+    'CLPLACE_TEST_PRELOADED_PROGRAM': preloaded_program.full_path(),
+    'CLPLACE_TEST_PRELOADED_DRIVER': import('fs').read(pocl_icd).strip(),
+  }
+endif
+programs = [clplace_program, preloaded_program]
 
 test_options = {'protocol': 'tap', 'timeout': 900}
 

@@ -28,7 +28,7 @@ foreach name : cli_tests
     executable('test_' + name, 'test_' + name + '.c', dependencies: cli_test_dep),
     suite: ['cli'] + (name in ['data', 'operations'] ? ['values'] : []),
     env: cli_env,
-    depends: [clplace_program, sample_terrain],
+    depends: [programs, sample_terrain],
     kwargs: test_options,
   )
 endforeach

@@ -26,7 +26,7 @@ const char **clplace_arguments(const char *line)
 
 test_process run_clplace(const char *line)
 {
-    return test_run(clplace_arguments(line));
+    return test_run_clplace(clplace_arguments(line));
 }
 
 void run_silently(const char *line)

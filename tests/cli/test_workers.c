@@ -89,10 +89,43 @@ START_TEST(a_missing_device_does_not_fail_every_file_in_turn)
 }
 END_TEST
 
+static const struct {
+    const char *machine, *options;
+    int64_t side;
+    int processes;
+} sharings[] = {
+    {"type=cpu units=2", "", 600, 2},
+    {"type=cpu units=2", "", 60, 1},
+    {"type=cpu units=1", "", 600, 1},
+    {"type=cpu units=2", "--memory-limit 1G", 600, 1},
+    {"type=cpu units=2", "--worker 0", 600, 1},
+    {"type=cpu units=2", "! maximum --size 1,601", 600, 1},
+};
+
+/* Each process loads each program once. */
+START_TEST(two_processes_share_the_cpu_where_that_pays)
+{
+    rig_devices(sharings[_i].machine);
+    const array input = ARRAY_2D(CLPLACE_FLOAT32, sharings[_i].side, sharings[_i].side);
+    npy_write("a.npy", input);
+    npy_write("b.npy", input);
+    const char *line = test_format(MAXIMUM "%s --overwrite --output-dir", sharings[_i].options);
+    run_folder(test_format("%s one a.npy", line), "one/a.npy||");
+    const int earlier = rig_calls("load 0");
+    run_folder(test_format("%s one a.npy", line), "one/a.npy||");
+    const int each = rig_calls("load 0") - earlier;
+    ck_assert_int_gt(each, 0);
+    run_folder(test_format("%s out a.npy b.npy", line), "out/a.npy out/b.npy||");
+    ck_assert_int_eq(rig_calls("load 0") - earlier - each, each * sharings[_i].processes);
+    assert_same_array(npy_read("out/b.npy", input), npy_read("one/a.npy", input));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_test_folder, NULL);
     tcase_add_test(tests, jobs_are_spread_over_the_gpus);
+    add_table_test(tests, two_processes_share_the_cpu_where_that_pays, sharings);
     tcase_add_test(tests, a_driver_that_aborts_costs_one_retry);
     tcase_add_test(tests, without_fallback_a_second_death_fails_that_file_alone);
     tcase_add_test(tests, a_killed_worker_is_replaced_and_its_files_removed);

@@ -32,7 +32,7 @@ rig_env = test_env + {
   'CLPLACE_TEST_MOCK_ICD': mock_icd.full_path(),
   'CLPLACE_TEST_PROGRAM': clplace_program.full_path(),
 }
-rig_options = test_options + {'depends': [fault_layer, mock_icd, clplace_program, helper_program]}
+rig_options = test_options + {'depends': [fault_layer, mock_icd, programs, helper_program]}
 
 foreach name : ['cancel', 'crashes', 'fallback', 'proofs', 'queues', 'records', 'streams', 'warm', 'watchdog']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: rig_dep)

@@ -79,7 +79,7 @@ clplace_device_info rig_describe(clplace_runtime *runtime, const char *selector)
 const char *rig_resolve(clplace_runtime *runtime, const char *selector);
 
 const char *rig_program(void);
-#define RIG_CLI(...) TEST_RUN(rig_program(), __VA_ARGS__)
+#define RIG_CLI(...) TEST_RUN_CLPLACE(__VA_ARGS__)
 
 /* A field of the JSON object in `output`, or of one of its `devices`. Strings lose their quotes. */
 const char *rig_field(const char *output, const char *selector, const char *field);

@@ -1,6 +1,6 @@
 # Oclgrind's plugins are C++. Without its headers the tests here are skipped.
 warps_env = cli_env
-warps_depends = [clplace_program]
+warps_depends = programs
 if oclgrind.found() and add_languages('cpp', native: false, required: false)
   liboclgrind = meson.get_compiler('cpp').find_library('oclgrind', required: false)
   if liboclgrind.found()

@@ -5,7 +5,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#define CLPLACE(...) TEST_RUN(test_variable("CLPLACE_TEST_PROGRAM"), __VA_ARGS__)
 
 static json_t *printed;
 
@@ -29,7 +28,7 @@ static json_int_t number(const char *key)
 
 START_TEST(check_passes_on_the_cpu)
 {
-    expect_json(CLPLACE("check", "--device", "cpu", "--quick", "--json"), 0);
+    expect_json(TEST_RUN_CLPLACE("check", "--device", "cpu", "--quick", "--json"), 0);
     ck_assert_int_gt(number("passed"), 100);
     ck_assert_int_eq(number("failed") + number("unsupported"), 0);
     const json_t *device = json_object_get(printed, "device");
@@ -40,7 +39,7 @@ END_TEST
 START_TEST(check_reports_each_failure_with_its_parameters)
 {
     const test_process run =
-        CLPLACE("check", "--device", "cpu", "--only", "shapes", "--memory-limit", "1");
+        TEST_RUN_CLPLACE("check", "--device", "cpu", "--only", "shapes", "--memory-limit", "1");
     ck_assert_int_eq(run.status, 1);
     assert_contains(run.out, "\ndriver ");
     assert_contains(run.out, "FAILED shapes 0: out of device memory");
@@ -48,7 +47,7 @@ START_TEST(check_reports_each_failure_with_its_parameters)
     assert_contains(run.err, "trials failed");
 
     expect_json(
-        CLPLACE("check", "--device", "cpu", "--only", "shapes", "--memory-limit", "1", "--json"),
+        TEST_RUN_CLPLACE("check", "--device", "cpu", "--only", "shapes", "--memory-limit", "1", "--json"),
         1);
     ck_assert_int_eq(number("passed"), 0);
     ck_assert_uint_gt(json_array_size(json_object_get(printed, "failures")), 0);
@@ -60,7 +59,7 @@ START_TEST(check_sees_one_wrong_number_in_any_family)
 {
     setenv("OPENCL_LAYERS", test_variable("CLPLACE_TEST_FAULT_LAYER"), 1);
     setenv("FAULTS_DEVICES", "type=cpu launch=wrong program=filters", 1);
-    expect_json(CLPLACE("check", "--quick", "--json"), 1);
+    expect_json(TEST_RUN_CLPLACE("check", "--quick", "--json"), 1);
     const json_t *families = json_object_get(printed, "families");
     size_t own_families = 0;
     for (int i = 0; i < clplace_operation_count(); i++)
@@ -76,10 +75,10 @@ END_TEST
 
 START_TEST(check_never_passes_without_a_trial)
 {
-    const test_process unknown = CLPLACE("check", "--only", "nothing");
+    const test_process unknown = TEST_RUN_CLPLACE("check", "--only", "nothing");
     ck_assert_int_eq(unknown.status, 2);
     assert_contains(unknown.err, "'nothing' is none of filters, ");
-    const test_process empty = CLPLACE("check", "--device", "cpu", "--quick", "--only", "wide");
+    const test_process empty = TEST_RUN_CLPLACE("check", "--device", "cpu", "--quick", "--only", "wide");
     ck_assert_int_eq(empty.status, 1);
     assert_contains(empty.err, "nothing was checked");
 }
@@ -90,7 +89,7 @@ static const char *const commands[] = {"check", "bench"};
 START_TEST(the_cpu_never_stands_in_for_a_gpu)
 {
     setenv("CLPLACE_VISIBLE_DEVICES", "cpu", 1);
-    const test_process run = CLPLACE(commands[_i], "--device", "gpu");
+    const test_process run = TEST_RUN_CLPLACE(commands[_i], "--device", "gpu");
     ck_assert_int_eq(run.status, 1);
     ck_assert_str_eq(run.out, "");
     assert_contains(run.err, "GPU");
@@ -99,7 +98,7 @@ END_TEST
 
 START_TEST(bench_times_the_core_rows)
 {
-    expect_json(CLPLACE("bench", "--device", "cpu", "--size", "130", "--json"), 0);
+    expect_json(TEST_RUN_CLPLACE("bench", "--device", "cpu", "--size", "130", "--json"), 0);
     ck_assert_int_eq(number("size"), 130);
     const json_t *rows = json_object_get(printed, "rows");
     size_t listed = 0;
@@ -110,7 +109,7 @@ START_TEST(bench_times_the_core_rows)
     for (size_t i = 0; i < json_array_size(rows); i++)
         ck_assert_double_gt(json_real_value(json_object_get(json_array_get(rows, i), "seconds")),
                             0);
-    assert_contains(CLPLACE("bench", "--device", "cpu", "--size", "1").out, "minimum --disk 25 ");
+    assert_contains(TEST_RUN_CLPLACE("bench", "--device", "cpu", "--size", "1").out, "minimum --disk 25 ");
 }
 END_TEST
 
@@ -118,7 +117,7 @@ static const char *const wrong_sizes[] = {"0", "-4", "65537", "many"};
 
 START_TEST(bench_refuses_a_wrong_size)
 {
-    const test_process run = CLPLACE("bench", "--size", wrong_sizes[_i]);
+    const test_process run = TEST_RUN_CLPLACE("bench", "--size", wrong_sizes[_i]);
     ck_assert_int_eq(run.status, 2);
     assert_contains(run.err, "--size");
 }

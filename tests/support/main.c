@@ -1,4 +1,5 @@
 /* Runs a program's tests under Check, and reports them to Meson as TAP, which can say "skipped". */
+#include "support/preloaded.h"
 #include "support/scope.h"
 #include "support/support.h"
 
@@ -96,6 +97,11 @@ int main(void)
         return EXIT_FAILURE;
     }
     drop_user_settings();
+    if (!test_preloaded_start()) {
+        perror("cannot start the preloaded copy of clplace");
+        return EXIT_FAILURE;
+    }
+    preload_driver();
 
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, TIMEOUT_SECONDS);
@@ -115,6 +121,7 @@ int main(void)
 
     const bool passed = report_all(runner);
     srunner_free(runner);
+    test_preloaded_stop();
     nftw(run_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

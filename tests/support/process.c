@@ -18,6 +18,15 @@ static void redirect(posix_spawn_file_actions_t *actions, int stream, const char
     ck_assert_int_eq(posix_spawn_file_actions_addopen(actions, stream, path, flags, 0600), 0);
 }
 
+static test_process ended_with(int status)
+{
+    return (test_process){
+        .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+        .out = test_read_file(capture_path("out"), NULL),
+        .err = test_read_file(capture_path("err"), NULL),
+    };
+}
+
 test_process test_run(const char *const *arguments)
 {
     const char *out = capture_path("out");
@@ -36,9 +45,13 @@ test_process test_run(const char *const *arguments)
 
     int status;
     ck_assert_int_eq(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)), child);
-    return (test_process){
-        .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-        .out = test_read_file(out, NULL),
-        .err = test_read_file(err, NULL),
-    };
+    return ended_with(status);
+}
+
+test_process test_run_clplace(const char *const *arguments)
+{
+    int status;
+    return test_preloaded_run(arguments, capture_path("out"), capture_path("err"), &status)
+               ? ended_with(status)
+               : test_run(arguments);
 }

@@ -53,6 +53,12 @@ typedef struct test_process {
 test_process test_run(const char *const *arguments);
 #define TEST_RUN(...) test_run((const char *const[]){__VA_ARGS__, NULL})
 
+/* The same for clplace itself, which starts faster this way; preloaded.h has the limits. */
+test_process test_run_clplace(const char *const *arguments);
+#define TEST_RUN_CLPLACE(...) \
+    test_run_clplace(         \
+        (const char *const[]){test_variable("CLPLACE_TEST_PROGRAM"), __VA_ARGS__, NULL})
+
 /* Check aborts on a message above its limit, so long texts are cut. */
 #define assert_contains(text, part) \
     ck_assert_msg(strstr(text, part), "expected \"%s\" in \"%.3000s\"", part, text)

@@ -7,7 +7,7 @@ tune_env = rig_env + {
   'CLPLACE_TEST_SABOTAGE_LAYER': sabotage_layer.full_path(),
   'CLPLACE_TEST_FIXTURES': meson.current_source_dir(),
 }
-tune_options = test_options + {'depends': [fault_layer, sabotage_layer, clplace_program]}
+tune_options = test_options + {'depends': [fault_layer, sabotage_layer, programs]}
 tune_dep = declare_dependency(
   link_with: static_library('stored', 'stored.c', dependencies: support_dep),
   dependencies: [product_dep, rig_dep, cli_dep],
