@@ -1,6 +1,7 @@
 """Runs a recipe on a Dask array.
 
-A chunk is filtered together with its halo as an array of its own, called a block.
+A chunk is filtered together with its halo as an array of its own, called a block. Chunks that are
+narrower than the halo share a block, or most of the work would go into their halos.
 Nothing is padded here: where a halo meets the border of the whole array, that border is the
 block's too, and the library applies the mode. For `wrap`, a halo that passes one end takes cells
 from the other, and the block is the array with its middle cut out.
@@ -24,6 +25,7 @@ from ._prepared import Recipe
 
 # It takes a block, and for each axis the range of the block that its results cover.
 Run = Callable[[NDArray[Any], Sequence[range]], Any]
+Chunks = tuple[tuple[int, ...], ...]
 
 
 class Piece(NamedTuple):
@@ -35,7 +37,7 @@ class Piece(NamedTuple):
 
 
 class Span(NamedTuple):
-    """Along one axis, the pieces that make a block, and where in it the result's chunk lies."""
+    """Along one axis, the pieces that make a block, and where in it the results lie."""
 
     pieces: list[Piece]
     kept: range
@@ -62,8 +64,16 @@ def _span(edges: Sequence[int], start: int, stop: int, halo: int, wraps: bool) -
     return Span(pieces, range(offset, offset + stop - start))
 
 
+def _edges_of_blocks(edges: Sequence[int], halo: int) -> list[int]:
+    kept = [0]
+    for edge in edges[1:]:
+        if edge - kept[-1] >= halo or edge == edges[-1]:
+            kept.append(edge)
+    return kept
+
+
 def _spans(recipe: Recipe, source: Any) -> list[list[Span]]:
-    """For each axis, the span of each chunk."""
+    """For each axis, the span of each block."""
     graph = recipe.build(max(source.ndim, 1), stored_type(source.dtype), (False, False))
     infos = [graph.describe(node) for node in graph.outputs]
     axes = []
@@ -71,7 +81,8 @@ def _spans(recipe: Recipe, source: Any) -> list[list[Span]]:
         halo = max(info.halo[axis] for info in infos)
         wraps = any(info.wraps[axis] for info in infos)
         edges = [0, *itertools.accumulate(chunks)]
-        axes.append([_span(edges, a, b, halo, wraps) for a, b in itertools.pairwise(edges)])
+        bounds = itertools.pairwise(_edges_of_blocks(edges, halo))
+        axes.append([_span(edges, start, stop, halo, wraps) for start, stop in bounds])
     return axes
 
 
@@ -96,11 +107,10 @@ def _run_block(run: Run, spans: Sequence[Span], *pieces: NDArray[Any]) -> Any:
     return run(_join(pieces, spans), [span.kept for span in spans])
 
 
-def _tasks(run: Run, recipe: Recipe, source: Any, name: str) -> dict[Any, Any]:
+def _tasks(run: Run, axes: Sequence[Sequence[Span]], source: Any, name: str) -> dict[Any, Any]:
     """Each halo piece is a task, so that only the piece travels between workers."""
     tasks: dict[Any, Any] = {}
-    axes = _spans(recipe, source)
-    for index in np.ndindex(source.numblocks):
+    for index in np.ndindex(*map(len, axes)):
         spans = [axis[position] for axis, position in zip(axes, index, strict=True)]
         keys = []
         for pieces in itertools.product(*(span.pieces for span in spans)):
@@ -116,15 +126,16 @@ def _tasks(run: Run, recipe: Recipe, source: Any, name: str) -> dict[Any, Any]:
 
 
 class Blocks(NamedTuple):
-    """The tasks that give the results of each chunk."""
+    """The tasks that give the results of each block."""
 
     graph: Any
     name: str
-    chunks: tuple[tuple[int, ...], ...]
+    extents: Chunks  # These are the sizes of the tasks' results.
+    chunks: Chunks  # These are the input's, into which the results are cut again.
 
     def as_array(self, meta: Any) -> Any:
         """For tasks that each give one array."""
-        return Array(self.graph, self.name, self.chunks, meta=meta)
+        return self._cut(self.graph, self.name, meta, ())
 
     def pick(self, position: int, meta: Any) -> Any:
         """For tasks that each give a list of arrays. `meta` has any new axes, which come first."""
@@ -132,11 +143,15 @@ class Blocks(NamedTuple):
         name = f"result{position}-{self.name}"
         tasks = {
             (name, *(0 for _ in added), *index): (itemgetter(position), (self.name, *index))
-            for index in np.ndindex(*map(len, self.chunks))
+            for index in np.ndindex(*map(len, self.extents))
         }
         layers = {**self.graph.layers, name: tasks}
         graph = HighLevelGraph(layers, {**self.graph.dependencies, name: {self.name}})
-        return Array(graph, name, (*((extent,) for extent in added), *self.chunks), meta=meta)
+        return self._cut(graph, name, meta, tuple((extent,) for extent in added))
+
+    def _cut(self, graph: Any, name: str, meta: Any, added: Chunks) -> Any:
+        results = Array(graph, name, added + self.extents, meta=meta)
+        return results.rechunk(added + self.chunks, method="tasks")
 
 
 def no_cells_like(source: Any) -> NDArray[Any]:
@@ -152,5 +167,7 @@ def lay_out(run: partial[Any], recipe: Recipe, source: Any) -> Blocks:
     if any(0 in chunks for chunks in source.chunks):
         source = source.rechunk(tuple(tuple(filter(None, chunks)) for chunks in source.chunks))
     name = f"clplace-{tokenize(source, run.args)}"
-    graph = HighLevelGraph.from_collections(name, _tasks(run, recipe, source, name), [source])
-    return Blocks(graph, name, source.chunks)
+    axes = _spans(recipe, source)
+    graph = HighLevelGraph.from_collections(name, _tasks(run, axes, source, name), [source])
+    extents = tuple(tuple(len(span.kept) for span in spans) for spans in axes)
+    return Blocks(graph, name, extents, source.chunks)

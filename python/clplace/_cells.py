@@ -40,7 +40,8 @@ def new_output(source: Array, read: Cells, shape: tuple[int, ...], dtype: np.dty
     data = np.empty(shape, dtype, "F" if source.flags.f_contiguous else "C")
     if not isinstance(source, np.ma.MaskedArray):
         return data
-    return np.ma.MaskedArray(data, fill_value=source.fill_value if dtype == source.dtype else None)
+    keeps_type = dtype.newbyteorder("=") == source.dtype.newbyteorder("=")
+    return np.ma.MaskedArray(data, fill_value=source.fill_value if keeps_type else None)
 
 
 def _with_an_axis(array: NDArray[Any]) -> NDArray[Any]:

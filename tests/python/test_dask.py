@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import EXACT, MODES, NAMES, Array, calls, heights
 
 import clplace
-from clplace import ndimage
+from clplace import ndimage, terrain
 from clplace.dask import DevicePlugin
 
 
@@ -146,6 +146,15 @@ def test_a_cluster_equals_memory(client: Client) -> None:
     assert_array_equal(client.compute(pipeline(lazy)).result(), pipeline(RASTER))
     smooth = client.compute(ndimage.gaussian_filter(lazy, 3, nan_policy="omit")).result()
     assert_allclose(smooth, ndimage.gaussian_filter(RASTER, 3, nan_policy="omit"), atol=1e-5 * 100)
+
+
+def test_a_cluster_gives_several_masked_products(client: Client) -> None:
+    dem: Any = np.ma.masked_invalid(RASTER[90:150, 40:80])
+    wanted: dict[str, Any] = {"tri": "tri", "filled": ("fill_holes", {"distance": 25})}
+    lazy = terrain.compute(da.from_array(dem, (7, 30)), wanted, device="cpu")
+    results = client.compute(lazy).result()
+    for name, whole in terrain.compute(dem, wanted).items():
+        assert results[name].tolist() == whole.tolist()
 
 
 def test_a_cluster_equals_memory_when_a_worker_is_killed(client: Client) -> None:

@@ -191,6 +191,34 @@ def test_an_empty_raster_gives_empty_results(place: Any) -> None:
     ]
 
 
+def test_a_masked_array_keeps_its_kind_and_its_fill_value() -> None:
+    dem: Any = np.ma.masked_equal(np.array([[-9, 1], [1, 1]], ">i2"), -9)
+    for source in dem, da.from_array(dem, 1):
+        filled = dask.compute(terrain.fill_holes(source), scheduler="sync")[0]
+        assert filled.filled().tolist() == [[-9, 1], [1, 1]]
+    assert isinstance(terrain.roughness(da.from_array(dem[:0])).compute(), np.ma.MaskedArray)
+
+
+@pytest.mark.parametrize("chunks", [(1, -1), 1])
+def test_narrow_chunks_share_their_halos(monkeypatch: pytest.MonkeyPatch, chunks: Any) -> None:
+    dem = hills()[15:35, 28:43]
+    wanted: dict[str, Any] = {name: REQUESTS[name] for name in ("sky_view", "fill_holes")}
+    whole = terrain.compute(dem, wanted, cell_size=1)
+    source = da.from_array(dem, chunks)
+    lazy = terrain.compute(source, wanted, cell_size=1)
+    sizes, run = [], _cells.run
+
+    def count(recipe: Any, read: Any, *rest: Any) -> None:
+        sizes.append(read.array.size)
+        run(recipe, read, *rest)
+
+    monkeypatch.setattr(_cells, "run", count)
+    for name, result in dask.compute(lazy, scheduler="sync")[0].items():
+        assert lazy[name].chunks == source.chunks
+        assert_array_equal(result, whole[name])
+    assert sum(sizes) <= 4 * dem.size
+
+
 def test_dask_runs_each_block_once_for_all_products(monkeypatch: pytest.MonkeyPatch) -> None:
     wanted: dict[str, Any] = {"a": "slope", "b": "roughness"}
     lazy = terrain.compute(da.from_array(hills(), (31, 30)), wanted, cell_size=1)

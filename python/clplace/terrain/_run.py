@@ -49,9 +49,10 @@ def _run_later(recipe: Recipe, device: Selector, source: Any) -> list[Any]:
     from .. import _blocks  # It needs Dask, which is optional.
 
     run = partial(run_now, recipe, device)
-    metas = run(_blocks.no_cells_like(source))
+    nothing = _blocks.no_cells_like(source)
     if source.size == 0:
-        return [dask.array.from_array(empty) for empty in run(np.empty(source.shape, source.dtype))]
+        return [dask.array.from_array(empty) for empty in run(nothing.reshape(source.shape))]
+    metas = run(nothing)
     blocks = _blocks.lay_out(run, recipe, source)
     return [blocks.pick(position, meta) for position, meta in enumerate(metas)]
 
