@@ -102,6 +102,35 @@ def test_cell_size_replaces_the_size_but_not_the_direction() -> None:
     assert_is_the_plane(in_metres().assign_coords(x=STEPS % 360 - 180), cell_size=(2, 3))
 
 
+def test_cell_size_keeps_the_direction_of_rounded_coordinates() -> None:
+    metres = 0.125 * STEPS
+    dem = bare(plane(metres, metres), *[(5e6 + metres).astype("f4")] * 2)
+    with pytest.raises(ValueError, match="y is in float32, which is too coarse"):
+        terrain.slope(dem)
+    assert_is_the_plane(dem, cell_size=0.125)
+    assert_is_the_plane(dem[::-1, ::-1], cell_size=0.125)
+
+
+@pytest.mark.parametrize("transform", ["4e5 3 0 5e6 0 2", np.array([4e5, 3, 0, 5e6, 0, 2])])
+def test_without_coordinates_the_transform_tells_the_direction(transform: Any) -> None:
+    dem = in_metres()[::-1].assign_coords(spatial_ref=((), 0, {"GeoTransform": transform}))
+    assert_is_the_plane(dem.drop_vars(["y", "x"]), cell_size=(2, 3))
+    assert_is_the_plane(dem[::-1])
+
+
+def test_a_file_without_georeferencing_has_north_at_the_top(tmp_path: Path) -> None:
+    with pytest.warns(UserWarning, match="no geotransform"):
+        with rasterio.open(tmp_path / "dem.tif", "w", "GTiff", 21, 21, 1, dtype="float64") as file:
+            file.write(plane(-STEPS, STEPS), 1)
+        opened = rioxarray.open_rasterio(tmp_path / "dem.tif")
+    with opened as dem:
+        assert_is_the_plane(dem[:, 3:].T, cell_size=1)
+        with pytest.warns(UserWarning, match="no georeferencing"):
+            assert_is_the_plane(dem)
+        # Coordinates that are given afterwards count, though the transform stays.
+        assert_is_the_plane(dem[:, ::-1].assign_coords(y=5e6 + STEPS, x=4e5 + STEPS))
+
+
 def test_the_ground_may_be_any_two_dimensions() -> None:
     dem = in_metres().expand_dims(time=2, axis=1).rename(y="a", x="b")
     dem.a.attrs["axis"], dem.b.attrs["standard_name"] = "Y", "projection_x_coordinate"
@@ -148,6 +177,8 @@ def test_doubtful_labels_are_refused() -> None:
         terrain.roughness(in_metres().rename(x="time"))
     with pytest.raises(ValueError, match="several nodata"):
         terrain.roughness(in_metres().assign_attrs(_FillValue=-1, nodata=0))
+    with pytest.raises(ValueError, match="nodata, 'none', is no number"):
+        terrain.roughness(in_metres().assign_attrs(nodata="none"))
     with pytest.raises(ValueError, match="different scales"):
         terrain.roughness(in_metres().expand_dims(band=2).assign_attrs(scales=(1, 0.1)))
     with pytest.raises(ValueError, match="'scale'"):
@@ -213,3 +244,34 @@ def test_nodata_replaces_that_of_the_attributes() -> None:
     assert np.flatnonzero(np.isnan(terrain.roughness(dem))).tolist() == [4]
     assert np.flatnonzero(np.isnan(terrain.roughness(dem, nodata=0))).tolist() == [0]
     assert terrain.fill_holes(dem, nodata=0).attrs == {"_FillValue": 0}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("dtype", "attrs", "encoding", "holes"),
+    [
+        ("i2", {"nodata": "4", "units": None}, {}, [4]),
+        ("f4", {"_FillValue": -sys.float_info.max}, {}, []),
+        ("i2", {}, {"_FillValue": 4}, [4]),
+        ("f4", {}, {"_FillValue": 4, "scale_factor": 1.0}, [4]),
+        ("f4", {}, {"_FillValue": 4, "scale_factor": 0.5}, []),
+        ("u1", {}, {"_FillValue": -9999}, []),
+        ("i2", {"_FillValue": 2}, {"_FillValue": 4}, [2]),
+    ],
+)
+def test_nodata_as_people_label_it(dtype: str, attrs: Any, encoding: Any, holes: list[int]) -> None:
+    dem = on_map(np.arange(9, dtype=dtype).reshape(3, 3)).assign_attrs(attrs)
+    dem.encoding = encoding
+    assert np.flatnonzero(np.isnan(terrain.slope(dem))).tolist() == holes
+
+
+@pytest.mark.parametrize(("dtype", "hole"), [("f4", np.nan), ("i2", -9)])
+def test_a_fill_keeps_its_kind_of_hole_but_no_statistics(dtype: str, hole: float) -> None:
+    dem = on_map(np.array([[-9, 1, 1], [1, -9, 1], [1, 1, 1]], dtype))
+    dem.attrs = {"STATISTICS_VALID_PERCENT": 77.8, "actual_range": (1, 1), "long_name": "height"}
+    dem.encoding = {"_FillValue": -9}
+    filled = terrain.fill_holes(dem)
+    assert_array_equal(filled, [[hole, 1, 1], [1, 1, 1], [1, 1, 1]])
+    assert (filled.attrs["long_name"], *filled.attrs.keys() & dem.attrs) == ("height", "long_name")
+    assert (filled.attrs | filled.encoding)["_FillValue"] == -9
+    assert_array_equal(filled.rio.nodata, hole)

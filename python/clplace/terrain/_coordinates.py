@@ -20,6 +20,7 @@ _NAMES = {
 _MOST_UNEVENNESS = 0.01  # This is a share of a cell.
 _MOST_VARIATION = 0.01
 _STRAIGHT = 1e-6  # A transform that was fitted or rounded may be off its axes by so many radians.
+_IDENTITY = [0, 1, 0, 0, 0, 1]
 _COARSEST_DEGREES = 0.02  # This is about a minute of arc, and too fine for terrain in metres.
 
 
@@ -100,9 +101,29 @@ def _find_system(dem: Any, geometry: Geometry) -> System | None:
     return system
 
 
+def _transform(dem: Any) -> list[float]:
+    """GDAL's six numbers, or none. Slicing leaves them as they were, so coordinates come first."""
+    given = _grid_mapping(dem).get("GeoTransform", "")
+    numbers = [float(word) for word in (given.split() if isinstance(given, str) else given)]
+    return numbers if len(numbers) == len(_IDENTITY) else []
+
+
+def _is_askew(transform: list[float]) -> bool:
+    return math.hypot(*transform[2:5:2]) > _STRAIGHT * math.hypot(*transform[1::4])
+
+
+def _only_numbers_its_rows(dem: Any, dim: Any) -> bool:
+    """For a file without georeferencing, rioxarray makes up a y of 0.5, 1.5 and so on."""
+    has_system = len(_grid_mapping(dem)) > 1 or "crs" in dem.attrs
+    if has_system or _transform(dem) != _IDENTITY:
+        return False
+    return dim not in dem.coords or (
+        _direction(dem, dim, 1) > 0 and all(dem[dim].values % 1 == 0.5)
+    )
+
+
 def _refuse_askew(dem: Any) -> None:
-    numbers = [float(word) for word in _grid_mapping(dem).get("GeoTransform", "").split()]
-    if len(numbers) == 6 and math.hypot(*numbers[2:5:2]) > _STRAIGHT * math.hypot(*numbers[1::4]):
+    if _is_askew(_transform(dem)):
         raise ValueError(
             "the input's grid is rotated or sheared; warp it so that north is at the top, or give "
             "cell_size to take its top for north"
@@ -119,21 +140,39 @@ def _even_step(coordinate: Any) -> float:
     extent = values[-1] - values[0]
     step = float(extent / (len(values) - 1))
     # Coordinates in float32 are rounded, which is harmless while it is small beside their extent.
-    rounding = min(np.spacing(np.abs(stored).max()), 1e-3 * abs(extent))
+    rounding = np.spacing(np.abs(stored).max())
     errors = np.abs(values - np.linspace(values[0], values[-1], len(values)))
-    if not step or not errors.max() <= _MOST_UNEVENNESS * abs(step) + rounding:
+    excess = errors.max() - _MOST_UNEVENNESS * abs(step)
+    if not step or not excess <= rounding:
         raise ValueError(
             f"{coordinate.name} is not evenly spaced; resample the input, or give cell_size"
+        )
+    if excess > 1e-3 * abs(extent):
+        raise ValueError(
+            f"{coordinate.name} is in {stored.dtype}, which is too coarse to tell a cell's size; "
+            "give cell_size"
         )
     return step
 
 
 def _direction(dem: Any, dim: Any, usual: int) -> int:
-    if dim not in dem.coords or dem.sizes[dim] < 2:
+    if dim not in dem.coords:
         return usual
     values = dem.coords[dim].values
-    # Most steps decide, since longitudes may jump at 180 degrees.
-    return 1 if np.mean(values[1:] > values[:-1]) >= 0.5 else -1
+    # Most steps decide, since longitudes may jump at 180 degrees and rounded values may repeat.
+    rising, falling = np.sum(values[1:] > values[:-1]), np.sum(values[1:] < values[:-1])
+    return int(np.sign(rising - falling)) or usual
+
+
+def _directions(dem: Any, dims: tuple[Any, Any]) -> tuple[int, int]:
+    """Each is 1 if its axis goes north or east, and else -1."""
+    transform = _transform(dem)
+    is_straight = transform and not _is_askew(transform)
+    north, east = (transform[5], transform[1]) if is_straight else (-1, 1)
+    return (
+        _direction(dem, dims[0], 1 if north > 0 else -1),
+        _direction(dem, dims[1], 1 if east > 0 else -1),
+    )
 
 
 def _assume_metres(y: Any, x: Any, north_step: float) -> System:
@@ -170,8 +209,11 @@ def find_steps(
     """The metres that a row goes north and a column east, or None without georeferencing."""
     dims = dem.dims[geometry.row_axis], dem.dims[geometry.column_axis]
     is_named = bool(_axes_called(dem, "Y"))
+    if _only_numbers_its_rows(dem, dims[0]):
+        return None
     if sizes and is_named:
-        return _direction(dem, dims[0], -1) * sizes[0], _direction(dem, dims[1], 1) * sizes[1]
+        north, east = _directions(dem, dims)
+        return north * sizes[0], east * sizes[1]
     has_coordinates = any(set(c.dims) & set(dims) for c in dem.coords.values())
     if sizes or not (has_coordinates or _grid_mapping(dem) or "crs" in dem.attrs):
         return None
@@ -193,7 +235,7 @@ def find_steps(
 
 def find_height_unit(dem: Any, geometry: Geometry, has_z_factor: bool) -> float:
     """The metres in one unit of height."""
-    unit = str(dem.attrs.get("units", "")).strip()
+    unit = str(dem.attrs.get("units") or "").strip()
     if metres := metres_in(unit):
         return metres
     system = _named_system(dem)

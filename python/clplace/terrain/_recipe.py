@@ -69,6 +69,11 @@ class Storage(NamedTuple):
     nodata: float | None = None
     scale: float = 1
     offset: float = 0
+    is_decoded: bool = False  # Holes in a result are NaN then, even if the input has a nodata.
+
+    @property
+    def written_nodata(self) -> float | None:
+        return None if self.is_decoded else self.nodata
 
 
 class Recipe(NamedTuple):
@@ -80,10 +85,13 @@ class Recipe(NamedTuple):
 
     def build(self, rank: int, dtype: np.dtype[Any], masks: tuple[bool, bool]) -> Graph:
         graph = Graph(rank, self.geometry)
-        source = graph.input(dtype, masks[0], **self.storage._asdict())
+        storage = self.storage
+        source = graph.input(dtype, masks[0], storage.scale, storage.offset, storage.nodata)
         for product in self.products:
             for node in product.add_to(graph, source):
-                graph.output(node, masks[1], self.storage.nodata if product.keeps_cells else None)
+                graph.output(
+                    node, masks[1], storage.written_nodata if product.keeps_cells else None
+                )
         return graph
 
     def table_size(self) -> int:
