@@ -179,6 +179,28 @@ START_TEST(a_rim_that_comes_within_reach_makes_no_bank)
 }
 END_TEST
 
+/* A cell may have to read all of its window, and a compute unit gets 2^28 operations a launch. */
+START_TEST(a_gpus_launches_allow_for_windows_full_of_rims)
+{
+    enum {
+        SIDE = 640,
+        WINDOW = 601 * 601
+    };
+    rig_devices("type=gpu units=1");
+    clplace_runtime *runtime = rig_open(NULL);
+    const clplace_array *x = graph_zeros(CLPLACE_FLOAT32, SHAPE(SIDE, SIDE));
+    float *cells = cells_of(x);
+    for (int row = 1; row < SIDE - 1; row++)
+        cells[row * SIDE + row] = NAN;
+    const clplace_array *got =
+        graph_apply(runtime, NULL, "fill-holes distance=300", x, NULL, CLPLACE_FLOAT32);
+    assert_same_bytes(cells_of(got), cells_of(graph_zeros(CLPLACE_FLOAT32, SHAPE(SIDE, SIDE))),
+                      sizeof(float[SIDE * SIDE]));
+    ck_assert_int_ge(rig_calls("launch 0"), (int64_t)SIDE * SIDE * WINDOW >> 28);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 static const char *const refusals[][2] = {
     {"fill-holes distance=0", "less than a cell"},
     {"fill-holes distance=0.4m", "less than a cell"},
@@ -210,5 +232,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, integers_keep_their_type_and_their_nodata);
     add_schedule_test(tests, extreme_cells_keep_their_bits_and_reach_only_so_far);
     tcase_add_test(tests, a_rim_that_comes_within_reach_makes_no_bank);
+    tcase_add_test(tests, a_gpus_launches_allow_for_windows_full_of_rims);
     add_table_test(tests, a_wrong_distance_is_refused, refusals);
 }

@@ -19,7 +19,11 @@ enum {
     CPU_FILL_STRIP = 256,
     GPU_BAND = 4,
     /* A cell of a large hole takes about this many operations for each cell of the distance. */
-    FILL_OPERATIONS = 200
+    FILL_OPERATIONS = 200,
+    /* Searching a block's surroundings takes, for each of its cells, this share of a window. */
+    SEARCH_DIVISOR = 2048,
+    /* With more cells in a window than this, a GPU's work-item takes one row. */
+    LARGE_WINDOW = 1 << 18
 };
 
 typedef struct parameters {
@@ -118,6 +122,15 @@ static void measure(launcher *self, const clp_node *node)
         clp_cell_set_weight(self->squares, (int64_t)i, self->tile->planes.type, squares[i]);
 }
 
+/*
+ * Among scattered ground, nearly every cell within the distance is a rim cell that a fit must read.
+ * A GPU's launches allow for that, since its driver resets it after one that runs too long.
+ */
+static int64_t window_cells(const clp_holes_job *job)
+{
+    return clp_min(2 * job->across + 1, job->width) * clp_min(2 * job->down + 1, job->height);
+}
+
 /* Cuts the raster into the phase's units, and gives the operations for each of their cells. */
 static int64_t choose_units(clp_holes_job *job, const clp_engine *engine)
 {
@@ -125,14 +138,17 @@ static int64_t choose_units(clp_holes_job *job, const clp_engine *engine)
     const int64_t items = engine->schedule.group_size;
     /* A driver that limits a work-item's loops gets the least work in each. */
     const bool is_roomy = is_cpu && !engine->loop_limit;
+    const int64_t window = is_cpu ? 0 : window_cells(job);
     if (job->phase != CLP_HOLES_FILL) {
         job->strip = is_roomy ? CPU_STRIP : items * CLP_MASK_BITS;
         job->band = is_cpu || job->phase == CLP_HOLES_FIND_RIMS ? CLP_MASK_BITS : GPU_BAND;
-        return 4;
+        return 4 + (job->phase == CLP_HOLES_FIND_RIMS ? window / SEARCH_DIVISOR : 0);
     }
     job->strip = is_roomy ? CPU_FILL_STRIP : is_cpu ? CLP_MASK_BITS : items;
-    job->band = is_roomy ? CLP_MASK_BITS : engine->loop_limit ? 1 : GPU_BAND;
-    return FILL_OPERATIONS * clp_max(job->across, job->down);
+    job->band = is_roomy                                      ? CLP_MASK_BITS
+                : engine->loop_limit || window > LARGE_WINDOW ? 1
+                                                              : GPU_BAND;
+    return FILL_OPERATIONS * clp_max(job->across, job->down) + window;
 }
 
 static clplace_status launch(launcher *self, int phase)
