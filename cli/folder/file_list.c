@@ -23,12 +23,17 @@ static char *path_in_folder(const cli_filter_request *request, int output, const
 }
 
 /*
- * An output takes its input's name, with the extension of --format. Without that, a VRT, which
- * holds no cells, becomes a GeoTIFF, a .gz is unpacked, and a variable is named after its file.
+ * An output takes its input's name without any .gz, or that of a variable's file, with the
+ * extension of --format. Without that option a VRT, which holds no cells, becomes a GeoTIFF.
  */
 char *cli_output_path(const cli_filter_request *request, const char *input, int output)
 {
-    const char *name = cli_path_name(input);
+    char file[PATH_MAX] = "";
+    if (strncasecmp(input, "NETCDF:", strlen("NETCDF:")) == 0)
+        cli_path_find_local_file(file, "", input);
+    if (!*file)
+        cli_path_unpacked(file, input);
+    const char *name = cli_path_name(file);
     if (request->driver) {
         char ending[sizeof(cli_extension) + 1] = ".";
         clp_text_append(ending, sizeof ending, "%s",
@@ -37,12 +42,6 @@ char *cli_output_path(const cli_filter_request *request, const char *input, int 
     }
     if (clp_text_matches(cli_path_extension(name), "vrt"))
         return path_in_folder(request, output, name, cli_path_stem_length(name), ".tif");
-    if (clp_text_matches(cli_path_extension(name), "gz"))
-        return path_in_folder(request, output, name, cli_path_stem_length(name), "");
-    char file[PATH_MAX] = "";
-    if (strncasecmp(input, "NETCDF:", strlen("NETCDF:")) == 0)
-        cli_path_find_local_file(file, "", input);
-    name = *file ? cli_path_name(file) : name;
     return path_in_folder(request, output, name, strlen(name), "");
 }
 

@@ -174,7 +174,7 @@ static clplace_status judge_cells(const cli_record_subject *subject, cli_source 
     bool has_new_holes = false;
     bool has_grown_holes = false;
     CLP_TRY(cli_sink_plan_make(subject->request, subject->number, input, output->format,
-                               subject->path, &plan));
+                               subject->request->driver, subject->path, &plan));
     CLP_TRY(find_new_holes_of_input(subject, &has_new_holes));
     CLP_TRY(
         find_new_holes(output, cli_raster_whole(&output->raster), (cli_number){0}, &has_new_holes));

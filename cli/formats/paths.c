@@ -30,6 +30,13 @@ static clplace_status check_length(int length)
     return length < PATH_MAX ? CLPLACE_OK : cli_fail("%s", strerror(ENAMETOOLONG));
 }
 
+void cli_path_unpacked(char path[PATH_MAX], const char *packed)
+{
+    const bool is_packed = clp_text_matches(cli_path_extension(packed), "gz");
+    (void)snprintf(path, PATH_MAX, "%.*s",
+                   (int)(is_packed ? cli_path_stem_length(packed) : strlen(packed)), packed);
+}
+
 clplace_status cli_path_join(char path[PATH_MAX], const char *folder, const char *name)
 {
     return check_length(snprintf(path, PATH_MAX, "%s/%s", folder, name));

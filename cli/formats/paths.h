@@ -17,6 +17,9 @@ const char *cli_path_extension(const char *path);
 /* The length of `path` without that dot and extension. */
 size_t cli_path_stem_length(const char *path);
 
+/* Gives `packed` without any ending .gz. */
+void cli_path_unpacked(char path[PATH_MAX], const char *packed);
+
 clplace_status cli_path_join(char path[PATH_MAX], const char *folder, const char *name);
 
 /* The path of `name` in the folder that holds `other`. */

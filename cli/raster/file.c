@@ -39,16 +39,32 @@ static clplace_status filtering(const job *work, clplace_status status)
     return status;
 }
 
+/* No driver packs what it writes, so a.txt is named like a.txt.gz, and b.txt.gz is not. */
+static bool is_named_like(const char *input, const char *path)
+{
+    char unpacked[PATH_MAX];
+    cli_path_unpacked(unpacked, input);
+    return strcasecmp(cli_path_extension(unpacked), cli_path_extension(path)) == 0;
+}
+
+/* A PNG that is misnamed a.tif does not make b.tif one. */
+static const char *find_own_driver(const job *work, const char *path)
+{
+    const char *own = cli_source_driver(work->input->source);
+    if (!own || work->bands.request->output_dir || cli_is_same_file(work->input->path, path))
+        return own;
+    return cli_driver_takes_extension(own, cli_path_extension(path)) ? own : NULL;
+}
+
 /* An output with the input's extension may get the input's driver, which only opening it tells. */
 static clplace_status choose_format(const job *work, cli_output *output)
 {
     const cli_filter_request *request = work->bands.request;
     const char *path = output->destination.path;
-    if (!request->driver &&
-        strcasecmp(cli_path_extension(work->input->path), cli_path_extension(path)) == 0) {
+    if (!request->driver && is_named_like(work->input->path, path)) {
         CLP_TRY(cli_filter_input_open(work->input, request));
-        const char *driver = cli_output_driver(request, work->input->source, path);
-        output->format = driver ? cli_driver_format(driver) : NULL;
+        output->driver = find_own_driver(work, path);
+        output->format = output->driver ? cli_driver_format(output->driver) : NULL;
     }
     if (output->format)
         return CLPLACE_OK;
@@ -77,7 +93,7 @@ static clplace_status plan_outputs(const job *work)
         output->format = output->format ? output->format : work->input->source->format;
         const cli_destination *destination = &output->destination;
         const clplace_status status = cli_sink_plan_make(
-            request, output->number, work->input, output->format,
+            request, output->number, work->input, output->format, output->driver,
             destination->path ? destination->path : work->input->path, &output->plan);
         if (output->plan.is_picture && destination->range.origin)
             output->plan.range = destination->range;
@@ -269,7 +285,7 @@ clplace_status cli_filter_file(clplace_runtime *runtime, const cli_filter_reques
     int count = 0;
     for (int i = 0; i < request->chain.output_count; i++) {
         if (!(task->skipped & cli_only(i)))
-            outputs[count++] = (cli_output){i, .destination = task->destinations[i]};
+            outputs[count++] = (cli_output){i, task->destinations[i], .driver = request->driver};
     }
     job work = {{runtime, request, task, total, outputs, .output_count = count, .progress_end = 1},
                 task->input,

@@ -12,10 +12,11 @@ typedef struct cli_destination {
     cli_range range;    /* A picture takes this one, if there is one, in place of its own. */
 } cli_destination;
 
-/* The caller sets the first two fields, and zeros the rest. */
+/* The caller sets the first three fields, and zeros the rest. */
 typedef struct cli_output {
     int number;
     cli_destination destination;
+    const char *driver; /* It is that of --format, which the input's may stand in for; or NULL. */
 
     const cli_format *format;
     cli_sink_plan plan;

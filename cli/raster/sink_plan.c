@@ -187,22 +187,6 @@ static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_p
     return CLPLACE_OK;
 }
 
-const char *cli_output_driver(const cli_filter_request *request, cli_source *input,
-                              const char *path)
-{
-    if (request->driver)
-        return request->driver;
-    /* No driver packs what it writes. */
-    if (strcasecmp(cli_path_extension(input->path), cli_path_extension(path)) != 0 ||
-        strcasecmp(cli_path_extension(path), "gz") == 0)
-        return NULL;
-    const char *own = cli_source_driver(input);
-    if (!own || request->output_dir || cli_is_same_file(input->path, path))
-        return own;
-    /* A PNG that is misnamed a.tif does not make b.tif one. */
-    return cli_driver_takes_extension(own, cli_path_extension(path)) ? own : NULL;
-}
-
 static bool has_deviation(const cli_chain *chain, int output)
 {
     for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
@@ -231,7 +215,7 @@ static clplace_status check_residual(const output_facts *facts, const cli_filter
 
 clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
                                   const cli_filter_input *input, const cli_format *format,
-                                  const char *path, cli_sink_plan *plan)
+                                  const char *driver, const char *path, cli_sink_plan *plan)
 {
     const cli_raster *raster = &input->source->raster;
     output_facts facts = {request, &cli_chain_output(&request->chain, output)->output, format,
@@ -240,7 +224,7 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
     CLP_TRY(check_fits("--nodata", request->nodata, "input's", raster->type));
     *plan = (cli_sink_plan){
         .source = input->source,
-        .driver = cli_output_driver(request, input->source, path),
+        .driver = driver,
         .has_mask = raster->mask == CLI_MASK_SHARED && raster->rank == 2 && format->write_mask,
         .is_difference = facts.info.meaning != CLPLACE_MEANING_HEIGHT || facts.info.applies_scale,
         .is_plain = facts.info.applies_scale,

@@ -402,6 +402,8 @@ START_TEST(one_of_several_variables_is_named)
     finish_cube(made, cells_for("yx"));
     assert_refused(MINIMUM "in.nc out.nc", 1, "name one, as in 'NETCDF:\"in.nc\":v'");
     run_silently(MINIMUM "--output-dir out NETCDF:in.nc:v");
+    run_silently(MINIMUM "--format NPY --output-dir out NETCDF:in.nc:v");
+    ck_assert(test_file_exists("out/in.npy"));
     const cube output = open_cube("out/in.nc", "v");
     ck_assert_ptr_nonnull(output.array);
     close_cube(output);

@@ -200,8 +200,8 @@ static const struct {
     const char *input, *output, *text, *start;
 } text_grids[] = {
     {"a.csv", "out/a.csv", "\"x\";\"y\";\"z\"\n0;1;5\n1;1;NA\n0;0;7\n1;0;8\n", "X,Y,Z\n0,1,5\n"},
-    {"b.txt", "out/b.txt", "north: 2\nsouth: 0\neast: 2\nwest: 0\nrows: 2\ncols: 2\n5 *\n7 8\n",
-     "ncols"},
+    {"/vsigzip/b.txt.gz", "out/b.txt",
+     "north: 2\nsouth: 0\neast: 2\nwest: 0\nrows: 2\ncols: 2\n5 *\n7 8\n", "ncols"},
     {"/vsigzip/c.xyz.gz", "out/c.xyz", "0 1 5\n1 1 nan\n0 0 7\n1 0 8\n", "0 1 5\n"}};
 
 START_TEST(text_grids_come_back_as_text_with_their_holes)
@@ -211,7 +211,7 @@ START_TEST(text_grids_come_back_as_text_with_their_holes)
         ck_assert(file && VSIFWriteL(text_grids[i].text, strlen(text_grids[i].text), 1, file));
         ck_assert_int_eq(VSIFCloseL(file), 0);
     }
-    run_silently(COPY "--context none --output-dir out a.csv b.txt c.xyz.gz");
+    run_silently(COPY "--context none --output-dir out a.csv b.txt.gz c.xyz.gz");
     for (size_t i = 0; i < CLP_COUNT(text_grids); i++) {
         size_t size;
         const char *text = test_read_file(text_grids[i].output, &size);
@@ -227,6 +227,7 @@ START_TEST(text_grids_come_back_as_text_with_their_holes)
         ck_assert_mem_eq(holes, "\0\1\0\0", sizeof holes);
         cli_source_close(source);
     }
+    run_folder(COPY "--format GTiff --output-dir out c.xyz.gz", "out/c.tif||");
     run_silently(COPY "out/c.xyz again.csv");
     ck_assert_str_eq(test_read_file("again.csv", &(size_t){0}),
                      test_read_file("out/a.csv", &(size_t){0}));

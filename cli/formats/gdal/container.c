@@ -262,7 +262,7 @@ static clplace_status check(const cli_sink_plan *plan, const char *destination)
     CLP_TRY(check_parts(destination));
     if (!cli_is_same_file(plan->source->path, destination))
         return CLPLACE_OK;
-    if (cli_text_grid_has_other_columns(destination))
+    if (cli_text_grid_has_other_columns(plan->source))
         return cli_fail(
             "it has more columns than x, y and z, which would be lost; write to another file");
     return check_classes(plan);

@@ -59,8 +59,7 @@ const char *cli_gdal_source_driver(cli_source *source)
     if (cli_gdal_page(source, 0, &input) != CLPLACE_OK || !input)
         return NULL;
     /* GDAL knows few of the spellings of a text grid, and writes none of GRASS. */
-    const cli_text_kind kind =
-        source->raster.is_text ? cli_text_grid_kind(source->path) : CLI_TEXT_NONE;
+    const cli_text_kind kind = cli_text_source_kind(source);
     if (kind != CLI_TEXT_NONE)
         return kind == CLI_TEXT_POINTS ? "XYZ" : "AAIGrid";
     CPLPushErrorHandler(CPLQuietErrorHandler);

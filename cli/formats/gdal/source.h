@@ -4,6 +4,7 @@
 
 #include "formats/gdal/netcdf.h"
 #include "formats/gdal/stack.h"
+#include "formats/gdal/text_grid.h"
 #include "formats/gdal/vrt.h"
 
 typedef struct cli_gdal_source {
@@ -13,6 +14,7 @@ typedef struct cli_gdal_source {
     int64_t page_index;
     cli_tiff_stack stack;
     cli_netcdf *netcdf; /* It is NULL for other formats. */
+    cli_text_kind text_kind;
     cli_vrt vrt;
     GDALDatasetH vrt_copy;  /* or NULL; see vrt_background.h */
     void *headers;          /* cli_gdal_list_quantities() keeps what it has read here. */

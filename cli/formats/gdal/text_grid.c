@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "formats/gdal/ascii_grid.h"
+#include "formats/gdal/gdal_format.h"
 #include "formats/gdal/point_grid.h"
 #include "formats/gdal/point_table.h"
 #include "formats/gdal/source.h"
@@ -100,11 +101,17 @@ cli_text_kind cli_text_grid_kind(const char *path)
     return kind;
 }
 
-bool cli_text_grid_has_other_columns(const char *path)
+cli_text_kind cli_text_source_kind(const cli_source *source)
+{
+    return source->format == &cli_gdal_format ? ((const cli_gdal_source *)source)->text_kind
+                                              : CLI_TEXT_NONE;
+}
+
+bool cli_text_grid_has_other_columns(const cli_source *source)
 {
     char head[HEAD_SIZE];
-    return cli_text_grid_kind(path) == CLI_TEXT_POINTS &&
-           head_is(cli_starts_wide_point_table, head, read_head(path, head));
+    return cli_text_source_kind(source) == CLI_TEXT_POINTS &&
+           head_is(cli_starts_wide_point_table, head, read_head(source->path, head));
 }
 
 /*
@@ -231,6 +238,7 @@ clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_sour
 {
     CLP_TRY(cli_gdal_source_new(path, source));
     cli_gdal_source *gdal = (cli_gdal_source *)*source;
+    gdal->text_kind = kind;
     clp_text_append(gdal->memory_folder, sizeof gdal->memory_folder, "/vsimem/%p", (void *)gdal);
     char copy_path[128] = "";
     clp_text_append(copy_path, sizeof copy_path, "%s/grid.asc", gdal->memory_folder);

@@ -18,8 +18,11 @@ typedef enum cli_text_kind {
 /* The file's start decides. */
 cli_text_kind cli_text_grid_kind(const char *path);
 
-/* Whether the file is a table with more columns than x, y and z. */
-bool cli_text_grid_has_other_columns(const char *path);
+/* The kind that cli_text_grid_open() was given, or none for any other source. */
+cli_text_kind cli_text_source_kind(const cli_source *source);
+
+/* Whether the source is a table with more columns than x, y and z. */
+bool cli_text_grid_has_other_columns(const cli_source *source);
 
 static inline bool cli_text_kind_reads_prj(cli_text_kind kind)
 {
