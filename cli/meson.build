@@ -125,6 +125,7 @@ if gdal.found()
   cli_dependencies += declare_dependency(dependencies: gdal, compile_args: '-DCLI_HAS_GDAL')
   cli_sources += files(
     'formats/gdal/alpha_tag.c',
+    'formats/gdal/archive.c',
     'formats/gdal/ascii_grid.c',
     'formats/gdal/container.c',
     'formats/gdal/convert.c',

@@ -60,6 +60,7 @@ static clplace_status filter_one(const cli_common *common, const cli_filter_line
 {
     for (size_t i = 0; i < line->name_count; i++)
         cli_staging_recover(line->names[i]);
+    cli_alpha_warn_if_unused(line->names, 1, line->request.context);
     cli_progress bar = cli_progress_start(common->quiet);
     cli_findings findings = {0};
     const cli_filter_task task = {

@@ -45,6 +45,7 @@ typedef struct search {
     const tile *adjacent[2], *covering[2], *misaligned[2]; /* the first pair of each kind */
     const char *compared[2];                               /* the last two coordinate systems */
     bool have_matched;
+    size_t first_warning;
 } search;
 
 static void find_bounds(tile *entry)
@@ -388,7 +389,7 @@ static clplace_status find(search *self, cli_survey_member *members, size_t *mem
     for (int band = 0; band < self->most_bands; band++)
         CLP_TRY(check_units(self, band));
     CLP_TRY(list_members(self, members, member_count));
-    cli_warnings_drop(); /* The workers repeat the warnings that are about one file. */
+    cli_warnings_take_back(self->first_warning); /* The workers repeat those about one file. */
     if (self->misaligned[0])
         cli_warn("'%s' and '%s' touch, but differ in grid or coordinate system, so a seam may show "
                  "between them",
@@ -399,7 +400,9 @@ static clplace_status find(search *self, cli_survey_member *members, size_t *mem
 clplace_status cli_find_survey_members(const char *const *inputs, size_t count, bool uses_z_factor,
                                        cli_survey_member **members, size_t *member_count)
 {
-    search self = {.tiles = calloc(count, sizeof *self.tiles), .uses_z_factor = uses_z_factor};
+    search self = {.tiles = calloc(count, sizeof *self.tiles),
+                   .uses_z_factor = uses_z_factor,
+                   .first_warning = cli_warnings_mark()};
     *members = calloc(count, sizeof **members);
     *member_count = 0;
     clplace_status status = self.tiles && *members ? CLPLACE_OK : clp_fail_host_memory();

@@ -7,6 +7,7 @@
 #include "message.h"
 
 #include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -15,13 +16,19 @@
 static const char *const tile_extensions[] = {"tif", "tiff", "asc", "npy", "vrt"};
 
 /* GDAL opens some of these as rasters, and would take long to decline the others. */
-static const char *const other_extensions[] = {"aux", "clr", "csv", "dbf", "hdr", "jgw", "las",
-                                               "laz", "msk", "ovr", "pdf", "pgw", "prj", "rrd",
-                                               "shp", "shx", "sta", "stx", "tfw", "wld", "xml"};
+static const char *const other_extensions[] = {"aux", "clr", "dbf", "hdr", "jgw", "las", "laz",
+                                               "msk", "ovr", "pdf", "pgw", "prj", "rrd", "shp",
+                                               "shx", "sta", "stx", "tfw", "wld", "xml"};
 
 static bool is_among(const char *path, const char *const *extensions, size_t count)
 {
     return clp_text_find(cli_path_extension(path), extensions, count) >= 0;
+}
+
+static bool is_table(const char *path)
+{
+    static const char *const extensions[] = {"csv", "tsv"};
+    return is_among(path, extensions, CLP_COUNT(extensions));
 }
 
 static bool is_folder(const char *path)
@@ -30,12 +37,15 @@ static bool is_folder(const char *path)
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+/* A table must pass every check, because GDAL alone finds a grid in many a list of numbers. */
 static bool opens(const char *path)
 {
+    const size_t mark = cli_warnings_mark();
     cli_source *source;
-    const bool is_open = cli_source_open_header(path, &source) == CLPLACE_OK;
+    const bool is_open = (is_table(path) ? cli_source_open(path, &source)
+                                         : cli_source_open_header(path, &source)) == CLPLACE_OK;
     cli_source_close(source);
-    cli_warnings_drop(); /* The workers repeat those that are about an input. */
+    cli_warnings_take_back(mark); /* The workers repeat those that are about an input. */
     return is_open;
 }
 
@@ -78,8 +88,30 @@ static bool is_raster(const char *path, const char *output_dir)
             (opens(path) || cli_needs_missing_plugin(cli_path_extension(path))));
 }
 
+typedef struct file_kind {
+    char text[256];
+} file_kind;
+
+/* Tables of one kind have the same first line too, apart from its numbers. */
+static file_kind kind_of(const char *path)
+{
+    file_kind kind = {""};
+    clp_text_append(kind.text, sizeof kind.text, "%s", cli_path_extension(path));
+    FILE *file = is_table(path) && cli_is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return kind;
+    size_t length = strlen(kind.text);
+    for (int c;
+         length + 1 < sizeof kind.text && (c = getc(file)) != EOF && c != '\n' && c != '\r';) {
+        if (!strchr("0123456789+-.", c))
+            kind.text[length++] = (char)c;
+    }
+    (void)fclose(file);
+    return kind;
+}
+
 /* A file that does not open is a damaged tile if others of its kind do, unless it may be a note. */
-static clplace_status mark_rasters(json_t *entries, const char *output_dir, json_t *extensions)
+static clplace_status mark_rasters(json_t *entries, const char *output_dir, json_t *kinds)
 {
     const char *path;
     json_t *is_tile;
@@ -90,13 +122,31 @@ static clplace_status mark_rasters(json_t *entries, const char *output_dir, json
             continue;
         is_ok &= json_object_set_new_nocheck(entries, path, json_true()) == 0;
         if (*extension && !clp_text_matches(extension, "txt"))
-            is_ok &= json_object_set_new_nocheck(extensions, extension, json_null()) == 0;
+            is_ok &= json_object_set_new_nocheck(kinds, kind_of(path).text, json_null()) == 0 &&
+                     json_object_set_new_nocheck(kinds, extension, json_null()) == 0;
     }
     json_object_foreach (entries, path, is_tile) {
-        if (json_object_get(extensions, cli_path_extension(path)) && !is_folder(path))
+        if (json_is_false(is_tile) && json_object_get(kinds, kind_of(path).text) &&
+            !is_folder(path))
             is_ok &= json_object_set_new_nocheck(entries, path, json_true()) == 0;
     }
     return is_ok ? CLPLACE_OK : clp_fail_host_memory();
+}
+
+/* Names the first table that is no tile, and why. The text stays empty if there is none. */
+static void describe_skipped_tables(json_t *entries, char text[CLP_MESSAGE_SIZE])
+{
+    const char *path;
+    const json_t *is_tile;
+    size_t count = 0;
+    json_object_foreach (entries, path, is_tile) {
+        if (json_is_false(is_tile) && is_table(path) && !is_folder(path) && count++ == 0 &&
+            !opens(path))
+            clp_text_append(text, CLP_MESSAGE_SIZE, "'%s' is skipped, since it is no grid (%s)",
+                            path, clplace_error_message());
+    }
+    if (count > 1)
+        clp_text_append(text, CLP_MESSAGE_SIZE, ", as are other tables, %zu in all", count);
 }
 
 /* A VRT of other rasters in its folder would have their cells filtered a second time. */
@@ -167,20 +217,24 @@ static clplace_status add_folder(cli_inputs *inputs, const cli_filter_request *r
     cli_staging_recover(inside);
     const size_t earlier = json_array_size(inputs->texts);
     json_t *entries = json_object();
-    json_t *extensions = json_object();
+    json_t *kinds = json_object();
     json_t *tiles = json_object();
     clplace_status status = list_entries(folder, entries);
     if (status == CLPLACE_OK)
-        status = mark_rasters(entries, request->output_dir, extensions);
+        status = mark_rasters(entries, request->output_dir, kinds);
     if (status == CLPLACE_OK)
         status = add_tiles(inputs, entries, tiles);
+    char skipped[CLP_MESSAGE_SIZE] = "";
+    if (status == CLPLACE_OK)
+        describe_skipped_tables(entries, skipped);
     json_decref(tiles);
-    json_decref(extensions);
+    json_decref(kinds);
     json_decref(entries);
     if (status == CLPLACE_OK && json_array_size(inputs->texts) == earlier)
-        return cli_fail("the folder '%s' holds no raster; its subfolders and archives are not "
-                        "searched, and .csv files must be named",
-                        folder);
+        return cli_fail("the folder '%s' holds no raster; %s", folder,
+                        *skipped ? skipped : "its subfolders and archives are not searched");
+    if (*skipped)
+        cli_warn("%s", skipped);
     return status;
 }
 

@@ -23,4 +23,10 @@ bool cli_alpha_is_data(void);
 /* Warns of each alpha band whose cells look like data, judging by a sample. */
 clplace_status cli_alpha_warn_of_data(cli_source *source);
 
+/*
+ * Warns if --alpha is given and none of these files has an alpha band. The results are as asked
+ * all the same, so one command can serve mixed files. `context` may be NULL.
+ */
+void cli_alpha_warn_if_unused(const char *const *inputs, size_t count, const char *context);
+
 #endif

@@ -22,6 +22,7 @@ typedef struct cli_band {
     cli_number declared; /* the file's own, before it is fitted to the type */
     bool is_implied;     /* the nodata is only the format's default */
     bool is_alpha;       /* its zeros are holes in the other bands */
+    bool is_alpha_data;  /* it would be, but for --alpha data */
 } cli_band;
 
 typedef enum cli_mask_kind {

@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Huge markers are often written with six digits. */
@@ -157,13 +158,14 @@ clplace_status cli_voids_add(cli_source *feed, int band, const cli_box *box, con
     return status;
 }
 
-/* Real values that reach a marker, as a trench may reach -9999 m, come close to it too. */
+/*
+ * Real values that reach a marker, as a trench may reach -9999 m, come close to it too. Without
+ * other values the gap is infinite.
+ */
 static bool is_far(const cli_voids *voids, double cell)
 {
     const double gap = fmax(voids->low - cell, cell - voids->high);
-    return voids->low <= voids->high &&
-           (gap > fabs(cell) / 2 ||
-            (gap > fabs(cell) / 10 && gap > 2 * (voids->high - voids->low)));
+    return gap > fabs(cell) / 2 || (gap > fabs(cell) / 10 && gap > 2 * (voids->high - voids->low));
 }
 
 static bool is_highest_of(clplace_type type, double cell)
@@ -200,10 +202,14 @@ static clplace_status check_marker(const cli_source *feed, cli_source *input, in
     const cli_number_text shown = cli_number_format(cli_number_of(cell));
     const bool is_alone =
         memcmp(feed->raster.shape, input->raster.shape, sizeof input->raster.shape) == 0;
-    return cli_fail("band %d%s holds %s, far from its other values (%g to %g), but declares no "
-                    "nodata; give --nodata %s if those cells are missing, or else --nodata none",
-                    band + 1, is_alone ? "" : ", or the ground around it,", shown.text, voids->low,
-                    voids->high, shown.text);
+    char others[96] = "and no real value";
+    if (voids->low <= voids->high)
+        (void)snprintf(others, sizeof others, "far from its other values (%g to %g)", voids->low,
+                       voids->high);
+    return cli_fail("band %d%s holds %s, %s, but declares no nodata; give --nodata %s if those "
+                    "cells are missing, or else --nodata none",
+                    band + 1, is_alone ? "" : ", or the ground around it,", shown.text, others,
+                    shown.text);
 }
 
 clplace_status cli_voids_check(const cli_source *feed, cli_source *input)

@@ -104,7 +104,7 @@ static const struct {
 } refused[] = {
     {HEADER "1 2 3\n4 5", "cut off: its header claims 2 rows of 3 cells, and it holds 5"},
     {HEADER "1 2 3 4\n5 6 7 8\n", "claims 2 rows of 3 cells, and it holds 8"},
-    {HEADER "1 2 3\r\n4 #N/A 6\n", "line 7: '#N/A' is not a number"},
+    {HEADER "1 2 3\r\n4 #NUM! 6\n", "line 7: '#NUM!' is not a number"},
     {HEADER "1 2 3\n4 5 6\xE2\x88", "line 7: '6?"
                                     "?' is not a number"},
     {HEADER "1,2,3\n4,5,6\n", "line 6: '1,2,3' is not a number"},

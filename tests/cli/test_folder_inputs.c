@@ -49,6 +49,26 @@ START_TEST(a_damaged_tile_fails_and_a_sidecar_does_not)
 }
 END_TEST
 
+START_TEST(tables_are_tiles_if_they_are_grids)
+{
+    make_folder("tiles");
+    write_text("tiles/index.csv", "id,xmin,ymin\n1,0,0\n2,2,0\n");
+    write_text("tiles/sources.csv", "name,x,y\na.csv,0,0\nb.csv,2,0\n");
+    assert_refused(MAXIMUM "--output-dir out tiles", 1,
+                   "holds no raster; 'tiles/index.csv' is skipped, since it is no grid (");
+    write_text("tiles/a.csv", "x,y,z\n0,1,1\n1,1,2\n0,0,3\n1,0,4\n");
+    write_text("tiles/b.csv", "2 1 5\n3 1 6\n2 0 7\n3 0 8\n");
+    write_text("tiles/c.csv", "x,y,z\r\n90,1,1\r\n91,1,sea\r\n");
+    write_text("tiles/d.csv", "-70.5 1 1\n-69.5 1");
+    write_text("tiles/e.csv", "");
+    const test_process run = run_folder(MAXIMUM "--output-dir out tiles",
+                                        "out/a.csv out/b.csv||tiles/c.csv tiles/d.csv tiles/e.csv");
+    assert_contains(run.err, "warning: 'tiles/index.csv' is skipped");
+    assert_contains(run.err, "as are other tables, 2 in all");
+    assert_contains(test_read_file("out/a.csv", NULL), "0,1,4\n1,1,7\n0,0,4\n1,0,7\n");
+}
+END_TEST
+
 START_TEST(a_vrt_of_tiles_elsewhere_is_an_input)
 {
     make_tiles("", "tif");
@@ -75,6 +95,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
     tcase_add_test(tests, only_the_tiles_of_a_folder_are_filtered);
     add_table_test(tests, a_damaged_tile_fails_and_a_sidecar_does_not, kinds);
+    tcase_add_test(tests, tables_are_tiles_if_they_are_grids);
     tcase_add_test(tests, a_vrt_of_tiles_elsewhere_is_an_input);
     tcase_add_test(tests, a_folder_that_cannot_be_meant_is_refused);
 }

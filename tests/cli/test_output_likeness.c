@@ -5,6 +5,7 @@
 #include "formats/format.h"
 #include "formats/gdal/tiff_tags.h"
 
+#include <ogr_srs_api.h>
 #include <stdlib.h>
 
 #define COPY "filter minimum --size 1 "
@@ -240,12 +241,20 @@ START_TEST(a_table_takes_its_coordinate_system_from_its_sidecar)
     translate("-srcwin 0 0 4 3 -a_srs EPSG:32633", "whole.tif", "in.tif");
     translate("-of XYZ", "in.tif", "in.xyz");
     GDALDatasetH input = raster_open("in.tif");
-    write_text("in.xyz.aux.xml",
-               test_format("<PAMDataset><SRS>%s</SRS></PAMDataset>", GDALGetProjectionRef(input)));
-    run_silently(COPY "in.xyz out.tif");
-    GDALDatasetH output = raster_open("out.tif");
-    assert_same_georeferencing(output, input);
-    GDALClose(output);
+    char *wkt2 = NULL;
+    ck_assert_int_eq(
+        OSRExportToWktEx(GDALGetSpatialRef(input), &wkt2, (const char *[]){"FORMAT=WKT2", NULL}),
+        0);
+    const char *const spellings[] = {GDALGetProjectionRef(input), wkt2, "EPSG:32633"};
+    for (size_t i = 0; i < CLP_COUNT(spellings); i++) {
+        write_text("in.xyz.aux.xml",
+                   test_format("<PAMDataset><SRS>%s</SRS></PAMDataset>", spellings[i]));
+        run_silently(COPY "--overwrite in.xyz out.tif");
+        GDALDatasetH output = raster_open("out.tif");
+        assert_same_georeferencing(output, input);
+        GDALClose(output);
+    }
+    CPLFree(wkt2);
     GDALClose(input);
 }
 END_TEST

@@ -60,7 +60,7 @@ START_TEST(every_word_for_a_missing_cell_is_a_hole)
 {
     static const char *const words[] = {"nan",  "-NaN", "-nan(ind)", "-1.#IND00", "1.#QNAN",
                                         "*",    "NA",   "n/a",       "<NA>",      "null",
-                                        "NULL", "None", "NoData"};
+                                        "NULL", "None", "NoData",    "#N/A"};
     for (size_t i = 0; i < CLP_COUNT(words); i++) {
         const char *word = words[i];
         const char *const texts[] = {test_format(ESRI CELLS("%s"), word),
@@ -227,6 +227,24 @@ START_TEST(an_archive_changes_nothing)
     assert_is_right("/vsigzip/a.txt.gz");
     assert_is_right("a.txt.gz");
     assert_is_right("/vsitar/a.tar/a.txt");
+    assert_unreadable("a.zip", "name a raster in it, as in '/vsizip/a.zip/a.txt'");
+    assert_unreadable("a.tar", "name a raster in it, as in '/vsitar/a.tar/a.txt'");
+}
+END_TEST
+
+START_TEST(an_archive_is_refused_with_the_name_of_its_largest_raster)
+{
+    write_text("notes.txt", "No cells.\n");
+    ck_assert_int_eq(CPLCopyFile("/vsizip/a.zip/notes.txt", "notes.txt"), 0);
+    ck_assert_int_eq(CPLCopyFile("notes.zip", "a.zip"), 0);
+    assert_unreadable("notes.zip", "an archive of no raster");
+    write_text("small.asc", kinds[0]);
+    GDALClose(raster_create("dem.tif", GDT_Float32, 1, ""));
+    ck_assert_int_eq(CPLCopyFile("/vsizip/a.zip/small.asc", "small.asc"), 0);
+    ck_assert_int_eq(CPLCopyFile("/vsizip/a.zip/tiles/dem.tif", "dem.tif"), 0);
+    assert_unreadable("a.zip", "'/vsizip/a.zip/tiles/dem.tif'");
+    ck_assert_int_eq(CPLCopyFile("/vsigzip/dem.tif.gz", "dem.tif"), 0);
+    assert_unreadable("dem.tif.gz", "'/vsigzip/dem.tif.gz'");
 }
 END_TEST
 
@@ -373,6 +391,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_word_within_a_name_does_not_pick_the_column);
     tcase_add_test(tests, a_doubtful_grid_is_refused_with_its_cause);
     add_table_test(tests, an_archive_changes_nothing, kinds);
+    tcase_add_test(tests, an_archive_is_refused_with_the_name_of_its_largest_raster);
     tcase_add_test(tests, a_cut_off_archive_is_refused);
     add_table_test(tests, a_tile_of_a_vrt_has_the_same_holes, tiles);
     tcase_add_test(tests, a_vrt_keeps_the_order_of_rows_that_it_was_made_for);

@@ -1,4 +1,5 @@
 /* What a file leaves undeclared: voids without a nodata, and data in an alpha band. */
+#include "cli/folders.h"
 #include "cli/mosaics.h"
 #include "raster/voids.h"
 
@@ -68,6 +69,9 @@ static const sample samples[] = {
     {GDT_Float32, 300, 400, 9.969209968386869e36, 4, true},
     {GDT_Float64, 300, 400, -DBL_MAX, 4, true},
     {GDT_UInt16, 300, 4000, 65535, 1, true},
+    {GDT_Int16, -9999, -9999, -9999, 0, true}, /* a tile beyond the coast */
+    {GDT_Float32, -FLT_MAX, -FLT_MAX, -9999, 4, true},
+    {GDT_UInt16, 65535, 65535, 65535, 0, true},
 
     {GDT_Int16, -9990, -9000, -9999, 4, false},   /* a trench */
     {GDT_Int16, -9990, -9990, -9999, 4, false},   /* its flat floor */
@@ -76,6 +80,7 @@ static const sample samples[] = {
     {GDT_Float32, -3e38, 3e38, -FLT_MAX, 4, false},
     {GDT_UInt16, 300, 20000, 65535, 40, false}, /* a saturated cloud */
     {GDT_Byte, 0, 9, 255, 40, false},
+    {GDT_Int16, 0, 0, 0, 0, false},
     {GDT_Float32, 300, 400, -9000, 4, false},
     {GDT_Float32, 300, 400, -INFINITY, 4, false},
 };
@@ -164,6 +169,17 @@ START_TEST(voids_in_the_halo_fail_a_tile_too)
 }
 END_TEST
 
+START_TEST(a_tile_of_nothing_but_voids_is_refused)
+{
+    GDALClose(create("a.tif", (sample){GDT_Int16, 300, .high = 300}, 0));
+    GDALClose(create("b.tif", (sample){GDT_Int16, -9999, .high = -9999}, SIDE));
+    GDALClose(create("c.tif", (sample){GDT_Int16, -9999, .high = -9999}, 2 * SIDE));
+    const test_process run =
+        run_folder(MINIMUM "--output-dir out a.tif b.tif c.tif", "||a.tif b.tif c.tif");
+    assert_contains(run.err, "holds -9999, and no real value, but declares no nodata");
+}
+END_TEST
+
 START_TEST(voids_give_no_picture)
 {
     GDALClose(create("a.tif", samples[5], 0));
@@ -206,6 +222,21 @@ START_TEST(infrared_that_is_tagged_as_alpha_gets_a_note)
 }
 END_TEST
 
+START_TEST(a_role_that_no_input_can_take_gets_a_warning)
+{
+    create_infrared("b.tif", 1000);
+    GDALClose(raster_create("a.tif", GDT_Byte, 3, ""));
+    static const char warning[] =
+        "clplace: warning: --alpha has no effect: no input has an alpha band\n";
+    ck_assert_str_eq(run_clplace(MINIMUM "--alpha mask a.tif c.tif").err, warning);
+    ck_assert_str_eq(
+        run_folder(MINIMUM "--alpha data --output-dir out a.tif c.tif", "out/a.tif out/c.tif||")
+            .err,
+        warning);
+    run_silently(MINIMUM "--alpha data --output-dir mixed a.tif b.tif");
+}
+END_TEST
+
 START_TEST(an_alpha_band_with_a_soft_edge_gets_none)
 {
     GDALDatasetH raster = raster_create("a.tif", GDT_Byte, 4, "PHOTOMETRIC=RGB ALPHA=YES");
@@ -236,8 +267,10 @@ void add_tests(TCase *tests)
     add_table_test(tests, the_advice_of_a_refusal_works, advised);
     tcase_add_test(tests, none_makes_every_cell_valid_but_a_gap);
     tcase_add_test(tests, voids_in_the_halo_fail_a_tile_too);
+    tcase_add_test(tests, a_tile_of_nothing_but_voids_is_refused);
     tcase_add_test(tests, voids_give_no_picture);
     tcase_add_test(tests, infrared_that_is_tagged_as_alpha_gets_a_note);
+    tcase_add_test(tests, a_role_that_no_input_can_take_gets_a_warning);
     tcase_add_test(tests, an_alpha_band_with_a_soft_edge_gets_none);
     tcase_add_test(tests, an_alpha_tag_that_gdal_overrules_gets_a_note);
 }

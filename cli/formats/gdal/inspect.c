@@ -72,9 +72,9 @@ static bool is_marked_alpha(GDALDatasetH dataset, int band)
     return GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, band + 1)) == GCI_AlphaBand;
 }
 
-bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
+static bool is_alpha_by_default(GDALDatasetH dataset, int band)
 {
-    if (cli_alpha_is_data() || !is_marked_alpha(dataset, band))
+    if (!is_marked_alpha(dataset, band))
         return false;
     /* An alpha band with no other band beside it is treated as data. */
     for (int other = 0; other < GDALGetRasterCount(dataset); other++) {
@@ -82,6 +82,11 @@ bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
             return true;
     }
     return false;
+}
+
+bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
+{
+    return !cli_alpha_is_data() && is_alpha_by_default(dataset, band);
 }
 
 cli_mask_kind cli_gdal_mask_kind(GDALRasterBandH band)
@@ -163,7 +168,8 @@ static clplace_status inspect_bands(GDALDatasetH dataset, cli_raster *raster)
         GDALRasterBandH band = GDALGetRasterBand(dataset, i + 1);
         raster->bands[i] =
             (cli_band){cli_number_rounded(band_nodata(band), raster->type), declared_nodata(band),
-                       .is_alpha = cli_gdal_is_alpha(dataset, i)};
+                       .is_alpha = cli_gdal_is_alpha(dataset, i),
+                       .is_alpha_data = cli_alpha_is_data() && is_alpha_by_default(dataset, i)};
         if (raster->bands[i].is_alpha)
             continue;
         const cli_mask_kind mask = cli_gdal_mask_kind(band);

@@ -223,7 +223,7 @@ static bool is_comment(const char *text)
     text += strspn(text, BLANKS);
     const size_t length = strcspn(text, BLANKS ",;|");
     const bool is_error =
-        length > 1 && (strchr("!?", text[length - 1]) || STARTS_WITH(text, "#N/A"));
+        length > 1 && (strchr("!?", text[length - 1]) || STARTS_WITH_CI(text, "#N/A"));
     return *text && strchr("#/%", *text) && !is_error;
 }
 

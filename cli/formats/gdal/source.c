@@ -1,6 +1,7 @@
 #include "formats/gdal/source.h"
 
 #include "base/type.h"
+#include "formats/gdal/archive.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/inspect.h"
 #include "formats/gdal/quantities.h"
@@ -51,8 +52,10 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
     source->dataset = cli_gdal_open_raster(name, open_options);
     const clplace_status status = cli_gdal_require_leniently(source->dataset != NULL, "open it");
     if (status != CLPLACE_OK && strstr(clplace_error_message(), "not recognized as") &&
-        !strstr(clplace_error_message(), "plugin"))
+        !strstr(clplace_error_message(), "plugin")) {
+        CLP_TRY(cli_gdal_refuse_archive(name));
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
+    }
     CLP_TRY(status);
     CLP_TRY(cli_netcdf_open(&source->dataset, &source->netcdf));
     CLP_TRY(cli_tiff_stack_read(&source->stack, &source->dataset, &source->base.raster.axes));

@@ -24,7 +24,7 @@ static bool is_windows_nan(const char *word)
 
 bool cli_text_means_missing(const char *word)
 {
-    static const char *const words[] = {"*", "na", "n/a", "<na>", "null", "none", "nodata"};
+    static const char *const words[] = {"*", "na", "n/a", "#n/a", "<na>", "null", "none", "nodata"};
     double value = 0;
     return clp_text_find(word, words, CLP_COUNT(words)) >= 0 || is_windows_nan(word) ||
            (cli_text_to_number(word, &value) && isnan(value));

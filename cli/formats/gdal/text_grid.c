@@ -11,6 +11,7 @@
 
 #include <cpl_minixml.h>
 #include <math.h>
+#include <ogr_srs_api.h>
 
 enum {
     HEAD_SIZE = 8192 /* This leaves room for titles and comments above a table. */
@@ -217,6 +218,27 @@ static clplace_status write_prj(const char *copy_path, const char *crs)
     return is_written ? CLPLACE_OK : clp_fail_host_memory();
 }
 
+/* A sidecar may hold a code or any WKT, but a .prj is read only in the first version of WKT. */
+static clplace_status convert_to_prj(const char *copy_path, const char *text)
+{
+    OGRSpatialReferenceH crs = OSRNewSpatialReference(NULL);
+    char *wkt = NULL;
+    char *rest = (char *)text;
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    const bool is_read =
+        (STARTS_WITH_CI(text, "EPSG:") ? OSRSetFromUserInput(crs, text)
+                                       : OSRImportFromWkt(crs, &rest)) == OGRERR_NONE &&
+        OSRExportToWktEx(crs, &wkt, (const char *[]){"FORMAT=WKT1", NULL}) == OGRERR_NONE;
+    CPLPopErrorHandler();
+    if (!is_read)
+        cli_warn(
+            "the coordinate system in its .aux.xml is left out, since it has no form in WKT 1");
+    const clplace_status status = is_read ? write_prj(copy_path, wkt) : CLPLACE_OK;
+    CPLFree(wkt);
+    OSRRelease(crs);
+    return status;
+}
+
 /*
  * A table has its nodata and its coordinate system in an .aux.xml, where the driver that reads the
  * copy does not look for them.
@@ -229,7 +251,7 @@ static clplace_status read_table_sidecar(const char *copy_path, double *nodata)
     CPLErrorReset();
     *nodata = CPLAtof(CPLGetXMLValue(sidecar, "=PAMDataset.PAMRasterBand.NoDataValue", "nan"));
     const char *crs = CPLGetXMLValue(sidecar, "=PAMDataset.SRS", "");
-    const clplace_status status = *crs ? write_prj(copy_path, crs) : CLPLACE_OK;
+    const clplace_status status = *crs ? convert_to_prj(copy_path, crs) : CLPLACE_OK;
     CPLDestroyXMLNode(sidecar);
     return status;
 }
