@@ -123,6 +123,19 @@ START_TEST(a_grid_as_people_save_it_gives_the_clean_result)
 }
 END_TEST
 
+START_TEST(the_header_of_a_raster_beside_it_changes_nothing)
+{
+    static const char *const headers[] = {
+        "ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 1\n", "NROWS 2\nNCOLS 2\nNBITS 8\n"};
+    static const char *const names[] = {"a.csv", "a.txt"};
+    for (size_t i = 0; i < CLP_COUNT(headers) * CLP_COUNT(names); i++) {
+        write_text("a.hdr", headers[i / 2]);
+        write_text(names[i % 2], "Survey\n\nx;y;z\n" POINTS(";", "NA"));
+        assert_is_right(names[i % 2]);
+    }
+}
+END_TEST
+
 START_TEST(rounded_coordinates_lie_on_their_grid)
 {
     const char *text = "";
@@ -386,6 +399,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
     tcase_add_test(tests, every_word_for_a_missing_cell_is_a_hole);
     tcase_add_test(tests, a_grid_as_people_save_it_gives_the_clean_result);
+    tcase_add_test(tests, the_header_of_a_raster_beside_it_changes_nothing);
     tcase_add_test(tests, rounded_coordinates_lie_on_their_grid);
     tcase_add_test(tests, a_hole_rounds_no_whole_number);
     tcase_add_test(tests, a_word_within_a_name_does_not_pick_the_column);

@@ -63,11 +63,17 @@ static bool head_is(bool (*test)(cli_words *), char *head, size_t size)
 static bool is_point_table(const char *path, char *head, size_t size)
 {
     static const char *const extensions[] = {"csv", "tsv", "xyz"};
+    const char *extension = cli_path_extension(path);
+    const bool is_named_so = clp_text_find(extension, extensions, CLP_COUNT(extensions)) >= 0;
     GDALDriverH driver = GDALIdentifyDriverEx(path, GDAL_OF_RASTER, NULL, NULL);
+    /* The header dem.hdr of another raster makes GDAL take dem.csv for raw cells. */
+    if (cli_gdal_is_driver(driver, "ENVI") || cli_gdal_is_driver(driver, "EHdr"))
+        return clp_text_matches(extension, "csv") ||
+               ((is_named_so || clp_text_matches(extension, "txt")) &&
+                head_is(cli_starts_point_table, head, size));
     if (driver)
         return cli_gdal_is_driver(driver, "XYZ");
-    return clp_text_find(cli_path_extension(path), extensions, CLP_COUNT(extensions)) >= 0 ||
-           head_is(cli_starts_point_table, head, size);
+    return is_named_so || head_is(cli_starts_point_table, head, size);
 }
 
 static size_t read_head(const char *path, char head[HEAD_SIZE])
