@@ -12,6 +12,7 @@
 #include "message.h"
 #include "progress.h"
 #include "raster/file.h"
+#include "raster/picture.h"
 #include "raster/report.h"
 
 /* Runs or plans a task on INPUT and its OUTPUTs. */
@@ -94,12 +95,27 @@ static clplace_status filter_many(const cli_pool_settings *settings, const cli_f
     return status;
 }
 
+/* Only a plain TIFF stores inks, and a VRT shows its tiles as RGB. */
+static bool can_keep_inks(const cli_filter_request *request)
+{
+    static const char *const extensions[] = {"tif", "tiff"};
+    bool can = !request->context && (!request->driver || strcmp(request->driver, "GTiff") == 0);
+    for (int i = 0; i < request->chain.output_count; i++) {
+        can &= !cli_picture_is_asked(&cli_chain_output(&request->chain, i)->output);
+        if (request->outputs && !request->driver)
+            can &= clp_text_find(cli_path_extension(request->outputs[i]), extensions,
+                                 CLP_COUNT(extensions)) >= 0;
+    }
+    return can;
+}
+
 static clplace_status parse_and_run(cli_call *call, cli_filter_line *line, cli_candidates *table)
 {
     cli_pool_settings settings = {&call->common, .arguments = call->arguments.next};
     CLP_TRY(cli_filter_line_parse(line, call));
     settings.jobs = line->jobs;
     cli_alpha_set_role(line->request.alpha);
+    cli_sources_keep_inks(can_keep_inks(&line->request));
     if (call->command == &cli_filter_worker_command)
         return cli_worker_serve(&call->common, &line->request);
     if (line->request.output_dir)

@@ -78,6 +78,18 @@ clplace_status cli_source_open(const char *path, cli_source **source)
     return status;
 }
 
+static bool keeps_inks;
+
+void cli_sources_keep_inks(bool keeps)
+{
+    keeps_inks = keeps;
+}
+
+bool cli_sources_have_inks(void)
+{
+    return keeps_inks;
+}
+
 clplace_status cli_source_open_header(const char *path, cli_source **source)
 {
     const clplace_status status = cli_source_open(path, source);

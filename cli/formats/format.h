@@ -44,6 +44,7 @@ typedef struct cli_raster {
     bool has_gaps;         /* of a mosaic; they read as the nodata, and read_mask() marks them */
     bool is_mask_of_gaps;  /* `mask` marks only gaps, in an integer raster without a nodata */
     bool is_float16;       /* the file stores its float32 cells in 16 bits */
+    int bits;              /* The file packs its bytes into so many, or else this is 0. */
     bool is_text;          /* Text has no type of its own, so the guessed one may be widened. */
     clplace_type own_type; /* It is 0 unless `type` has been widened. */
     cli_voids *voids;      /* Each band has an entry while they are watched; see raster/voids.h. */
@@ -71,6 +72,7 @@ typedef struct cli_sink_plan {
     clplace_type type;
     cli_number nodata;
     bool is_float16;     /* the creation options store float32 in 16 bits */
+    int bits;            /* the cells fit the input's packed bits; else 0 */
     bool has_mask;       /* one for all bands */
     bool is_difference;  /* the cells are no longer heights or colours */
     bool is_plain;       /* the input's scale and offset have been applied */
@@ -88,8 +90,8 @@ typedef struct cli_sink_plan {
                       */
     bool is_picture; /* the cells are stretched to bytes, with 0 at holes */
     bool is_rgb;     /* a picture's three bands are red, green and blue */
-    bool is_zero_white; /* a TIFF says so itself, in place of the table that GDAL shows for it */
-    cli_range range;    /* of a picture; none until its percentiles are known */
+    bool is_grey;    /* a TIFF says which end is white, in place of the table that GDAL shows */
+    cli_range range; /* of a picture; none until its percentiles are known */
     const cli_colormap *palette; /* of a picture; NULL if that is grey */
 } cli_sink_plan;
 
@@ -167,6 +169,13 @@ struct cli_format {
  * run moved away. `path` must outlive the source.
  */
 clplace_status cli_source_open(const char *path, cli_source **source);
+
+/*
+ * Has this process read a TIFF in CMYK as its inks, and not as RGB, so that an input and its
+ * neighbours agree on their bands. It is called before any file is open.
+ */
+void cli_sources_keep_inks(bool keeps);
+bool cli_sources_have_inks(void);
 
 /* Also opens a text grid with damaged cells. The source may be asked only where the file lies. */
 clplace_status cli_source_open_header(const char *path, cli_source **source);

@@ -168,6 +168,7 @@ clplace_status cli_context_of_mosaic(cli_context *context, cli_source *input, cl
         const cli_band *other = &theirs->bands[cli_raster_band_of(theirs, data_band)];
         own->nodata = other->declared.is_set ? other->nodata : own->nodata;
     }
+    input->raster.bits = theirs->bits == input->raster.bits ? theirs->bits : 0;
     CLP_TRY(describe(context, theirs->shape, may_have_holes(theirs)));
     memcpy(context->base.raster.block, theirs->block, sizeof theirs->block);
     return CLPLACE_OK;
@@ -210,6 +211,7 @@ clplace_status cli_context_of_survey(cli_context *context, cli_source *input, cl
             cli_raster_data_bands(own, own->band_count))
             return cli_fail("its neighbour '%s' has changed since the run began", neighbour->path);
         may_add_holes |= may_have_holes(theirs);
+        input->raster.bits = theirs->bits == own->bits ? own->bits : 0;
         context->has_one_nodata &= has_same_nodata(own, theirs);
     }
     return describe(context, neighbours->place.shape, may_add_holes || !context->has_one_nodata);

@@ -198,6 +198,24 @@ static bool has_deviation(const cli_chain *chain, int output)
     return false;
 }
 
+static bool has_cval(const cli_chain *chain, int output)
+{
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
+        if (step->needed_by & cli_only(output) && json_object_get(step->parameters, "cval"))
+            return true;
+    }
+    return false;
+}
+
+/* A valid result may step one past the nodata, so that must not be the highest value. */
+static int choose_bits(const cli_chain *chain, int output, const cli_sink_plan *plan)
+{
+    const int bits = plan->source->raster.bits;
+    const bool keeps_range = plan->type == CLPLACE_UINT8 && !plan->is_type_given &&
+                             !plan->is_difference && !has_cval(chain, output);
+    return keeps_range && (!plan->nodata.is_set || plan->nodata.exact < (1 << bits) - 1) ? bits : 0;
+}
+
 /* Stored values and a deviation would count in opposite directions. */
 static clplace_status check_residual(const output_facts *facts, const cli_filter_input *input,
                                      const cli_sink_plan *plan)
@@ -241,5 +259,7 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
     plan->is_plain |= plan->is_scaled_last;
     CLP_TRY(check_residual(&facts, input, plan));
     CLP_TRY(count_bands(&request->chain, output, plan));
-    return choose_encoding(&facts, output, path, plan);
+    CLP_TRY(choose_encoding(&facts, output, path, plan));
+    plan->bits = choose_bits(&request->chain, output, plan);
+    return CLPLACE_OK;
 }

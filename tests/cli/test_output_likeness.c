@@ -271,6 +271,95 @@ START_TEST(zero_stays_white_and_no_place_is_invented)
 }
 END_TEST
 
+/* Cells count up to `highest`, again and again. */
+static void create_packed(const char *path, const char *options, int highest, double west)
+{
+    GDALDatasetH raster = raster_create("bytes.tif", GDT_Byte, 1, "");
+    for (int i = 0; i < RASTER_ROWS * RASTER_COLUMNS; i++)
+        raster_set(GDALGetRasterBand(raster, 1), i, i % (highest + 1));
+    assert_gdal(GDALSetGeoTransform(raster, (double[]){west, 1, 0, 500, 0, -1}));
+    GDALClose(raster);
+    translate(options, "bytes.tif", path);
+}
+
+/* As in "1 CCITTFAX4 0", where 0 is the TIFF's code for min-is-white. */
+static const char *packing_of(const char *path)
+{
+    GDALDatasetH raster = raster_open(path);
+    const char *bits =
+        GDALGetMetadataItem(GDALGetRasterBand(raster, 1), "NBITS", "IMAGE_STRUCTURE");
+    const char *colours = GDALGetMetadataItem(raster, "TIFFTAG_PHOTOMETRIC", "_DEBUG_");
+    if (GDALGetMetadataItem(raster, "MINISWHITE", "IMAGE_STRUCTURE"))
+        colours = "0"; /* GDAL itself counts it as a palette. */
+    const char *text = test_format("%s %s %s", bits ? bits : "8", structure(raster, "COMPRESSION"),
+                                   colours ? colours : "-");
+    GDALClose(raster);
+    return text;
+}
+
+static const struct {
+    const char *name, *options;
+    int highest;
+    const char *packing;
+} packed[] = {
+    {"a.tif", "-co NBITS=1 -co COMPRESS=DEFLATE", 1, "1 DEFLATE 1"},
+    {"b.tif", "-co NBITS=1 -co PHOTOMETRIC=MINISWHITE -co COMPRESS=CCITTFAX4", 1, "1 CCITTFAX4 0"},
+    {"c.tif", "-co NBITS=4", 15, "4 NONE 1"},
+    {"d.png", "-co NBITS=1", 1, "1 NONE -"}};
+
+START_TEST(packed_bits_stay_packed)
+{
+    make_folder("in");
+    for (size_t i = 0; i < CLP_COUNT(packed); i++)
+        create_packed(test_format("in/%s", packed[i].name), packed[i].options, packed[i].highest,
+                      0);
+    run_silently(COPY "--context none --output-dir out in");
+    for (size_t i = 0; i < CLP_COUNT(packed); i++) {
+        const char *output = test_format("out/%s", packed[i].name);
+        ck_assert_str_eq(packing_of(output), packed[i].packing);
+        assert_same_raster(output, test_format("in/%s", packed[i].name));
+    }
+}
+END_TEST
+
+static int highest_of(const char *path)
+{
+    double range[2] = {0};
+    GDALDatasetH raster = raster_open(path);
+    (void)GDALComputeRasterMinMax(GDALGetRasterBand(raster, 1), false, range);
+    GDALClose(raster);
+    return (int)range[1];
+}
+
+START_TEST(results_that_may_need_more_bits_get_bytes)
+{
+    create_packed("a.tif", "-co NBITS=4", 15, 0);
+    create_packed("b.tif", "", 33, -RASTER_COLUMNS);
+    run_silently(MAXIMUM "--mode constant --cval 99 a.tif padded.tif");
+    ck_assert_int_eq(highest_of("padded.tif"), 99);
+    run_folder(MAXIMUM "--output-dir out a.tif b.tif", "out/a.tif out/b.tif||");
+    ck_assert_int_eq(highest_of("out/a.tif"), 33);
+}
+END_TEST
+
+START_TEST(inks_stay_inks_on_every_page)
+{
+    GDALClose(raster_create("in.tif", GDT_Byte, 4, "PHOTOMETRIC=CMYK"));
+    GDALClose(raster_create("in.tif", GDT_Byte, 4, "PHOTOMETRIC=CMYK APPEND_SUBDATASET=YES"));
+    run_silently(COPY "in.tif out.tif");
+    for (int page = 1; page <= 2; page++) {
+        GDALDatasetH input = raster_open(test_format("GTIFF_RAW:GTIFF_DIR:%d:in.tif", page));
+        GDALDatasetH output = raster_open(test_format("GTIFF_RAW:GTIFF_DIR:%d:out.tif", page));
+        ck_assert_int_eq(GDALGetRasterColorInterpretation(GDALGetRasterBand(output, 4)),
+                         GCI_BlackBand);
+        for (int band = 1; band <= 4; band++)
+            assert_same_array(raster_band(output, band), raster_band(input, band));
+        GDALClose(output);
+        GDALClose(input);
+    }
+}
+END_TEST
+
 START_TEST(the_name_of_an_envi_band_does_not_grow)
 {
     write_text("a.hdr", "ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 1\ninterleave = bsq\n"
@@ -286,7 +375,7 @@ START_TEST(what_cannot_be_like_its_input_is_named)
 {
     make_whole(1, NULL);
     translate("-ot Byte -b 1 -b 1 -b 1 -b 1 -co PHOTOMETRIC=CMYK", "whole.tif", "print.tif");
-    assert_contains(run_clplace("filter minimum --size 1 print.tif out.tif").err, "CMYK");
+    assert_contains(run_clplace("filter minimum --size 1 print.tif out.png").err, "CMYK");
     if (GDALGetDriverByName("Zarr"))
         assert_contains(
             run_clplace("filter minimum --size 1 --format Zarr --output-dir o whole.tif").err,
@@ -304,6 +393,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, text_grids_come_back_as_text_with_their_holes);
     tcase_add_test(tests, a_table_takes_its_coordinate_system_from_its_sidecar);
     tcase_add_test(tests, zero_stays_white_and_no_place_is_invented);
+    tcase_add_test(tests, packed_bits_stay_packed);
+    tcase_add_test(tests, results_that_may_need_more_bits_get_bytes);
+    tcase_add_test(tests, inks_stay_inks_on_every_page);
     tcase_add_test(tests, the_orientation_survives);
     tcase_add_test(tests, an_envi_header_survives_without_its_stale_parts);
     tcase_add_test(tests, each_domain_survives_or_is_named);

@@ -90,6 +90,10 @@ static char **copy_options(const copier *self, GDALDatasetH input)
                                      "ADD_HEADER_LINE", "YES");
     if (cli_gdal_is_driver(driver, "netCDF") && has_netcdf4_axis(input))
         options = cli_gdal_with_default(options, "FORMAT", "NC4");
+    /* Only a PNG of one band can be packed, and only into 1, 2 or 4 bits. */
+    if (cli_gdal_is_driver(driver, "PNG") && plan->type == CLPLACE_UINT8 && plan->bits &&
+        CHAR_BIT % plan->bits == 0 && cli_sink_band_count(plan) == 1 && !plan->has_mask)
+        return cli_gdal_with_default(options, "NBITS", CPLSPrintf("%d", plan->bits));
     /* A history would name the staged file and the scratch file. */
     if (cli_gdal_takes_option(driver, "WRITE_GDAL_HISTORY"))
         return cli_gdal_with_default(options, "WRITE_GDAL_HISTORY", "NO");

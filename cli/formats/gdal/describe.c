@@ -269,7 +269,7 @@ static bool copy_colours(GDALRasterBandH output, GDALRasterBandH input, const cl
     if (categories && GDALSetRasterCategoryNames(output, categories) != CE_None)
         return false;
 
-    if (plan->is_zero_white)
+    if (plan->is_grey)
         return true;
     GDALColorTableH table = GDALGetRasterColorTable(input);
     const bool tiff_has_table = plan->source->raster.band_count <= 2 &&

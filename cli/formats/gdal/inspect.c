@@ -67,6 +67,22 @@ bool cli_gdal_is_float16(GDALRasterBandH band)
            (GDALGetRasterDataType(band) != GDT_Float32 || (bits && EQUAL(bits, "16")));
 }
 
+static int packed_bits(GDALRasterBandH band)
+{
+    const char *text = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
+    const long bits = text ? strtol(text, NULL, 10) : 0;
+    return band_type(band) == CLPLACE_UINT8 && bits > 0 && bits < CHAR_BIT ? (int)bits : 0;
+}
+
+/* A VRT's tiles need not keep to the bits that it states. */
+static int find_bits(GDALDatasetH dataset)
+{
+    int bits = packed_bits(GDALGetRasterBand(dataset, 1));
+    for (int i = 2; bits && i <= GDALGetRasterCount(dataset); i++)
+        bits = packed_bits(GDALGetRasterBand(dataset, i)) == bits ? bits : 0;
+    return cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "VRT") ? 0 : bits;
+}
+
 static bool is_marked_alpha(GDALDatasetH dataset, int band)
 {
     return GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, band + 1)) == GCI_AlphaBand;
@@ -214,6 +230,7 @@ clplace_status cli_gdal_inspect(GDALDatasetH dataset, int64_t pages, cli_raster 
     raster->shape[raster->rank++] = GDALGetRasterXSize(dataset);
     cli_gdal_block(dataset, raster->rank, raster->block);
     raster->is_interleaved = cli_gdal_is_interleaved(dataset);
+    raster->bits = find_bits(dataset);
     CLP_TRY(inspect_bands(dataset, raster));
     return check_envi_size(dataset, raster);
 }
@@ -232,5 +249,6 @@ bool cli_gdal_pages_match(GDALDatasetH first, GDALDatasetH page)
     GDALRasterBandH theirs = GDALGetRasterBand(page, 1);
     const cli_number nodata = band_nodata(theirs);
     return band_type(theirs) == band_type(ours) &&
+           (!packed_bits(ours) || packed_bits(theirs) == packed_bits(ours)) &&
            (!nodata.is_set || cli_number_equals(nodata, band_nodata(ours)));
 }

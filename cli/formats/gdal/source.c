@@ -7,6 +7,7 @@
 #include "formats/gdal/quantities.h"
 #include "formats/gdal/text_grid.h"
 #include "formats/gdal/text_mosaic.h"
+#include "formats/gdal/tiff_inks.h"
 #include "formats/gdal/vrt_background.h"
 #include "message.h"
 
@@ -57,6 +58,8 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     }
     CLP_TRY(status);
+    if (cli_sources_have_inks())
+        CLP_TRY(cli_tiff_reopen_with_inks(&source->dataset));
     CLP_TRY(cli_netcdf_open(&source->dataset, &source->netcdf));
     CLP_TRY(cli_tiff_stack_read(&source->stack, &source->dataset, &source->base.raster.axes));
     CLP_TRY(cli_gdal_inspect(source->dataset, source->stack.pages.count, &source->base.raster));

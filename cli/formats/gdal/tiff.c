@@ -3,6 +3,8 @@
 #include "base/type.h"
 #include "formats/gdal/describe.h"
 #include "formats/gdal/source.h"
+#include "formats/gdal/tiff_inks.h"
+#include "formats/gdal/tiff_layout.h"
 #include "formats/gdal/tiff_record.h"
 #include "message.h"
 
@@ -98,13 +100,23 @@ static clplace_status create(const char *path, const cli_sink_plan *plan, int64_
                             "add its mask");
 }
 
-/* With fewer bits than its type, a band needs a table to look the same. */
-static bool stays_zero_white(GDALDatasetH input, const cli_sink_plan *plan, char **options)
+/*
+ * GDAL shows a table for a band of one bit, and for one whose zero is white. Such a band needs that
+ * table only if it is stored in more bits than before. Returns NULL for any other.
+ */
+static const char *kind_of_grey(GDALDatasetH input, const cli_sink_plan *plan, int bits)
 {
-    return input && GDALGetMetadataItem(input, "MINISWHITE", "IMAGE_STRUCTURE") &&
-           !GDALGetMetadataItem(GDALGetRasterBand(input, 1), "NBITS", "IMAGE_STRUCTURE") &&
-           !plan->is_difference && !plan->is_picture && cli_sink_band_count(plan) == 1 &&
-           plan->type == plan->source->raster.type && !CSLFetchNameValue(options, "PHOTOMETRIC");
+    const cli_raster *raster = &plan->source->raster;
+    if (!input || plan->is_difference || cli_sink_band_count(plan) != 1 ||
+        plan->type != raster->type ||
+        (!bits && GDALGetMetadataItem(GDALGetRasterBand(input, 1), "NBITS", "IMAGE_STRUCTURE")))
+        return NULL;
+    if (GDALGetMetadataItem(input, "MINISWHITE", "IMAGE_STRUCTURE"))
+        return "MINISWHITE";
+    GDALColorTableH table = GDALGetRasterColorTable(GDALGetRasterBand(input, 1));
+    const bool is_bilevel =
+        bits == 1 && table && GDALGetColorEntryCount(table) == 2 && !raster->is_palette;
+    return !is_bilevel ? NULL : GDALGetColorEntry(table, 0)->c1 == 0 ? "MINISBLACK" : "MINISWHITE";
 }
 
 clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan, int64_t page,
@@ -113,15 +125,21 @@ clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan,
     const cli_raster *raster = &plan->source->raster;
     GDALDatasetH input;
     CLP_TRY(cli_gdal_page(plan->source, page, &input));
-    char **options =
-        cli_tiff_with_defaults(cli_gdal_options(plan), GDALGetDriverByName("GTiff"), plan->type);
+    const int bits = cli_tiff_bits(plan);
+    char **options = cli_gdal_options(plan);
+    if (bits)
+        options = CSLSetNameValue(options, "NBITS", CPLSPrintf("%d", bits));
+    options = cli_tiff_with_defaults(options, GDALGetDriverByName("GTiff"), plan->type);
     options = with_colour_profile(options, input, plan);
     if (page > 0)
         options = CSLSetNameValue(options, "APPEND_SUBDATASET", "YES");
     cli_sink_plan own = *plan;
-    own.is_zero_white = stays_zero_white(input, plan, options);
-    if (own.is_zero_white)
-        options = CSLSetNameValue(options, "PHOTOMETRIC", "MINISWHITE");
+    const char *grey = kind_of_grey(input, plan, bits);
+    own.is_grey = grey && !CSLFetchNameValue(options, "PHOTOMETRIC");
+    if (own.is_grey)
+        options = CSLSetNameValue(options, "PHOTOMETRIC", grey);
+    if (!plan->band_count && cli_tiff_has_inks(input))
+        options = cli_gdal_with_default(options, "PHOTOMETRIC", "CMYK");
     return create(path, &own, page, raster->shape[raster->rank - 2], options, tiff);
 }
 

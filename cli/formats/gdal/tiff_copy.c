@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "formats/gdal/stack.h"
 #include "formats/gdal/tiff.h"
+#include "formats/gdal/tiff_inks.h"
 #include "formats/walk.h"
 
 typedef struct page_copy {
@@ -85,7 +86,8 @@ static clplace_status append_directory(page_copy *copy)
 
 static clplace_status fill_directory(page_copy *copy)
 {
-    *copy->page = cli_tiff_open_alone(copy->path, GDAL_OF_UPDATE);
+    *copy->page =
+        cli_tiff_open_alone(CPLSPrintf(CLI_TIFF_RAW_PREFIX "%s", copy->path), GDAL_OF_UPDATE);
     CLP_TRY(cli_gdal_require(*copy->page != NULL, "open one of its pages"));
     CLP_TRY(fill_page(copy));
     return shorten_chain(copy->path);

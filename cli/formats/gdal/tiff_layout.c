@@ -4,6 +4,9 @@
 #include "base/type.h"
 #include "formats/gdal/tiff_tags.h"
 
+#define PLAIN_COMPRESSIONS "LZW PACKBITS ZSTD LZMA"
+#define FAX_COMPRESSIONS "CCITTRLE CCITTFAX3 CCITTFAX4"
+
 enum {
     /* A block is compressed in one piece, so larger ones would need memory and use one core. */
     MOST_STRIP_BYTES = 1 << 20,
@@ -45,6 +48,17 @@ static bool is_one_of(const char *name, const char *names)
     return is_listed;
 }
 
+int cli_tiff_bits(const cli_sink_plan *plan)
+{
+    char **options = cli_gdal_options(plan);
+    const bool is_free = !CSLFetchNameValue(options, "NBITS") &&
+                         EQUAL(CSLFetchNameValueDef(options, "PREDICTOR", "1"), "1") &&
+                         is_one_of(CSLFetchNameValueDef(options, "COMPRESS", "NONE"),
+                                   "NONE DEFLATE " PLAIN_COMPRESSIONS " " FAX_COMPRESSIONS);
+    CSLDestroy(options);
+    return is_free ? plan->bits : 0;
+}
+
 /* In place of a lossy compression, or of one that the type does not suit, there is Deflate. */
 static const char *choose_compression(GDALDatasetH input, const cli_sink_plan *plan)
 {
@@ -53,7 +67,8 @@ static const char *choose_compression(GDALDatasetH input, const cli_sink_plan *p
         return "NONE";
     const bool suits_lerc =
         !plan->is_float16 && (clplace_type_size(plan->type) < 8 || plan->type == CLPLACE_FLOAT64);
-    return is_one_of(name, "LZW PACKBITS ZSTD LZMA") ||
+    return is_one_of(name, PLAIN_COMPRESSIONS) ||
+                   (cli_tiff_bits(plan) == 1 && is_one_of(name, FAX_COMPRESSIONS)) ||
                    (suits_lerc && is_one_of(name, "LERC LERC_DEFLATE LERC_ZSTD"))
                ? name
                : "DEFLATE";
@@ -84,7 +99,7 @@ static char **with_compression(char **options, GDALDatasetH input, const cli_sin
         options = cli_gdal_with_default(options, "ZLEVEL", "1");
     if (EQUAL(name, "ZSTD"))
         options = cli_gdal_with_default(options, "ZSTD_LEVEL", "1");
-    if (has_predictor && !CSLFetchNameValue(options, "NBITS"))
+    if (has_predictor && !CSLFetchNameValue(options, "NBITS") && !cli_tiff_bits(plan))
         options = cli_gdal_with_default(options, "PREDICTOR", choose_predictor(predictor, plan));
     return options;
 }

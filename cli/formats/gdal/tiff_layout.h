@@ -7,4 +7,7 @@
 /* The plan's creation options and those that follow from `input`, as a list to CSLDestroy(). */
 char **cli_tiff_options_like(GDALDatasetH input, const cli_sink_plan *plan);
 
+/* The bits that a TIFF packs the plan's cells into. It is 0 if they or its options forbid that. */
+int cli_tiff_bits(const cli_sink_plan *plan);
+
 #endif

@@ -1,6 +1,7 @@
 #include "formats/gdal/tiff_pages.h"
 
 #include "base/text.h"
+#include "formats/gdal/tiff_inks.h"
 #include "message.h"
 
 #include <cpl_minixml.h>
@@ -55,7 +56,9 @@ clplace_status cli_tiff_pages_list(cli_tiff_pages *pages, GDALDatasetH *first)
     if (!cli_gdal_is_driver(GDALGetDatasetDriver(*first), "GTiff") ||
         STARTS_WITH_CI(name, "GTIFF_DIR:"))
         return CLPLACE_OK;
-    pages->path = CPLStrdup(name + (STARTS_WITH_CI(name, "GTIFF_RAW:") ? strlen("GTIFF_RAW:") : 0));
+    const bool is_raw = STARTS_WITH_CI(name, CLI_TIFF_RAW_PREFIX);
+    pages->path = CPLStrdup(name + (is_raw ? strlen(CLI_TIFF_RAW_PREFIX) : 0));
+    pages->is_raw = is_raw || cli_tiff_has_inks(*first);
     clplace_status status = cli_tiff_chain_open(&pages->chain, pages->path, "rb");
     if (status == CLPLACE_OK)
         status = walk(pages);
@@ -183,9 +186,10 @@ GDALDatasetH cli_tiff_open_alone(const char *name, unsigned flags)
 clplace_status cli_tiff_pages_open(const cli_tiff_pages *pages, int64_t index, GDALDatasetH *page)
 {
     char name[96] = "";
-    clp_text_append(name, sizeof name, SPARSE_PREFIX "/vsimem/%p page %" PRId64,
-                    (const void *)pages, cli_tiff_pages_number(pages, index));
-    const char *view_path = name + strlen(SPARSE_PREFIX);
+    clp_text_append(name, sizeof name, "%s" SPARSE_PREFIX "/vsimem/%p page %" PRId64,
+                    pages->is_raw ? CLI_TIFF_RAW_PREFIX : "", (const void *)pages,
+                    cli_tiff_pages_number(pages, index));
+    const char *view_path = strstr(name, "/vsimem/");
     CPLXMLNode *view = describe_view(pages, index);
     *page = CPLSerializeXMLTreeToFile(view, view_path) ? cli_tiff_open_alone(name, 0) : NULL;
     CPLDestroyXMLNode(view);

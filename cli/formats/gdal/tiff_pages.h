@@ -12,6 +12,7 @@ typedef struct cli_tiff_page {
 
 /* All zero stands for a raster that is no TIFF, or is one directory of it. */
 typedef struct cli_tiff_pages {
+    bool is_raw; /* GDAL is told not to convert the colours of the pages. */
     char *path;
     cli_tiff_chain chain; /* Its file is closed. */
     uint64_t file_size;

@@ -5,6 +5,7 @@
 #include "formats/gdal/driver.h"
 #include "formats/gdal/dropped.h"
 #include "formats/gdal/lossy.h"
+#include "formats/gdal/tiff_inks.h"
 #include "message.h"
 
 #include <float.h>
@@ -45,6 +46,8 @@ static clplace_status open_page(reading *self, int page)
     cli_gdal_discard(&self->file);
     self->file = GDALOpen(page ? CPLSPrintf("GTIFF_DIR:%d:%s", page + 1, path) : path, GA_ReadOnly);
     self->page = page;
+    if (self->file)
+        CLP_TRY(cli_tiff_reopen_with_inks(&self->file));
     const clplace_status status = cli_gdal_require_leniently(self->file != NULL, "open it");
     if (status != CLPLACE_OK)
         clp_error_prefix("what %s has written cannot be read", self->name);
