@@ -111,11 +111,8 @@ static bool role_applies_to(const char *path)
     const size_t mark = cli_warnings_mark();
     cli_source *source;
     bool applies = cli_source_open_header(path, &source) != CLPLACE_OK;
-    for (int i = 0; !applies && i < source->raster.band_count; i++) {
-        const cli_band *band = &source->raster.bands[i];
-        applies =
-            cli_alpha_is_data() ? band->is_alpha_data || is_tagged(source, i) : band->is_alpha;
-    }
+    for (int band = 0; !applies && band < source->raster.band_count; band++)
+        applies = source->raster.bands[band].is_alpha_data || is_tagged(source, band);
     cli_source_close(source);
     cli_warnings_take_back(mark);
     return applies;
@@ -123,11 +120,11 @@ static bool role_applies_to(const char *path)
 
 void cli_alpha_warn_if_unused(const char *const *inputs, size_t count, const char *context)
 {
-    if (given_role == CLI_ALPHA_UNSAID || (context && role_applies_to(context)))
+    if (!cli_alpha_is_data() || (context && role_applies_to(context)))
         return;
     for (size_t i = 0; i < count; i++) {
         if (role_applies_to(inputs[i]))
             return;
     }
-    cli_warn("--alpha has no effect: no input has an alpha band");
+    cli_warn("--alpha data has no effect: no input has an alpha band");
 }

@@ -24,8 +24,8 @@ bool cli_alpha_is_data(void);
 clplace_status cli_alpha_warn_of_data(cli_source *source);
 
 /*
- * Warns if --alpha is given and none of these files has an alpha band. The results are as asked
- * all the same, so one command can serve mixed files. `context` may be NULL.
+ * Warns if --alpha data is given and none of these files has an alpha band. The results are as
+ * asked all the same, so one command can serve mixed files. `context` may be NULL.
  */
 void cli_alpha_warn_if_unused(const char *const *inputs, size_t count, const char *context);
 

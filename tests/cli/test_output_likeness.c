@@ -313,7 +313,16 @@ START_TEST(packed_bits_stay_packed)
     for (size_t i = 0; i < CLP_COUNT(packed); i++)
         create_packed(test_format("in/%s", packed[i].name), packed[i].options, packed[i].highest,
                       0);
+    GDALDatasetH ome = raster_create("in/ome.tif", GDT_Byte, 1, "NBITS=1");
+    assert_gdal(GDALSetMetadataItem(ome, "TIFFTAG_IMAGEDESCRIPTION",
+                                    "<OME xmlns='openmicroscopy.org'><Image><Pixels Type='bit' "
+                                    "DimensionOrder='XYZCT'/></Image></OME>",
+                                    NULL));
+    GDALClose(ome);
     run_silently(COPY "--context none --output-dir out in");
+    ome = raster_open("out/ome.tif");
+    assert_contains(GDALGetMetadataItem(ome, "TIFFTAG_IMAGEDESCRIPTION", NULL), "Type=\"bit\"");
+    GDALClose(ome);
     for (size_t i = 0; i < CLP_COUNT(packed); i++) {
         const char *output = test_format("out/%s", packed[i].name);
         ck_assert_str_eq(packing_of(output), packed[i].packing);

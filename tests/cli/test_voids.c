@@ -227,8 +227,8 @@ START_TEST(a_role_that_no_input_can_take_gets_a_warning)
     create_infrared("b.tif", 1000);
     GDALClose(raster_create("a.tif", GDT_Byte, 3, ""));
     static const char warning[] =
-        "clplace: warning: --alpha has no effect: no input has an alpha band\n";
-    ck_assert_str_eq(run_clplace(MINIMUM "--alpha mask a.tif c.tif").err, warning);
+        "clplace: warning: --alpha data has no effect: no input has an alpha band\n";
+    ck_assert_str_eq(run_clplace(MINIMUM "--alpha data a.tif c.tif").err, warning);
     ck_assert_str_eq(
         run_folder(MINIMUM "--alpha data --output-dir out a.tif c.tif", "out/a.tif out/c.tif||")
             .err,

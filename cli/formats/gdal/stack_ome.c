@@ -255,7 +255,7 @@ static const char *type_name(clplace_type type)
 /* Readers take the byte order and the interleaving from the TIFF itself. */
 static void update_pixels(CPLXMLNode *pixels, const cli_sink_plan *plan)
 {
-    (void)CPLSetXMLValue(pixels, "#Type", type_name(plan->type));
+    (void)CPLSetXMLValue(pixels, "#Type", plan->bits == 1 ? "bit" : type_name(plan->type));
     if (cli_stack_changes_values(plan) || plan->type != plan->source->raster.type)
         remove_attribute(pixels, "SignificantBits");
     remove_attribute(pixels, "BigEndian");

@@ -134,6 +134,7 @@ clplace_status cli_tiff_create_page(const char *path, const cli_sink_plan *plan,
     if (page > 0)
         options = CSLSetNameValue(options, "APPEND_SUBDATASET", "YES");
     cli_sink_plan own = *plan;
+    own.bits = bits;
     const char *grey = kind_of_grey(input, plan, bits);
     own.is_grey = grey && !CSLFetchNameValue(options, "PHOTOMETRIC");
     if (own.is_grey)
@@ -158,5 +159,7 @@ clplace_status cli_tiff_create_scratch(const char *path, const cli_sink_plan *pl
     if (is_tiled && !CPLFetchBool((CSLConstList)plan->options, "TILED", true))
         options =
             CSLSetNameValue(CSLSetNameValue(options, "BLOCKYSIZE", "32"), "BLOCKXSIZE", "256");
-    return create(path, plan, 0, rows, options, tiff);
+    cli_sink_plan own = *plan;
+    own.bits = 0;
+    return create(path, &own, 0, rows, options, tiff);
 }
