@@ -5,6 +5,7 @@
 #include "formats/format.h"
 #include "formats/gdal/tiff_tags.h"
 
+#include <ogr_srs_api.h>
 #include <stdlib.h>
 
 #define COPY "filter minimum --size 1 "
@@ -200,8 +201,8 @@ static const struct {
     const char *input, *output, *text, *start;
 } text_grids[] = {
     {"a.csv", "out/a.csv", "\"x\";\"y\";\"z\"\n0;1;5\n1;1;NA\n0;0;7\n1;0;8\n", "X,Y,Z\n0,1,5\n"},
-    {"b.txt", "out/b.txt", "north: 2\nsouth: 0\neast: 2\nwest: 0\nrows: 2\ncols: 2\n5 *\n7 8\n",
-     "ncols"},
+    {"/vsigzip/b.txt.gz", "out/b.txt",
+     "north: 2\nsouth: 0\neast: 2\nwest: 0\nrows: 2\ncols: 2\n5 *\n7 8\n", "ncols"},
     {"/vsigzip/c.xyz.gz", "out/c.xyz", "0 1 5\n1 1 nan\n0 0 7\n1 0 8\n", "0 1 5\n"}};
 
 START_TEST(text_grids_come_back_as_text_with_their_holes)
@@ -211,7 +212,7 @@ START_TEST(text_grids_come_back_as_text_with_their_holes)
         ck_assert(file && VSIFWriteL(text_grids[i].text, strlen(text_grids[i].text), 1, file));
         ck_assert_int_eq(VSIFCloseL(file), 0);
     }
-    run_silently(COPY "--context none --output-dir out a.csv b.txt c.xyz.gz");
+    run_silently(COPY "--context none --output-dir out a.csv b.txt.gz c.xyz.gz");
     for (size_t i = 0; i < CLP_COUNT(text_grids); i++) {
         size_t size;
         const char *text = test_read_file(text_grids[i].output, &size);
@@ -227,6 +228,7 @@ START_TEST(text_grids_come_back_as_text_with_their_holes)
         ck_assert_mem_eq(holes, "\0\1\0\0", sizeof holes);
         cli_source_close(source);
     }
+    run_folder(COPY "--format GTiff --output-dir out c.xyz.gz", "out/c.tif||");
     run_silently(COPY "out/c.xyz again.csv");
     ck_assert_str_eq(test_read_file("again.csv", &(size_t){0}),
                      test_read_file("out/a.csv", &(size_t){0}));
@@ -239,12 +241,20 @@ START_TEST(a_table_takes_its_coordinate_system_from_its_sidecar)
     translate("-srcwin 0 0 4 3 -a_srs EPSG:32633", "whole.tif", "in.tif");
     translate("-of XYZ", "in.tif", "in.xyz");
     GDALDatasetH input = raster_open("in.tif");
-    write_text("in.xyz.aux.xml",
-               test_format("<PAMDataset><SRS>%s</SRS></PAMDataset>", GDALGetProjectionRef(input)));
-    run_silently(COPY "in.xyz out.tif");
-    GDALDatasetH output = raster_open("out.tif");
-    assert_same_georeferencing(output, input);
-    GDALClose(output);
+    char *wkt2 = NULL;
+    ck_assert_int_eq(
+        OSRExportToWktEx(GDALGetSpatialRef(input), &wkt2, (const char *[]){"FORMAT=WKT2", NULL}),
+        0);
+    const char *const spellings[] = {GDALGetProjectionRef(input), wkt2, "EPSG:32633"};
+    for (size_t i = 0; i < CLP_COUNT(spellings); i++) {
+        write_text("in.xyz.aux.xml",
+                   test_format("<PAMDataset><SRS>%s</SRS></PAMDataset>", spellings[i]));
+        run_silently(COPY "--overwrite in.xyz out.tif");
+        GDALDatasetH output = raster_open("out.tif");
+        assert_same_georeferencing(output, input);
+        GDALClose(output);
+    }
+    CPLFree(wkt2);
     GDALClose(input);
 }
 END_TEST
@@ -258,6 +268,104 @@ START_TEST(zero_stays_white_and_no_place_is_invented)
     ck_assert_str_eq(structure(white, "MINISWHITE"), "YES");
     GDALClose(white);
     ck_assert_ptr_null(strstr(test_read_file("out/bare.hdr", &(size_t){0}), "map info"));
+}
+END_TEST
+
+/* Cells count up to `highest`, again and again. */
+static void create_packed(const char *path, const char *options, int highest, double west)
+{
+    GDALDatasetH raster = raster_create("bytes.tif", GDT_Byte, 1, "");
+    for (int i = 0; i < RASTER_ROWS * RASTER_COLUMNS; i++)
+        raster_set(GDALGetRasterBand(raster, 1), i, i % (highest + 1));
+    assert_gdal(GDALSetGeoTransform(raster, (double[]){west, 1, 0, 500, 0, -1}));
+    GDALClose(raster);
+    translate(options, "bytes.tif", path);
+}
+
+/* As in "1 CCITTFAX4 0", where 0 is the TIFF's code for min-is-white. */
+static const char *packing_of(const char *path)
+{
+    GDALDatasetH raster = raster_open(path);
+    const char *bits =
+        GDALGetMetadataItem(GDALGetRasterBand(raster, 1), "NBITS", "IMAGE_STRUCTURE");
+    const char *colours = GDALGetMetadataItem(raster, "TIFFTAG_PHOTOMETRIC", "_DEBUG_");
+    if (GDALGetMetadataItem(raster, "MINISWHITE", "IMAGE_STRUCTURE"))
+        colours = "0"; /* GDAL itself counts it as a palette. */
+    const char *text = test_format("%s %s %s", bits ? bits : "8", structure(raster, "COMPRESSION"),
+                                   colours ? colours : "-");
+    GDALClose(raster);
+    return text;
+}
+
+static const struct {
+    const char *name, *options;
+    int highest;
+    const char *packing;
+} packed[] = {
+    {"a.tif", "-co NBITS=1 -co COMPRESS=DEFLATE", 1, "1 DEFLATE 1"},
+    {"b.tif", "-co NBITS=1 -co PHOTOMETRIC=MINISWHITE -co COMPRESS=CCITTFAX4", 1, "1 CCITTFAX4 0"},
+    {"c.tif", "-co NBITS=4", 15, "4 NONE 1"},
+    {"d.png", "-co NBITS=1", 1, "1 NONE -"}};
+
+START_TEST(packed_bits_stay_packed)
+{
+    make_folder("in");
+    for (size_t i = 0; i < CLP_COUNT(packed); i++)
+        create_packed(test_format("in/%s", packed[i].name), packed[i].options, packed[i].highest,
+                      0);
+    GDALDatasetH ome = raster_create("in/ome.tif", GDT_Byte, 1, "NBITS=1");
+    assert_gdal(GDALSetMetadataItem(ome, "TIFFTAG_IMAGEDESCRIPTION",
+                                    "<OME xmlns='openmicroscopy.org'><Image><Pixels Type='bit' "
+                                    "DimensionOrder='XYZCT'/></Image></OME>",
+                                    NULL));
+    GDALClose(ome);
+    run_silently(COPY "--context none --output-dir out in");
+    ome = raster_open("out/ome.tif");
+    assert_contains(GDALGetMetadataItem(ome, "TIFFTAG_IMAGEDESCRIPTION", NULL), "Type=\"bit\"");
+    GDALClose(ome);
+    for (size_t i = 0; i < CLP_COUNT(packed); i++) {
+        const char *output = test_format("out/%s", packed[i].name);
+        ck_assert_str_eq(packing_of(output), packed[i].packing);
+        assert_same_raster(output, test_format("in/%s", packed[i].name));
+    }
+}
+END_TEST
+
+static int highest_of(const char *path)
+{
+    double range[2] = {0};
+    GDALDatasetH raster = raster_open(path);
+    (void)GDALComputeRasterMinMax(GDALGetRasterBand(raster, 1), false, range);
+    GDALClose(raster);
+    return (int)range[1];
+}
+
+START_TEST(results_that_may_need_more_bits_get_bytes)
+{
+    create_packed("a.tif", "-co NBITS=4", 15, 0);
+    create_packed("b.tif", "", 33, -RASTER_COLUMNS);
+    run_silently(MAXIMUM "--mode constant --cval 99 a.tif padded.tif");
+    ck_assert_int_eq(highest_of("padded.tif"), 99);
+    run_folder(MAXIMUM "--output-dir out a.tif b.tif", "out/a.tif out/b.tif||");
+    ck_assert_int_eq(highest_of("out/a.tif"), 33);
+}
+END_TEST
+
+START_TEST(inks_stay_inks_on_every_page)
+{
+    GDALClose(raster_create("in.tif", GDT_Byte, 4, "PHOTOMETRIC=CMYK"));
+    GDALClose(raster_create("in.tif", GDT_Byte, 4, "PHOTOMETRIC=CMYK APPEND_SUBDATASET=YES"));
+    run_silently(COPY "in.tif out.tif");
+    for (int page = 1; page <= 2; page++) {
+        GDALDatasetH input = raster_open(test_format("GTIFF_RAW:GTIFF_DIR:%d:in.tif", page));
+        GDALDatasetH output = raster_open(test_format("GTIFF_RAW:GTIFF_DIR:%d:out.tif", page));
+        ck_assert_int_eq(GDALGetRasterColorInterpretation(GDALGetRasterBand(output, 4)),
+                         GCI_BlackBand);
+        for (int band = 1; band <= 4; band++)
+            assert_same_array(raster_band(output, band), raster_band(input, band));
+        GDALClose(output);
+        GDALClose(input);
+    }
 }
 END_TEST
 
@@ -276,7 +384,7 @@ START_TEST(what_cannot_be_like_its_input_is_named)
 {
     make_whole(1, NULL);
     translate("-ot Byte -b 1 -b 1 -b 1 -b 1 -co PHOTOMETRIC=CMYK", "whole.tif", "print.tif");
-    assert_contains(run_clplace("filter minimum --size 1 print.tif out.tif").err, "CMYK");
+    assert_contains(run_clplace("filter minimum --size 1 print.tif out.png").err, "CMYK");
     if (GDALGetDriverByName("Zarr"))
         assert_contains(
             run_clplace("filter minimum --size 1 --format Zarr --output-dir o whole.tif").err,
@@ -294,6 +402,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, text_grids_come_back_as_text_with_their_holes);
     tcase_add_test(tests, a_table_takes_its_coordinate_system_from_its_sidecar);
     tcase_add_test(tests, zero_stays_white_and_no_place_is_invented);
+    tcase_add_test(tests, packed_bits_stay_packed);
+    tcase_add_test(tests, results_that_may_need_more_bits_get_bytes);
+    tcase_add_test(tests, inks_stay_inks_on_every_page);
     tcase_add_test(tests, the_orientation_survives);
     tcase_add_test(tests, an_envi_header_survives_without_its_stale_parts);
     tcase_add_test(tests, each_domain_survives_or_is_named);

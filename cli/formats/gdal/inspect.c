@@ -67,14 +67,30 @@ bool cli_gdal_is_float16(GDALRasterBandH band)
            (GDALGetRasterDataType(band) != GDT_Float32 || (bits && EQUAL(bits, "16")));
 }
 
+static int packed_bits(GDALRasterBandH band)
+{
+    const char *text = GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE");
+    const long bits = text ? strtol(text, NULL, 10) : 0;
+    return band_type(band) == CLPLACE_UINT8 && bits > 0 && bits < CHAR_BIT ? (int)bits : 0;
+}
+
+/* A VRT's tiles need not keep to the bits that it states. */
+static int find_bits(GDALDatasetH dataset)
+{
+    int bits = packed_bits(GDALGetRasterBand(dataset, 1));
+    for (int i = 2; bits && i <= GDALGetRasterCount(dataset); i++)
+        bits = packed_bits(GDALGetRasterBand(dataset, i)) == bits ? bits : 0;
+    return cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "VRT") ? 0 : bits;
+}
+
 static bool is_marked_alpha(GDALDatasetH dataset, int band)
 {
     return GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, band + 1)) == GCI_AlphaBand;
 }
 
-bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
+static bool is_alpha_by_default(GDALDatasetH dataset, int band)
 {
-    if (cli_alpha_is_data() || !is_marked_alpha(dataset, band))
+    if (!is_marked_alpha(dataset, band))
         return false;
     /* An alpha band with no other band beside it is treated as data. */
     for (int other = 0; other < GDALGetRasterCount(dataset); other++) {
@@ -82,6 +98,11 @@ bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
             return true;
     }
     return false;
+}
+
+bool cli_gdal_is_alpha(GDALDatasetH dataset, int band)
+{
+    return !cli_alpha_is_data() && is_alpha_by_default(dataset, band);
 }
 
 cli_mask_kind cli_gdal_mask_kind(GDALRasterBandH band)
@@ -163,7 +184,8 @@ static clplace_status inspect_bands(GDALDatasetH dataset, cli_raster *raster)
         GDALRasterBandH band = GDALGetRasterBand(dataset, i + 1);
         raster->bands[i] =
             (cli_band){cli_number_rounded(band_nodata(band), raster->type), declared_nodata(band),
-                       .is_alpha = cli_gdal_is_alpha(dataset, i)};
+                       .is_alpha = cli_gdal_is_alpha(dataset, i),
+                       .is_alpha_data = cli_alpha_is_data() && is_alpha_by_default(dataset, i)};
         if (raster->bands[i].is_alpha)
             continue;
         const cli_mask_kind mask = cli_gdal_mask_kind(band);
@@ -208,6 +230,7 @@ clplace_status cli_gdal_inspect(GDALDatasetH dataset, int64_t pages, cli_raster 
     raster->shape[raster->rank++] = GDALGetRasterXSize(dataset);
     cli_gdal_block(dataset, raster->rank, raster->block);
     raster->is_interleaved = cli_gdal_is_interleaved(dataset);
+    raster->bits = find_bits(dataset);
     CLP_TRY(inspect_bands(dataset, raster));
     return check_envi_size(dataset, raster);
 }
@@ -226,5 +249,6 @@ bool cli_gdal_pages_match(GDALDatasetH first, GDALDatasetH page)
     GDALRasterBandH theirs = GDALGetRasterBand(page, 1);
     const cli_number nodata = band_nodata(theirs);
     return band_type(theirs) == band_type(ours) &&
+           (!packed_bits(ours) || packed_bits(theirs) == packed_bits(ours)) &&
            (!nodata.is_set || cli_number_equals(nodata, band_nodata(ours)));
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "formats/gdal/ascii_grid.h"
+#include "formats/gdal/gdal_format.h"
 #include "formats/gdal/point_grid.h"
 #include "formats/gdal/point_table.h"
 #include "formats/gdal/source.h"
@@ -10,6 +11,7 @@
 
 #include <cpl_minixml.h>
 #include <math.h>
+#include <ogr_srs_api.h>
 
 enum {
     HEAD_SIZE = 8192 /* This leaves room for titles and comments above a table. */
@@ -61,11 +63,17 @@ static bool head_is(bool (*test)(cli_words *), char *head, size_t size)
 static bool is_point_table(const char *path, char *head, size_t size)
 {
     static const char *const extensions[] = {"csv", "tsv", "xyz"};
+    const char *extension = cli_path_extension(path);
+    const bool is_named_so = clp_text_find(extension, extensions, CLP_COUNT(extensions)) >= 0;
     GDALDriverH driver = GDALIdentifyDriverEx(path, GDAL_OF_RASTER, NULL, NULL);
+    /* The header dem.hdr of another raster makes GDAL take dem.csv for raw cells. */
+    if (cli_gdal_is_driver(driver, "ENVI") || cli_gdal_is_driver(driver, "EHdr"))
+        return clp_text_matches(extension, "csv") ||
+               ((is_named_so || clp_text_matches(extension, "txt")) &&
+                head_is(cli_starts_point_table, head, size));
     if (driver)
         return cli_gdal_is_driver(driver, "XYZ");
-    return clp_text_find(cli_path_extension(path), extensions, CLP_COUNT(extensions)) >= 0 ||
-           head_is(cli_starts_point_table, head, size);
+    return is_named_so || head_is(cli_starts_point_table, head, size);
 }
 
 static size_t read_head(const char *path, char head[HEAD_SIZE])
@@ -100,11 +108,17 @@ cli_text_kind cli_text_grid_kind(const char *path)
     return kind;
 }
 
-bool cli_text_grid_has_other_columns(const char *path)
+cli_text_kind cli_text_source_kind(const cli_source *source)
+{
+    return source->format == &cli_gdal_format ? ((const cli_gdal_source *)source)->text_kind
+                                              : CLI_TEXT_NONE;
+}
+
+bool cli_text_grid_has_other_columns(const cli_source *source)
 {
     char head[HEAD_SIZE];
-    return cli_text_grid_kind(path) == CLI_TEXT_POINTS &&
-           head_is(cli_starts_wide_point_table, head, read_head(path, head));
+    return cli_text_source_kind(source) == CLI_TEXT_POINTS &&
+           head_is(cli_starts_wide_point_table, head, read_head(source->path, head));
 }
 
 /*
@@ -210,6 +224,27 @@ static clplace_status write_prj(const char *copy_path, const char *crs)
     return is_written ? CLPLACE_OK : clp_fail_host_memory();
 }
 
+/* A sidecar may hold a code or any WKT, but a .prj is read only in the first version of WKT. */
+static clplace_status convert_to_prj(const char *copy_path, const char *text)
+{
+    OGRSpatialReferenceH crs = OSRNewSpatialReference(NULL);
+    char *wkt = NULL;
+    char *rest = (char *)text;
+    CPLPushErrorHandler(CPLQuietErrorHandler);
+    const bool is_read =
+        (STARTS_WITH_CI(text, "EPSG:") ? OSRSetFromUserInput(crs, text)
+                                       : OSRImportFromWkt(crs, &rest)) == OGRERR_NONE &&
+        OSRExportToWktEx(crs, &wkt, (const char *[]){"FORMAT=WKT1", NULL}) == OGRERR_NONE;
+    CPLPopErrorHandler();
+    if (!is_read)
+        cli_warn(
+            "the coordinate system in its .aux.xml is left out, since it has no form in WKT 1");
+    const clplace_status status = is_read ? write_prj(copy_path, wkt) : CLPLACE_OK;
+    CPLFree(wkt);
+    OSRRelease(crs);
+    return status;
+}
+
 /*
  * A table has its nodata and its coordinate system in an .aux.xml, where the driver that reads the
  * copy does not look for them.
@@ -222,7 +257,7 @@ static clplace_status read_table_sidecar(const char *copy_path, double *nodata)
     CPLErrorReset();
     *nodata = CPLAtof(CPLGetXMLValue(sidecar, "=PAMDataset.PAMRasterBand.NoDataValue", "nan"));
     const char *crs = CPLGetXMLValue(sidecar, "=PAMDataset.SRS", "");
-    const clplace_status status = *crs ? write_prj(copy_path, crs) : CLPLACE_OK;
+    const clplace_status status = *crs ? convert_to_prj(copy_path, crs) : CLPLACE_OK;
     CPLDestroyXMLNode(sidecar);
     return status;
 }
@@ -231,6 +266,7 @@ clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_sour
 {
     CLP_TRY(cli_gdal_source_new(path, source));
     cli_gdal_source *gdal = (cli_gdal_source *)*source;
+    gdal->text_kind = kind;
     clp_text_append(gdal->memory_folder, sizeof gdal->memory_folder, "/vsimem/%p", (void *)gdal);
     char copy_path[128] = "";
     clp_text_append(copy_path, sizeof copy_path, "%s/grid.asc", gdal->memory_folder);
