@@ -23,8 +23,8 @@ def outcomes(build: Path) -> Iterator[str]:
 
 
 def pytest_outcomes(build: Path) -> Iterator[str]:
-    log = build / "meson-logs/pytest.xml"
-    for case in ElementTree.parse(log).findall(".//testcase") if log.exists() else []:
+    logs = build.glob("meson-logs/pytest*.xml")
+    for case in (case for log in logs for case in ElementTree.parse(log).findall(".//testcase")):
         tags = {child.tag for child in case}
         has_failed = tags & {"failure", "error"}
         yield "failed" if has_failed else "skipped" if "skipped" in tags else "passed"

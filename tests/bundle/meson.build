@@ -17,7 +17,7 @@ test('model_folder', program, suite: 'bundle', env: rig_env, kwargs: rig_options
 test(
   'bundle_oclgrind',
   executable('test_oclgrind', 'test_oclgrind.c', dependencies: models_dep),
-  suite: 'oclgrind',
+  suite: ['oclgrind', 'slow'],
   env: rig_env + (oclgrind.found() ? {'CLPLACE_TEST_OCLGRIND': oclgrind.full_path()} : {}),
   kwargs: rig_options,
 )

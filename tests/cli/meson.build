@@ -26,7 +26,7 @@ foreach name : cli_tests
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: cli_test_dep),
-    suite: ['cli'] + (name in ['data', 'operations'] ? ['values'] : []),
+    suite: ['cli'] + (name in ['data', 'operations'] ? ['values'] : []) + (name == 'data' ? ['slow'] : []),
     env: cli_env,
     depends: [programs, sample_terrain],
     kwargs: test_options,
@@ -36,7 +36,7 @@ endforeach
 # These run the program on simulated devices.
 foreach name : ['endings', 'hangs', 'progress', 'workers']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: [cli_test_dep, rig_dep])
-  suites = ['cli'] + (name == 'hangs' ? ['deadlines'] : [])
+  suites = ['cli'] + (name == 'hangs' ? ['deadlines', 'slow'] : [])
   test(name, program, suite: suites, env: rig_env, kwargs: rig_options)
 endforeach
 

@@ -9,7 +9,7 @@ if get_option('b_sanitize') == 'none'
   test(
     'subproject',
     subproject_test,
-    suite: 'embed',
+    suite: ['embed', 'slow'],
     env: test_env + {
       'CLPLACE_TEST_MESON': find_program('meson').full_path(),
       'CLPLACE_TEST_SOURCE': meson.project_source_root(),

@@ -19,7 +19,7 @@ endif
 test(
   'traffic',
   executable('test_traffic', 'test_traffic.c', dependencies: [cli_test_dep, jansson]),
-  suite: 'oclgrind',
+  suite: ['oclgrind', 'slow'],
   depends: warps_depends,
   env: warps_env,
   kwargs: test_options,

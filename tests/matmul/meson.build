@@ -42,7 +42,7 @@ simulated_env = test_env + {'CLPLACE_TEST_SIMULATED': simulated.full_path()}
 test(
   'matmul',
   executable('test_oclgrind', 'test_oclgrind.c', dependencies: support_dep),
-  suite: 'oclgrind',
+  suite: ['oclgrind', 'slow'],
   depends: simulated,
   env: simulated_env + (oclgrind.found() ? {'CLPLACE_TEST_OCLGRIND': oclgrind.full_path()} : {}),
   kwargs: test_options,

@@ -12,6 +12,13 @@ foreach schedule : ['cpu', 'gpu']
     env: ops_env + {'CLPLACE_TEST_SCHEDULE': schedule},
     kwargs: test_options,
   )
+  test(
+    'later-trials-' + schedule,
+    test_trials,
+    suite: ['ops', 'values', 'slow'],
+    env: ops_env + {'CLPLACE_TEST_SCHEDULE': schedule, 'CLPLACE_TEST_LATER_SEEDS': '1'},
+    kwargs: test_options,
+  )
 endforeach
 
 long_gaussians = executable('test_long_gaussians', 'test_long_gaussians.c', dependencies: support_dep)
@@ -25,7 +32,7 @@ oclgrind = find_program('oclgrind', required: false)
 test(
   'oclgrind',
   executable('test_oclgrind', 'test_oclgrind.c', dependencies: support_dep),
-  suite: 'oclgrind',
+  suite: ['oclgrind', 'slow'],
   priority: 5,
   depends: [run_trials, long_gaussians, clplace_program],
   env: ops_env + (oclgrind.found() ? {'CLPLACE_TEST_OCLGRIND': oclgrind.full_path()} : {}),

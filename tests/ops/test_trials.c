@@ -14,12 +14,16 @@ static const struct {
     {"long", 80},     {"wide", 40},  {"chains", 400},
 };
 
-/* Sanitizers slow the reference down and cannot see into kernels, so they get the first quarter. */
-#ifdef __SANITIZE_ADDRESS__
-#define SHARE 4
-#else
-#define SHARE 1
-#endif
+typedef struct seeds {
+    uint64_t first, end;
+} seeds;
+
+/* The first quarter of the seeds is quick, and the others are a slow test. */
+static seeds own_share(uint64_t first, uint64_t count)
+{
+    return getenv("CLPLACE_TEST_LATER_SEEDS") ? (seeds){first + count / 4, first + count}
+                                              : (seeds){first, first + count / 4};
+}
 
 /* Any device but a CPU tries each program first, so this tests the trial of every variant too. */
 static void demand_proofs(clplace_runtime *runtime)
@@ -40,8 +44,8 @@ START_TEST(agrees_with_the_reference)
         demand_proofs(runtime);
 
     /* Other seeds for the other schedule try more shapes in the same time. */
-    const uint64_t first = is_cpu ? 0 : 100000;
-    for (uint64_t seed = first; seed < first + rounds[_i].count / SHARE; seed++) {
+    const seeds share = own_share(is_cpu ? 0 : 100000, rounds[_i].count);
+    for (uint64_t seed = share.first; seed < share.end; seed++) {
         trial_outcome outcome;
         ck_assert_msg(trial_run_seed(family, seed, runtime, &outcome),
                       "%s\nrepeat with: CLPLACE_SCHEDULE=%s %s %s %" PRIu64 " 1", outcome.problem,
@@ -57,13 +61,14 @@ START_TEST(each_other_operation_agrees_with_its_reference)
     clplace_runtime *runtime =
         test_runtime(test_schedule(strcmp(schedule, "cpu") == 0 ? 0 : 1), NULL);
     demand_proofs(runtime);
+    const seeds share = own_share(0, 200);
     for (int i = 0; i < clplace_operation_count(); i++) {
         const check_operation *operation = check_operations[i];
         ck_assert(operation->filter || operation->trial);
-        for (int seed = 0; operation->trial && seed < 200 / SHARE; seed++) {
+        for (uint64_t seed = share.first; operation->trial && seed < share.end; seed++) {
             trial_outcome outcome;
             ck_assert_msg(operation->trial(operation, seed, runtime, &outcome),
-                          "%s\nrepeat with: CLPLACE_SCHEDULE=%s %s %s %d 1", outcome.problem,
+                          "%s\nrepeat with: CLPLACE_SCHEDULE=%s %s %s %" PRIu64 " 1", outcome.problem,
                           schedule, test_variable("CLPLACE_TEST_RUN_TRIALS"),
                           check_operation_name(operation), seed);
         }

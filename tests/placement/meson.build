@@ -12,7 +12,7 @@ foreach name : ['calibration', 'commands', 'pinned', 'planner', 'splits']
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: simulation_dep),
-    suite: ['placement'] + (name == 'calibration' ? ['values', 'timed'] : []),
+    suite: ['placement'] + (name == 'calibration' ? ['values', 'timed', 'slow'] : []),
     is_parallel: name != 'calibration',
     env: rig_env + {'CLPLACE_TEST_COSTS_1': meson.current_source_dir() / 'costs-format-1.json'},
     kwargs: rig_options,

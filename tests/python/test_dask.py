@@ -123,6 +123,7 @@ def gpus_of_workers(client: Client) -> list[str]:
     return sorted(client.run(clplace.resolve_device).values())
 
 
+@pytest.mark.slow
 def test_the_plugin_gives_each_worker_a_gpu_and_a_limit(client: Client) -> None:
     assert gpus_of_workers(client) == ["gpu:0", "gpu:1"]
     too_large = client.submit(lambda: clplace.to_device(np.zeros(17 << 20, np.uint8)).shape)
@@ -141,6 +142,7 @@ def pipeline(raster: Any, between: Any = lambda lowest: lowest) -> Any:
     return ndimage.maximum_filter(lowest, (131, 7), nan_policy="omit")
 
 
+@pytest.mark.slow
 def test_a_cluster_equals_memory(client: Client) -> None:
     lazy = da.from_array(RASTER, (60, 70))
     assert_array_equal(client.compute(pipeline(lazy)).result(), pipeline(RASTER))
@@ -148,6 +150,7 @@ def test_a_cluster_equals_memory(client: Client) -> None:
     assert_allclose(smooth, ndimage.gaussian_filter(RASTER, 3, nan_policy="omit"), atol=1e-5 * 100)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_several_masked_products(client: Client) -> None:
     dem: Any = np.ma.masked_invalid(RASTER[90:150, 40:80])
     wanted: dict[str, Any] = {"tri": "tri", "filled": ("fill_holes", {"distance": 25})}
@@ -157,6 +160,7 @@ def test_a_cluster_gives_several_masked_products(client: Client) -> None:
         assert results[name].tolist() == whole.tolist()
 
 
+@pytest.mark.slow
 def test_a_cluster_equals_memory_when_a_worker_is_killed(client: Client) -> None:
     def pause(block: Array, block_id: tuple[int, ...] = ()) -> Array:
         if block_id == (2, 2):

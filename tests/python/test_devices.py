@@ -9,6 +9,8 @@ from support import RunScript
 
 import clplace
 
+pytestmark = pytest.mark.slow
+
 TWO_GPUS = "type=gpu vendor=nvidia; type=gpu vendor=nvidia"
 
 

@@ -8,6 +8,8 @@ from support import RunScript
 
 from clplace import _child
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def mock_driver(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import RunScript
 
+pytestmark = pytest.mark.slow
+
 INTERRUPTER = """
 import os, signal, threading, time
 from clplace import _interrupt
