@@ -126,6 +126,8 @@ if gdal.found()
   cli_sources += files(
     'formats/gdal/alpha_tag.c',
     'formats/gdal/ascii_grid.c',
+    'formats/gdal/checked_mosaic.c',
+    'formats/gdal/checked_tile.c',
     'formats/gdal/container.c',
     'formats/gdal/convert.c',
     'formats/gdal/copy.c',
@@ -154,8 +156,6 @@ if gdal.found()
     'formats/gdal/support.c',
     'formats/gdal/text_cells.c',
     'formats/gdal/text_grid.c',
-    'formats/gdal/text_mosaic.c',
-    'formats/gdal/text_tile.c',
     'formats/gdal/tiff.c',
     'formats/gdal/tiff_chain.c',
     'formats/gdal/tiff_copy.c',
@@ -164,6 +164,7 @@ if gdal.found()
     'formats/gdal/tiff_record.c',
     'formats/gdal/tiff_tags.c',
     'formats/gdal/verify.c',
+    'formats/gdal/virtual_tiff.c',
     'formats/gdal/vrt.c',
     'formats/gdal/vrt_background.c',
   )

@@ -1,5 +1,7 @@
 /* netCDF variables: their axes in any order, their coordinates, and their missing cells. */
+#include "cli/folders.h"
 #include "cli/mosaics.h"
+#include "cli/opens.h"
 #include "formats/format.h"
 
 #include <math.h>
@@ -9,6 +11,7 @@
 #define FIRST_TIME INT64_C(1600000000123456789) /* A double would round it. */
 
 /* An axis is a letter: t for time, x, y northwards, s for y southwards, or a and b without values.
+ * The axes m, n and w are longer ones for time, y and x.
  */
 static const struct axis {
     const char *name, *unit;
@@ -17,6 +20,9 @@ static const struct axis {
             ['x'] = {"lon", "degrees_east", 5, 5, 1},
             ['y'] = {"lat", "degrees_north", 4, 40, 1},
             ['s'] = {"lat", "degrees_north", 4, 43, -1},
+            ['m'] = {"time", "days since 2000-01-01", 12, 0, 1},
+            ['n'] = {"lat", "degrees_north", 270, -135, 1},
+            ['w'] = {"lon", "degrees_east", 300, -150, 1},
             ['a'] = {"a", NULL, 4, 0, 0},
             ['b'] = {"b", NULL, 5, 0, 0}};
 
@@ -247,19 +253,30 @@ static const struct {
     {"valid_range", GDT_Int16, GDT_Float32, {-2000, 150}, 2, 0.01, {151, -9, 150, -30000}, true},
 };
 
+static cube start_encoded(int row)
+{
+    const cube made = start_cube("sx", markings[row].type);
+    if (markings[row].has_fill)
+        ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -9));
+    if (markings[row].scale != 0)
+        ck_assert(GDALMDArraySetScale(made.array, markings[row].scale) &&
+                  GDALMDArraySetOffset(made.array, 200));
+    return made;
+}
+
+static void make_marked(int row)
+{
+    const cube made = start_encoded(row);
+    add_attribute(made.array, markings[row].name, markings[row].attribute_type,
+                  markings[row].values, markings[row].count);
+    const array input = cells_for("sx");
+    memcpy(input.cells, markings[row].cells, sizeof markings[row].cells);
+    finish_cube(made, input);
+}
+
 START_TEST(missing_values_and_invalid_ones_are_holes)
 {
-    const cube made = start_cube("sx", markings[_i].type);
-    if (markings[_i].has_fill)
-        ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -9));
-    if (markings[_i].scale != 0)
-        ck_assert(GDALMDArraySetScale(made.array, markings[_i].scale) &&
-                  GDALMDArraySetOffset(made.array, 200));
-    add_attribute(made.array, markings[_i].name, markings[_i].attribute_type, markings[_i].values,
-                  markings[_i].count);
-    const array input = cells_for("sx");
-    memcpy(input.cells, markings[_i].cells, sizeof markings[_i].cells);
-    finish_cube(made, input);
+    make_marked(_i);
     cli_source *source;
     ck_assert_int_eq(cli_source_open("in.nc", &source), CLPLACE_OK);
     float cells[5];
@@ -364,17 +381,62 @@ START_TEST(a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes)
 }
 END_TEST
 
-START_TEST(a_vrt_is_refused_if_it_would_pass_on_a_second_marker)
+/* Gives the cells of the last band as floats, with NaN at the holes. */
+static array read_last_band(const char *path)
 {
-    const cube made = start_cube("sx", GDT_Float32);
-    ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, 1e20));
-    const double marker = _i ? -5 : 1e20;
-    add_attribute(made.array, "missing_value", GDT_Float32, &marker, 1);
-    finish_cube(made, cells_for("sx"));
-    build_vrt("", "in.nc", "a.vrt");
-    ck_assert_int_eq(status_of_opening("a.vrt") != CLPLACE_OK, _i);
-    if (_i)
-        assert_contains(clplace_error_message(), "has the missing_value -5");
+    cli_source *source;
+    assert_ok(cli_source_open(path, &source));
+    const cli_raster *raster = &source->raster;
+    const array stored =
+        array_filled((array){raster->type, 2, {raster->shape[0], raster->shape[1]}, NULL}, 0);
+    const array cells =
+        array_filled((array){CLPLACE_FLOAT32, 2, {raster->shape[0], raster->shape[1]}, NULL}, 0);
+    uint8_t *holes = test_alloc((size_t)array_count(cells));
+    const cli_box whole = cli_raster_whole(raster);
+    assert_ok(cli_source_read_with_holes(source, raster->band_count - 1, &whole, NULL, stored.cells,
+                                         holes));
+    for (int64_t i = 0; i < array_count(cells); i++)
+        array_set(cells, i, holes[i] ? NAN : array_get(stored, i));
+    cli_source_close(source);
+    return cells;
+}
+
+/* The marked tile comes second, and covers the first only where it has cells of its own. */
+START_TEST(a_tile_of_a_vrt_has_the_same_holes)
+{
+    make_marked(_i);
+    const array alone = read_last_band("in.nc");
+    make_folder("sub");
+    ck_assert_int_eq(rename("in.nc", "sub/marked.cdf"), 0);
+    translate("-of VRT", "sub/marked.cdf", "copy.vrt");
+    assert_same_array(read_last_band("copy.vrt"), alone);
+    warp("-of VRT -to SRC_METHOD=GEOTRANSFORM", "sub/marked.cdf", "warped.vrt");
+    assert_same_array(read_last_band("warped.vrt"), alone);
+
+    const array mosaic = cells_for("sx");
+    finish_cube(start_encoded(_i), mosaic);
+    build_vrt("", "in.nc NETCDF:sub/marked.cdf:v", "both.vrt");
+    for (int64_t i = 2; i < array_count(mosaic); i++)
+        array_set(mosaic, i, array_get(alone, i));
+    assert_same_array(read_last_band("both.vrt"), mosaic);
+}
+END_TEST
+
+/* The variable has several blocks and bands, and its rows run northwards. */
+START_TEST(a_large_tile_keeps_its_cells_and_is_opened_only_when_needed)
+{
+    const cube made = start_cube("mnw", GDT_Int16);
+    ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -9));
+    add_attribute(made.array, "valid_max", GDT_Int16, &(double){90}, 1);
+    finish_cube(made, cells_for("mnw"));
+    make_folder("sub");
+    ck_assert_int_eq(rename("in.nc", "sub/a.nc"), 0);
+    build_vrt("", "NETCDF:\"sub/a.nc\":v", "sub/a.vrt");
+    assert_same_array(read_last_band("sub/a.vrt"), read_last_band("sub/a.nc"));
+
+    const int watch = opens_watch("sub/a.nc");
+    assert_ok(status_of_opening("sub/a.vrt"));
+    ck_assert_int_eq(opens_count(watch), 0);
 }
 END_TEST
 
@@ -430,7 +492,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_deviation_is_positive_under_a_negative_scale);
     tcase_add_loop_test(tests, a_classic_file_that_lacks_one_byte_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes, 0, 2);
-    tcase_add_loop_test(tests, a_vrt_is_refused_if_it_would_pass_on_a_second_marker, 0, 2);
+    add_table_test(tests, a_tile_of_a_vrt_has_the_same_holes, markings);
+    tcase_add_test(tests, a_large_tile_keeps_its_cells_and_is_opened_only_when_needed);
     tcase_add_test(tests, the_default_fill_is_a_hole_and_declares_no_other);
     tcase_add_test(tests, one_of_several_variables_is_named);
     tcase_add_test(tests, times_of_64_bits_pass_through_a_tiff);

@@ -10,16 +10,19 @@
 
 typedef struct cli_netcdf cli_netcdf;
 
-#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 2, 0)
+#define CLI_GDAL_HAS_NETCDF_AXES (GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 2, 0))
+
+#if CLI_GDAL_HAS_NETCDF_AXES
 
 /* Opens any raster. For netCDF, it leaves the axes and the valid range to cli_netcdf_open(). */
 GDALDatasetH cli_gdal_open_raster(const char *name, const char *const *options);
 
 /*
  * Replaces *dataset with one whose rows and columns lie in space, and whose bands are the other
- * axes. *netcdf stays NULL for other formats. After a failure too, the caller closes both.
+ * axes, unless `keeps_raster` is set. *netcdf stays NULL for other formats. After a failure too,
+ * the caller closes both.
  */
-clplace_status cli_netcdf_open(GDALDatasetH *dataset, cli_netcdf **netcdf);
+clplace_status cli_netcdf_open(GDALDatasetH *dataset, bool keeps_raster, cli_netcdf **netcdf);
 
 /* Adds what cli_gdal_inspect() cannot see. */
 void cli_netcdf_inspect(const cli_netcdf *netcdf, cli_raster *raster);
@@ -48,7 +51,7 @@ clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
 
 #define cli_gdal_open_raster(name, options) \
     GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, options, NULL)
-#define cli_netcdf_open(dataset, netcdf) CLPLACE_OK
+#define cli_netcdf_open(dataset, keeps_raster, netcdf) CLPLACE_OK
 #define cli_netcdf_inspect(netcdf, raster) ((void)0)
 #define cli_netcdf_mark_missing(netcdf, nodata, cells, count) ((void)(netcdf))
 #define cli_netcdf_has_series(netcdf) false

@@ -165,7 +165,7 @@ static GDALDataType stored_type(GDALDatasetH dataset)
     return kind && EQUAL(kind, "SIGNEDBYTE") ? GDT_Int16 : type_of(dataset);
 }
 
-clplace_status cli_netcdf_open(GDALDatasetH *dataset, cli_netcdf **netcdf)
+clplace_status cli_netcdf_open(GDALDatasetH *dataset, bool keeps_raster, cli_netcdf **netcdf)
 {
     if (!cli_gdal_is_driver(GDALGetDatasetDriver(*dataset), "netCDF") ||
         GDALGetRasterCount(*dataset) < 1)
@@ -178,7 +178,10 @@ clplace_status cli_netcdf_open(GDALDatasetH *dataset, cli_netcdf **netcdf)
     if (!*netcdf)
         return clp_fail_host_memory();
     CLP_TRY(open_variable(*netcdf, *dataset, variable));
-    if ((*netcdf)->rank >= 2) {
+    if ((*netcdf)->rank >= 2 && keeps_raster) {
+        (*netcdf)->row_axis = (*netcdf)->rank - 2;
+        (*netcdf)->column_axis = (*netcdf)->rank - 1;
+    } else if ((*netcdf)->rank >= 2) {
         cli_netcdf_find_axes(*netcdf);
         CLP_TRY(choose_raster(*netcdf, dataset));
     }

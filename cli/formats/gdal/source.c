@@ -1,11 +1,11 @@
 #include "formats/gdal/source.h"
 
 #include "base/type.h"
+#include "formats/gdal/checked_mosaic.h"
 #include "formats/gdal/gdal_format.h"
 #include "formats/gdal/inspect.h"
 #include "formats/gdal/quantities.h"
 #include "formats/gdal/text_grid.h"
-#include "formats/gdal/text_mosaic.h"
 #include "formats/gdal/vrt_background.h"
 #include "message.h"
 
@@ -54,7 +54,7 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
         !strstr(clplace_error_message(), "plugin"))
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     CLP_TRY(status);
-    CLP_TRY(cli_netcdf_open(&source->dataset, &source->netcdf));
+    CLP_TRY(cli_netcdf_open(&source->dataset, source->is_tile, &source->netcdf));
     CLP_TRY(cli_tiff_stack_read(&source->stack, &source->dataset, &source->base.raster.axes));
     CLP_TRY(cli_gdal_inspect(source->dataset, source->stack.pages.count, &source->base.raster));
     if (source->netcdf) {
@@ -62,7 +62,7 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
         return cli_gdal_check_leniently(true);
     }
     CLP_TRY(cli_vrt_read(source->dataset, &source->vrt));
-    CLP_TRY(cli_text_mosaic_redirect(source));
+    CLP_TRY(cli_checked_mosaic_redirect(source));
     cli_vrt_apply_blocks(&source->vrt, &source->base.raster);
     if (source->vrt.has_irregular_gaps)
         CLP_TRY(cli_vrt_open_copy(source->dataset, &source->vrt_copy));
@@ -78,6 +78,13 @@ clplace_status cli_gdal_open(const char *path, cli_source **source)
     if (kind != CLI_TEXT_NONE)
         return cli_text_grid_open(path, kind, source);
     CLP_TRY(cli_gdal_source_new(path, source));
+    return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
+}
+
+clplace_status cli_gdal_open_as_tile(const char *path, cli_source **source)
+{
+    CLP_TRY(cli_gdal_source_new(path, source));
+    ((cli_gdal_source *)*source)->is_tile = true;
     return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
 }
 

@@ -13,6 +13,7 @@ typedef struct cli_gdal_source {
     int64_t page_index;
     cli_tiff_stack stack;
     cli_netcdf *netcdf; /* It is NULL for other formats. */
+    bool is_tile;
     cli_vrt vrt;
     GDALDatasetH vrt_copy;  /* or NULL; see vrt_background.h */
     void *headers;          /* cli_gdal_list_quantities() keeps what it has read here. */
@@ -23,6 +24,9 @@ typedef struct cli_gdal_source {
 clplace_status cli_gdal_source_new(const char *path, cli_source **source);
 clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
                                       const char *const *open_options);
+
+/* Keeps the rows, columns and bands of GDAL's raster driver, in which a VRT counts. */
+clplace_status cli_gdal_open_as_tile(const char *path, cli_source **source);
 
 clplace_status cli_gdal_open(const char *path, cli_source **source);
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,

@@ -1,16 +1,14 @@
 #include "formats/gdal/vrt.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "formats/gdal/inspect.h"
-#include "message.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* GDAL counts a cell as covered if a source reaches this far into it. */
 #define SLIVER 1e-3
-/* GDAL spells the value of an attribute to this precision. */
-#define MARKER_DIGITS 1e-7
 /* From so many bands on, GDAL no longer caches the other bands of a block that it decodes. */
 #define UNCACHED_BANDS 128
 
@@ -101,36 +99,9 @@ static const char *folder_of(const cli_vrt_nesting *nesting, CPLXMLNode *node, c
     return name && CPLTestBool(CPLGetXMLValue(name, "relativeToVRT", "0")) ? nesting->folder : "";
 }
 
-void cli_vrt_source_name(const cli_vrt_nesting *nesting, CPLXMLNode *node, const char *key,
-                         char name[PATH_MAX])
-{
-    *name = '\0';
-    clp_text_append(
-        name, PATH_MAX, "%s",
-        CPLProjectRelativeFilename(folder_of(nesting, node, key), CPLGetXMLValue(node, key, "")));
-}
-
-/* A VRT passes on its tiles' cells, and knows only one nodata for each. */
-static clplace_status check_markers(const cli_vrt_source *origin, GDALDatasetH raster)
-{
-    if (!cli_gdal_is_driver(GDALGetDatasetDriver(raster), "netCDF") ||
-        GDALGetRasterCount(raster) < 1)
-        return CLPLACE_OK;
-    GDALRasterBandH band = GDALGetRasterBand(raster, 1);
-    const char *marker = GDALGetMetadataItem(band, "missing_value", NULL);
-    const double nodata = GDALGetRasterNoDataValue(band, NULL);
-    if (!marker || (*marker != '{' && (isnan(CPLAtof(marker)) || fabs(CPLAtof(marker) - nodata) <=
-                                                                     MARKER_DIGITS * fabs(nodata))))
-        return CLPLACE_OK;
-    return cli_fail("its tile '%s' has the missing_value %s beside its nodata, which a VRT would "
-                    "pass on as data; filter the tiles together, with --output-dir",
-                    origin->name, marker);
-}
-
 static clplace_status add_raster(const reader *self, cli_vrt_band *band,
                                  const cli_vrt_source *origin, GDALDatasetH raster)
 {
-    CLP_TRY(check_markers(origin, raster));
     const int number = origin->band + 1;
     cli_vrt nested;
     clplace_status status = read_vrt(raster, &self->nesting, &nested);
@@ -166,6 +137,29 @@ static void join_within_name(char name[PATH_MAX], const char *written, const cha
     clp_text_append(name, PATH_MAX, "%s", file ? file : written);
 }
 
+/* Sets `path` to the local file that holds the raster. Returns whether GDAL's list lacks that. */
+static bool resolve(const cli_vrt_nesting *nesting, CPLXMLNode *node, const char *key,
+                    char name[PATH_MAX], char path[PATH_MAX])
+{
+    const char *written = CPLGetXMLValue(node, key, "");
+    const char *folder = folder_of(nesting, node, key);
+    *name = '\0';
+    clp_text_append(name, PATH_MAX, "%s", CPLProjectRelativeFilename(folder, written));
+    cli_staging_recover(name);
+    cli_path_find_local_file(path, folder, written);
+    const bool is_unlisted = *path && !cli_is_same_file(path, name) && !STARTS_WITH(name, "/vsi");
+    if (is_unlisted)
+        join_within_name(name, written, folder, path);
+    return is_unlisted;
+}
+
+void cli_vrt_source_name(const cli_vrt_nesting *nesting, CPLXMLNode *node, const char *key,
+                         char name[PATH_MAX])
+{
+    char path[PATH_MAX];
+    (void)resolve(nesting, node, key, name, path);
+}
+
 /* Sets a key, and returns the object's own copy of it, or NULL. */
 static const char *keep(json_t *object, const char *key, json_t *value)
 {
@@ -178,15 +172,8 @@ static clplace_status find_path(const reader *self, CPLXMLNode *node, const char
                                 cli_vrt_source *origin)
 {
     char name[PATH_MAX];
-    cli_vrt_source_name(&self->nesting, node, key, name);
-    cli_staging_recover(name);
-    const char *written = CPLGetXMLValue(node, key, "");
-    const char *folder = folder_of(&self->nesting, node, key);
     char path[PATH_MAX];
-    cli_path_find_local_file(path, folder, written);
-    const bool is_unlisted = *path && !cli_is_same_file(path, name) && !STARTS_WITH(name, "/vsi");
-    if (is_unlisted)
-        join_within_name(name, written, folder, path);
+    const bool is_unlisted = resolve(&self->nesting, node, key, name, path);
     origin->name = keep(self->vrt->names, name, json_null());
     origin->path = keep(self->vrt->paths, path, json_boolean(is_unlisted));
     if (!origin->name || !origin->path)
@@ -217,10 +204,8 @@ static clplace_status add_source(const reader *self, cli_vrt_band *band, CPLXMLN
 {
     CLP_TRY(find_path(self, node, "SourceFilename", origin));
     const bool is_first = band == self->vrt->bands && band->count == 0;
-    const bool must_open =
-        cli_may_be_vrt(origin->name) || !CPLGetXMLNode(node, "DstRect") ||
-        (is_first && (cli_is_regular_file(origin->name) ||
-                      (*origin->path && STARTS_WITH_CI(origin->name, "NETCDF:"))));
+    const bool must_open = cli_may_be_vrt(origin->name) || !CPLGetXMLNode(node, "DstRect") ||
+                           (is_first && cli_is_regular_file(origin->name));
     GDALDatasetH raster = must_open ? cli_vrt_open_source(&self->nesting, origin->name) : NULL;
     if (!raster) {
         const int64_t rows = to_index(number_at(node, "SourceProperties.RasterYSize", INT_MAX));

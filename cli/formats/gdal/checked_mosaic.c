@@ -1,9 +1,9 @@
-#include "formats/gdal/text_mosaic.h"
+#include "formats/gdal/checked_mosaic.h"
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/gdal/checked_tile.h"
 #include "formats/gdal/text_grid.h"
-#include "formats/gdal/text_tile.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,11 +35,38 @@ static bool may_be_text(const char *name)
     return *file || clp_text_find(extension, texts, CLP_COUNT(texts)) >= 0;
 }
 
+static bool is_named_netcdf(const char *name)
+{
+    return STARTS_WITH_CI(name, "NETCDF:") || clp_text_matches(cli_path_extension(name), "nc");
+}
+
+/* A source with open options, or one that takes raw bytes or an array, asks for GDAL's reading. */
+static bool takes_netcdf_raster(CPLXMLNode *node, const char *name)
+{
+    static const char *const drivers[] = {"netCDF", "HDF5", NULL};
+    if (!CLI_GDAL_HAS_NETCDF_AXES || CPLGetXMLNode(node, "OpenOptions.OOI") ||
+        CPLGetXMLNode(node, "SourceArray") || EQUAL(node->pszValue, "VRTRasterBand"))
+        return false;
+    return is_named_netcdf(name) ||
+           (may_be_text(name) &&
+            cli_gdal_is_driver(GDALIdentifyDriverEx(name, GDAL_OF_RASTER, drivers, NULL),
+                               "netCDF"));
+}
+
 static clplace_status set_name(CPLXMLNode *node, const char *key, const char *name)
 {
     CPLXMLNode *old = CPLGetXMLNode(node, key);
     return cli_gdal_check(CPLSetXMLValue(old, "#relativeToVRT", "0") &&
                           CPLSetXMLValue(node, key, name));
+}
+
+static bool skip_nan_in_warp(CPLXMLNode *warp)
+{
+    bool is_set = CPLSetXMLValue(warp, "WorkingDataType", "Float64");
+    const CPLXMLNode *list = CPLGetXMLNode(warp, "BandList");
+    for (CPLXMLNode *band = list ? list->psChild : NULL; band; band = band->psNext)
+        is_set &= band->eType != CXT_Element || CPLSetXMLValue(band, "SrcNoDataReal", "nan");
+    return is_set;
 }
 
 /* A missing cell becomes the value that the source skips. If it skips none, it now skips NaN. */
@@ -56,23 +83,21 @@ static clplace_status find_marker(const edit *self, CPLXMLNode *node, double *ma
         CPLFree(node->pszValue);
         node->pszValue = CPLStrdup("ComplexSource");
     }
-    return cli_gdal_check(CPLSetXMLValue(node, key, "nan") &&
-                          (!is_warp || CPLSetXMLValue(node, "WorkingDataType", "Float64")));
+    return cli_gdal_check(is_warp ? skip_nan_in_warp(node) : CPLSetXMLValue(node, key, "nan"));
 }
 
-static clplace_status edit_text_source(edit *self, CPLXMLNode *node, const char *key,
-                                       const char *name)
+static clplace_status redirect(edit *self, CPLXMLNode *node, const char *key, const char *name)
 {
     double marker = NAN;
     CLP_TRY(find_marker(self, node, &marker));
-    /* What the VRT knows of the text's type and blocks is not true of the TIFF. */
+    /* What the VRT knows of the tile's type and blocks is not true of the TIFF. */
     static const char *const stale[] = {"SourceProperties", "OpenOptions"};
     for (size_t i = 0; i < CLP_COUNT(stale); i++) {
         CPLXMLNode *child = CPLGetXMLNode(node, stale[i]);
         if (child && CPLRemoveXMLChild(node, child))
             CPLDestroyXMLNode(child);
     }
-    char *checked = cli_text_tile_name(name, marker);
+    char *checked = cli_checked_tile_name(name, marker);
     const clplace_status status = checked ? set_name(node, key, checked) : clp_fail_host_memory();
     free(checked);
     self->is_changed = true;
@@ -85,8 +110,12 @@ static clplace_status edit_source(edit *self, CPLXMLNode *node, const char *key)
     char name[PATH_MAX];
     cli_vrt_source_name(&self->nesting, node, key, name);
     const bool is_mask = STARTS_WITH_CI(CPLGetXMLValue(node, "SourceBand", ""), "mask");
-    if (!is_mask && may_be_text(name) && cli_text_grid_kind(name) != CLI_TEXT_NONE)
-        return edit_text_source(self, node, key, name);
+    if (!is_mask && takes_netcdf_raster(node, name))
+        return redirect(self, node, key, name);
+    if (!is_mask && may_be_text(name) && cli_text_grid_kind(name) != CLI_TEXT_NONE) {
+        self->source->base.raster.is_text = true;
+        return redirect(self, node, key, name);
+    }
     char copy[COPY_NAME_SIZE] = "";
     CPLPushErrorHandler(CPLQuietErrorHandler); /* A bad tile is reported once it is read. */
     GDALDatasetH nested = cli_may_be_vrt(name) ? cli_vrt_open_source(&self->nesting, name) : NULL;
@@ -124,7 +153,7 @@ static clplace_status save(const edit *self, const CPLXMLNode *root, char name[C
     return cli_text_copy_sidecar(self->nesting.name, ".msk", name);
 }
 
-/* `name` stays empty if the VRT has no text tile, at any depth. */
+/* `name` stays empty if the VRT has no such tile, at any depth. */
 static clplace_status copy_vrt(GDALDatasetH vrt, const edit *outer, char name[COPY_NAME_SIZE])
 {
     edit self = {outer->source, .copy_count = outer->copy_count};
@@ -137,18 +166,19 @@ static clplace_status copy_vrt(GDALDatasetH vrt, const edit *outer, char name[CO
     return status;
 }
 
-static bool may_have_text(const cli_vrt *vrt)
+static bool may_need_checks(const cli_vrt *vrt)
 {
     for (void *at = json_object_iter(vrt->names); at; at = json_object_iter_next(vrt->names, at)) {
-        if (may_be_text(json_object_iter_key(at)) || cli_may_be_vrt(json_object_iter_key(at)))
+        const char *name = json_object_iter_key(at);
+        if (is_named_netcdf(name) || may_be_text(name) || cli_may_be_vrt(name))
             return true;
     }
     return false;
 }
 
-clplace_status cli_text_mosaic_redirect(cli_gdal_source *source)
+clplace_status cli_checked_mosaic_redirect(cli_gdal_source *source)
 {
-    if (!may_have_text(&source->vrt))
+    if (!may_need_checks(&source->vrt))
         return CLPLACE_OK;
     int copy_count = 0;
     char name[COPY_NAME_SIZE] = "";
@@ -157,6 +187,5 @@ clplace_status cli_text_mosaic_redirect(cli_gdal_source *source)
         return CLPLACE_OK;
     cli_gdal_discard(&source->dataset);
     source->dataset = GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL);
-    source->base.raster.is_text = true;
     return cli_gdal_check_leniently(source->dataset != NULL);
 }
