@@ -153,6 +153,7 @@ if gdal.found()
     'formats/gdal/stack_imagej.c',
     'formats/gdal/stack_ome.c',
     'formats/gdal/stack_shaped.c',
+    'formats/gdal/supplement.c',
     'formats/gdal/support.c',
     'formats/gdal/text_cells.c',
     'formats/gdal/text_grid.c',

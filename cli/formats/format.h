@@ -104,6 +104,7 @@ typedef struct cli_sink {
     cli_staging *staging;
     int64_t block[CLPLACE_MAX_RANK]; /* what should be written at once; 0: any part */
     bool holds_record;               /* The plan's record is inside the file. */
+    bool flips_rows;                 /* It takes the last row first, as the input stores them. */
 } cli_sink;
 
 enum {
@@ -157,8 +158,7 @@ struct cli_format {
     /* Decides which old sidecars go, once the output is finished. NULL if the format has none. */
     clplace_status (*settle_sidecars)(cli_staging *staging, cli_protection *inputs);
     bool declares_nodata;
-    bool keeps_row_order; /* It takes the rows of a flipped input as they were stored. */
-    int64_t block_side;   /* of its sinks' usual blocks, along the last two axes; 0: any part */
+    int64_t block_side; /* of its sinks' usual blocks, along the last two axes; 0: any part */
 };
 
 /*

@@ -194,7 +194,10 @@ static clplace_status npy_create(const cli_sink_plan *plan, cli_staging *staging
     if (!npy)
         return clp_fail_host_memory();
     *sink = &npy->base;
-    npy->base = (cli_sink){.format = &cli_npy_format, .plan = *plan, .staging = staging};
+    npy->base = (cli_sink){.format = &cli_npy_format,
+                           .plan = *plan,
+                           .staging = staging,
+                           .flips_rows = plan->source->raster.axes.is_flipped};
     npy->array = (cli_stored_array){.rank = plan->source->raster.rank,
                                     .cell_size = (int64_t)clplace_type_size(plan->type)};
     memcpy(npy->array.shape, plan->source->raster.shape, sizeof npy->array.shape);
@@ -236,6 +239,5 @@ const cli_format cli_npy_format = {
     .create = npy_create,
     .write = npy_write,
     .finish = npy_finish,
-    .keeps_row_order = true,
     .close_sink = npy_close_sink,
 };

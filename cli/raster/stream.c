@@ -29,7 +29,7 @@ static clplace_status read_band(cli_source *feed, int band, const cli_box *box, 
 static clplace_status write_rows(cli_sink *sink, int band, const cli_box *box, const void *cells)
 {
     const cli_raster *raster = &sink->plan.source->raster;
-    if (!raster->axes.is_flipped || !sink->format->keeps_row_order)
+    if (!sink->flips_rows)
         return sink->format->write(sink, band, box, cells);
     cli_box flipped = *box;
     void *rows = cli_box_flip(&flipped, raster->shape[0], cells, sink->plan.type);

@@ -2,7 +2,8 @@
 #include "cli/folders.h"
 #include "cli/mosaics.h"
 #include "cli/opens.h"
-#include "formats/format.h"
+#include "formats/gdal/netcdf_variable.h"
+#include "formats/gdal/source.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -84,10 +85,11 @@ static array coordinates_of(const struct axis *axis)
     return (array){CLPLACE_INT64, 1, {axis->size}, values};
 }
 
-static GDALDimensionH add_axis(GDALGroupH root, const struct axis *axis)
+static GDALDimensionH add_axis_with(GDALGroupH root, const struct axis *axis, const char *option)
 {
-    GDALDimensionH dimension =
-        GDALGroupCreateDimension(root, axis->name, NULL, NULL, (GUInt64)axis->size, NULL);
+    const char *options[] = {option, NULL};
+    GDALDimensionH dimension = GDALGroupCreateDimension(root, axis->name, NULL, NULL,
+                                                        (GUInt64)axis->size, (CSLConstList)options);
     if (!axis->unit)
         return dimension;
     GDALMDArrayH values =
@@ -96,6 +98,11 @@ static GDALDimensionH add_axis(GDALGroupH root, const struct axis *axis)
     transfer(values, GF_Write, GDT_Int64, coordinates_of(axis));
     GDALMDArrayRelease(values);
     return dimension;
+}
+
+static GDALDimensionH add_axis(GDALGroupH root, const struct axis *axis)
+{
+    return add_axis_with(root, axis, NULL);
 }
 
 static array cells_for(const char *order)
@@ -482,6 +489,82 @@ START_TEST(times_of_64_bits_pass_through_a_tiff)
 }
 END_TEST
 
+static void add_field(cube made, const char *name, const char *unit)
+{
+    size_t rank;
+    GDALDimensionH *dimensions = GDALMDArrayGetDimensions(made.array, &rank);
+    GDALMDArrayH field = add_variable(made.root, name, 2, dimensions, GDT_Float32);
+    GDALReleaseDimensions(dimensions, rank);
+    add_text(field, "units", unit);
+    transfer(field, GF_Write, GDT_Float32, cells_for("ab"));
+    GDALMDArrayRelease(field);
+}
+
+START_TEST(the_picture_of_a_swath_has_its_arrays_and_a_tiff_names_none)
+{
+    const cube made = start_cube("ab", GDT_Float32);
+    add_field(made, "lon", "degrees_east");
+    add_field(made, "lat", "degrees_north");
+    add_field(made, "cell_area", "m2");
+    add_text(made.array, "coordinates", "lon lat");
+    add_text(made.array, "cell_measures", "area: cell_area");
+    finish_cube(made, cells_for("ab"));
+    const test_process run =
+        run_clplace(MINIMUM "--stretch 0,100 + minimum --size 3 NETCDF:in.nc:v out.nc out.tif");
+    assert_contains(run.err, "GTiff has not kept these metadata: the arrays of longitudes");
+    assert_variable("lon", GDT_Float32, cells_for("ab"));
+    assert_variable("cell_area", GDT_Float32, cells_for("ab"));
+    size_t size = 0;
+    const char *bytes = test_read_file("out.tif", &size);
+    ck_assert_ptr_null(memmem(bytes, size, "in.nc", strlen("in.nc")));
+}
+END_TEST
+
+START_TEST(a_picture_keeps_the_unit_of_its_times)
+{
+    const cube made = start_cube("tyx", GDT_Float32);
+    add_text(made.array, "units", "K");
+    finish_cube(made, cells_for("tyx"));
+    run_silently(MINIMUM "--stretch 0,100 + minimum --size 3 --stretch 0,100 in.nc out.nc out.tif");
+    assert_variable("time", GDT_Int64, coordinates_of(&axes['t']));
+    GDALDatasetH raster = raster_open("out.tif");
+    ck_assert_pstr_eq(GDALGetMetadataItem(raster, "time#units", NULL), axes['t'].unit);
+    ck_assert_ptr_null(GDALGetMetadataItem(raster, "v#units", NULL));
+    GDALClose(raster);
+}
+END_TEST
+
+static bool is_unlimited(const char *path)
+{
+    cli_source *source;
+    assert_ok(cli_source_open(path, &source));
+    const bool is_it = ((cli_gdal_source *)source)->netcdf->is_unlimited;
+    cli_source_close(source);
+    return is_it;
+}
+
+START_TEST(an_unlimited_axis_stays_so)
+{
+    finish_cube(start_cube("yx", GDT_Float32), cells_for("yx"));
+    ck_assert(!is_unlimited("in.nc"));
+    char *options[] = {_i ? "FORMAT=NC4" : "FORMAT=NC", NULL};
+    cube made = {
+        .file = GDALCreateMultiDimensional(GDALGetDriverByName("netCDF"), "in.nc", NULL, options)};
+    made.root = GDALDatasetGetRootGroup(made.file);
+    GDALDimensionH dimensions[] = {add_axis_with(made.root, &axes['m'], "UNLIMITED=YES"),
+                                   add_axis(made.root, &axes['y']),
+                                   add_axis(made.root, &axes['x'])};
+    made.array = add_variable(made.root, "v", 3, dimensions, GDT_Float32);
+    for (size_t i = 0; i < CLP_COUNT(dimensions); i++)
+        GDALDimensionRelease(dimensions[i]);
+    finish_cube(made, cells_for("myx"));
+    run_silently("filter minimum --size 1 in.nc out.nc");
+    ck_assert(is_unlimited("out.nc"));
+    assert_variable("v", GDT_Float32, cells_for("myx"));
+    assert_variable("time", GDT_Int64, coordinates_of(&axes['m']));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -497,4 +580,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_default_fill_is_a_hole_and_declares_no_other);
     tcase_add_test(tests, one_of_several_variables_is_named);
     tcase_add_test(tests, times_of_64_bits_pass_through_a_tiff);
+    tcase_add_test(tests, the_picture_of_a_swath_has_its_arrays_and_a_tiff_names_none);
+    tcase_add_test(tests, a_picture_keeps_the_unit_of_its_times);
+    tcase_add_loop_test(tests, an_unlimited_axis_stays_so, 0, 2);
 }

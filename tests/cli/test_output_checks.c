@@ -324,6 +324,56 @@ START_TEST(the_holes_of_a_residual_are_declared)
 }
 END_TEST
 
+/* GRIB declares a nodata only if it rounds the cells, and the driver of .img warns of a NaN. */
+START_TEST(floats_stay_exact_and_their_holes_are_marked)
+{
+    need_driver("GRIB");
+    make_inputs();
+    translate("-a_srs EPSG:4326 -a_ullr 0 0 68 42", "in/nan.tif", "south.tif");
+    run_silently(COPY "+ minimum --size 1 south.tif out.grb2 out.img");
+    GDALDatasetH output = raster_open("out.grb2");
+    ck_assert_ptr_nonnull(memchr(raster_holes(output, 1), 1, (size_t)RASTER_ROWS * RASTER_COLUMNS));
+    const uint8_t *holes = raster_holes(output, 1);
+    const array cells = raster_band(output, 1);
+    for (int i = 0; i < RASTER_ROWS * RASTER_COLUMNS; i++)
+        ck_assert_int_eq(holes[i], isnan(array_get(cells, i)) != 0);
+    GDALClose(output);
+    assert_same_ground("out.grb2", "south.tif");
+}
+END_TEST
+
+/* The hole and the end lie far beyond the rows that are decoded. */
+START_TEST(a_large_png_that_lacks_its_end_or_its_nodata_fails)
+{
+    make_whole(1, NULL);
+    translate("-ot Byte -outsize 1000 600 -a_nodata 0", "whole.tif", "in.tif");
+    GDALDatasetH file = GDALOpen("in.tif", GA_Update);
+    assert_gdal(GDALRasterIO(GDALGetRasterBand(file, 1), GF_Write, 5, 590, 1, 1, &(uint8_t){0}, 1,
+                             1, GDT_Byte, 0, 0));
+    cli_sink_plan plan = {
+        .type = CLPLACE_UINT8, .nodata = cli_number_of(0), .options = (const char *[]){NULL}};
+    GDALFlushCache(file);
+    assert_ok(cli_source_open("in.tif", &plan.source));
+    cli_sample sample;
+    assert_ok(cli_sample_open(&sample, file, &plan, true));
+    cli_sample_add(&sample, 0, (cli_window){0, 0, 1000, 600}, raster_band(file, 1).cells);
+    GDALClose(file);
+    const cli_staging staging = {.destination = "final.png", .path = "out.png"};
+    GDALDriverH driver = GDALGetDriverByName("PNG");
+    cli_finding finding;
+    translate("-a_nodata none", "in.tif", "out.png");
+    ck_assert(cli_gdal_verify(&staging, driver, &sample, &finding) != CLPLACE_OK);
+    assert_contains(clplace_error_message(), "cannot mark its holes");
+    translate("", "in.tif", "out.png");
+    assert_ok(cli_gdal_verify(&staging, driver, &sample, &finding));
+    ck_assert_int_eq(TEST_RUN("truncate", "--size=-1", "out.png").status, 0);
+    ck_assert(cli_gdal_verify(&staging, driver, &sample, &finding) != CLPLACE_OK);
+    assert_contains(clplace_error_message(), "is cut off");
+    cli_sample_clear(&sample);
+    cli_source_close(plan.source);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -339,4 +389,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_applied_scale_makes_no_cell_the_nodata);
     tcase_add_test(tests, pages_that_differ_in_scale_make_no_npy_file);
     tcase_add_test(tests, the_holes_of_a_residual_are_declared);
+    tcase_add_test(tests, floats_stay_exact_and_their_holes_are_marked);
+    tcase_add_test(tests, a_large_png_that_lacks_its_end_or_its_nodata_fails);
 }

@@ -284,6 +284,27 @@ START_TEST(what_cannot_be_like_its_input_is_named)
 }
 END_TEST
 
+/* The arrays of in.tif are its own page, and those of apart.tif another file. */
+START_TEST(geolocation_stays_only_if_it_lies_apart_from_the_input)
+{
+    GDALClose(raster_create("places.tif", GDT_Float32, 2, ""));
+    for (int is_apart = 0; is_apart < 2; is_apart++) {
+        GDALDatasetH raster = raster_create(is_apart ? "apart.tif" : "in.tif", GDT_Int16, 1, "");
+        const char *arrays = is_apart ? "places.tif" : "GTIFF_DIR:1:in.tif";
+        assert_gdal(GDALSetMetadataItem(raster, "X_DATASET", arrays, "GEOLOCATION"));
+        assert_gdal(GDALSetMetadataItem(raster, "Y_DATASET", arrays, "GEOLOCATION"));
+        GDALClose(raster);
+    }
+    const test_process run = run_clplace(COPY "--context none --output-dir out in.tif apart.tif");
+    assert_contains(run.err, "in.tif: GTiff has not kept these metadata: the arrays of longitudes");
+    GDALDatasetH files[] = {raster_open("out/in.tif"), raster_open("out/apart.tif")};
+    ck_assert_ptr_null(GDALGetMetadata(files[0], "GEOLOCATION"));
+    ck_assert_pstr_eq(GDALGetMetadataItem(files[1], "X_DATASET", "GEOLOCATION"), "places.tif");
+    GDALClose(files[0]);
+    GDALClose(files[1]);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -299,4 +320,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_domain_survives_or_is_named);
     tcase_add_test(tests, the_name_of_an_envi_band_does_not_grow);
     tcase_add_test(tests, what_cannot_be_like_its_input_is_named);
+    tcase_add_test(tests, geolocation_stays_only_if_it_lies_apart_from_the_input);
 }

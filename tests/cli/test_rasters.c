@@ -166,15 +166,26 @@ START_TEST(other_formats_keep_cells_holes_and_place)
 }
 END_TEST
 
-START_TEST(a_format_that_loses_the_place_gets_a_warning)
+START_TEST(a_coordinate_system_goes_into_a_sidecar_or_is_refused)
 {
     GDALDatasetH raster = raster_create("in.tif", GDT_Float32, 1, "");
     assert_gdal(GDALSetGeoTransform(raster, (double[]){14, 0.25, 0, 46, 0, -0.25}));
     assert_gdal(GDALSetProjection(raster, SRS_WKT_WGS84_LAT_LONG));
+    assert_gdal(GDALSetRasterNoDataValue(GDALGetRasterBand(raster, 1), -9999));
+    raster_set(GDALGetRasterBand(raster, 1), 40, -9999);
     GDALClose(raster);
-    const test_process run = run_clplace("filter " BLUR " in.tif out.xyz");
-    ck_assert_int_eq(run.status, 0);
-    assert_contains(run.err, "warning: XYZ has not kept the coordinate system");
+    run_silently("filter " BLUR " in.tif out.xyz");
+    raster = raster_open("in.tif");
+    GDALDatasetH output = raster_open("out.xyz");
+    assert_same_georeferencing(output, raster);
+    ck_assert(raster_holes(output, 1)[40]);
+    GDALClose(output);
+    GDALClose(raster);
+    if (GDALGetDriverByName("VICAR")) {
+        translate("-a_srs EPSG:32633", "in.tif", "utm.tif");
+        assert_refused("filter " BLUR " --format VICAR utm.tif out.vic", 2,
+                       "VICAR cannot hold its coordinate system, WGS 84 / UTM zone 33N");
+    }
 }
 END_TEST
 
@@ -263,7 +274,7 @@ void add_tests(TCase *tests)
                    a_tiff_from_another_format_is_tiled_and_compressed_unless_co_says_otherwise);
     tcase_add_test(tests, a_format_that_cannot_hold_the_output_is_refused);
     add_table_test(tests, other_formats_keep_cells_holes_and_place, copied_formats);
-    tcase_add_test(tests, a_format_that_loses_the_place_gets_a_warning);
+    tcase_add_test(tests, a_coordinate_system_goes_into_a_sidecar_or_is_refused);
     tcase_add_test(tests, stale_sidecars_go_and_other_files_stay);
     tcase_add_test(tests, a_projection_file_is_replaced_only_with_its_raster);
     tcase_add_test(tests, the_inputs_world_file_is_read_and_left_alone);

@@ -7,6 +7,7 @@
 #include "formats/gdal/lossy.h"
 #include "formats/gdal/remedy.h"
 #include "formats/gdal/source.h"
+#include "formats/gdal/supplement.h"
 #include "formats/gdal/tiff.h"
 #include "formats/staged_paths.h"
 #include "message.h"
@@ -27,7 +28,7 @@ typedef struct copier {
     const cli_sample *sample;
     GDALDatasetH view; /* of the canvas, for a lossy picture */
     GDALDatasetH copy;
-    bool has_tried_number; /* A nodata that is no NaN has had its turn. */
+    bool has_tried_number; /* A nodata that is no NaN has failed to mark the holes. */
     int conversion_count;
     cli_conversion conversions[MOST_CONVERSIONS];
 } copier;
@@ -106,6 +107,9 @@ static clplace_status write_copy(copier *self)
     GDALDatasetH input;
     CLP_TRY(cli_gdal_page(plan->source, 0, &input));
     CLP_TRY(keep_rows_in_order(self));
+    /* This driver would copy the arrays, and then read the rows in the other order. */
+    if (cli_gdal_is_driver(self->driver, "netCDF") && GDALGetMetadata(self->canvas, "GEOLOCATION"))
+        CLP_TRY(cli_gdal_check(GDALSetMetadata(self->canvas, NULL, "GEOLOCATION") == CE_None));
     if (cli_gdal_is_lossy_picture(self->driver, plan))
         CLP_TRY(cli_gdal_lossy_view(self->driver, plan, self->canvas, &self->view));
     cli_gdal_lock_input();
@@ -135,24 +139,16 @@ static clplace_status write_copy(copier *self)
     return cli_staged_paths_scrub(self->staging);
 }
 
-/*
- * Some drivers read a nodata or a place from a sidecar that they do not write. The check that
- * follows shows whether this has helped.
- */
-static bool add_sidecar(const copier *self, const cli_finding *finding)
+/* Each kind of flaw gets one sidecar, if there is one for it. */
+static clplace_status verify(const copier *self, cli_finding *finding)
 {
-    const cli_sample *sample = self->sample;
-    if (finding->flaw == CLI_FLAW_PLACE && !finding->has_transform)
-        return GDALWriteWorldFile(self->staging->path, "wld", (double *)sample->transform);
-    if (finding->flaw != CLI_FLAW_HOLES || finding->nodata.is_set || !sample->plan->nodata.is_set ||
-        !cli_gdal_is_text(self->driver))
-        return false;
-    GDALDatasetH file = GDALOpen(self->staging->path, GA_ReadOnly);
-    const bool is_added =
-        file && GDALSetRasterNoDataValue(GDALGetRasterBand(file, 1),
-                                         (double)sample->plan->nodata.exact) == CE_None;
-    cli_gdal_discard(&file);
-    return is_added;
+    for (unsigned tried = 0;; tried |= 1U << finding->flaw) {
+        const clplace_status status =
+            cli_gdal_verify(self->staging, self->driver, self->sample, finding);
+        if (status == CLPLACE_OK || (tried & 1U << finding->flaw) ||
+            !cli_supplement_add(self->staging->path, self->driver, self->sample, finding))
+            return status;
+    }
 }
 
 static void remove_staged(const cli_staging *staging, const char *name)
@@ -206,10 +202,9 @@ static clplace_status attempt(copier *self, bool *is_final)
         return status;
     }
     cli_finding finding;
-    status = cli_gdal_verify(self->staging, self->driver, self->sample, &finding);
-    if (status != CLPLACE_OK && add_sidecar(self, &finding))
-        status = cli_gdal_verify(self->staging, self->driver, self->sample, &finding);
-    self->has_tried_number |= !isnan(self->sample->plan->nodata.exact);
+    status = verify(self, &finding);
+    self->has_tried_number |=
+        finding.flaw == CLI_FLAW_HOLES && !isnan(self->sample->plan->nodata.exact);
     const bool has_remedy =
         may_convert &&
         (status == CLPLACE_OK
@@ -217,6 +212,8 @@ static clplace_status attempt(copier *self, bool *is_final)
                    cli_remedy_for_bare_nan(&finding, self->driver, self->sample, next)
              : cli_remedy_for(&finding, self->driver, self->sample, next));
     *is_final = !has_remedy;
+    if (status == CLPLACE_OK && !has_remedy && cli_has_bare_nan(&finding, self->sample))
+        return cli_supplement_mask_nan(self->staging->path);
     return status;
 }
 

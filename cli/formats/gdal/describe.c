@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "formats/alpha.h"
+#include "formats/gdal/source.h"
 #include "formats/gdal/tiff_record.h"
 
 #include <math.h>
@@ -14,6 +15,20 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
             return true;
     }
     return false;
+}
+
+/* netCDF writes VARIABLE#KEY, for the coordinates and the grid mapping too. */
+static bool is_of_other_variable(const char *item, const cli_sink_plan *plan)
+{
+    const size_t end = strcspn(item, "#=");
+    GDALDatasetH input = NULL;
+    if (item[end] != '#' || STARTS_WITH(item, "NC_GLOBAL#") ||
+        cli_gdal_page(plan->source, 0, &input) != CLPLACE_OK || !input)
+        return false;
+    const char *slash = memrchr(item, '/', end);
+    const char *name = slash ? slash + 1 : item;
+    const char *own = GDALGetMetadataItem(GDALGetRasterBand(input, 1), "NETCDF_VARNAME", NULL);
+    return own && !(STARTS_WITH(name, own) && name + strlen(own) == item + end);
 }
 
 /* Metadata about the input's values is dropped, because it is not true of the output. */
@@ -36,12 +51,14 @@ static bool is_stale(const char *item, const cli_sink_plan *plan)
         "valid_min=",  "valid_max=",     "_Unsigned="};
     static const char *const quantities[] = {
         "units=", "standard_name=", "long_name=", "reflectance_scale_factor="};
+    if (is_of_other_variable(item, plan))
+        return false;
     const cli_raster *input = &plan->source->raster;
     const cli_number declared = cli_number_rounded(input->bands[0].declared, input->type);
     const bool is_recoded = plan->is_difference || plan->type != input->type ||
                             !cli_number_equals(plan->nodata, declared);
     const char *hash = item + strcspn(item, "#=");
-    const char *key = *hash == '#' ? hash + 1 : item; /* netCDF writes VARIABLE#KEY */
+    const char *key = *hash == '#' ? hash + 1 : item;
     return starts_with_any(key, statistics, CLP_COUNT(statistics)) ||
            (plan->is_plain && STARTS_WITH_CI(key, "scale_factor=")) ||
            (plan->has_other_unit && starts_with_any(key, quantities, CLP_COUNT(quantities))) ||
@@ -131,7 +148,8 @@ char **cli_gdal_true_metadata(GDALMajorObjectH input, const char *domain, const 
     for (int i = 0; i < count; i++) {
         char *item = items[i];
         items[i] = NULL;
-        if (is_stale(item, plan) || (EQUAL(domain, "ENVI") && is_stale_in_envi(item, plan)))
+        if (is_stale(item, plan) || (EQUAL(domain, "ENVI") && is_stale_in_envi(item, plan)) ||
+            (EQUAL(domain, "ISCE") && STARTS_WITH_CI(item, "FILE_NAME=")))
             CPLFree(item);
         else
             items[kept++] = item;
@@ -142,12 +160,33 @@ char **cli_gdal_true_metadata(GDALMajorObjectH input, const char *domain, const 
     return NULL;
 }
 
+/* Whether the raster that an item names lies apart from the input, so that the name stays true. */
+static bool names_other_file(char **items, const char *key, const cli_source *source)
+{
+    char path[PATH_MAX];
+    char own[PATH_MAX];
+    cli_path_find_local_file(path, "", CSLFetchNameValueDef(items, key, ""));
+    cli_path_find_local_file(own, "", source->path);
+    if (!*path || cli_is_same_file(path, own) ||
+        CPLFetchBool(items, CPLSPrintf("%s_RELATIVE_TO_SOURCE", key), false))
+        return false;
+    json_t *tiles = ((const cli_gdal_source *)source)->vrt.paths;
+    for (void *at = json_object_iter(tiles); at; at = json_object_iter_next(tiles, at)) {
+        if (cli_is_same_file(path, json_object_iter_key(at)))
+            return false;
+    }
+    return true;
+}
+
 /*
  * The colour profile goes as a creation option instead. A label describes its own file too, so only
  * the driver that has read it gets it, and brings it up to date.
  */
-static bool is_carried(const char *domain, const cli_sink_plan *plan)
+static bool is_carried(GDALMajorObjectH input, const char *domain, const cli_sink_plan *plan)
 {
+    if (EQUAL(domain, "GEOLOCATION"))
+        return names_other_file(GDALGetMetadata(input, domain), "X_DATASET", plan->source) &&
+               names_other_file(GDALGetMetadata(input, domain), "Y_DATASET", plan->source);
     if (is_label(domain))
         return plan->driver && EQUAL(strchr(domain, ':') + 1, plan->driver);
     return !EQUAL(domain, "COLOR_PROFILE");
@@ -160,7 +199,7 @@ static bool copy_metadata(GDALMajorObjectH output, GDALMajorObjectH input,
     char **domains = cli_gdal_domains(input);
     for (char **domain = domains; *domain; domain++) {
         char **items =
-            is_carried(*domain, plan) ? cli_gdal_true_metadata(input, *domain, plan) : NULL;
+            is_carried(input, *domain, plan) ? cli_gdal_true_metadata(input, *domain, plan) : NULL;
         if (items)
             is_ok = GDALSetMetadata(output, items, *domain) != CE_Failure && is_ok;
         CSLDestroy(items);

@@ -11,12 +11,6 @@ enum {
     MOST_NAMED = 12
 };
 
-/* Returns the list, with the name in it once. */
-static char **with_name(char **names, const char *name)
-{
-    return CSLFindString(names, name) < 0 ? CSLAddString(names, name) : names;
-}
-
 /* Some formats put a prefix before each key, as netCDF does. */
 static bool has_key(char **items, const char *key)
 {
@@ -39,7 +33,7 @@ static char **with_items(char **names, char **wanted, GDALMajorObjectH output, c
         /* That is what a file means if it does not say. */
         if (!EQUAL(*item, "AREA_OR_POINT=Area") && !has_key(GDALGetMetadata(output, domain), key) &&
             !has_key(GDALGetMetadata(output, NULL), key))
-            names = with_name(names, key);
+            names = cli_gdal_with_name(names, key);
     }
     return names;
 }
@@ -50,10 +44,13 @@ static char **with_metadata(char **names, GDALMajorObjectH output, GDALMajorObje
     char **domains = cli_gdal_domains(input);
     for (char **domain = domains; *domain; domain++) {
         char **wanted = cli_gdal_true_metadata(input, *domain, plan);
-        if (!cli_gdal_is_document(*domain))
+        const bool is_geolocation = EQUAL(*domain, "GEOLOCATION");
+        if (!is_geolocation && !cli_gdal_is_document(*domain))
             names = with_items(names, wanted, output, *domain);
         else if (wanted && !GDALGetMetadata(output, *domain))
-            names = with_name(names, *domain);
+            names = cli_gdal_with_name(
+                names,
+                is_geolocation ? "the arrays of longitudes and latitudes (GEOLOCATION)" : *domain);
         CSLDestroy(wanted);
     }
     CSLDestroy(domains);
@@ -65,17 +62,17 @@ static char **with_band(char **names, GDALRasterBandH output, GDALRasterBandH in
 {
     const bool keeps_classes = !plan->is_difference && plan->type == plan->source->raster.type;
     if (*GDALGetDescription(input) && !*GDALGetDescription(output))
-        names = with_name(names, "the bands' names");
+        names = cli_gdal_with_name(names, "the bands' names");
     if (!plan->has_other_unit && *GDALGetRasterUnitType(input) && !*GDALGetRasterUnitType(output))
-        names = with_name(names, "the unit");
+        names = cli_gdal_with_name(names, "the unit");
     if (keeps_classes && plan->source->raster.is_palette && GDALGetRasterColorTable(input) &&
         !GDALGetRasterColorTable(output))
-        names = with_name(names, "the palette");
+        names = cli_gdal_with_name(names, "the palette");
     if (keeps_classes && CSLCount(GDALGetRasterCategoryNames(input)) > 0 &&
         !GDALGetRasterCategoryNames(output))
-        names = with_name(names, "the class names");
+        names = cli_gdal_with_name(names, "the class names");
     if (keeps_classes && cli_gdal_names_classes(GDALGetDefaultRAT(input)))
-        names = with_name(names, "the attribute table");
+        names = cli_gdal_with_name(names, "the attribute table");
     return with_metadata(names, output, input, plan);
 }
 
@@ -102,10 +99,10 @@ clplace_status cli_gdal_tell_dropped(GDALDatasetH output, GDALDriverH driver,
     char **names = with_metadata(NULL, output, input, plan);
     const char *colours = GDALGetMetadataItem(input, "SOURCE_COLOR_SPACE", "IMAGE_STRUCTURE");
     if (colours && EQUAL(colours, "CMYK"))
-        names = with_name(names, "the CMYK colour space, which is read as RGB");
+        names = cli_gdal_with_name(names, "the CMYK colour space, which is read as RGB");
     cli_tiff_tags tags;
     if (cli_tiff_tags_read(input, &tags) && tags.has_imagej_metadata)
-        names = with_name(names, "ImageJ's labels, overlays and the channels' colours");
+        names = cli_gdal_with_name(names, "ImageJ's labels, overlays and the channels' colours");
     for (int i = 1; !plan->band_count && i <= GDALGetRasterCount(input); i++)
         names = with_band(names, GDALGetRasterBand(output, i), GDALGetRasterBand(input, i), plan);
     cli_gdal_unlock_input();

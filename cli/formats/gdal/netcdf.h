@@ -39,7 +39,8 @@ void cli_netcdf_mark_missing(const cli_netcdf *netcdf, const cli_nodata *nodata,
 /* The dataset is closed first. Accepts NULL. */
 void cli_netcdf_close(cli_netcdf *netcdf);
 
-/* Adds the names of the variables that an array calls its coordinates, bounds or grid mapping. */
+/* Adds the names of the variables that an array calls its coordinates, bounds, grid mapping, cell
+ * measures or formula terms. */
 char **cli_netcdf_add_companions(char **names, GDALMDArrayH array);
 
 /* Creates a file with the axes of the input's variable. *sink stays NULL if the plan is for none.

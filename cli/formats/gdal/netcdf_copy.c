@@ -11,22 +11,20 @@ typedef struct frame_copy {
     const cli_netcdf *from;
     GDALGroupH to;
     char **names; /* These variables have been met, in this order. */
+    /* Only the handle that has created an unlimited axis knows the size that it will have. */
+    GDALDimensionH *dimensions;
+    size_t dimension_count;
 } frame_copy;
-
-static char **with_name(char **names, const char *name)
-{
-    return CSLFindStringCaseSensitive(names, name) < 0 ? CSLAddString(names, name) : names;
-}
 
 char **cli_netcdf_add_companions(char **names, GDALMDArrayH array)
 {
-    static const char *const attributes[] = {"coordinates", "bounds", "climatology",
-                                             "grid_mapping"};
+    static const char *const attributes[] = {"coordinates",  "bounds",        "climatology",
+                                             "grid_mapping", "cell_measures", "formula_terms"};
     for (size_t i = 0; i < CLP_COUNT(attributes); i++) {
         char *text = cli_netcdf_text(array, attributes[i]);
         char **words = CSLTokenizeString2(text, " :", 0);
         for (char **word = words; *word; word++)
-            names = with_name(names, *word);
+            names = cli_gdal_with_name(names, *word);
         CSLDestroy(words);
         CPLFree(text);
     }
@@ -65,24 +63,27 @@ static clplace_status copy_attributes(GDALAttributeH *attributes, size_t count, 
     return cli_gdal_require(is_copied, "copy the attributes");
 }
 
-/* Gives the new file's dimension of the same name, and creates it at its first use. */
+/* Gives the new file's dimension of the same name, which `copy` owns. It is created at its first
+ * use. */
 static GDALDimensionH find_dimension(frame_copy *copy, GDALDimensionH like)
 {
     const char *name = GDALDimensionGetName(like);
-    size_t count = 0;
-    GDALDimensionH *all = GDALGroupGetDimensions(copy->to, &count, NULL);
-    GDALDimensionH found = NULL;
-    for (size_t i = 0; i < count && !found; i++) {
-        if (strcmp(GDALDimensionGetName(all[i]), name) == 0) {
-            found = all[i];
-            all[i] = NULL;
-        }
+    for (size_t i = 0; i < copy->dimension_count; i++) {
+        if (strcmp(GDALDimensionGetName(copy->dimensions[i]), name) == 0)
+            return copy->dimensions[i];
     }
-    GDALReleaseDimensions(all, count);
-    copy->names = with_name(copy->names, name);
-    return found ? found
-                 : GDALGroupCreateDimension(copy->to, name, NULL, NULL, GDALDimensionGetSize(like),
-                                            NULL);
+    static const char *const unlimited[] = {"UNLIMITED=YES", NULL};
+    const bool is_unlimited = copy->from->is_unlimited && copy->dimension_count == 0;
+    GDALDimensionH made =
+        GDALGroupCreateDimension(copy->to, name, NULL, NULL, GDALDimensionGetSize(like),
+                                 is_unlimited ? (CSLConstList)unlimited : NULL);
+    if (made) {
+        copy->dimensions =
+            CPLRealloc(copy->dimensions, (copy->dimension_count + 1) * sizeof(GDALDimensionH));
+        copy->dimensions[copy->dimension_count++] = made;
+    }
+    copy->names = cli_gdal_with_name(copy->names, name);
+    return made;
 }
 
 static clplace_status create_like(frame_copy *copy, GDALMDArrayH from, GDALExtendedDataTypeH type,
@@ -100,7 +101,7 @@ static clplace_status create_like(frame_copy *copy, GDALMDArrayH from, GDALExten
     *to = has_dimensions ? GDALGroupCreateMDArray(copy->to, GDALMDArrayGetName(from), rank,
                                                   dimensions, type, options)
                          : NULL;
-    GDALReleaseDimensions(dimensions, rank);
+    CPLFree(dimensions);
     CLP_TRY(cli_gdal_require(*to != NULL, "create a variable"));
     copy->names = cli_netcdf_add_companions(copy->names, from);
     size_t count = 0;
@@ -187,9 +188,9 @@ clplace_status cli_netcdf_copy_frame(const cli_netcdf *from, GDALGroupH to, GDAL
     size_t count = 0;
     GDALAttributeH *attributes = GDALGroupGetAttributes(from->root, &count, NULL);
     CLP_TRY(copy_attributes(attributes, count, NULL, to, NULL));
-    frame_copy copy = {from, to, CSLAddString(NULL, GDALMDArrayGetName(from->array))};
+    frame_copy copy = {from, to, .names = CSLAddString(NULL, GDALMDArrayGetName(from->array))};
     for (size_t i = 0; i < from->rank; i++)
-        GDALDimensionRelease(find_dimension(&copy, from->dimensions[i]));
+        (void)find_dimension(&copy, from->dimensions[i]);
     copy.names = cli_netcdf_add_companions(copy.names, from->array);
     /* The variable comes last, because a classic file moves its cells for each that is added. */
     clplace_status status = copy_companions(&copy);
@@ -197,6 +198,7 @@ clplace_status cli_netcdf_copy_frame(const cli_netcdf *from, GDALGroupH to, GDAL
     if (status == CLPLACE_OK)
         status = create_like(&copy, from->array, cell, options, omitted, array);
     GDALExtendedDataTypeRelease(cell);
+    GDALReleaseDimensions(copy.dimensions, copy.dimension_count);
     CSLDestroy(copy.names);
     return status;
 }

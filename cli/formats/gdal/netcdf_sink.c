@@ -26,9 +26,10 @@ typedef struct netcdf_sink {
     cli_cell sample[SAMPLE_CELLS];
 } netcdf_sink;
 
-static clplace_status write_stored(netcdf_sink *sink, int band, const cli_box *box,
-                                   const void *cells)
+static clplace_status write_box(cli_sink *base, int band, const cli_box *box, const void *cells)
 {
+    cli_gdal_start();
+    netcdf_sink *sink = (netcdf_sink *)base;
     const cli_box first = {{box->start[0], box->start[1]},
                            {1, clp_min(box->extent[1], SAMPLE_CELLS)}};
     sink->sampled = cli_netcdf_locate(sink->input, band, &first);
@@ -37,20 +38,6 @@ static clplace_status write_stored(netcdf_sink *sink, int band, const cli_box *b
     return cli_gdal_require(GDALMDArrayWrite(sink->array, whole.start, whole.extent, NULL, NULL,
                                              sink->type, cells, NULL, 0),
                             "write its cells");
-}
-
-static clplace_status write_box(cli_sink *base, int band, const cli_box *box, const void *cells)
-{
-    cli_gdal_start();
-    netcdf_sink *sink = (netcdf_sink *)base;
-    if (!sink->input->is_flipped)
-        return write_stored(sink, band, box, cells);
-    cli_box flipped = *box;
-    void *rows = cli_box_flip(&flipped, base->plan.source->raster.shape[0], cells, base->plan.type);
-    const clplace_status status =
-        rows ? write_stored(sink, band, &flipped, rows) : clp_fail_host_memory();
-    free(rows);
-    return status;
 }
 
 /* The file stays open for as long as anything in it does. */
@@ -194,7 +181,8 @@ static char **array_options(netcdf_sink *sink, char **given)
         options = CSLSetNameValue(options, "ZLEVEL", CSLFetchNameValueDef(given, "ZLEVEL", "1"));
     }
     const bool is_interleaved = sink->base.plan.source->raster.is_interleaved;
-    return is_compressed || is_interleaved ? with_chunks(options, sink) : options;
+    return is_compressed || is_interleaved || sink->input->is_unlimited ? with_chunks(options, sink)
+                                                                        : options;
 }
 
 /* Every hole has the output's nodata, and a result outside the input's valid range is no hole. */
@@ -209,7 +197,8 @@ static char **stale_attributes(const netcdf_sink *sink)
     if (plan->is_plain || plan->offset_gain != 1)
         names = CSLAddString(names, "add_offset");
     if (plan->is_difference)
-        names = CSLAddString(CSLAddString(names, "flag_values"), "flag_meanings");
+        names = CSLAddString(CSLAddString(CSLAddString(names, "flag_values"), "flag_masks"),
+                             "flag_meanings");
     if (plan->has_other_unit)
         names =
             CSLAddString(CSLAddString(CSLAddString(names, "units"), "standard_name"), "long_name");
@@ -282,15 +271,17 @@ clplace_status cli_netcdf_create(GDALDriverH driver, const cli_sink_plan *plan,
     const cli_netcdf *input = plan->source->format == &cli_gdal_format
                                   ? ((const cli_gdal_source *)plan->source)->netcdf
                                   : NULL;
-    if (!input || input->rank < 2 || !cli_gdal_is_driver(driver, "netCDF") || plan->band_count ||
+    if (!input || input->rank < 2 || !cli_gdal_is_driver(driver, "netCDF") ||
+        cli_sink_band_count(plan) != plan->source->raster.band_count || plan->palette ||
         plan->has_mask || !takes_options(plan))
         return CLPLACE_OK;
     netcdf_sink *own = calloc(1, sizeof *own);
     if (!own)
         return clp_fail_host_memory();
-    *own = (netcdf_sink){{.format = &format, .plan = *plan, .staging = staging},
-                         input,
-                         .type = GDALExtendedDataTypeCreate(cli_gdal_type(plan->type))};
+    *own = (netcdf_sink){
+        {.format = &format, .plan = *plan, .staging = staging, .flips_rows = input->is_flipped},
+        input,
+        .type = GDALExtendedDataTypeCreate(cli_gdal_type(plan->type))};
     *sink = &own->base;
     char **given = cli_gdal_options(plan);
     const clplace_status status = create_file(own, driver, given);

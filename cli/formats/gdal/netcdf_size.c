@@ -20,6 +20,7 @@ typedef struct header {
     size_t count_size, offset_size;
     double *lengths; /* Each dimension has one. That of the records is 0. */
     size_t dimension_count;
+    cli_netcdf_name *records;
 
     double fixed_end;  /* The cells of the variables without records end here, */
     double record_end; /* and those of the first record here. */
@@ -68,22 +69,28 @@ static void skip_values(header *self, size_t size)
     self->is_whole &= VSIFSeekL(self->file, VSIFTellL(self->file) + (size_t)bytes, SEEK_SET) == 0;
 }
 
-static void skip_name(header *self)
+static cli_netcdf_name next_name(header *self)
 {
-    skip_values(self, 1);
+    cli_netcdf_name name = {""};
+    const size_t length = next_count(self);
+    const vsi_l_offset end = VSIFTellL(self->file) + (size_t)padded((double)length);
+    const size_t kept = MIN(length, sizeof name.text - 1);
+    self->is_whole &= VSIFReadL(name.text, 1, kept, self->file) == kept &&
+                      VSIFSeekL(self->file, end, SEEK_SET) == 0;
+    return name;
 }
 
 static void skip_attributes(header *self)
 {
     for (size_t left = next_list(self); left > 0 && self->is_whole; left--) {
-        skip_name(self);
+        (void)next_name(self);
         skip_values(self, next_type_size(self));
     }
 }
 
 static void add_variable(header *self)
 {
-    skip_name(self);
+    (void)next_name(self);
     double bytes = 1;
     bool has_records = false;
     for (size_t left = next_count(self); left > 0 && self->is_whole; left--) {
@@ -113,8 +120,10 @@ static clplace_status check_header(header *self)
     if (!self->lengths)
         return clp_fail_host_memory();
     for (size_t i = 0; i < self->dimension_count && self->is_whole; i++) {
-        skip_name(self);
+        const cli_netcdf_name name = next_name(self);
         self->lengths[i] = next_number(self, self->count_size);
+        if (self->lengths[i] == 0)
+            *self->records = name;
     }
     skip_attributes(self);
     for (size_t left = next_list(self); left > 0 && self->is_whole; left--)
@@ -128,8 +137,9 @@ static clplace_status check_header(header *self)
                : cli_fail("the file is cut off: it has %.0f bytes of %.0f", self->file_size, end);
 }
 
-clplace_status cli_netcdf_check_size(const char *path)
+clplace_status cli_netcdf_check_size(const char *path, cli_netcdf_name *records)
 {
+    *records = (cli_netcdf_name){""};
     VSIStatBufL facts;
     VSILFILE *file = VSIStatL(path, &facts) == 0 ? VSIFOpenL(path, "rb") : NULL;
     if (!file)
@@ -137,8 +147,12 @@ clplace_status cli_netcdf_check_size(const char *path)
     char magic[4] = "";
     const bool is_classic =
         VSIFReadL(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "CDF", 3) == 0;
-    header self = {file, (double)facts.st_size, true, magic[3] == 5 ? 8 : 4,
-                   .offset_size = magic[3] == 1 ? 4 : 8};
+    header self = {file,
+                   (double)facts.st_size,
+                   true,
+                   magic[3] == 5 ? 8 : 4,
+                   .offset_size = magic[3] == 1 ? 4 : 8,
+                   .records = records};
     const clplace_status status = is_classic ? check_header(&self) : CLPLACE_OK;
     free(self.lengths);
     (void)VSIFCloseL(file);

@@ -20,6 +20,18 @@ GDALDatasetH cli_gdal_open_raster(const char *name, const char *const *options)
     return raster;
 }
 
+/* GDAL does not tell of an unlimited axis, but no other may be shorter than its chunks. */
+static bool has_overlong_chunks(GDALDimensionH axis)
+{
+    GDALMDArrayH coordinates = GDALDimensionGetIndexingVariable(axis);
+    size_t rank = 0;
+    GUInt64 *chunk = coordinates ? GDALMDArrayGetBlockSize(coordinates, &rank) : NULL;
+    const bool is_overlong = rank == 1 && chunk[0] > GDALDimensionGetSize(axis);
+    CPLFree(chunk);
+    GDALMDArrayRelease(coordinates);
+    return is_overlong;
+}
+
 /* Only a name such as NETCDF:a.nc:/group/z tells the group. Otherwise there is one variable. */
 static clplace_status open_variable(cli_netcdf *netcdf, GDALDatasetH dataset, const char *variable)
 {
@@ -29,7 +41,8 @@ static clplace_status open_variable(cli_netcdf *netcdf, GDALDatasetH dataset, co
     char **files = GDALGetFileList(dataset);
     netcdf->path = CPLStrdup(files && *files ? *files : name);
     CSLDestroy(files);
-    CLP_TRY(cli_netcdf_check_size(netcdf->path));
+    cli_netcdf_name records;
+    CLP_TRY(cli_netcdf_check_size(netcdf->path, &records));
     netcdf->file = GDALOpenEx(netcdf->path, GDAL_OF_MULTIDIM_RASTER | GDAL_OF_VERBOSE_ERROR,
                               drivers, NULL, NULL);
     netcdf->root = netcdf->file ? GDALDatasetGetRootGroup(netcdf->file) : NULL;
@@ -42,6 +55,9 @@ static clplace_status open_variable(cli_netcdf *netcdf, GDALDatasetH dataset, co
     netcdf->dimensions = GDALMDArrayGetDimensions(netcdf->array, &netcdf->rank);
     if (netcdf->rank > CLI_NETCDF_MAX_RANK)
         return cli_fail("it has more than %d axes", CLI_NETCDF_MAX_RANK);
+    netcdf->is_unlimited = netcdf->rank > 0 && (strcmp(GDALDimensionGetName(netcdf->dimensions[0]),
+                                                       records.text) == 0 ||
+                                                has_overlong_chunks(netcdf->dimensions[0]));
     GDALAttributeH version = GDALGroupGetAttribute(netcdf->root, "GDAL");
     netcdf->is_from_raster = version != NULL;
     GDALAttributeRelease(version);

@@ -42,6 +42,7 @@ struct cli_netcdf {
     bool is_transposed;           /* The rows run along x. */
     bool is_flipped;              /* The raster's first row is the file's last. */
     bool is_from_raster;          /* GDAL's raster driver has written the file. */
+    bool is_unlimited;            /* The first axis is known to be one that may grow. */
     GDALDatasetH view;            /* If it is not NULL, the raster is a VRT of this. */
     cli_netcdf_missing missing;
     cli_netcdf_series series;

@@ -109,7 +109,7 @@ static bool has_nan(const cli_sample *sample)
     return nodata.is_set ? isnan(nodata.exact) : sample->probes[CLI_PROBE_NODATA].is_written;
 }
 
-/* A NaN needs no declaring. */
+/* No program takes a NaN for a value, even if the file cannot declare it. */
 static bool use_nan(GDALDriverH driver, const cli_sample *sample, cli_sink_plan *plan)
 {
     if (!clp_type_is_float(plan->type) || plan->is_nodata_given || has_nan(sample) ||
@@ -154,13 +154,18 @@ bool cli_remedy_for(const cli_finding *finding, GDALDriverH driver, const cli_sa
     }
 }
 
+bool cli_has_bare_nan(const cli_finding *finding, const cli_sample *sample)
+{
+    const cli_sink_plan *plan = sample->plan;
+    return plan->nodata.is_set && isnan(plan->nodata.exact) && cli_sample_has_holes(sample) &&
+           !plan->has_mask && !cli_number_equals(finding->nodata, plan->nodata);
+}
+
 bool cli_remedy_for_bare_nan(const cli_finding *finding, GDALDriverH driver,
                              const cli_sample *sample, cli_conversion *remedy)
 {
-    const cli_sink_plan *old = sample->plan;
-    *remedy = (cli_conversion){.plan = *old};
-    return old->nodata.is_set && isnan(old->nodata.exact) && cli_sample_has_holes(sample) &&
-           !old->has_mask && !cli_number_equals(finding->nodata, old->nodata) &&
+    *remedy = (cli_conversion){.plan = *sample->plan};
+    return cli_has_bare_nan(finding, sample) &&
            replace_nodata(driver, sample, finding->nodata, &remedy->plan);
 }
 

@@ -10,7 +10,8 @@ bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_con
 bool cli_remedy_for(const cli_finding *finding, GDALDriverH driver, const cli_sample *sample,
                     cli_conversion *remedy);
 
-/* For a file that has kept the NaN at its holes, but does not declare it. */
+/* Whether the file has kept the NaN at its holes, but does not declare it. */
+bool cli_has_bare_nan(const cli_finding *finding, const cli_sample *sample);
 bool cli_remedy_for_bare_nan(const cli_finding *finding, GDALDriverH driver,
                              const cli_sample *sample, cli_conversion *remedy);
 

@@ -43,6 +43,9 @@ static void CPL_STDCALL on_error(CPLErr level, CPLErrorNum number, const char *t
         cli_message("%s", text); /* only with CPL_DEBUG */
         return;
     }
+    /* The driver of .img also converts each nodata that it reads to an integer, and drops that. */
+    if (level == CE_Warning && STARTS_WITH(text, "NaN converted to INT_MAX"))
+        return;
     char message[CLP_MESSAGE_SIZE];
     (void)snprintf(message, sizeof message, "%s", text);
     cli_staged_paths_hide(message);
@@ -223,6 +226,11 @@ char **cli_gdal_options(const cli_sink_plan *plan)
 char **cli_gdal_with_default(char **options, const char *key, const char *value)
 {
     return CSLFetchNameValue(options, key) ? options : CSLSetNameValue(options, key, value);
+}
+
+char **cli_gdal_with_name(char **names, const char *name)
+{
+    return CSLFindStringCaseSensitive(names, name) < 0 ? CSLAddString(names, name) : names;
 }
 
 void cli_gdal_block(GDALDatasetH dataset, int rank, int64_t *block)

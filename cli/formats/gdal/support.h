@@ -56,6 +56,9 @@ char **cli_gdal_options(const cli_sink_plan *plan);
 /* Adds an option to a list that lacks it, and returns the list. */
 char **cli_gdal_with_default(char **options, const char *key, const char *value);
 
+/* The same for a list of names. */
+char **cli_gdal_with_name(char **names, const char *name);
+
 /* Sets the last two of a block's `rank` extents. */
 void cli_gdal_block(GDALDatasetH dataset, int rank, int64_t *block);
 

@@ -10,6 +10,7 @@
 #include <float.h>
 #include <math.h>
 #include <ogr_srs_api.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define ADVICE "; write another format, such as .tif"
@@ -18,7 +19,7 @@
 #define PLACE_TOLERANCE 0.01
 
 enum {
-    MOST_PARSED_CELLS = 1 << 18
+    MOST_DECODED_CELLS = 1 << 18
 };
 
 typedef struct reading {
@@ -131,11 +132,16 @@ static clplace_status check_crs(const reading *self)
     if (!sample->crs || cli_gdal_is_tiff(self->driver))
         return CLPLACE_OK;
     OGRSpatialReferenceH crs = GDALGetSpatialRef(self->file);
-    if (!crs || (OSRIsLocal(crs) && !OSRIsLocal(sample->crs)))
-        cli_warn("%s has not kept the coordinate system", self->name);
-    else if (sample->has_transform && !OSRIsSame(crs, sample->crs) && moves_corner(sample, crs))
+    const bool is_lost = !crs || (OSRIsLocal(crs) && !OSRIsLocal(sample->crs));
+    if (is_lost && !CPLTestBool(CPLGetConfigOption("GDAL_PAM_ENABLED", "YES"))) {
+        cli_warn("%s has not kept the coordinate system, and GDAL_PAM_ENABLED forbids a sidecar",
+                 self->name);
+    } else if (is_lost || (sample->has_transform && !OSRIsSame(crs, sample->crs) &&
+                           moves_corner(sample, crs))) {
+        self->finding->flaw = is_lost ? CLI_FLAW_NO_CRS : CLI_FLAW_OTHER;
         return clp_fail_argument("%s cannot hold its coordinate system, %s" ADVICE, self->name,
                                  OSRGetName(sample->crs));
+    }
     return CLPLACE_OK;
 }
 
@@ -272,14 +278,40 @@ static int compare_rows(const void *a, const void *b)
 }
 
 /*
- * Reaching a row of an Esri grid means parsing all before it. Its driver spells every cell in full
- * and reports a full disk, so the first rows will do.
+ * Reaching a row of an Esri grid or a PNG means decoding all before it. Both hold every cell as it
+ * is, so the first rows will do, and the first hole unless the file declares our nodata.
  */
-static bool is_too_far(const reading *self, const cli_probe *probe)
+static bool is_too_far(const reading *self, int index)
 {
     const cli_sample *sample = self->sample;
+    const cli_probe *probe = &sample->probes[index];
+    const bool is_sequential =
+        cli_gdal_is_driver(self->driver, "AAIGrid") || cli_gdal_is_driver(self->driver, "PNG");
+    const bool is_declared = sample->plan->nodata.is_set &&
+                             cli_number_equals(self->finding->nodata, sample->plan->nodata);
+    if (!is_sequential || index == CLI_PROBE_MASKED || (index == CLI_PROBE_NODATA && !is_declared))
+        return false;
     const int64_t row = self->flips_rows ? sample->height - 1 - probe->y : probe->y;
-    return cli_gdal_is_driver(self->driver, "AAIGrid") && row * sample->width > MOST_PARSED_CELLS;
+    return row * sample->width > MOST_DECODED_CELLS;
+}
+
+/* The driver of Esri grids reports a full disk. That of PNG may overlook it as it closes the file.
+ */
+static clplace_status check_end(const reading *self)
+{
+    static const char last_chunk[] = "\0\0\0\0IEND\xae\x42\x60\x82";
+    if (!cli_gdal_is_driver(self->driver, "PNG"))
+        return CLPLACE_OK;
+    FILE *file = fopen(self->staging->path, "rbe");
+    if (!file)
+        return cli_fail_errno();
+    char end[sizeof last_chunk - 1];
+    const bool is_whole = fseek(file, -(long)sizeof end, SEEK_END) == 0 &&
+                          fread(end, sizeof end, 1, file) == 1 &&
+                          memcmp(end, last_chunk, sizeof end) == 0;
+    (void)fclose(file);
+    return is_whole ? CLPLACE_OK
+                    : cli_fail("what PNG has written is cut off; the disk may be full");
 }
 
 static clplace_status check_cells(reading *self)
@@ -289,9 +321,11 @@ static clplace_status check_cells(reading *self)
     if (nodata.is_set && cli_sample_spans(&sorted, (double)nodata.exact) &&
         !cli_number_equals(nodata, sorted.plan->nodata))
         return fail_holes(self, "has a nodata of its own, which lies among the cells");
+    for (int i = 0; i < sorted.probe_count; i++)
+        sorted.probes[i].is_written &= !is_too_far(self, i);
     qsort(sorted.probes, (size_t)sorted.probe_count, sizeof *sorted.probes, compare_rows);
     for (int i = 0; i < sorted.probe_count; i++) {
-        if (sorted.probes[i].is_written && !is_too_far(self, &sorted.probes[i]))
+        if (sorted.probes[i].is_written)
             CLP_TRY(check_probe(self, &sorted.probes[i]));
     }
     return CLPLACE_OK;
@@ -301,6 +335,7 @@ static clplace_status check(reading *self)
 {
     const cli_sink_plan *plan = self->sample->plan;
     CLP_TRY(open_page(self, 0));
+    CLP_TRY(check_end(self));
     CLP_TRY(check_shape(self));
     GDALRasterBandH first = GDALGetRasterBand(self->file, 1);
     self->finding->nodata = nodata_of(first, type_of(self, first));

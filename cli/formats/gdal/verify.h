@@ -7,10 +7,11 @@
 
 #include "formats/gdal/sample.h"
 
-/* The faults that a conversion may mend. */
+/* The faults that a conversion or a sidecar may mend. */
 typedef enum cli_flaw {
     CLI_FLAW_OTHER,
     CLI_FLAW_PLACE,
+    CLI_FLAW_NO_CRS,
     CLI_FLAW_SCALE,
     CLI_FLAW_HOLES
 } cli_flaw;
