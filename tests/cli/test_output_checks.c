@@ -374,6 +374,22 @@ START_TEST(a_large_png_that_lacks_its_end_or_its_nodata_fails)
 }
 END_TEST
 
+START_TEST(a_large_jpeg_2000_has_small_tiles_and_exact_cells)
+{
+    need_driver("JP2OpenJPEG");
+    make_whole(1, NULL);
+    translate("-ot Byte -outsize 1025 1030", "whole.tif", "in.tif");
+    run_silently(COPY "in.tif out.jp2");
+    GDALDatasetH files[] = {raster_open("out.jp2"), raster_open("in.tif")};
+    int64_t block[2];
+    cli_gdal_block(files[0], 2, block);
+    ck_assert(block[0] == 512 && block[1] == 512);
+    assert_same_array(raster_band(files[0], 1), raster_band(files[1], 1));
+    GDALClose(files[0]);
+    GDALClose(files[1]);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -391,4 +407,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_holes_of_a_residual_are_declared);
     tcase_add_test(tests, floats_stay_exact_and_their_holes_are_marked);
     tcase_add_test(tests, a_large_png_that_lacks_its_end_or_its_nodata_fails);
+    tcase_add_test(tests, a_large_jpeg_2000_has_small_tiles_and_exact_cells);
 }

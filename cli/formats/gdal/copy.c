@@ -70,6 +70,22 @@ static bool has_netcdf4_axis(GDALDatasetH input)
     return has;
 }
 
+/*
+ * The check decodes a whole tile of JPEG 2000 for each cell that it reads, so a large raster gets a
+ * quarter of GDAL's usual tile. It keeps that tile's resolutions, or it would compress less well.
+ */
+static char **with_small_tiles(char **options, const copier *self)
+{
+    enum {
+        USUAL_SIDE = 1024
+    };
+    const cli_sample *sample = self->sample;
+    if (*sample->plan->options || MIN(sample->width, sample->height) <= USUAL_SIDE)
+        return options;
+    options = CSLSetNameValue(CSLSetNameValue(options, "BLOCKXSIZE", "512"), "BLOCKYSIZE", "512");
+    return CSLSetNameValue(options, "RESOLUTIONS", "4");
+}
+
 static char **copy_options(const copier *self, GDALDatasetH input)
 {
     const cli_sink_plan *plan = self->sample->plan;
@@ -84,6 +100,8 @@ static char **copy_options(const copier *self, GDALDatasetH input)
     /* An ENVI file is often named after its order of bands, and read by that name. */
     if (cli_gdal_is_driver(driver, "ENVI"))
         return with_input_item(options, "INTERLEAVE", input, "ENVI");
+    if (cli_gdal_is_driver(driver, "JP2OpenJPEG"))
+        return with_small_tiles(options, self);
     if (cli_gdal_is_driver(driver, "JPEG") && !plan->is_difference)
         return with_input_item(options, "SOURCE_ICC_PROFILE", input, "COLOR_PROFILE");
     if (cli_gdal_is_driver(driver, "XYZ") && EQUAL(cli_path_extension(self->staging->name), "csv"))

@@ -130,6 +130,25 @@ static void follow(cli_probe *probes, cli_probe cell)
         probes[CLI_PROBE_HIGHEST] = cell;
 }
 
+/* Gives the places of the lowest cell, the highest and the first hole; 0 if there is none. */
+static void find_news(const cli_sample *sample, const double *values, int count, int places[3])
+{
+    const double nodata = sample->plan->nodata.is_set ? (double)sample->plan->nodata.exact : NAN;
+    double low = INFINITY;
+    double high = -INFINITY;
+    places[0] = places[1] = places[2] = 0;
+    for (int i = count - 1; i >= 0; i--) {
+        if (isnan(values[i]) || values[i] == nodata) {
+            places[2] = i;
+            continue;
+        }
+        places[0] = values[i] <= low ? i : places[0];
+        places[1] = values[i] >= high ? i : places[1];
+        low = MIN(values[i], low);
+        high = MAX(values[i], high);
+    }
+}
+
 static void scan(cli_sample *sample, int band, cli_window window, const void *cells)
 {
     const clplace_type type = sample->plan->type;
@@ -142,8 +161,10 @@ static void scan(cli_sample *sample, int band, cli_window window, const void *ce
                       GDT_Float64, sizeof *values, (int)(end - start));
         if (end - start == SCAN_CELLS && !has_news(sample, values))
             continue;
-        for (int64_t i = start; i < end; i++)
-            follow(sample->probes, take(sample, band, window, cells, i));
+        int places[3];
+        find_news(sample, values, (int)(end - start), places);
+        for (size_t i = 0; i < CLP_COUNT(places); i++)
+            follow(sample->probes, take(sample, band, window, cells, start + places[i]));
     }
 }
 
