@@ -59,7 +59,7 @@ static int close_tile(void *file)
     return 0;
 }
 
-static void report(const char *path)
+static void report_failure(const char *path)
 {
     CPLError(CE_Failure, CPLE_AppDefined, "its tile '%s': %s", path, clplace_error_message());
 }
@@ -84,7 +84,7 @@ static void *open_tile(void *user, const char *name, const char *access)
     if (status == CLPLACE_OK)
         return self;
     (void)close_tile(self); /* This forgets GDAL's errors, so the report comes after it. */
-    report(path);
+    report_failure(path);
     return NULL;
 }
 
@@ -121,7 +121,7 @@ static size_t read_tile(void *file, void *bytes, size_t size, size_t count)
         return 0;
     count = MIN(count, (self->tiff.size - self->position) / size);
     if (cli_virtual_tiff_read(&self->tiff, self->position, size * count, bytes) != CLPLACE_OK) {
-        report(self->path);
+        report_failure(self->path);
         return 0;
     }
     self->position += size * count;

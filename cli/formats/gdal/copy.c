@@ -219,7 +219,7 @@ static clplace_status attempt(copier *self, bool *is_final)
         *is_final = !may_convert || !cli_remedy_for_refusal(self->driver, self->sample, next);
         return status;
     }
-    cli_finding finding;
+    cli_finding finding = {.flaw = CLI_FLAW_OTHER};
     status = verify(self, &finding);
     self->has_tried_number |=
         finding.flaw == CLI_FLAW_HOLES && !isnan(self->sample->plan->nodata.exact);
