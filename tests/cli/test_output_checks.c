@@ -342,6 +342,20 @@ START_TEST(floats_stay_exact_and_their_holes_are_marked)
 }
 END_TEST
 
+START_TEST(the_holes_of_integers_in_grib_equal_its_nodata)
+{
+    need_driver("GRIB");
+    make_inputs();
+    translate("-a_srs EPSG:4326 -ot Int16", "in/number.tif", "in.tif");
+    run_silently(COPY "in.tif out.grb2");
+    assert_same_ground("out.grb2", "in.tif");
+    GDALDatasetH output = raster_open("out.grb2");
+    ck_assert(array_get(raster_band(output, 1), 123) ==
+              GDALGetRasterNoDataValue(GDALGetRasterBand(output, 1), NULL));
+    GDALClose(output);
+}
+END_TEST
+
 /* The hole and the end lie far beyond the rows that are decoded. */
 START_TEST(a_large_png_that_lacks_its_end_or_its_nodata_fails)
 {
@@ -406,6 +420,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pages_that_differ_in_scale_make_no_npy_file);
     tcase_add_test(tests, the_holes_of_a_residual_are_declared);
     tcase_add_test(tests, floats_stay_exact_and_their_holes_are_marked);
+    tcase_add_test(tests, the_holes_of_integers_in_grib_equal_its_nodata);
     tcase_add_test(tests, a_large_png_that_lacks_its_end_or_its_nodata_fails);
     tcase_add_test(tests, a_large_jpeg_2000_has_small_tiles_and_exact_cells);
 }

@@ -120,6 +120,19 @@ static bool use_nan(GDALDriverH driver, const cli_sample *sample, cli_sink_plan 
     return true;
 }
 
+/* GDAL misreads the sign of an integer nodata in GRIB, and then fills the holes with another. */
+static bool avoid_negative_nodata(GDALDriverH driver, const cli_sample *sample, cli_sink_plan *plan)
+{
+    if (!cli_gdal_is_driver(driver, "GRIB") || clp_type_is_float(plan->type) ||
+        !plan->nodata.is_set || plan->nodata.exact >= 0 || plan->is_nodata_given ||
+        !cli_sample_has_holes(sample))
+        return false;
+    /* The cells pass through float32, which holds both exactly. */
+    const double highest = plan->type == CLPLACE_INT16 ? INT16_MAX : 1 << FLT_MANT_DIG;
+    return is_free(sample, plan->type, highest) &&
+           find_nodata(sample, cli_number_of(highest), plan);
+}
+
 bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_conversion *remedy)
 {
     const cli_sink_plan *old = sample->plan;
@@ -127,6 +140,8 @@ bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_con
     /* Few programs but GDAL read "nan" in a grid of text, or the mask beside one. */
     if (cli_gdal_is_text(driver) && (has_nan(sample) || old->has_mask))
         return replace_nodata(driver, sample, (cli_number){0}, &remedy->plan);
+    if (avoid_negative_nodata(driver, sample, &remedy->plan))
+        return true;
     /* Lossy compression changes the cells that are the nodata, and makes others equal to it. */
     if (old->is_picture || !old->nodata.is_set || old->is_nodata_given ||
         !cli_gdal_has_lossy_codec(driver, old))
