@@ -1,6 +1,9 @@
 /* netCDF variables: their axes in any order, their coordinates, and their missing cells. */
+#include "cli/folders.h"
 #include "cli/mosaics.h"
-#include "formats/format.h"
+#include "cli/opens.h"
+#include "formats/gdal/netcdf_variable.h"
+#include "formats/gdal/source.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +12,7 @@
 #define FIRST_TIME INT64_C(1600000000123456789) /* A double would round it. */
 
 /* An axis is a letter: t for time, x, y northwards, s for y southwards, or a and b without values.
+ * The axes m, n and w are longer ones for time, y and x.
  */
 static const struct axis {
     const char *name, *unit;
@@ -17,6 +21,9 @@ static const struct axis {
             ['x'] = {"lon", "degrees_east", 5, 5, 1},
             ['y'] = {"lat", "degrees_north", 4, 40, 1},
             ['s'] = {"lat", "degrees_north", 4, 43, -1},
+            ['m'] = {"time", "days since 2000-01-01", 12, 0, 1},
+            ['n'] = {"lat", "degrees_north", 270, -135, 1},
+            ['w'] = {"lon", "degrees_east", 300, -150, 1},
             ['a'] = {"a", NULL, 4, 0, 0},
             ['b'] = {"b", NULL, 5, 0, 0}};
 
@@ -78,10 +85,11 @@ static array coordinates_of(const struct axis *axis)
     return (array){CLPLACE_INT64, 1, {axis->size}, values};
 }
 
-static GDALDimensionH add_axis(GDALGroupH root, const struct axis *axis)
+static GDALDimensionH add_axis_with(GDALGroupH root, const struct axis *axis, const char *option)
 {
-    GDALDimensionH dimension =
-        GDALGroupCreateDimension(root, axis->name, NULL, NULL, (GUInt64)axis->size, NULL);
+    const char *options[] = {option, NULL};
+    GDALDimensionH dimension = GDALGroupCreateDimension(root, axis->name, NULL, NULL,
+                                                        (GUInt64)axis->size, (CSLConstList)options);
     if (!axis->unit)
         return dimension;
     GDALMDArrayH values =
@@ -90,6 +98,11 @@ static GDALDimensionH add_axis(GDALGroupH root, const struct axis *axis)
     transfer(values, GF_Write, GDT_Int64, coordinates_of(axis));
     GDALMDArrayRelease(values);
     return dimension;
+}
+
+static GDALDimensionH add_axis(GDALGroupH root, const struct axis *axis)
+{
+    return add_axis_with(root, axis, NULL);
 }
 
 static array cells_for(const char *order)
@@ -247,19 +260,30 @@ static const struct {
     {"valid_range", GDT_Int16, GDT_Float32, {-2000, 150}, 2, 0.01, {151, -9, 150, -30000}, true},
 };
 
+static cube start_encoded(int row)
+{
+    const cube made = start_cube("sx", markings[row].type);
+    if (markings[row].has_fill)
+        ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -9));
+    if (markings[row].scale != 0)
+        ck_assert(GDALMDArraySetScale(made.array, markings[row].scale) &&
+                  GDALMDArraySetOffset(made.array, 200));
+    return made;
+}
+
+static void make_marked(int row)
+{
+    const cube made = start_encoded(row);
+    add_attribute(made.array, markings[row].name, markings[row].attribute_type,
+                  markings[row].values, markings[row].count);
+    const array input = cells_for("sx");
+    memcpy(input.cells, markings[row].cells, sizeof markings[row].cells);
+    finish_cube(made, input);
+}
+
 START_TEST(missing_values_and_invalid_ones_are_holes)
 {
-    const cube made = start_cube("sx", markings[_i].type);
-    if (markings[_i].has_fill)
-        ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -9));
-    if (markings[_i].scale != 0)
-        ck_assert(GDALMDArraySetScale(made.array, markings[_i].scale) &&
-                  GDALMDArraySetOffset(made.array, 200));
-    add_attribute(made.array, markings[_i].name, markings[_i].attribute_type, markings[_i].values,
-                  markings[_i].count);
-    const array input = cells_for("sx");
-    memcpy(input.cells, markings[_i].cells, sizeof markings[_i].cells);
-    finish_cube(made, input);
+    make_marked(_i);
     cli_source *source;
     ck_assert_int_eq(cli_source_open("in.nc", &source), CLPLACE_OK);
     float cells[5];
@@ -364,17 +388,62 @@ START_TEST(a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes)
 }
 END_TEST
 
-START_TEST(a_vrt_is_refused_if_it_would_pass_on_a_second_marker)
+/* Gives the cells of the last band as floats, with NaN at the holes. */
+static array read_last_band(const char *path)
 {
-    const cube made = start_cube("sx", GDT_Float32);
-    ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, 1e20));
-    const double marker = _i ? -5 : 1e20;
-    add_attribute(made.array, "missing_value", GDT_Float32, &marker, 1);
-    finish_cube(made, cells_for("sx"));
-    build_vrt("", "in.nc", "a.vrt");
-    ck_assert_int_eq(status_of_opening("a.vrt") != CLPLACE_OK, _i);
-    if (_i)
-        assert_contains(clplace_error_message(), "has the missing_value -5");
+    cli_source *source;
+    assert_ok(cli_source_open(path, &source));
+    const cli_raster *raster = &source->raster;
+    const array stored =
+        array_filled((array){raster->type, 2, {raster->shape[0], raster->shape[1]}, NULL}, 0);
+    const array cells =
+        array_filled((array){CLPLACE_FLOAT32, 2, {raster->shape[0], raster->shape[1]}, NULL}, 0);
+    uint8_t *holes = test_alloc((size_t)array_count(cells));
+    const cli_box whole = cli_raster_whole(raster);
+    assert_ok(cli_source_read_with_holes(source, raster->band_count - 1, &whole, NULL, stored.cells,
+                                         holes));
+    for (int64_t i = 0; i < array_count(cells); i++)
+        array_set(cells, i, holes[i] ? NAN : array_get(stored, i));
+    cli_source_close(source);
+    return cells;
+}
+
+/* The marked tile comes second, and covers the first only where it has cells of its own. */
+START_TEST(a_tile_of_a_vrt_has_the_same_holes)
+{
+    make_marked(_i);
+    const array alone = read_last_band("in.nc");
+    make_folder("sub");
+    ck_assert_int_eq(rename("in.nc", "sub/marked.cdf"), 0);
+    translate("-of VRT", "sub/marked.cdf", "copy.vrt");
+    assert_same_array(read_last_band("copy.vrt"), alone);
+    warp("-of VRT -to SRC_METHOD=GEOTRANSFORM", "sub/marked.cdf", "warped.vrt");
+    assert_same_array(read_last_band("warped.vrt"), alone);
+
+    const array mosaic = cells_for("sx");
+    finish_cube(start_encoded(_i), mosaic);
+    build_vrt("", "in.nc NETCDF:sub/marked.cdf:v", "both.vrt");
+    for (int64_t i = 2; i < array_count(mosaic); i++)
+        array_set(mosaic, i, array_get(alone, i));
+    assert_same_array(read_last_band("both.vrt"), mosaic);
+}
+END_TEST
+
+/* The variable has several blocks and bands, and its rows run northwards. */
+START_TEST(a_large_tile_keeps_its_cells_and_is_opened_only_when_needed)
+{
+    const cube made = start_cube("mnw", GDT_Int16);
+    ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -9));
+    add_attribute(made.array, "valid_max", GDT_Int16, &(double){90}, 1);
+    finish_cube(made, cells_for("mnw"));
+    make_folder("sub");
+    ck_assert_int_eq(rename("in.nc", "sub/a.nc"), 0);
+    build_vrt("", "NETCDF:\"sub/a.nc\":v", "sub/a.vrt");
+    assert_same_array(read_last_band("sub/a.vrt"), read_last_band("sub/a.nc"));
+
+    const int watch = opens_watch("sub/a.nc");
+    assert_ok(status_of_opening("sub/a.vrt"));
+    ck_assert_int_eq(opens_count(watch), 0);
 }
 END_TEST
 
@@ -422,6 +491,82 @@ START_TEST(times_of_64_bits_pass_through_a_tiff)
 }
 END_TEST
 
+static void add_field(cube made, const char *name, const char *unit)
+{
+    size_t rank;
+    GDALDimensionH *dimensions = GDALMDArrayGetDimensions(made.array, &rank);
+    GDALMDArrayH field = add_variable(made.root, name, 2, dimensions, GDT_Float32);
+    GDALReleaseDimensions(dimensions, rank);
+    add_text(field, "units", unit);
+    transfer(field, GF_Write, GDT_Float32, cells_for("ab"));
+    GDALMDArrayRelease(field);
+}
+
+START_TEST(the_picture_of_a_swath_has_its_arrays_and_a_tiff_names_none)
+{
+    const cube made = start_cube("ab", GDT_Float32);
+    add_field(made, "lon", "degrees_east");
+    add_field(made, "lat", "degrees_north");
+    add_field(made, "cell_area", "m2");
+    add_text(made.array, "coordinates", "lon lat");
+    add_text(made.array, "cell_measures", "area: cell_area");
+    finish_cube(made, cells_for("ab"));
+    const test_process run =
+        run_clplace(MINIMUM "--stretch 0,100 + minimum --size 3 NETCDF:in.nc:v out.nc out.tif");
+    assert_contains(run.err, "GTiff has not kept these metadata: the arrays of longitudes");
+    assert_variable("lon", GDT_Float32, cells_for("ab"));
+    assert_variable("cell_area", GDT_Float32, cells_for("ab"));
+    size_t size = 0;
+    const char *bytes = test_read_file("out.tif", &size);
+    ck_assert_ptr_null(memmem(bytes, size, "in.nc", strlen("in.nc")));
+}
+END_TEST
+
+START_TEST(a_picture_keeps_the_unit_of_its_times)
+{
+    const cube made = start_cube("tyx", GDT_Float32);
+    add_text(made.array, "units", "K");
+    finish_cube(made, cells_for("tyx"));
+    run_silently(MINIMUM "--stretch 0,100 + minimum --size 3 --stretch 0,100 in.nc out.nc out.tif");
+    assert_variable("time", GDT_Int64, coordinates_of(&axes['t']));
+    GDALDatasetH raster = raster_open("out.tif");
+    ck_assert_pstr_eq(GDALGetMetadataItem(raster, "time#units", NULL), axes['t'].unit);
+    ck_assert_ptr_null(GDALGetMetadataItem(raster, "v#units", NULL));
+    GDALClose(raster);
+}
+END_TEST
+
+static bool is_unlimited(const char *path)
+{
+    cli_source *source;
+    assert_ok(cli_source_open(path, &source));
+    const bool is_it = ((cli_gdal_source *)source)->netcdf->is_unlimited;
+    cli_source_close(source);
+    return is_it;
+}
+
+START_TEST(an_unlimited_axis_stays_so)
+{
+    finish_cube(start_cube("yx", GDT_Float32), cells_for("yx"));
+    ck_assert(!is_unlimited("in.nc"));
+    char *options[] = {_i ? "FORMAT=NC4" : "FORMAT=NC", NULL};
+    cube made = {
+        .file = GDALCreateMultiDimensional(GDALGetDriverByName("netCDF"), "in.nc", NULL, options)};
+    made.root = GDALDatasetGetRootGroup(made.file);
+    GDALDimensionH dimensions[] = {add_axis_with(made.root, &axes['m'], "UNLIMITED=YES"),
+                                   add_axis(made.root, &axes['y']),
+                                   add_axis(made.root, &axes['x'])};
+    made.array = add_variable(made.root, "v", 3, dimensions, GDT_Float32);
+    for (size_t i = 0; i < CLP_COUNT(dimensions); i++)
+        GDALDimensionRelease(dimensions[i]);
+    finish_cube(made, cells_for("myx"));
+    run_silently("filter minimum --size 1 in.nc out.nc");
+    ck_assert(is_unlimited("out.nc"));
+    assert_variable("v", GDT_Float32, cells_for("myx"));
+    assert_variable("time", GDT_Int64, coordinates_of(&axes['m']));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -432,8 +577,12 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_deviation_is_positive_under_a_negative_scale);
     tcase_add_loop_test(tests, a_classic_file_that_lacks_one_byte_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes, 0, 2);
-    tcase_add_loop_test(tests, a_vrt_is_refused_if_it_would_pass_on_a_second_marker, 0, 2);
+    add_table_test(tests, a_tile_of_a_vrt_has_the_same_holes, markings);
+    tcase_add_test(tests, a_large_tile_keeps_its_cells_and_is_opened_only_when_needed);
     tcase_add_test(tests, the_default_fill_is_a_hole_and_declares_no_other);
     tcase_add_test(tests, one_of_several_variables_is_named);
     tcase_add_test(tests, times_of_64_bits_pass_through_a_tiff);
+    tcase_add_test(tests, the_picture_of_a_swath_has_its_arrays_and_a_tiff_names_none);
+    tcase_add_test(tests, a_picture_keeps_the_unit_of_its_times);
+    tcase_add_loop_test(tests, an_unlimited_axis_stays_so, 0, 2);
 }
