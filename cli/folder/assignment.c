@@ -161,7 +161,7 @@ static clplace_candidate workers_row(const estimate *work)
 
 /* Leaves a count of 0 unless the files should go to one worker for each GPU. */
 static void choose_gpus(clplace_runtime *runtime, const cli_folder_job *job,
-                   clp_device_names *assignment)
+                        clp_device_names *assignment)
 {
     estimate work = {.runtime = runtime};
     bool is_set = false;

@@ -13,8 +13,8 @@ enum {
 
 typedef struct cli_pool_settings {
     const cli_common *common;
-    char *const *arguments; /* those after "filter", ending with NULL */
-    int jobs;               /* 0: not given */
+    char *const *arguments;           /* those after "filter", ending with NULL */
+    int jobs;                         /* 0: not given */
     const cli_assignment *assignment; /* If it has GPUs, `jobs` is their count. */
     const cli_survey *survey;
     cli_range ranges[CLI_MAX_BRANCHES]; /* An output that gives no pictures has none. */

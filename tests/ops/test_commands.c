@@ -5,7 +5,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-
 static json_t *printed;
 
 static void release_printed(void)
@@ -46,9 +45,9 @@ START_TEST(check_reports_each_failure_with_its_parameters)
     assert_contains(run.out, "; shape ");
     assert_contains(run.err, "trials failed");
 
-    expect_json(
-        TEST_RUN_CLPLACE("check", "--device", "cpu", "--only", "shapes", "--memory-limit", "1", "--json"),
-        1);
+    expect_json(TEST_RUN_CLPLACE("check", "--device", "cpu", "--only", "shapes", "--memory-limit",
+                                 "1", "--json"),
+                1);
     ck_assert_int_eq(number("passed"), 0);
     ck_assert_uint_gt(json_array_size(json_object_get(printed, "failures")), 0);
 }
@@ -78,7 +77,8 @@ START_TEST(check_never_passes_without_a_trial)
     const test_process unknown = TEST_RUN_CLPLACE("check", "--only", "nothing");
     ck_assert_int_eq(unknown.status, 2);
     assert_contains(unknown.err, "'nothing' is none of filters, ");
-    const test_process empty = TEST_RUN_CLPLACE("check", "--device", "cpu", "--quick", "--only", "wide");
+    const test_process empty =
+        TEST_RUN_CLPLACE("check", "--device", "cpu", "--quick", "--only", "wide");
     ck_assert_int_eq(empty.status, 1);
     assert_contains(empty.err, "nothing was checked");
 }
@@ -109,7 +109,8 @@ START_TEST(bench_times_the_core_rows)
     for (size_t i = 0; i < json_array_size(rows); i++)
         ck_assert_double_gt(json_real_value(json_object_get(json_array_get(rows, i), "seconds")),
                             0);
-    assert_contains(TEST_RUN_CLPLACE("bench", "--device", "cpu", "--size", "1").out, "minimum --disk 25 ");
+    assert_contains(TEST_RUN_CLPLACE("bench", "--device", "cpu", "--size", "1").out,
+                    "minimum --disk 25 ");
 }
 END_TEST
 

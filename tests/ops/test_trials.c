@@ -68,8 +68,8 @@ START_TEST(each_other_operation_agrees_with_its_reference)
         for (uint64_t seed = share.first; operation->trial && seed < share.end; seed++) {
             trial_outcome outcome;
             ck_assert_msg(operation->trial(operation, seed, runtime, &outcome),
-                          "%s\nrepeat with: CLPLACE_SCHEDULE=%s %s %s %" PRIu64 " 1", outcome.problem,
-                          schedule, test_variable("CLPLACE_TEST_RUN_TRIALS"),
+                          "%s\nrepeat with: CLPLACE_SCHEDULE=%s %s %s %" PRIu64 " 1",
+                          outcome.problem, schedule, test_variable("CLPLACE_TEST_RUN_TRIALS"),
                           check_operation_name(operation), seed);
         }
     }

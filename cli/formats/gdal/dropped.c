@@ -99,7 +99,8 @@ clplace_status cli_gdal_tell_dropped(GDALDatasetH output, GDALDriverH driver,
     char **names = with_metadata(NULL, output, input, plan);
     const char *colours = GDALGetMetadataItem(input, "SOURCE_COLOR_SPACE", "IMAGE_STRUCTURE");
     if (colours && (EQUAL(colours, "CMYK") || EQUAL(colours, "CIELAB")))
-        names = cli_gdal_with_name(names, CPLSPrintf("the %s colour space, which is read as RGB", colours));
+        names = cli_gdal_with_name(
+            names, CPLSPrintf("the %s colour space, which is read as RGB", colours));
     cli_tiff_tags tags;
     if (cli_tiff_tags_read(input, &tags) && tags.has_imagej_metadata)
         names = cli_gdal_with_name(names, "ImageJ's labels, overlays and the channels' colours");
