@@ -75,16 +75,19 @@ def definition(path: Path) -> str:
     return f"const char clp_source_{path.stem}[] = {{\n{body}}};\n"
 
 
+def write_if_changed(path: Path, text: str) -> None:
+    """A file that keeps its time spares a rebuild of all that depends on it."""
+    if not path.exists() or path.read_text(encoding="ascii") != text:
+        path.write_text(text, encoding="ascii")
+
+
 def main() -> None:
     source, header, *programs = map(Path, sys.argv[1:])
     declarations = "".join(f"extern const char clp_source_{path.stem}[];\n" for path in programs)
     entries = (f" X({path.stem.removesuffix('_gpu')}, clp_source_{path.stem})" for path in programs)
     declarations += f"#define CLP_EACH_PROGRAM(X){''.join(entries)}\n"
-    # An unchanged header spares its users a rebuild after every edit of a kernel.
-    if not header.exists() or header.read_text(encoding="ascii") != declarations:
-        header.write_text(declarations, encoding="ascii")
-    text = f'#include "{header.name}"\n' + "".join(map(definition, programs))
-    source.write_text(text, encoding="ascii")
+    write_if_changed(header, declarations)
+    write_if_changed(source, f'#include "{header.name}"\n' + "".join(map(definition, programs)))
 
 
 if __name__ == "__main__":
