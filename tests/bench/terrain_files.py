@@ -101,17 +101,18 @@ def write_survey(setting: Setting, rows: int, columns: int) -> list[Path]:
     ]
 
 
-def our_pictures(setting: Setting, tiles: Sequence[Path]) -> Command:
+def our_pictures(setting: Setting, tiles: Sequence[Path], creation: str) -> Command:
     branches = (
         f"{step} --name {name} --stretch {low},{high}"
         for name, (step, low, high) in PICTURES.items()
     )
-    command = filter_command(setting, " + ".join(branches), "Deflate")
+    command = filter_command(setting, " + ".join(branches), creation)
     return [*command, "--output-dir", setting.folder / "ours", *tiles]
 
 
-def their_pictures(setting: Setting, tiles: Sequence[Path]) -> Command:
-    return [sys.executable, terrain_script.__file__, setting.folder / "theirs", *tiles]
+def their_pictures(setting: Setting, tiles: Sequence[Path], creation: str) -> Command:
+    options = [word for option in CREATION_OPTIONS[creation] for word in ("--co", option)]
+    return [sys.executable, terrain_script.__file__, *options, setting.folder / "theirs", *tiles]
 
 
 def check_pictures(setting: Setting, tiles: Sequence[Path]) -> None:
@@ -123,29 +124,29 @@ def check_pictures(setting: Setting, tiles: Sequence[Path]) -> None:
 
 
 def survey(setting: Setting) -> Iterator[Target]:
-    tiles = write_survey(setting, 2, 4)
-    calls = {
-        "clplace": partial(run, our_pictures(setting, tiles)),
-        "RVT_py": partial(run, their_pictures(setting, tiles)),
-    }
-    title = f"six pictures of {len(tiles)} tiles of {setting.side // 2}²"
-    seconds, _ = take_turns(title, calls, setting.repeats)
-    check_pictures(setting, tiles)
-    ratio = seconds["RVT_py"] / seconds["clplace"]
-    yield Target("six pictures of a survey against RVT_py and GDAL", ratio, 20)
+    for rows, columns in (2, 4), (5, 10):
+        tiles = write_survey(setting, rows, columns)
+        for creation in CREATION_OPTIONS:
+            calls = {
+                "clplace": partial(run, our_pictures(setting, tiles, creation)),
+                "RVT_py": partial(run, their_pictures(setting, tiles, creation)),
+            }
+            title = f"six {creation} pictures of {len(tiles)} tiles"
+            seconds, _ = take_turns(f"{title} of {setting.side // 2}²", calls, setting.repeats)
+            check_pictures(setting, tiles)
+            yield Target(f"{title} against RVT_py", seconds["RVT_py"] / seconds["clplace"], 20)
 
 
 def peak_memory(setting: Setting) -> Iterator[Target]:
     """Measures the largest of a run's processes. Both surveys have corner, edge and inner tiles."""
     small, large = write_survey(setting, 3, 3), write_survey(setting, 9, 10)
-    run(our_pictures(setting, small))  # A build of programs would set the peak.
+    run(our_pictures(setting, small, "Deflate"))  # A build of programs would set the peak.
     peaks = []
     for tiles in small, large:
-        peaks.append(
-            int(run([sys.executable, "-c", PRINT_PEAK, *our_pictures(setting, tiles)]).split()[-1])
-        )
+        command = our_pictures(setting, tiles, "Deflate")
+        peaks.append(int(run([sys.executable, "-c", PRINT_PEAK, *command]).split()[-1]))
         title = f"six pictures of {len(tiles)} tiles of {setting.side // 2}²"
         print(f"{title:42} peak {peaks[-1] * 1024 / 1e6:.0f} MB", flush=True)
-        run(their_pictures(setting, tiles[-1:]))
+        run(their_pictures(setting, tiles[-1:], "Deflate"))
         check_pictures(setting, tiles[-1:])
     yield Target("peak memory for ten times the tiles", peaks[1] / peaks[0], 1.2, is_ceiling=True)

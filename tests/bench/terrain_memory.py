@@ -136,13 +136,17 @@ def gradients(setting: Setting) -> Iterator[Target]:
         calls = {
             "clplace": bind(setting, name, dem, **options),
             "xarray-spatial": partial(getattr(xrspatial, name), labelled, *arguments),
-            "copy": partial(np.copy, dem),
         }
         seconds, results = take_turns(f"{name}, {len(dem)}²", calls, setting.repeats)
         check_close(name, results["clplace"], convert(results["xarray-spatial"].data), bound, 1)
-        ours = seconds["clplace"]
-        yield Target(f"{name} against xarray-spatial", seconds["xarray-spatial"] / ours, 4)
-        yield Target(f"{name} over a copy", ours / seconds["copy"], 3, is_ceiling=True)
+        ratio = seconds["xarray-spatial"] / seconds["clplace"]
+        yield Target(f"{name} against xarray-spatial", ratio, 4)
+        # A virtual machine takes back the pages that lie free during a slow peer's turn, and the
+        # next contender alone pays for that. So the copy has turns of its own.
+        calls = {"clplace": calls["clplace"], "copy": partial(np.copy, dem)}
+        seconds, _ = take_turns(f"{name}, {len(dem)}²", calls, setting.repeats)
+        ratio = seconds["clplace"] / seconds["copy"]
+        yield Target(f"{name} over a copy", ratio, 3, is_ceiling=True)
 
 
 def patches(side: int) -> Array:

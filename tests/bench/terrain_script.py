@@ -38,9 +38,9 @@ def products(dem: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
     }
 
 
-def draw(mosaic_path: Path, folder: Path, path: Path) -> None:
+def draw(mosaic_path: Path, folder: Path, creation: dict[str, str], path: Path) -> None:
     with rasterio.open(path) as tile, rasterio.open(mosaic_path) as mosaic:
-        profile = tile.profile | {"dtype": "uint8", "nodata": 0, "compress": "deflate"}
+        profile = tile.profile | {"dtype": "uint8", "nodata": 0} | creation
         row, column = mosaic.index(*tile.xy(0, 0))
         top, left = min(row, MARGIN), min(column, MARGIN)
         wide = Window(
@@ -61,13 +61,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="it gets a subfolder for each picture")
     parser.add_argument("tiles", type=Path, nargs="+")
+    parser.add_argument("--co", action="append", default=[], help="a creation option, KEY=VALUE")
     options = parser.parse_args()
+    creation = dict(option.lower().split("=") for option in options.co)
     for name in PICTURES:
         (options.folder / name).mkdir(parents=True, exist_ok=True)
     mosaic = options.folder / "mosaic.vrt"
     subprocess.run(["gdalbuildvrt", "-q", "-overwrite", mosaic, *options.tiles], check=True)
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(partial(draw, mosaic, options.folder), options.tiles))
+        list(pool.map(partial(draw, mosaic, options.folder, creation), options.tiles))
 
 
 if __name__ == "__main__":
