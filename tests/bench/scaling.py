@@ -126,6 +126,7 @@ class Row:
 
 ROWS = {
     "pages": Row(pages, 100),
+    "more-pages": Row(pages, 1000),
     "bands": Row(bands, 100),
     "tiles": Row(tiles, 90),
     "mosaic": Row(tiles_of_a_mosaic, 90, most_growth=2),
@@ -156,7 +157,7 @@ def main() -> int:
         row = ROWS[name]
         small, large = (measure(options, row, count) for count in (row.count, 10 * row.count))
         print(
-            f"{name:8} {row.count:4}: {small:5.2f} s  {10 * row.count:5}: {large:5.2f} s  "
+            f"{name:10} {row.count:4}: {small:5.2f} s  {10 * row.count:5}: {large:5.2f} s  "
             f"{large / small:4.1f} times (target: at most {row.most_growth})",
             flush=True,
         )
