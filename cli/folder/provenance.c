@@ -80,6 +80,13 @@ static clplace_status compare_context(entry *self, const json_t *recorded, bool 
     return CLPLACE_OK;
 }
 
+/* Whether CMYK is read as inks depends on all branches of a run. */
+static bool has_same_inks(const json_t *record)
+{
+    const json_t *inks = json_object_get(record, "inks");
+    return !inks || json_is_true(inks) == cli_sources_have_inks();
+}
+
 /* *reason stays NULL for a finished output. */
 static clplace_status judge(entry *self, const json_t *record, const char **reason)
 {
@@ -99,6 +106,9 @@ static clplace_status judge(entry *self, const json_t *record, const char **reas
         *reason = "it was made with another cell size or unit of height";
     else if (self->range.origin && !cli_range_equals(cli_recorded_range(record), self->range))
         *reason = "it was stretched over another range";
+    else if (!has_same_inks(record))
+        *reason = cli_sources_have_inks() ? "its input was read as RGB, and not as CMYK"
+                                          : "its input was read as CMYK, and not as RGB";
     if (*reason)
         return CLPLACE_OK;
     bool is_same = false;
@@ -126,7 +136,9 @@ static bool is_provisional(cli_range range)
 
 static clplace_status make_record(entry *self, char **text)
 {
+    cli_filter_input *input = self->subject.input;
     CLP_TRY(cli_identity_read(self->identity));
+    CLP_TRY(cli_filter_input_open(input, self->subject.request));
     if (self->subject.has_context) {
         CLP_TRY(stamp_context(self));
         CLP_TRY(read_context(self));
@@ -143,6 +155,8 @@ static clplace_status make_record(entry *self, char **text)
     if ((!self->geometry || json_object_set(record, "geometry", self->geometry) == 0) &&
         (!self->range.origin ||
          json_object_set_new(record, "range", cli_range_json(self->range)) == 0) &&
+        (!input->source->raster.is_cmyk ||
+         json_object_set_new(record, "inks", json_boolean(cli_sources_have_inks())) == 0) &&
         (!is_provisional(self->range) ||
          json_object_set_new(record, "provisional_range", json_true()) == 0))
         *text = cli_record_text(record);
@@ -203,7 +217,7 @@ static void reuse_context(entry *self, const entry *first)
     }
 }
 
-/* An output's record is the same whichever other branches run beside it. */
+/* Apart from its inks, an output's record is the same whichever other branches run beside it. */
 static clplace_status consult_about(entry *self, const entry *first, const cli_geometry *geometry,
                                     cli_decision *decision)
 {

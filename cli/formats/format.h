@@ -45,6 +45,7 @@ typedef struct cli_raster {
     bool is_mask_of_gaps;  /* `mask` marks only gaps, in an integer raster without a nodata */
     bool is_float16;       /* the file stores its float32 cells in 16 bits */
     int bits;              /* The file packs its bytes into so many, or else this is 0. */
+    bool is_cmyk;          /* It is read as inks or as RGB; see cli_sources_keep_inks(). */
     bool is_text;          /* Text has no type of its own, so the guessed one may be widened. */
     clplace_type own_type; /* It is 0 unless `type` has been widened. */
     cli_voids *voids;      /* Each band has an entry while they are watched; see raster/voids.h. */

@@ -69,6 +69,18 @@ START_TEST(tables_are_tiles_if_they_are_grids)
 }
 END_TEST
 
+START_TEST(a_damaged_table_fails_only_itself_and_its_neighbours)
+{
+    write_text("a.csv", "x,y,z\n0,1,1\n1,1,2\n0,0,3\n1,0,4\n");
+    write_text("b.csv", "x,y,z\n2,1,5\n3,1,6\n2,0,7\n3,0,8\n");
+    write_text("c.csv", "x,y,z\n4,1,5\n5,1,sea\n4,0,7\n5,0,8\n");
+    assert_contains(
+        run_folder(MAXIMUM "--output-dir out a.csv b.csv c.csv", "out/a.csv||b.csv c.csv").err,
+        "sea");
+    assert_contains(test_read_file("out/a.csv", NULL), "0,1,4\n1,1,7\n0,0,4\n1,0,7\n");
+}
+END_TEST
+
 START_TEST(a_vrt_of_tiles_elsewhere_is_an_input)
 {
     make_tiles("", "tif");
@@ -96,6 +108,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_the_tiles_of_a_folder_are_filtered);
     add_table_test(tests, a_damaged_tile_fails_and_a_sidecar_does_not, kinds);
     tcase_add_test(tests, tables_are_tiles_if_they_are_grids);
+    tcase_add_test(tests, a_damaged_table_fails_only_itself_and_its_neighbours);
     tcase_add_test(tests, a_vrt_of_tiles_elsewhere_is_an_input);
     tcase_add_test(tests, a_folder_that_cannot_be_meant_is_refused);
 }

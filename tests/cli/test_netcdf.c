@@ -429,6 +429,64 @@ START_TEST(a_tile_of_a_vrt_has_the_same_holes)
 }
 END_TEST
 
+START_TEST(a_vrt_that_averages_a_tile_leaves_out_its_holes)
+{
+    const cube made = start_cube("sx", GDT_Int16);
+    ck_assert(GDALMDArraySetNoDataValueAsDouble(made.array, -900));
+    const array cells = cells_for("sx");
+    for (int64_t i = 0; i < array_count(cells); i++)
+        array_set(cells, i, i == 0 ? -900 : 40);
+    finish_cube(made, cells);
+    translate("-of VRT -r average -outsize 5 2", "in.nc", "half.vrt");
+    const array half = read_last_band("half.vrt");
+    for (int64_t i = 0; i < array_count(half); i++)
+        ck_assert(array_get(half, i) == 40);
+}
+END_TEST
+
+/* signed.tif has a hole and then -1. plain.tif has unsigned bytes, and lies to the west of it. */
+static void make_signed_bytes(void)
+{
+    make_whole(1, NULL);
+    translate("-ot Byte -srcwin 0 0 4 2", "whole.tif", "plain.tif");
+    translate(CLI_GDAL_HAS_INT8
+                  ? "-ot Int8 -a_nodata -128 -srcwin 4 0 4 2"
+                  : "-ot Byte -co PIXELTYPE=SIGNEDBYTE -a_nodata -128 -srcwin 4 0 4 2",
+              "whole.tif", "signed.tif");
+    GDALDatasetH raster = GDALOpen("signed.tif", GA_Update);
+    assert_gdal(GDALRasterIO(GDALGetRasterBand(raster, 1), GF_Write, 0, 0, 2, 1,
+                             (int8_t[]){-128, -1}, 2, 1, cli_gdal_type(CLPLACE_INT8), 0, 0));
+    GDALClose(raster);
+}
+
+START_TEST(a_vrt_of_signed_bytes_is_read_right_or_refused)
+{
+    make_signed_bytes();
+    const array alone = read_last_band("signed.tif");
+    ck_assert(isnan(array_get(alone, 0)) && array_get(alone, 1) == -1);
+    translate("-of VRT", "signed.tif", "copy.vrt");
+    assert_same_array(read_last_band("copy.vrt"), alone);
+
+    translate(CLI_GDAL_HAS_INT8 ? "-of netCDF" : "-of netCDF -co PIXELTYPE=SIGNEDBYTE",
+              "signed.tif", "signed.nc");
+    build_vrt("", "signed.tif", "a.vrt");
+    warp("-of VRT", "signed.tif", "b.vrt");
+    build_vrt("", "signed.nc", "c.vrt");
+    build_vrt("", "NETCDF:signed.nc:Band1", "d.vrt");
+    for (char name[] = "a.vrt"; *name <= 'd'; ++*name) {
+        if (CLI_GDAL_HAS_INT8)
+            assert_same_array(read_last_band(name), alone);
+        else
+            assert_refused(test_format("filter minimum --size 1 %s out.tif", name), 1,
+                           "a VRT misreads signed bytes");
+    }
+    if (!CLI_GDAL_HAS_INT8) {
+        build_vrt("", "plain.tif signed.tif", "mixed.vrt");
+        assert_refused(MINIMUM "mixed.vrt out.tif", 1, "signed.tif': a VRT misreads signed bytes");
+    }
+}
+END_TEST
+
 /* The variable has several blocks and bands, and its rows run northwards. */
 START_TEST(a_large_tile_keeps_its_cells_and_is_opened_only_when_needed)
 {
@@ -578,6 +636,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_classic_file_that_lacks_one_byte_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_cell_that_was_never_written_is_a_hole_in_any_order_of_axes, 0, 2);
     add_table_test(tests, a_tile_of_a_vrt_has_the_same_holes, markings);
+    tcase_add_test(tests, a_vrt_that_averages_a_tile_leaves_out_its_holes);
+    tcase_add_test(tests, a_vrt_of_signed_bytes_is_read_right_or_refused);
     tcase_add_test(tests, a_large_tile_keeps_its_cells_and_is_opened_only_when_needed);
     tcase_add_test(tests, the_default_fill_is_a_hole_and_declares_no_other);
     tcase_add_test(tests, one_of_several_variables_is_named);

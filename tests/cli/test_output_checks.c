@@ -132,6 +132,8 @@ START_TEST(what_cannot_be_converted_is_refused_by_name)
     assert_gdal(GDALSetGeoTransform(raster, (double[]){0, 2, 1, 42, 1, -2}));
     GDALClose(raster);
     assert_refused(COPY "plain.tif out.asc", 2, "AAIGrid cannot hold a rotated grid");
+    translate("-srcwin 0 0 5 1", "in/nan.tif", "row.tif");
+    assert_refused(COPY "row.tif out.xyz", 2, "XYZ cannot hold a single row");
 }
 END_TEST
 
@@ -339,6 +341,12 @@ START_TEST(floats_stay_exact_and_their_holes_are_marked)
         ck_assert_int_eq(holes[i], isnan(array_get(cells, i)) != 0);
     GDALClose(output);
     assert_same_ground("out.grb2", "south.tif");
+
+    /* Now the input has a mask and no nodata. */
+    run_silently(COPY "out.grb2 again.grb2");
+    output = raster_open("again.grb2");
+    ck_assert_mem_eq(raster_holes(output, 1), holes, (size_t)RASTER_ROWS * RASTER_COLUMNS);
+    GDALClose(output);
 }
 END_TEST
 

@@ -369,6 +369,23 @@ START_TEST(inks_stay_inks_on_every_page)
 }
 END_TEST
 
+START_TEST(an_output_in_rgb_is_stale_once_inks_can_be_kept)
+{
+    GDALClose(raster_create("in.tif", GDT_Byte, 4, "PHOTOMETRIC=CMYK"));
+    const char *alone = COPY "--name low --update --output-dir out in.tif";
+    run_folder(COPY
+               "--name low + minimum --size 1 --stretch 0,9 --name shown --output-dir out in.tif",
+               "out/low/in.tif out/shown/in.tif||");
+    run_folder(alone, "out/low/in.tif||");
+    GDALDatasetH files[] = {raster_open("GTIFF_RAW:out/low/in.tif"),
+                            raster_open("GTIFF_RAW:in.tif")};
+    assert_same_array(raster_band(files[0], 4), raster_band(files[1], 4));
+    GDALClose(files[0]);
+    GDALClose(files[1]);
+    run_folder(alone, "|out/low/in.tif|");
+}
+END_TEST
+
 START_TEST(the_name_of_an_envi_band_does_not_grow)
 {
     write_text("a.hdr", "ENVI\nsamples = 2\nlines = 2\nbands = 1\ndata type = 1\ninterleave = bsq\n"
@@ -426,6 +443,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, packed_bits_stay_packed);
     tcase_add_test(tests, results_that_may_need_more_bits_get_bytes);
     tcase_add_test(tests, inks_stay_inks_on_every_page);
+    tcase_add_test(tests, an_output_in_rgb_is_stale_once_inks_can_be_kept);
     tcase_add_test(tests, the_orientation_survives);
     tcase_add_test(tests, an_envi_header_survives_without_its_stale_parts);
     tcase_add_test(tests, each_domain_survives_or_is_named);

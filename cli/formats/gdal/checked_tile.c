@@ -45,6 +45,8 @@ static clplace_status open_source(tile *self)
     const cli_raster *raster = &tiff->source->raster;
     if (raster->rank != 2 || cli_raster_data_bands(raster, raster->band_count) < raster->band_count)
         return cli_fail("it is neither a text grid nor a netCDF variable");
+    if (raster->type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
+        return cli_fail(CLI_VRT_LOSES_SIGN);
     if (kind == CLI_TEXT_POINTS)
         CLP_TRY(find_order(self->path, raster, &tiff->flips_rows));
     return cli_virtual_tiff_open(tiff);

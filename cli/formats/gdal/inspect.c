@@ -24,6 +24,12 @@ static clplace_type band_type(GDALRasterBandH band)
     return type;
 }
 
+bool cli_gdal_hides_sign(GDALDatasetH dataset)
+{
+    return !CLI_GDAL_HAS_INT8 && GDALGetRasterCount(dataset) > 0 &&
+           band_type(GDALGetRasterBand(dataset, 1)) == CLPLACE_INT8;
+}
+
 static cli_number declared_nodata(GDALRasterBandH band)
 {
     int is_set = 0;

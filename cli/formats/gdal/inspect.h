@@ -16,6 +16,9 @@ bool cli_gdal_is_alpha(GDALDatasetH dataset, int band);
 /* A mask counts only if it says more than the band's nodata and the alpha bands do. */
 cli_mask_kind cli_gdal_mask_kind(GDALRasterBandH band);
 
+/* Whether GDAL shows the dataset's signed bytes as unsigned ones, as it does before release 3.7. */
+bool cli_gdal_hides_sign(GDALDatasetH dataset);
+
 /* Whether the band is float32 that its file stores in 16 bits. */
 bool cli_gdal_is_float16(GDALRasterBandH band);
 

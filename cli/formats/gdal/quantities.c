@@ -105,16 +105,20 @@ static header *find_header(const listing *self, const char *name)
     return NULL;
 }
 
-static clplace_status open_tile(const level *outer, header *file)
+static clplace_status open_tile(const level *outer, const cli_vrt_source *source, header *file)
 {
-    file->vrt = &file->nested;
     GDALDatasetH dataset = cli_vrt_open_source(&outer->nesting, file->name);
-    if (!dataset)
-        return CLPLACE_OK;
-    clplace_status status = read_header(dataset, file);
-    if (status == CLPLACE_OK)
+    clplace_status status = dataset ? cli_vrt_check_sign(source, dataset) : CLPLACE_OK;
+    if (dataset && status == CLPLACE_OK)
         status = cli_vrt_read(dataset, &file->nested);
+    if (dataset && status == CLPLACE_OK)
+        status = read_header(dataset, file);
     cli_gdal_discard(&dataset);
+    /* A mosaic serves many inputs, and each that reaches this tile must meet the same failure. */
+    if (status == CLPLACE_OK)
+        file->vrt = &file->nested;
+    else
+        cli_vrt_clear(&file->nested);
     return status;
 }
 
@@ -191,7 +195,7 @@ static clplace_status list_source(const listing *self, const level *outer,
     if (!file)
         return clp_fail_host_memory();
     if (!file->vrt)
-        CLP_TRY(open_tile(outer, file));
+        CLP_TRY(open_tile(outer, source, file));
     if (file->is_being_listed || source->band < 0 || source->band >= file->band_count)
         return CLPLACE_OK;
     const size_t first = self->list->count;

@@ -172,8 +172,13 @@ bool cli_remedy_for(const cli_finding *finding, GDALDriverH driver, const cli_sa
 bool cli_has_bare_nan(const cli_finding *finding, const cli_sample *sample)
 {
     const cli_sink_plan *plan = sample->plan;
-    return plan->nodata.is_set && isnan(plan->nodata.exact) && cli_sample_has_holes(sample) &&
-           !plan->has_mask && !cli_number_equals(finding->nodata, plan->nodata);
+    const bool is_declared = finding->nodata.is_set && isnan(finding->nodata.exact);
+    /* A file that has lost its mask passes the check if the masked cells are NaN. */
+    const bool has_nan_holes = plan->nodata.is_set
+                                   ? isnan(plan->nodata.exact)
+                                   : plan->has_mask && clp_type_is_float(plan->type);
+    return has_nan_holes && cli_sample_has_holes(sample) && !is_declared &&
+           !(plan->has_mask && finding->has_mask);
 }
 
 bool cli_remedy_for_bare_nan(const cli_finding *finding, GDALDriverH driver,

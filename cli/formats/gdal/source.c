@@ -58,6 +58,7 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
         return cli_fail("it is neither an NPY file nor a raster that GDAL knows");
     }
     CLP_TRY(status);
+    source->base.raster.is_cmyk = cli_tiff_hides_inks(source->dataset);
     if (cli_sources_have_inks())
         CLP_TRY(cli_tiff_reopen_with_inks(&source->dataset));
     CLP_TRY(cli_netcdf_open(&source->dataset, source->is_tile, &source->netcdf));

@@ -297,7 +297,10 @@ bool cli_text_grid_open_header(const char *path, cli_source **source)
         cli_gdal_source_new(path, source) != CLPLACE_OK)
         return false;
     if (cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL) == CLPLACE_OK) {
-        (*source)->raster.is_text = true;
+        cli_raster *raster = &(*source)->raster;
+        raster->is_text = true;
+        /* GDAL narrows the whole numbers of a table, which would set it apart from sound tiles. */
+        raster->type = clp_type_is_float(raster->type) ? raster->type : CLPLACE_INT32;
         return true;
     }
     cli_source_close(*source);

@@ -10,13 +10,18 @@ bool cli_tiff_has_inks(GDALDatasetH dataset)
     return has_inks;
 }
 
-clplace_status cli_tiff_reopen_with_inks(GDALDatasetH *dataset)
+bool cli_tiff_hides_inks(GDALDatasetH dataset)
 {
     const char *colours =
-        cli_gdal_is_driver(GDALGetDatasetDriver(*dataset), "GTiff")
-            ? GDALGetMetadataItem(*dataset, "SOURCE_COLOR_SPACE", "IMAGE_STRUCTURE")
+        cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "GTiff")
+            ? GDALGetMetadataItem(dataset, "SOURCE_COLOR_SPACE", "IMAGE_STRUCTURE")
             : NULL;
-    if (!colours || !EQUAL(colours, "CMYK"))
+    return colours && EQUAL(colours, "CMYK");
+}
+
+clplace_status cli_tiff_reopen_with_inks(GDALDatasetH *dataset)
+{
+    if (!cli_tiff_hides_inks(*dataset))
         return CLPLACE_OK;
     char *name = CPLStrdup(CPLSPrintf(CLI_TIFF_RAW_PREFIX "%s", GDALGetDescription(*dataset)));
     cli_gdal_discard(dataset);

@@ -10,6 +10,9 @@
 /* Whether the first bands are cyan, magenta, yellow and black. Accepts NULL. */
 bool cli_tiff_has_inks(GDALDatasetH dataset);
 
+/* Whether it is a TIFF whose inks GDAL converts. */
+bool cli_tiff_hides_inks(GDALDatasetH dataset);
+
 /* Replaces a TIFF that GDAL converts by one that shows its inks. After a failure it is NULL. */
 clplace_status cli_tiff_reopen_with_inks(GDALDatasetH *dataset);
 

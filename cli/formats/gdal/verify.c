@@ -334,14 +334,26 @@ static clplace_status check_cells(reading *self)
     return CLPLACE_OK;
 }
 
+static clplace_status check_spacing(const reading *self)
+{
+    const cli_sample *sample = self->sample;
+    if (!cli_gdal_is_driver(self->driver, "XYZ") || MIN(sample->width, sample->height) > 1)
+        return CLPLACE_OK;
+    return clp_fail_argument("XYZ cannot hold a single %s, since only the spacing of its points "
+                             "gives the cell size" ADVICE,
+                             sample->height == 1 ? "row" : "column");
+}
+
 static clplace_status check(reading *self)
 {
     const cli_sink_plan *plan = self->sample->plan;
+    CLP_TRY(check_spacing(self));
     CLP_TRY(open_page(self, 0));
     CLP_TRY(check_end(self));
     CLP_TRY(check_shape(self));
     GDALRasterBandH first = GDALGetRasterBand(self->file, 1);
     self->finding->nodata = nodata_of(first, type_of(self, first));
+    self->finding->has_mask = (GDALGetMaskFlags(first) & GMF_PER_DATASET) != 0;
     CLP_TRY(check_place(self));
     CLP_TRY(check_scales(self));
     CLP_TRY(cli_gdal_check_class_names(plan, self->staging->destination, self->file));

@@ -18,8 +18,8 @@ typedef enum cli_flaw {
 
 typedef struct cli_finding {
     cli_flaw flaw;
-    cli_number nodata; /* These two tell what the file declares. */
-    bool has_transform;
+    cli_number nodata; /* These three tell what the file declares. */
+    bool has_transform, has_mask;
 } cli_finding;
 
 /* Fails with the first fault that it finds. Without one, it warns of what else has been lost. */

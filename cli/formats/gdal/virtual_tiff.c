@@ -4,15 +4,18 @@
 #include "base/region.h"
 #include "base/type.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
     BLOCK_SIDE = 256,
     BLOCK_STEP = 16, /* A TIFF's blocks have multiples of this for their sides. */
     BIG_TIFF = 43,
-    BYTE = 1, /* These two are types of a tag's values, which libtiff converts as needed. */
+    BYTE = 1, /* These three are types of a tag's values, which libtiff converts as needed. */
+    ASCII = 2,
     LONG8 = 16,
-    TAG_COUNT = 12,
+    TAG_COUNT = 13,
+    NODATA_SIZE = 32,
     MIN_IS_BLACK = 1,
     SEPARATE_BANDS = 2
 };
@@ -28,6 +31,8 @@ typedef struct __attribute__((packed)) directory {
     uint64_t start, tag_count;
     tag tags[TAG_COUNT];
     uint64_t next;
+    char
+        nodata[NODATA_SIZE]; /* Without it, a VRT that resamples would mix the marker into cells. */
 } directory;
 
 static uint64_t count_blocks(const cli_virtual_tiff *tiff)
@@ -48,30 +53,33 @@ static directory describe(const cli_virtual_tiff *tiff)
     const uint64_t format = clp_type_is_float(tiff->type)    ? 3
                             : clp_type_is_signed(tiff->type) ? 2
                                                              : 1;
-    return (directory){(CPL_IS_LSB ? 'I' : 'M') * 0x101,
-                       BIG_TIFF,
-                       sizeof(uint64_t),
-                       .start = offsetof(directory, tag_count),
-                       TAG_COUNT,
-                       {
-                           {256, LONG8, 1, (uint64_t)raster->shape[1]},        /* ImageWidth */
-                           {257, LONG8, 1, (uint64_t)raster->shape[0]},        /* ImageLength */
-                           {258, LONG8, 1, 8 * clplace_type_size(tiff->type)}, /* BitsPerSample */
-                           {262, LONG8, 1, MIN_IS_BLACK}, /* PhotometricInterpretation */
-                           {277, LONG8, 1, (uint64_t)raster->band_count}, /* SamplesPerPixel */
-                           {284, LONG8, 1, SEPARATE_BANDS},               /* PlanarConfiguration */
-                           {322, LONG8, 1, (uint64_t)tiff->block[1]},     /* TileWidth */
-                           {323, LONG8, 1, (uint64_t)tiff->block[0]},     /* TileLength */
-                           {324, LONG8, count, offsets},                  /* TileOffsets */
-                           {325, LONG8, count, sizes},                    /* TileByteCounts */
-                           {338, BYTE, extra_count, extras},              /* ExtraSamples */
-                           {339, LONG8, 1, format},                       /* SampleFormat */
-                       }};
+    return (directory){
+        (CPL_IS_LSB ? 'I' : 'M') * 0x101,
+        BIG_TIFF,
+        sizeof(uint64_t),
+        .start = offsetof(directory, tag_count),
+        TAG_COUNT,
+        .tags = {
+            {256, LONG8, 1, (uint64_t)raster->shape[1]},        /* ImageWidth */
+            {257, LONG8, 1, (uint64_t)raster->shape[0]},        /* ImageLength */
+            {258, LONG8, 1, 8 * clplace_type_size(tiff->type)}, /* BitsPerSample */
+            {262, LONG8, 1, MIN_IS_BLACK},                      /* PhotometricInterpretation */
+            {277, LONG8, 1, (uint64_t)raster->band_count},      /* SamplesPerPixel */
+            {284, LONG8, 1, SEPARATE_BANDS},                    /* PlanarConfiguration */
+            {322, LONG8, 1, (uint64_t)tiff->block[1]},          /* TileWidth */
+            {323, LONG8, 1, (uint64_t)tiff->block[0]},          /* TileLength */
+            {324, LONG8, count, offsets},                       /* TileOffsets */
+            {325, LONG8, count, sizes},                         /* TileByteCounts */
+            {338, BYTE, extra_count, extras},                   /* ExtraSamples */
+            {339, LONG8, 1, format},                            /* SampleFormat */
+            {42113, ASCII, NODATA_SIZE, offsetof(directory, nodata)}, /* GDAL_NODATA */
+        }};
 }
 
 static void write_header(const cli_virtual_tiff *tiff)
 {
-    const directory start = describe(tiff);
+    directory start = describe(tiff);
+    (void)snprintf(start.nodata, sizeof start.nodata, "%*.17g", NODATA_SIZE - 1, tiff->marker);
     memcpy(tiff->header, &start, sizeof start);
     const uint64_t count = count_blocks(tiff);
     for (uint64_t i = 0; i < 2 * count; i++) {

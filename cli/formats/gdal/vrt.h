@@ -23,7 +23,14 @@ typedef struct cli_vrt_source {
     bool is_warped;       /* Its cells may go anywhere. */
     double ratio, offset; /* A cell becomes cell * ratio + offset, */
     bool is_computed;     /* unless it passes through a table or a function. */
+    bool keeps_sign;      /* It only copies, and into a band that is marked as signed bytes. */
 } cli_vrt_source;
+
+#define CLI_VRT_LOSES_SIGN \
+    "a VRT misreads signed bytes before GDAL 3.7; filter the tiles themselves, with --output-dir"
+
+/* Fails if the source would take the signed bytes of `raster`, its own, for unsigned ones. */
+clplace_status cli_vrt_check_sign(const cli_vrt_source *source, GDALDatasetH raster);
 
 #define CLI_VRT_EVERYWHERE ((cli_rectangle){0, 0, INT_MAX, INT_MAX})
 
