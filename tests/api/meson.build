@@ -14,7 +14,7 @@ endif
 test(
   'install',
   executable('test_install', 'test_install.c', dependencies: support_dep),
-  suite: 'api',
+  suite: ['api', 'slow'],
   depends: [libclplace.get_shared_lib(), libclplace.get_static_lib(), clplace_program],
   env: test_env + {
     'CLPLACE_TEST_BUILD': meson.project_build_root(),

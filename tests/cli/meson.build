@@ -26,7 +26,7 @@ foreach name : cli_tests
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: cli_test_dep),
-    suite: ['cli'] + (name in ['data', 'operations'] ? ['values'] : []) + (name == 'data' ? ['slow'] : []),
+    suite: ['cli'] + (name in ['data', 'operations'] ? ['values'] : []) + (name in ['data', 'survey'] ? ['slow'] : []),
     env: cli_env,
     depends: [programs, sample_terrain],
     kwargs: test_options,
@@ -43,5 +43,5 @@ endforeach
 # fuzz.sh builds these with clang. Here they get the project's warnings and linters.
 foreach name : ['expression', 'npy_header', 'safetensors']
   static_library('fuzz_' + name, 'fuzz_' + name + '.c', dependencies: cli_dep)
-  test(name, find_program('fuzz.sh'), args: name, suite: 'fuzz', timeout: 300)
+  test(name, find_program('fuzz.sh'), args: name, suite: ['fuzz', 'slow'], timeout: 300)
 endforeach

@@ -36,5 +36,6 @@ rig_options = test_options + {'depends': [fault_layer, mock_icd, programs, helpe
 
 foreach name : ['cancel', 'crashes', 'fallback', 'proofs', 'queues', 'records', 'streams', 'warm', 'watchdog']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: rig_dep)
-  test(name, program, suite: 'faults', env: rig_env, kwargs: rig_options)
+  suites = ['faults'] + (name in ['cancel', 'proofs', 'warm'] ? ['slow'] : [])
+  test(name, program, suite: suites, env: rig_env, kwargs: rig_options)
 endforeach

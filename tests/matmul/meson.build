@@ -25,7 +25,8 @@ if clblast.found()
     'test_clblast_guards.c',
     dependencies: [product_dep, rig_dep, clblast],
   )
-  test('clblast_guards', program, suite: 'matmul', priority: 10, env: rig_env, kwargs: rig_options)
+  suites = ['matmul', 'slow']
+  test('clblast_guards', program, suite: suites, priority: 10, env: rig_env, kwargs: rig_options)
 endif
 
 clang = find_program('clang', required: false)

@@ -42,6 +42,7 @@ test(
 foreach name : ['cases', 'clipping', 'derivatives', 'large_conversions', 'reference', 'rules', 'signed_weights', 'statistics', 'weights']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep)
   suites = ['ops'] + (name in ['large_conversions', 'signed_weights', 'statistics'] ? ['values'] : [])
+  suites += name == 'statistics' ? ['slow'] : []
   test(name, program, suite: suites, env: test_env, kwargs: test_options)
 endforeach
 

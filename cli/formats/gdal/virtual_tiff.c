@@ -31,8 +31,8 @@ typedef struct __attribute__((packed)) directory {
     uint64_t start, tag_count;
     tag tags[TAG_COUNT];
     uint64_t next;
-    char
-        nodata[NODATA_SIZE]; /* Without it, a VRT that resamples would mix the marker into cells. */
+    /* Without this, a VRT that resamples would mix the marker into the cells. */
+    char nodata[NODATA_SIZE];
 } directory;
 
 static uint64_t count_blocks(const cli_virtual_tiff *tiff)
