@@ -483,6 +483,7 @@ START_TEST(a_vrt_of_signed_bytes_is_read_right_or_refused)
     if (!CLI_GDAL_HAS_INT8) {
         build_vrt("", "plain.tif signed.tif", "mixed.vrt");
         assert_refused(MINIMUM "mixed.vrt out.tif", 1, "signed.tif': a VRT misreads signed bytes");
+        assert_refused("filter minimum --size 1 mixed.vrt out.tif", 1, "misreads signed bytes");
     }
 }
 END_TEST
