@@ -1,4 +1,4 @@
-"""Times clplace beside OpenCV, scipy.ndimage, an FFT and a copy, and checks every result.
+"""Times clplace beside OpenCV, scipy, Bottleneck, an FFT and a copy, and checks every result.
 
 Contenders take turns, and a time is the median of their turns. Only ratios carry over from one
 run to the next.
@@ -23,7 +23,7 @@ from further_peers import FURTHER_PEERS
 from library import Library
 from options import add_common_options
 from peers import PEERS
-from rows import CORE_ROWS, EXTRA_ROWS, NODATA, TARGET_ROWS, Array, Call, Results, Row, heights
+from rows import CLIFFS, CORE_ROWS, EXTRA_ROWS, NODATA, TARGET_ROWS, Array, Call, Results, Row
 from targets import print_start_targets, print_targets
 
 # A contender that has spent this long on a row takes no further turn.
@@ -32,7 +32,7 @@ SECONDS_PER_CONTENDER = 4
 CELLS_PER_TURN = 1 << 20
 # A peer that would need most of a minute gets an eighth of the rows.
 SLOW_SHARE = 8
-NAME_WIDTH = 30
+NAME_WIDTH = 36
 
 
 @dataclass
@@ -61,13 +61,17 @@ def poisoned_like(source: Array) -> Array:
 def is_slow(name: str, row: Row) -> bool:
     if name == "pyclesperanto":
         return len(row.shape) == 2 and row.shape[0] // SLOW_SHARE > 2 * row.radius
-    return name == "scipy" and (row.parameter == "disk" or row.op == "median")
+    is_plane = len(row.shape) == 2
+    return (
+        name == "scipy" and is_plane and (row.parameter in ("disk", "ring") or row.op == "median")
+    )
 
 
 def enter_peers(row: Row, names: list[str]) -> list[Contender]:
     peers = []
-    for name in names:
-        source = heights(row.shape, row.dtype)
+    # A row with an axis of length 1 is compared only with the row that lacks it.
+    for name in [] if 1 in row.shape else names:
+        source = row.clean_source()
         if is_slow(name, row):
             source = source[: len(source) // SLOW_SHARE]
         output = poisoned_like(source)
@@ -145,7 +149,7 @@ def print_summary(results: Results, peer: str) -> None:
 
 def rows_matching(pattern: str) -> list[Row]:
     every = CORE_ROWS + EXTRA_ROWS
-    groups = {"core": CORE_ROWS, "targets": TARGET_ROWS, "extra": EXTRA_ROWS, "all": every}
+    groups = {"core": CORE_ROWS, "cliffs": CLIFFS, "targets": TARGET_ROWS, "all": every}
     rows = groups.get(pattern) or [row for row in every if fnmatch(row.name, pattern)]
     if not rows:
         raise argparse.ArgumentTypeError(f"no row matches {pattern!r}; see --list")
@@ -166,7 +170,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     usual = [name for name in PEERS if name not in FURTHER_PEERS]
-    add("rows", nargs="*", type=rows_matching, help="core (default), targets, extra, all, 'med*'")
+    add("rows", nargs="*", type=rows_matching, help="core (default), cliffs, targets, all, 'med*'")
     add("--peers", type=peer_list, default=usual, help=f"none, or some of {','.join(PEERS)}")
     add("--start", action="store_true", help="also time a start from cold caches, and a sweep")
     add("--chart", type=Path, metavar="FILE.svg", help="draw the rows that were timed")

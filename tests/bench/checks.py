@@ -10,7 +10,7 @@ SAMPLES = 40
 STATISTICS: dict[str, Callable[[Array], float]] = {
     "minimum": np.min,
     "maximum": np.max,
-    "median": np.median,
+    "median": lambda values: np.sort(values)[len(values) // 2],
     "std": np.std,
 }
 
@@ -21,7 +21,14 @@ class WrongResultError(Exception):
 
 def margin(name: str, row: Row) -> int:
     """How far from the edges a contender's border is not scipy's `reflect`."""
-    return row.radius if name in FURTHER_PEERS or (name, row.op) == ("opencv", "median") else 0
+    is_median = row.op == "median" and name in ("opencv", "bottleneck")
+    return row.radius if name in FURTHER_PEERS or is_median else 0
+
+
+def _inside(name: str, row: Row, shape: tuple[int, ...]) -> tuple[slice, ...]:
+    edges = [margin(name, row) if length > 1 else 0 for length in shape[: row.rank]]
+    edges += [0] * row.has_colours
+    return tuple(slice(edge, length - edge) for edge, length in zip(edges, shape, strict=True))
 
 
 def tolerance(row: Row, source: Array, *, is_peer: bool) -> float:
@@ -44,6 +51,8 @@ def _reflected(centre: int, radius: int, length: int) -> Array:
 def _exact(row: Row, weights: Array, source: Array, cell: tuple[int, ...]) -> float:
     if np.isnan(source[cell]):
         return float("nan")
+    if row.has_colours:
+        source, cell = source[..., cell[-1]], cell[:-1]
     axes = zip(cell, source.shape, strict=True)
     window = source[np.ix_(*(_reflected(centre, row.radius, length) for centre, length in axes))]
     counted = (weights != 0) & ~np.isnan(window)
@@ -60,10 +69,11 @@ def check_sample(name: str, row: Row, source: Array, output: Array) -> None:
     weights = row.weights()
     allowed = tolerance(row, source, is_peer=name != "clplace")
     random_cells = np.random.default_rng(3).integers(source.size, size=SAMPLES)
-    edge = margin(name, row)
+    inside = _inside(name, row, source.shape)
+    lowest, highest = [part.start for part in inside], [part.stop - 1 for part in inside]
     for index in (0, source.size - 1, *random_cells):
         place = np.unravel_index(index, source.shape)
-        cell = tuple(map(int, np.clip(place, edge, np.subtract(source.shape, edge + 1))))
+        cell = tuple(map(int, np.clip(place, lowest, highest)))
         exact = _exact(row, weights, source, cell)
         if not np.isclose(float(output[cell]), exact, rtol=0, atol=allowed, equal_nan=True):
             raise WrongResultError(f"{name}: cell {cell} is {output[cell]}, not {exact}")
@@ -72,8 +82,7 @@ def check_sample(name: str, row: Row, source: Array, output: Array) -> None:
 def check_whole(name: str, row: Row, source: Array, theirs: Array, ours: Array) -> None:
     """Compares every cell of clplace's result with a peer's."""
     allowed = tolerance(row, source, is_peer=True) + tolerance(row, source, is_peer=False)
-    edge = margin(name, row)
-    inside = tuple(slice(edge, length - edge) for length in source.shape)
+    inside = _inside(name, row, source.shape)
     ours, theirs = ours[inside], theirs[inside]
     worst = float(np.abs(np.subtract(ours, theirs, dtype=np.result_type(ours, "f4"))).max())
     if not worst <= allowed:

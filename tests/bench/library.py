@@ -148,7 +148,7 @@ class Library:
 
         with ExitStack() as stack:
             arrays = [stack.enter_context(self.wrap(array)) for array in (source, output)]
-            if row.parameter == "weights":
+            if row.op == "correlate":
                 step.weights = stack.enter_context(self.wrap(row.weights()))
             arguments = (byref(step), c_size_t(1), *arrays, byref(options))
             yield lambda: self._run(self._c.clplace_filter, arguments, report)
@@ -196,10 +196,13 @@ class Library:
         step.op = OPERATIONS[row.op]
         if row.parameter == "disk":
             step.disk = row.value
-        elif row.parameter != "weights":
+        elif row.op != "correlate":
             per_axis = getattr(step, row.parameter)
             per_axis.count = 1
             per_axis.values[0] = row.value
+        if row.has_colours:
+            step.axes.count = 2
+            step.axes.values[:2] = (0, 1)
         return step
 
     @contextmanager

@@ -15,7 +15,24 @@ from unittest.mock import patch
 import numpy as np
 from checks import check_sample
 from library import Library
-from rows import CORE_ROWS, LONG_WINDOWS, MEDIANS, OTHER_ARRAYS, WITH_HOLES, Results, Row
+from rows import (
+    BYTE_MEDIANS,
+    CLIFFS,
+    COLOURS,
+    CORE_ROWS,
+    CORRELATIONS,
+    FLOAT_MEDIANS,
+    LARGE_RANKS,
+    LONG_WINDOWS,
+    MEDIANS,
+    NARROW_CELLS,
+    OTHER_ARRAYS,
+    SERIES_MEDIANS,
+    UNIT_AXES,
+    WITH_HOLES,
+    Results,
+    Row,
+)
 
 SWEPT_SIGMAS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 65, 80, 100, 150, 200)
 
@@ -32,7 +49,7 @@ class Target:
         is_met = self.measured <= self.bound if self.is_ceiling else self.measured >= self.bound
         wanted = f"{'at most' if self.is_ceiling else 'at least'} {self.bound:g}{self.unit}"
         measured = f"{self.measured:.3g}{self.unit}"
-        return f"{self.name:56} {measured:>8}  {wanted:14} {'met' if is_met else 'MISSED'}"
+        return f"{self.name:76} {measured:>8}  {wanted:14} {'met' if is_met else 'MISSED'}"
 
 
 def _leads(results: Results, rows: list[Row], peer: str, bound: float) -> Iterator[Target]:
@@ -48,26 +65,50 @@ def _costs(results: Results, pairs: list[tuple[Row, Row]], bound: float) -> Iter
             yield Target(f"{row.name} over {base.name}", ratio, bound, is_ceiling=True)
 
 
+def _mean_and_worst(name: str, leads: list[Target], count: int, bound: float) -> Iterator[Target]:
+    if len(leads) == count:
+        yield Target(name, statistics.geometric_mean(lead.measured for lead in leads), bound)
+        yield min(leads, key=lambda lead: lead.measured)
+
+
 def _core(results: Results) -> Iterator[Target]:
-    near_copy = [row for row in CORE_ROWS if (row.parameter, row.value) == ("size", 3)]
-    others = [row for row in CORE_ROWS if row not in near_copy]
-    groups = [
-        list(_leads(results, others, "opencv", 1)),
-        list(_leads(results, near_copy, "opencv", 0.9)),
-    ]
-    ratios = [target.measured for group in groups for target in group]
-    if len(ratios) == len(CORE_ROWS):
-        yield Target("core rows against opencv", statistics.geometric_mean(ratios), 4)
-        yield from (min(group, key=lambda target: target.measured) for group in groups)
+    leads = list(_leads(results, CORE_ROWS, "opencv", 1))
+    has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text(encoding="utf-8")
+    return _mean_and_worst(
+        "core rows against opencv", leads, len(CORE_ROWS), 5 if has_avx512 else 4
+    )
+
+
+def _cliffs(results: Results) -> Iterator[Target]:
+    leads: list[Target] = []
+    for row in CLIFFS:
+        peers = {k: v for k, v in results.get(row, {}).items() if k not in ("clplace", "copy")}
+        if peers:
+            leads += _leads(results, [row], min(peers, key=peers.__getitem__), 0.8)
+    return _mean_and_worst("cliffs against the fastest peer", leads, len(CLIFFS), 1.5)
+
+
+def _float_medians(results: Results) -> Iterator[Target]:
+    for narrow, row in FLOAT_MEDIANS:
+        if row in results and "opencv" in results.get(narrow, {}):
+            ratio = results[narrow]["opencv"] / results[row]["clplace"]
+            yield Target(f"{row.name} against opencv's uint8", ratio, 1)
 
 
 def print_targets(results: Results) -> None:
     """Leaves out those whose rows or peers were not timed."""
     for target in (
         *_core(results),
+        *_cliffs(results),
+        *_costs(results, LARGE_RANKS, 3),
+        *_float_medians(results),
+        *_leads(results, BYTE_MEDIANS + CORRELATIONS, "opencv", 0.8),
+        *_leads(results, SERIES_MEDIANS, "bottleneck", 0.8),
+        *_leads(results, NARROW_CELLS + COLOURS, "opencv", 1),
+        *_costs(results, UNIT_AXES, 1.1),
         *_leads(results, [Row("gaussian", "sigma", 50)], "fft", 4),
         *_costs(results, LONG_WINDOWS, 2),
-        *_costs(results, WITH_HOLES, 2.5),
+        *_costs(results, WITH_HOLES, 2),
         *_leads(results, MEDIANS[:2], "opencv", 1),
         *_leads(results, MEDIANS[2:], "scipy", 30),
         *_leads(results, OTHER_ARRAYS, "scipy", 8),
@@ -84,7 +125,7 @@ def _first_result(path: Path, device: str) -> Target:
         call()
         seconds = time.perf_counter() - start
     check_sample("clplace", row, source, output)
-    return Target("the first result from cold caches", seconds, 3, is_ceiling=True, unit=" s")
+    return Target("the first result from cold caches", seconds, 2, is_ceiling=True, unit=" s")
 
 
 def _sweep(path: Path, device: str) -> Target:
