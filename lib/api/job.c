@@ -1,8 +1,9 @@
 #include "api/job.h"
 
 #include "base/sized.h"
-#include "graph/run.h"
+#include "exec/sweeping.h"
 #include "memory/array.h"
+#include "plan/sweep_choice.h"
 
 #include <stdlib.h>
 
@@ -96,8 +97,12 @@ clplace_status clp_job_execute(const clplace_job *job, clplace_job_arrays arrays
     clp_job_run run;
     clp_totals_init(&totals, job);
     clp_job_run_init(&run, job, arrays, &totals);
-    clplace_status status =
-        plan ? clp_list_plans(&run.operation, call, plan) : clp_execute(&run.operation, call);
+    clp_sweeps sweeps;
+    clplace_status status = clp_choose_sweeps(&run, call, &sweeps);
+    if (status == CLPLACE_OK)
+        status = plan ? clp_list_sweep_plans(&sweeps, &run.operation, call, plan)
+                      : clp_execute_sweeps(&sweeps, &run.operation, call);
+    clp_sweeps_clear(&sweeps);
     if (status == CLPLACE_OK && !plan)
         status = clp_totals_write(&totals, arrays);
     if (!plan)

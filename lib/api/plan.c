@@ -80,6 +80,49 @@ clplace_status clp_list_plans(clp_operation *operation, const clp_call *call, cl
     return status;
 }
 
+static void add_candidate(clplace_candidate *total, const clplace_candidate *more)
+{
+    if (more->reason[0] && !total->reason[0] && !total->is_chosen) {
+        *total = *more;
+        total->is_chosen = false;
+    }
+    if (total->reason[0])
+        return;
+    total->tiles += more->tiles;
+    total->seconds += more->seconds;
+    total->transfer_seconds += more->transfer_seconds;
+    total->compute_seconds += more->compute_seconds;
+    total->overlap_seconds += more->overlap_seconds;
+    /* The sweeps open a device once, and share most of their programs. */
+    total->setup_seconds =
+        isnan(total->seconds) ? NAN : fmax(total->setup_seconds, more->setup_seconds);
+}
+
+/* Lists for one call have the same candidates in the same order, but for a fallback at the end. */
+static clplace_status add_sweep(clplace_plan *total, clp_sweep *sweep, const clp_call *call)
+{
+    clplace_plan *more;
+    CLP_TRY(clp_list_plans(&sweep->run.operation, call, &more));
+    for (int i = 0; i < total->count && i < more->count; i++)
+        add_candidate(&total->candidates[i], &more->candidates[i]);
+    free(more);
+    return CLPLACE_OK;
+}
+
+clplace_status clp_list_sweep_plans(const clp_sweeps *sweeps, clp_operation *whole,
+                                    const clp_call *call, clplace_plan **plan)
+{
+    clplace_status status =
+        clp_list_plans(sweeps->count > 0 ? &sweeps->list[0].run.operation : whole, call, plan);
+    for (int i = 1; i < sweeps->count && status == CLPLACE_OK; i++)
+        status = add_sweep(*plan, &sweeps->list[i], call);
+    if (status != CLPLACE_OK) {
+        free(*plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
 clplace_status clp_plan_begin(clp_call *call, clplace_runtime *runtime, clplace_report *unseen,
                               clplace_plan **plan)
 {

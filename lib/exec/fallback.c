@@ -103,7 +103,7 @@ static void report_task(const clp_task *task, const clp_call *call, clplace_stat
         if (report->fell_back && !clp_device_list_has(&task->failed, device))
             clp_device_names_append(finishers, sizeof finishers, device->selector);
     }
-    if (status == CLPLACE_OK && report->fell_back)
+    if (status == CLPLACE_OK && report->fell_back && !call->has_warned_of_fallback)
         clp_log(&call->settings->logger, CLPLACE_LOG_WARNING, "fell back to %s: %s", finishers,
                 report->fallback_reason);
 }

@@ -11,7 +11,9 @@
 
 enum {
     CLP_MAX_NODE_INPUTS = 16,
-    CLP_MAX_SHARERS = 4
+    CLP_MAX_SHARERS = 4,
+    CLP_MAX_PARTS = CLPLACE_MAX_RANK + 1,
+    CLP_MAX_CARRIED = 3
 };
 
 typedef struct clp_node clp_node;
@@ -23,6 +25,17 @@ typedef struct clp_job_shape {
     int order[CLPLACE_MAX_RANK]; /* Axis i here is the caller's axis order[i]. */
 } clp_job_shape;
 
+/*
+ * A node of one input may also run as parts, one after another, whose halos add up to its own. The
+ * first part reads the input, and the last gives the results. In between, each part carries one
+ * buffer of cells to the next, or more if cells may be missing.
+ */
+typedef struct clp_division {
+    int part_count; /* It is 0 if the node cannot be divided. */
+    int carried_for_holes;
+    int64_t halos[CLP_MAX_PARTS][CLPLACE_MAX_RANK];
+} clp_division;
+
 /* A node as fitted to one job. It starts from what the node's `check` has found. */
 typedef struct clp_fitted_node {
     const clp_node *node;
@@ -33,6 +46,7 @@ typedef struct clp_fitted_node {
     bool makes_holes;  /* Results may be missing where no cell is. */
     bool is_mean;      /* Results lie within the range of the cells and `border`. */
     clp_number border; /* It is NaN unless the node reads a constant outside the array. */
+    clp_division division;
 } clp_fitted_node;
 
 /* A dense buffer of elements. It has one index along an axis that has a bit in `broadcast`. */
@@ -106,6 +120,10 @@ typedef struct clp_descriptor {
     void (*release)(void *state);
 
     clplace_status (*enqueue)(const clp_fitted_node *fitted, clp_node_tile *tile);
+
+    /* For a node whose `fit` sets a division. The tile's inputs are what was carried to it. */
+    clplace_status (*enqueue_part)(const clp_fitted_node *fitted, clp_node_tile *tile, int part,
+                                   const cl_mem *outputs);
 
     /* If this says so, a job of one node gets the caller's elements, and a `conversion`. */
     bool (*converts)(const clp_fitted_node *fitted, const clp_node_tile *tile);

@@ -2,6 +2,7 @@
 #include "graph/run.h"
 
 #include "base/type.h"
+#include "compute/walk.h"
 #include "graph/regions.h"
 
 #include <math.h>
@@ -219,18 +220,75 @@ static clplace_status find_sharers(tile_work *work, int index, const clp_region 
     return CLPLACE_OK;
 }
 
+/* Returns the buffers of the files that hold one of an action's planes, a word of each cell each. */
+static const cl_mem *files_of(const tile_work *work, int index, int plane, clp_cell_type type)
+{
+    int operand = work->job->operand_count;
+    while (work->run->file_actions[operand] != index)
+        operand++;
+    return &work->operands[operand + plane * clp_cell_words(type)];
+}
+
+/* Copies between integer cells and the two files that hold their words. */
+static clplace_status copy_words(const clp_planes *planes, cl_mem cells, const cl_mem *files,
+                                 bool stores)
+{
+    const clp_view dense = clp_view_dense(NULL, CLPLACE_UINT64, 1, &planes->cell_count);
+    clp_view spread = dense;
+    spread.strides[0] = CLP_CELL_INTEGER;
+    for (int i = 0; i < CLP_MOST_CELL_WORDS; i++, spread.offset += dense.strides[0])
+        CLP_TRY(stores ? clp_copy_strided(planes->batch, files[i], &dense, cells, &spread)
+                       : clp_copy_strided(planes->batch, cells, &spread, files[i], &dense));
+    return CLPLACE_OK;
+}
+
+static clplace_status load(tile_work *work, int index, const clp_region *region)
+{
+    const clp_action *action = &work->job->actions[index];
+    const clp_planes planes = planes_of(work, action, region);
+    const cl_mem *files = files_of(work, index - action->plane, action->plane, planes.type);
+    work->slots[index] = (slot){files[0], .owner = -1};
+    if (planes.type != CLP_CELL_INTEGER)
+        return CLPLACE_OK;
+    CLP_TRY(take_scratch(work, index, region));
+    return copy_words(&planes, work->slots[index].buffer, files, false);
+}
+
+/* Runs a sweep's last action, whose buffers go to files. */
+static clplace_status store_part(tile_work *work, int index, clp_node_tile *tile)
+{
+    const clp_job_node *own = &work->job->nodes[work->job->actions[index].node];
+    clp_planes *planes = &tile->planes;
+    const int count = clp_carried_count(own, own->part + 1);
+    cl_mem outputs[CLP_MAX_CARRIED] = {NULL};
+    for (int i = 0; i < count; i++) {
+        outputs[i] = *files_of(work, index, i, planes->type);
+        if (planes->type == CLP_CELL_INTEGER)
+            CLP_TRY(clp_planes_take(planes, &outputs[i]));
+    }
+    CLP_TRY(own->fitted.node->descriptor->enqueue_part(&own->fitted, tile, own->part, outputs));
+    for (int i = 0; i < count && planes->type == CLP_CELL_INTEGER; i++)
+        CLP_TRY(copy_words(planes, outputs[i], files_of(work, index, i, planes->type), true));
+    return CLPLACE_OK;
+}
+
 static clplace_status run_node(tile_work *work, int index, const clp_region *region)
 {
     if (work->slots[index].is_done)
         return CLPLACE_OK;
     const clp_action *action = &work->job->actions[index];
-    const clp_fitted_node *fitted = &work->job->nodes[action->node].fitted;
+    const clp_job_node *own = &work->job->nodes[action->node];
+    const clp_fitted_node *fitted = &own->fitted;
     clp_node_tile tile = describe_tile(work, action, region);
-    CLP_TRY(find_sharers(work, index, region, &tile.sharers));
     for (int i = 0; i < action->input_count; i++)
         tile.inputs[i] = buffer_of(work, action->inputs[i]);
+    if (fitted->node == work->job->stored)
+        return store_part(work, index, &tile);
+    CLP_TRY(find_sharers(work, index, region, &tile.sharers));
     tile.output = buffer_of(work, index);
-    return fitted->node->descriptor->enqueue(fitted, &tile);
+    const clp_descriptor *descriptor = fitted->node->descriptor;
+    return own->is_divided ? descriptor->enqueue_part(fitted, &tile, own->part, &tile.output.memory)
+                           : descriptor->enqueue(fitted, &tile);
 }
 
 static clplace_status run_action(tile_work *work, int index)
@@ -241,6 +299,8 @@ static clplace_status run_action(tile_work *work, int index)
     case CLP_ACTION_READ:
         use_operand(work, index, work->job->ports[action->port].operand);
         return CLPLACE_OK;
+    case CLP_ACTION_LOAD:
+        return load(work, index, &region);
     case CLP_ACTION_DECODE:
         return decode(work, index, &region);
     case CLP_ACTION_NODE:

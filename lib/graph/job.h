@@ -22,6 +22,7 @@ typedef enum clp_format {
 
 typedef enum clp_action_kind {
     CLP_ACTION_READ, /* Its buffer is an input's operand. */
+    CLP_ACTION_LOAD, /* Its buffer is one that an earlier sweep has stored. */
     CLP_ACTION_DECODE,
     CLP_ACTION_NODE,
     CLP_ACTION_CROP,
@@ -47,6 +48,7 @@ typedef struct clp_action {
      * port only where they need no encoding, and the port's own action then has nothing to do.
      */
     int port;
+    int plane; /* A load reads this one of the buffers that were carried. */
 } clp_action;
 
 /* An input or an output of the graph, and its array. */
@@ -67,7 +69,17 @@ typedef struct clp_job_node {
     clp_fitted_node fitted; /* Its `node` is NULL if no output needs it. */
     bool is_exact, needs_double, may_miss, is_mean;
     clp_number lowest_border, highest_border;
+    /* In a sweep, a divided node runs only this part. Past its last, its results are loaded. */
+    bool is_divided;
+    int part;
 } clp_job_node;
+
+/* Counts the buffers that a part of a divided node receives from the one before it. */
+static inline int clp_carried_count(const clp_job_node *own, int part)
+{
+    const clp_division *division = &own->fitted.division;
+    return 1 + (own->may_miss && part < division->part_count ? division->carried_for_holes : 0);
+}
 
 struct clplace_job {
     clplace_graph *graph;
@@ -83,6 +95,11 @@ struct clplace_job {
     clp_action *actions;
     int node_action_count;
     bool is_chain; /* One input leads to one output through nodes of cells, one after another. */
+
+    /* See graph/sweeps.h. In place of the outputs, a sweep may give what one node stores. */
+    bool is_sweep;
+    const clp_node *stored;
+    clp_format stored_format;
 
     int operand_count;
     int input_count, port_count; /* The inputs come first. */

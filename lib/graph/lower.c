@@ -124,7 +124,7 @@ static void pass_demands_back(lowering *work, const clp_node *node)
     for (int format = 0; format < CLP_FORMAT_ELEMENTS; format++) {
         if (own[format].is_needed && gives_elements)
             need(work, node, CLP_FORMAT_ELEMENTS, &own[format].margin);
-        else if (own[format].is_needed)
+        else if (own[format].is_needed && work->job->nodes[node->index].part == 0)
             need_inputs(work, node, (clp_format)format, &own[format].margin);
     }
     if (gives_elements && elements->is_needed)
@@ -223,6 +223,23 @@ static clplace_status add_node(lowering *work, const clp_node *node, clp_format 
     return add_action(job, &action, index);
 }
 
+/* Adds a node whose earlier parts have run in other sweeps. */
+static clplace_status add_resumed(lowering *work, const clp_node *node, clp_format format,
+                                  const clp_margin *margin, int *index)
+{
+    clplace_job *job = work->job;
+    const clp_job_node *own = &job->nodes[node->index];
+    clp_action load = {CLP_ACTION_LOAD, node->index, format, with_halo(job, node, *margin),
+                       .port = -1};
+    if (own->part == own->fitted.division.part_count)
+        return add_action(job, &load, index);
+    clp_action action = load;
+    action.kind = CLP_ACTION_NODE;
+    for (; load.plane < clp_carried_count(own, own->part); load.plane++)
+        CLP_TRY(add_action(job, &load, &action.inputs[action.input_count++]));
+    return add_action(job, &action, index);
+}
+
 static clplace_status add_read(clplace_job *job, const clp_node *node, demand *elements)
 {
     int port = 0;
@@ -273,10 +290,11 @@ static clplace_status lower_elements(lowering *work, const clp_node *node)
 static clplace_status lower_cells(lowering *work, const clp_node *node)
 {
     demand *own = work->demands[node->index];
+    const bool resumes = work->job->nodes[node->index].part > 0;
     for (int format = 0; format < CLP_FORMAT_ELEMENTS; format++) {
         if (own[format].is_needed)
             CLP_TRY(
-                add_node(work, node, (clp_format)format, &own[format].margin, &own[format].action));
+                (resumes ? add_resumed : add_node)(work, node, (clp_format)format, &own[format].margin, &own[format].action));
     }
     if (!own[CLP_FORMAT_ELEMENTS].is_needed)
         return CLPLACE_OK;
@@ -326,7 +344,7 @@ static clplace_status lower_output(lowering *work, int index)
 static clplace_status lower_ready_outputs(lowering *work, int last_node)
 {
     const clplace_job *job = work->job;
-    for (int i = job->input_count; i < job->port_count; i++) {
+    for (int i = job->input_count; i < job->port_count && !job->stored; i++) {
         const clp_port *port = &job->ports[i];
         if (clp_max(port->node->index, port->minuend ? port->minuend->index : 0) == last_node)
             CLP_TRY(lower_output(work, i));
@@ -349,7 +367,9 @@ static bool is_chain(const clplace_job *job)
 static clplace_status lower(lowering *work)
 {
     clplace_job *job = work->job;
-    for (int i = job->input_count; i < job->port_count; i++)
+    if (job->stored)
+        need(work, job->stored, job->stored_format, &no_margin);
+    for (int i = job->input_count; i < job->port_count && !job->stored; i++)
         need_output(work, &job->ports[i]);
     for (int i = job->node_count - 1; i >= 0; i--) {
         if (job->nodes[i].fitted.node)
@@ -361,7 +381,7 @@ static clplace_status lower(lowering *work)
             CLP_TRY((clp_node_gives_elements(node) ? lower_elements : lower_cells)(work, node));
         CLP_TRY(lower_ready_outputs(work, i));
     }
-    job->is_chain = is_chain(job);
+    job->is_chain = !job->is_sweep && is_chain(job);
     return CLPLACE_OK;
 }
 

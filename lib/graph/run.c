@@ -16,6 +16,16 @@ static clp_region intermediate_region(const clp_job_run *run, bool is_written,
     return region;
 }
 
+static int action_of_operand(const clp_job_run *run, int operand)
+{
+    if (operand >= run->job->operand_count)
+        return run->file_actions[operand];
+    const clp_port *port = run->job->ports;
+    while (port->operand < 0 || port->operand + clp_port_arrays(port) <= operand)
+        port++;
+    return port->action;
+}
+
 static clp_region region_of(const clp_operation *operation, int operand, const clp_region *tile)
 {
     const clp_job_run *run = (const clp_job_run *)operation;
@@ -23,11 +33,8 @@ static clp_region region_of(const clp_operation *operation, int operand, const c
     const bool is_written = operation->operands[operand].is_written;
     if (operation->operands[operand].is_intermediate)
         return intermediate_region(run, is_written, tile);
-    const clp_port *port = job->ports;
-    while (port->operand < 0 || port->operand + clp_port_arrays(port) <= operand)
-        port++;
     return (is_written ? clp_action_output_region
-                       : clp_action_region)(job, &job->actions[port->action], tile);
+                       : clp_action_region)(job, &job->actions[action_of_operand(run, operand)], tile);
 }
 
 static clplace_status collect(const clp_operation *operation, const clp_region *tile,
@@ -77,6 +84,21 @@ static clplace_status make_segment(const clp_operation *operation, const clp_eng
         leave_out(part, output);
     }
     return CLPLACE_OK;
+}
+
+/* A sweep keeps the roles of the axes, so that a split applies to all sweeps or to none. */
+void clp_job_run_init_sweep(clp_job_run *run, const clp_job_run *whole, const clplace_job *sweep,
+                            const clp_device_limits *head)
+{
+    *run = *whole;
+    run->job = sweep;
+    run->head = head;
+    run->operation.space = sweep->space;
+    run->operation.stage_count = 0;
+    for (const clp_port *port = sweep->ports; port < sweep->ports + sweep->port_count; port++) {
+        if (port->operand >= 0 && port->action < 0)
+            leave_out(&run->operation, port);
+    }
 }
 
 /* Returns whether the call must wait, because something that it gives goes to the host. */

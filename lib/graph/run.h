@@ -14,8 +14,23 @@ typedef struct clp_job_run {
      * on those of another. Each is -1 where there is no such segment.
      */
     int received, handed_on;
-    const clp_device_limits *head; /* All segments use the cell types of this device. */
+    const clp_device_limits *head; /* All segments and sweeps use the cell types of this device. */
+    /*
+     * A sweep has files as operands, after the job's own. For each, this is the action that stores
+     * it, or the first of the actions that load it and its fellows.
+     */
+    int file_actions[CLP_MAX_OPERANDS];
 } clp_job_run;
+
+enum {
+    CLP_MOST_CELL_WORDS = 2
+};
+
+/* No element is as wide as an integer cell, so a buffer of those takes two files. */
+static inline int clp_cell_words(clp_cell_type type)
+{
+    return type == CLP_CELL_INTEGER ? CLP_MOST_CELL_WORDS : 1;
+}
 
 /* A call that is left queued cannot bring a count back. */
 static inline bool clp_job_run_counts_clipped(const clp_job_run *run)
@@ -26,6 +41,10 @@ static inline bool clp_job_run_counts_clipped(const clp_job_run *run)
 /* The arrays have passed clp_job_check_arrays(), and the totals are the job's. */
 void clp_job_run_init(clp_job_run *run, const clplace_job *job, clplace_job_arrays arrays,
                       clp_totals *totals);
+
+/* Starts the run of one sweep of `whole`, with those of its arrays that the sweep uses. */
+void clp_job_run_init_sweep(clp_job_run *run, const clp_job_run *whole, const clplace_job *sweep,
+                            const clp_device_limits *head);
 
 /* Goes through the job's actions for one tile. */
 clplace_status clp_job_enqueue(const clp_operation *operation, const clp_region *tile,

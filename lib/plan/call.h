@@ -16,6 +16,7 @@ typedef struct clp_call {
     void *progress_user;
     clplace_report *report; /* This starts with defaults, and is filled after a failure too. */
     clplace_split split;
+    bool has_warned_of_fallback; /* An earlier sweep of the call has given the one warning. */
 } clp_call;
 
 /* Refuses a call that names other devices than the one that its arrays are on. */

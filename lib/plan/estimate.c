@@ -6,36 +6,10 @@
 #include "tile/tile.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     WARM_UP_BUILDS = 6 /* A device's first warm-up builds this many programs. */
 };
-
-static int64_t distance_from_middle(const clp_region *space, const clp_region *tile)
-{
-    int64_t distance = 0;
-    for (int axis = 0; axis < tile->rank; axis++)
-        distance += llabs(tile->start[axis] + tile->count[axis] / 2 - space->count[axis] / 2);
-    return distance;
-}
-
-/*
- * Shrinks `tile` to one of the tiles that a runner would cut it into, choosing one whose halo no
- * border clips.
- */
-static clplace_status find_typical_tile(const clp_budget *budget, clp_region *tile)
-{
-    for (;;) {
-        clp_fitting fitting;
-        CLP_TRY(clp_budget_fit(budget, tile, &fitting));
-        if (!fitting.is_cut)
-            return CLPLACE_OK;
-        const clp_region *space = &budget->job->space;
-        *tile = fitting.halves[distance_from_middle(space, &fitting.halves[1]) <
-                               distance_from_middle(space, &fitting.halves[0])];
-    }
-}
 
 /*
  * Builds the request that a runner would make for the tile, with a dummy pointer for each piece of
@@ -95,7 +69,7 @@ clplace_status clp_estimate_portion(const clp_candidate_device *candidate, const
     clp_region tile = *portion;
     clp_work_count work_count = {0};
     clp_memory_need need;
-    CLP_TRY(find_typical_tile(budget, &tile));
+    CLP_TRY(clp_budget_find_typical(budget, &tile));
     CLP_TRY(clp_tile_need(budget->part, budget->engine, &tile, &work_count, &need));
     clp_work kept = {0};
     const clp_tile_request request = mock_request(budget, &tile, fetches, &kept);

@@ -6,6 +6,7 @@
 #include "tile/tile.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /*
  * An input that stays on the device may take a quarter of the memory, so that two tiles, whose
@@ -94,6 +95,27 @@ clplace_status clp_budget_fit(const clp_budget *budget, const clp_region *tile,
     CLP_TRY(clp_budget_need(budget, tile, &need));
     fitting->bytes = need.total_bytes;
     return fits(budget, budget->bytes, &need) ? CLPLACE_OK : halve(budget, tile, &need, fitting);
+}
+
+static int64_t distance_from_middle(const clp_region *space, const clp_region *tile)
+{
+    int64_t distance = 0;
+    for (int axis = 0; axis < tile->rank; axis++)
+        distance += llabs(tile->start[axis] + tile->count[axis] / 2 - space->count[axis] / 2);
+    return distance;
+}
+
+clplace_status clp_budget_find_typical(const clp_budget *budget, clp_region *tile)
+{
+    for (;;) {
+        clp_fitting fitting;
+        CLP_TRY(clp_budget_fit(budget, tile, &fitting));
+        if (!fitting.is_cut)
+            return CLPLACE_OK;
+        const clp_region *space = &budget->job->space;
+        *tile = fitting.halves[distance_from_middle(space, &fitting.halves[1]) <
+                               distance_from_middle(space, &fitting.halves[0])];
+    }
 }
 
 bool clp_budget_keeps(const clp_budget *budget, int operand, const clp_region *tile)

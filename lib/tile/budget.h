@@ -33,6 +33,12 @@ typedef struct clp_fitting {
 clplace_status clp_budget_fit(const clp_budget *budget, const clp_region *tile,
                               clp_fitting *fitting);
 
+/*
+ * Shrinks `tile` to one of the tiles that a runner would cut it into, choosing one whose halo no
+ * border clips.
+ */
+clplace_status clp_budget_find_typical(const clp_budget *budget, clp_region *tile);
+
 /* Whether an input should stay on the device from tile to tile, because this one needs all of it.
  */
 bool clp_budget_keeps(const clp_budget *budget, int operand, const clp_region *tile);

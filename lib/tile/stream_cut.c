@@ -9,8 +9,6 @@
 /* Larger tiles touch more fresh pages, and leave more of the first read and last write exposed. */
 #define AMPLE_BYTES ((int64_t)16 << 20)
 
-/* A tile up to this size stays whole if cutting it would add much more work. */
-#define MOST_UNCUT_BYTES ((int64_t)256 << 20)
 #define MUCH_MORE_WORK 1.2
 
 /* A cut whose larger half needs more than this share of the tile's memory mostly adds halo. */
@@ -23,10 +21,7 @@ typedef struct cut {
     double work;       /* This is 0 if there is no such cut. */
 } cut;
 
-/*
- * Counts the cells computed and the cells decoded. Reading any part of a block decodes all of it.
- */
-static double work_of(const clp_operation *operation, const clp_region *tile)
+double clp_stream_work(const clp_operation *operation, const clp_region *tile)
 {
     double cells = 0;
     for (int i = 0; i < operation->operand_count; i++) {
@@ -68,7 +63,7 @@ static cut cut_across(const clp_operation *operation, const clp_region *tile, in
     const int64_t larger = clp_max(clp_tile_bytes(operation, &made.halves[0]),
                                    clp_tile_bytes(operation, &made.halves[1]));
     made.is_effective = (double)larger <= EFFECTIVE_SHARE * (double)clp_tile_bytes(operation, tile);
-    made.work = work_of(operation, &made.halves[0]) + work_of(operation, &made.halves[1]);
+    made.work = clp_stream_work(operation, &made.halves[0]) + clp_stream_work(operation, &made.halves[1]);
     return made;
 }
 
@@ -110,5 +105,5 @@ bool clp_stream_trim(const clp_operation *operation, const clp_region *tile, clp
     const cut best = best_cut(operation, tile);
     memcpy(halves, best.halves, sizeof best.halves);
     return best.is_effective && best.keeps_blocks &&
-           (bytes > MOST_UNCUT_BYTES || best.work <= MUCH_MORE_WORK * work_of(operation, tile));
+           (bytes > CLP_MOST_UNCUT_BYTES || best.work <= MUCH_MORE_WORK * clp_stream_work(operation, tile));
 }

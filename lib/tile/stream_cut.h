@@ -7,6 +7,14 @@
 
 #include "compute/operation.h"
 
+/* A tile up to this size stays whole if cutting it would add much more work. */
+#define CLP_MOST_UNCUT_BYTES ((int64_t)256 << 20)
+
+/*
+ * Counts the cells computed and the cells decoded. Reading any part of a block decodes all of it.
+ */
+double clp_stream_work(const clp_operation *operation, const clp_region *tile);
+
 /* Halves a streamed tile that does not fit, as clp_tile_halve() does for other tiles. */
 bool clp_stream_halve(const clp_operation *operation, const clp_region *tile, clp_region halves[2]);
 

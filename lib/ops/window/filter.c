@@ -146,6 +146,7 @@ clplace_status clp_filter_fit(const clp_job_shape *job, clp_fitted_node *fitted)
     fitted->makes_holes = !isfinite(stage->cval);
     fitted->is_mean = stage->is_mean;
     fitted->border = stage->cval;
+    clp_filter_divide(fitted);
     return CLPLACE_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef CLP_OPS_WINDOW_FILTER_H
 #define CLP_OPS_WINDOW_FILTER_H
 
+#include "ops/window/parts.h"
 #include "ops/window/route.h"
 
 clplace_status clp_filter_check(const clplace_graph *graph, clp_node *node);
@@ -14,7 +15,7 @@ bool clp_filter_converts(const clp_fitted_node *fitted, const clp_node_tile *til
 #define CLP_FILTER(...)                                                                  \
     .constants = &(const clp_filter_kind){__VA_ARGS__}, .check = clp_filter_check,       \
     .fit = clp_filter_fit, .release = clp_filter_release, .enqueue = clp_filter_enqueue, \
-    .converts = clp_filter_converts
+    .converts = clp_filter_converts, .enqueue_part = clp_filter_enqueue_part
 
 /* A maximum whose window is reversed. It is the other half of an opening and of a closing. */
 extern const clp_descriptor clp_dilation;

@@ -263,3 +263,58 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl
     ends.keeps_holes = tile->may_miss && stage->keeps_holes;
     return enqueue_passes(&chosen, planes, &ends);
 }
+
+int clp_route_axes(const clp_stage *stage, int *axes)
+{
+    const int early = early_axis(stage);
+    int count = 0;
+    if (early >= 0)
+        axes[count++] = early;
+    for (int axis = stage->rank - 1; axis >= 0; axis--) {
+        if (axis != early && !clp_window_is_identity(&stage->windows[axis]))
+            axes[count++] = axis;
+    }
+    return count;
+}
+
+/* Runs one pass from ends->source to ends->target, scaled as it would be after the earlier ones. */
+static clplace_status enqueue_alone(const route *chosen, clp_planes *planes, int index,
+                                    const clp_pass_data *ends)
+{
+    clp_pass_data data = *ends;
+    data.divides_target &= index == chosen->count - 1;
+    data.keeps_holes &= index == chosen->count - 1;
+    gain so_far = {1, 1, 1, INFINITY};
+    for (int i = 0; i <= index && chosen->stage->fold == CLP_FOLD_SUM; i++)
+        scale_sums(chosen, i, ends, &so_far, &data);
+    return clp_pass_enqueue(planes, &chosen->passes[index], &data);
+}
+
+clplace_status clp_route_enqueue_pass(const clp_stage *stage, clp_node_tile *tile, int index,
+                                      const clp_route_buffers *buffers)
+{
+    int axes[CLPLACE_MAX_RANK];
+    route chosen = {stage, .count = clp_route_axes(stage, axes)};
+    for (int i = 0; i < chosen.count; i++)
+        chosen.passes[i] = axis_pass(stage, tile->shape, axes[i]);
+    const bool takes_all = !tile->may_miss || stage->policy == CLPLACE_NAN_PROPAGATE;
+    clp_pass_data ends = {buffers->sources[0],
+                          buffers->targets[0],
+                          buffers->original,
+                          .dividend = buffers->sources[0],
+                          .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
+                          .is_mean = stage->is_mean,
+                          .border = stage->cval,
+                          .scale = 1,
+                          .divisor = 1};
+    if (tile->may_miss && clp_route_sums_weights(stage)) {
+        CLP_TRY(enqueue_alone(&chosen, &tile->planes, index, &ends));
+        ends.source = buffers->sources[1];
+        ends.dividend = ends.target;
+        ends.target = buffers->targets[1];
+        ends.take = CLP_TAKE_VALIDITY;
+        ends.divides_target = true;
+    }
+    ends.keeps_holes = tile->may_miss && stage->keeps_holes;
+    return enqueue_alone(&chosen, &tile->planes, index, &ends);
+}

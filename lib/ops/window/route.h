@@ -13,4 +13,23 @@ bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, con
  */
 clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl_mem source);
 
+/* Lists the axes of a separable stage's passes if none are fused, and returns their number. */
+int clp_route_axes(const clp_stage *stage, int *axes);
+
+/* Whether a tile with missing cells takes a second run, which sums the weights of the valid ones. */
+static inline bool clp_route_sums_weights(const clp_stage *stage)
+{
+    return stage->fold == CLP_FOLD_SUM && stage->policy != CLPLACE_NAN_PROPAGATE;
+}
+
+/* The second source and target are those of the second run. */
+typedef struct clp_route_buffers {
+    cl_mem sources[2], targets[2];
+    cl_mem original;
+} clp_route_buffers;
+
+/* Enqueues just one of the passes that clp_route_axes() lists. */
+clplace_status clp_route_enqueue_pass(const clp_stage *stage, clp_node_tile *tile, int index,
+                                      const clp_route_buffers *buffers);
+
 #endif
