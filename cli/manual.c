@@ -86,7 +86,8 @@ void cli_print_man_page(const cli_command *const *commands)
            "holds built programs and device records (default $XDG_CACHE_HOME/clplace)\n"
            ".TP\n.B CLPLACE_DRIVER_TIMEOUT\nseconds until a silent driver counts as hung (60)\n"
            ".TP\n.B CLPLACE_SCHEDULE\ncpu or gpu: shape the kernels for that kind of device\n"
-           ".TP\n.B CLPLACE_LOG\nhow much to report\n");
+           ".TP\n.B CLPLACE_LOG\nhow much to report\n"
+           ".TP\n.B TMPDIR\nholds the scratch files of wide windows (default /var/tmp)\n");
 }
 
 static void print_word(const cli_option *option)

@@ -3,6 +3,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "exec/executor.h"
+#include "exec/staging.h"
 
 #include <math.h>
 
@@ -17,7 +18,8 @@ static int report_progress(void *user, double fraction)
 {
     sweeping *work = user;
     const double done = fmin(work->start + fraction * (work->end - work->start), work->end);
-    if (!work->is_cancelled)
+    /* The end of one sweep has told of the start of the next. */
+    if (!work->is_cancelled && (fraction > 0 || work->start == 0))
         work->is_cancelled =
             work->call->progress(work->call->progress_user, fraction < 1 ? done : work->end) != 0;
     return work->is_cancelled;
@@ -89,11 +91,9 @@ static clplace_status do_without_files(sweeping *work, clp_operation *whole)
     return status;
 }
 
-clplace_status clp_execute_sweeps(const clp_sweeps *sweeps, clp_operation *whole,
+static clplace_status execute_all(const clp_sweeps *sweeps, clp_operation *whole,
                                   const clp_call *call)
 {
-    if (sweeps->count == 0)
-        return clp_execute(whole, call);
     clp_log(&call->settings->logger, CLPLACE_LOG_INFO,
             "the %s takes %d sweeps through scratch files", whole->name, sweeps->count);
     sweeping work = {sweeps, .call = call};
@@ -109,4 +109,25 @@ clplace_status clp_execute_sweeps(const clp_sweeps *sweeps, clp_operation *whole
         close_files(sweeps, i);
     }
     return CLPLACE_OK;
+}
+
+/*
+ * The last sweep may not read the input that its output overlaps. That output is staged all the
+ * same, so that a failure leaves the input intact.
+ */
+clplace_status clp_execute_sweeps(const clp_sweeps *sweeps, clp_operation *whole,
+                                  const clp_call *call)
+{
+    if (sweeps->count == 0)
+        return clp_execute(whole, call);
+    clp_staging staging;
+    clplace_status status = clp_staging_begin(&staging, whole);
+    clp_operation *last = &sweeps->list[sweeps->count - 1].run.operation;
+    for (int i = 0; i < whole->operand_count; i++) {
+        if (whole->operands[i].is_written)
+            last->operands[i] = whole->operands[i];
+    }
+    if (status == CLPLACE_OK)
+        status = execute_all(sweeps, whole, call);
+    return clp_staging_end(&staging, whole, call, status);
 }

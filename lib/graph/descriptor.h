@@ -28,11 +28,12 @@ typedef struct clp_job_shape {
 /*
  * A node of one input may also run as parts, one after another, whose halos add up to its own. The
  * first part reads the input, and the last gives the results. In between, each part carries one
- * buffer of cells to the next, or more if cells may be missing.
+ * buffer of cells to the next. If cells may be missing, up to two more follow it.
  */
 typedef struct clp_division {
-    int part_count; /* It is 0 if the node cannot be divided. */
-    int carried_for_holes;
+    int part_count;       /* It is 0 if the node cannot be divided. */
+    bool carries_weights; /* Each part but the last gives a second output. */
+    bool carries_input;   /* Each part has the node's input as its last one. */
     int64_t halos[CLP_MAX_PARTS][CLPLACE_MAX_RANK];
 } clp_division;
 

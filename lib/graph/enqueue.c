@@ -220,7 +220,8 @@ static clplace_status find_sharers(tile_work *work, int index, const clp_region 
     return CLPLACE_OK;
 }
 
-/* Returns the buffers of the files that hold one of an action's planes, a word of each cell each. */
+/* Returns the buffers of the files that hold one of an action's planes, a word of each cell each.
+ */
 static const cl_mem *files_of(const tile_work *work, int index, int plane, clp_cell_type type)
 {
     int operand = work->job->operand_count;
@@ -229,16 +230,31 @@ static const cl_mem *files_of(const tile_work *work, int index, int plane, clp_c
     return &work->operands[operand + plane * clp_cell_words(type)];
 }
 
-/* Copies between integer cells and the two files that hold their words. */
-static clplace_status copy_words(const clp_planes *planes, cl_mem cells, const cl_mem *files,
-                                 bool stores)
+/* One word of each of the cells in a buffer that holds `held`. */
+static clp_view word_view(clp_cell_type type, int word, const clp_region *held,
+                          const clp_region *wanted)
 {
-    const clp_view dense = clp_view_dense(NULL, CLPLACE_UINT64, 1, &planes->cell_count);
-    clp_view spread = dense;
-    spread.strides[0] = CLP_CELL_INTEGER;
-    for (int i = 0; i < CLP_MOST_CELL_WORDS; i++, spread.offset += dense.strides[0])
-        CLP_TRY(stores ? clp_copy_strided(planes->batch, files[i], &dense, cells, &spread)
-                       : clp_copy_strided(planes->batch, cells, &spread, files[i], &dense));
+    clp_view view = clp_view_held(NULL, clp_cell_word_type(type), held, wanted);
+    for (int axis = 0; axis < view.rank; axis++)
+        view.strides[axis] *= clp_cell_words(type);
+    view.offset = view.offset * clp_cell_words(type) + word * (int64_t)sizeof(uint64_t);
+    return view;
+}
+
+/* Copies between a part of a buffer of cells and the files that hold just that part. */
+static clplace_status copy_words(const clp_planes *planes, cl_mem cells, const clp_region *held,
+                                 const cl_mem *files, const clp_region *part, bool stores)
+{
+    clp_batch *batch = planes->batch;
+    const clp_view dense =
+        clp_view_dense(NULL, clp_cell_word_type(planes->type), part->rank, part->count);
+    clp_batch_note(batch, CLP_FAMILY_CONVERT, planes->type,
+                   (clp_work){.bytes = 2 * (double)clp_region_cells(part) * planes->type});
+    for (int i = 0; i < clp_cell_words(planes->type); i++) {
+        const clp_view words = word_view(planes->type, i, held, part);
+        CLP_TRY(stores ? clp_copy_strided(batch, files[i], &dense, cells, &words)
+                       : clp_copy_strided(batch, cells, &words, files[i], &dense));
+    }
     return CLPLACE_OK;
 }
 
@@ -248,27 +264,34 @@ static clplace_status load(tile_work *work, int index, const clp_region *region)
     const clp_planes planes = planes_of(work, action, region);
     const cl_mem *files = files_of(work, index - action->plane, action->plane, planes.type);
     work->slots[index] = (slot){files[0], .owner = -1};
-    if (planes.type != CLP_CELL_INTEGER)
+    if (clp_cell_words(planes.type) == 1)
         return CLPLACE_OK;
     CLP_TRY(take_scratch(work, index, region));
-    return copy_words(&planes, work->slots[index].buffer, files, false);
+    return copy_words(&planes, work->slots[index].buffer, region, files, region, false);
 }
 
-/* Runs a sweep's last action, whose buffers go to files. */
+/* Runs a sweep's last action. Its files receive the tile without the halo. */
 static clplace_status store_part(tile_work *work, int index, clp_node_tile *tile)
 {
-    const clp_job_node *own = &work->job->nodes[work->job->actions[index].node];
+    const clp_action *action = &work->job->actions[index];
+    const clp_job_node *own = &work->job->nodes[action->node];
     clp_planes *planes = &tile->planes;
     const int count = clp_carried_count(own, own->part + 1);
+    const int made = count - (count > 1 && own->fitted.division.carries_input);
+    const bool is_direct =
+        clp_cell_words(planes->type) == 1 && planes->cell_count == clp_region_cells(work->tile);
     cl_mem outputs[CLP_MAX_CARRIED] = {NULL};
-    for (int i = 0; i < count; i++) {
+    outputs[count - 1] = tile->inputs[action->input_count - 1].memory;
+    for (int i = 0; i < made; i++) {
         outputs[i] = *files_of(work, index, i, planes->type);
-        if (planes->type == CLP_CELL_INTEGER)
+        if (!is_direct)
             CLP_TRY(clp_planes_take(planes, &outputs[i]));
     }
     CLP_TRY(own->fitted.node->descriptor->enqueue_part(&own->fitted, tile, own->part, outputs));
-    for (int i = 0; i < count && planes->type == CLP_CELL_INTEGER; i++)
-        CLP_TRY(copy_words(planes, outputs[i], files_of(work, index, i, planes->type), true));
+    const clp_region held = clp_action_output_region(work->job, action, work->tile);
+    for (int i = is_direct ? made : 0; i < count; i++)
+        CLP_TRY(copy_words(planes, outputs[i], &held, files_of(work, index, i, planes->type),
+                           work->tile, true));
     return CLPLACE_OK;
 }
 

@@ -78,7 +78,8 @@ typedef struct clp_job_node {
 static inline int clp_carried_count(const clp_job_node *own, int part)
 {
     const clp_division *division = &own->fitted.division;
-    return 1 + (own->may_miss && part < division->part_count ? division->carried_for_holes : 0);
+    const bool carries_more = own->may_miss && part < division->part_count;
+    return 1 + (carries_more ? division->carries_weights + division->carries_input : 0);
 }
 
 struct clplace_job {

@@ -293,8 +293,8 @@ static clplace_status lower_cells(lowering *work, const clp_node *node)
     const bool resumes = work->job->nodes[node->index].part > 0;
     for (int format = 0; format < CLP_FORMAT_ELEMENTS; format++) {
         if (own[format].is_needed)
-            CLP_TRY(
-                (resumes ? add_resumed : add_node)(work, node, (clp_format)format, &own[format].margin, &own[format].action));
+            CLP_TRY((resumes ? add_resumed : add_node)(work, node, (clp_format)format,
+                                                       &own[format].margin, &own[format].action));
     }
     if (!own[CLP_FORMAT_ELEMENTS].is_needed)
         return CLPLACE_OK;

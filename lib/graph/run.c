@@ -16,16 +16,6 @@ static clp_region intermediate_region(const clp_job_run *run, bool is_written,
     return region;
 }
 
-static int action_of_operand(const clp_job_run *run, int operand)
-{
-    if (operand >= run->job->operand_count)
-        return run->file_actions[operand];
-    const clp_port *port = run->job->ports;
-    while (port->operand < 0 || port->operand + clp_port_arrays(port) <= operand)
-        port++;
-    return port->action;
-}
-
 static clp_region region_of(const clp_operation *operation, int operand, const clp_region *tile)
 {
     const clp_job_run *run = (const clp_job_run *)operation;
@@ -33,8 +23,14 @@ static clp_region region_of(const clp_operation *operation, int operand, const c
     const bool is_written = operation->operands[operand].is_written;
     if (operation->operands[operand].is_intermediate)
         return intermediate_region(run, is_written, tile);
+    if (operand >= job->operand_count)
+        return is_written ? *tile
+                          : clp_action_region(job, &job->actions[run->file_actions[operand]], tile);
+    const clp_port *port = job->ports;
+    while (port->operand < 0 || port->operand + clp_port_arrays(port) <= operand)
+        port++;
     return (is_written ? clp_action_output_region
-                       : clp_action_region)(job, &job->actions[action_of_operand(run, operand)], tile);
+                       : clp_action_region)(job, &job->actions[port->action], tile);
 }
 
 static clplace_status collect(const clp_operation *operation, const clp_region *tile,

@@ -32,6 +32,11 @@ static inline int clp_cell_words(clp_cell_type type)
     return type == CLP_CELL_INTEGER ? CLP_MOST_CELL_WORDS : 1;
 }
 
+static inline clplace_type clp_cell_word_type(clp_cell_type type)
+{
+    return type == CLP_CELL_FLOAT ? CLPLACE_UINT32 : CLPLACE_UINT64;
+}
+
 /* A call that is left queued cannot bring a count back. */
 static inline bool clp_job_run_counts_clipped(const clp_job_run *run)
 {

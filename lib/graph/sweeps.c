@@ -44,7 +44,8 @@ bool clp_job_has_wide_windows(const clplace_job *job)
         double cells = 1;
         int axes = 0;
         for (int axis = 0; axis < job->space.rank; axis++) {
-            cells *= (double)clp_min(2 * next->margin.cells[axis] + 1, job->shape.whole.count[axis]);
+            cells *=
+                (double)clp_min(2 * next->margin.cells[axis] + 1, job->shape.whole.count[axis]);
             axes += next->margin.cells[axis] > 0;
         }
         if (axes > 1 && cells >= FEWEST_HALO_CELLS)
@@ -149,7 +150,7 @@ static clplace_status add_files(const dividing *work, clp_sweep *sweep, const cl
     const clplace_job *job = &sweep->job;
     const clp_job_node *own = &job->nodes[job->stored->index];
     const clp_cell_type cells = clp_format_cells(job->stored_format, work->head);
-    const clplace_type type = cells == CLP_CELL_FLOAT ? CLPLACE_UINT32 : CLPLACE_UINT64;
+    const clplace_type type = clp_cell_word_type(cells);
     const int count = clp_carried_count(own, own->part + 1) * clp_cell_words(cells);
     while (sweep->file_count < count)
         CLP_TRY(

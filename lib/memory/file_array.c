@@ -66,8 +66,8 @@ static int write_part(void *user, const int64_t *start, const int64_t *count, co
 clplace_status clp_file_array_init(clp_file_array *array, clplace_type type,
                                    const clp_region *whole, const clp_region *box)
 {
-    *array = (clp_file_array){clp_view_dense(NULL, type, whole->rank, whole->count), *box,
-                              .file = -1};
+    *array =
+        (clp_file_array){clp_view_dense(NULL, type, whole->rank, whole->count), *box, .file = -1};
     clplace_stream callbacks = {.read = read_part, .write = write_part, .user = array};
     callbacks.block[whole->rank - 1] = PANEL_COLUMNS;
     return clp_stream_create(&callbacks, &array->view, &array->view.stream);

@@ -63,7 +63,8 @@ static cut cut_across(const clp_operation *operation, const clp_region *tile, in
     const int64_t larger = clp_max(clp_tile_bytes(operation, &made.halves[0]),
                                    clp_tile_bytes(operation, &made.halves[1]));
     made.is_effective = (double)larger <= EFFECTIVE_SHARE * (double)clp_tile_bytes(operation, tile);
-    made.work = clp_stream_work(operation, &made.halves[0]) + clp_stream_work(operation, &made.halves[1]);
+    made.work =
+        clp_stream_work(operation, &made.halves[0]) + clp_stream_work(operation, &made.halves[1]);
     return made;
 }
 
@@ -105,5 +106,6 @@ bool clp_stream_trim(const clp_operation *operation, const clp_region *tile, clp
     const cut best = best_cut(operation, tile);
     memcpy(halves, best.halves, sizeof best.halves);
     return best.is_effective && best.keeps_blocks &&
-           (bytes > CLP_MOST_UNCUT_BYTES || best.work <= MUCH_MORE_WORK * clp_stream_work(operation, tile));
+           (bytes > CLP_MOST_UNCUT_BYTES ||
+            best.work <= MUCH_MORE_WORK * clp_stream_work(operation, tile));
 }

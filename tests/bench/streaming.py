@@ -1,6 +1,7 @@
 """Filters a large GeoTIFF under a memory limit, and one of a tenth of the pixels.
 
 Shows the program's peak resident size and how its time grows. The files take about 9 bytes a pixel.
+With --wide, it shows the time and the peaks of wide windows instead, which also need scratch files.
 """
 
 import argparse
@@ -23,6 +24,8 @@ ROWS_AT_ONCE = 100
 CHECKED_COLUMNS = 100
 MOST_MEGABYTES = 700
 MOST_GROWTH = 12
+MOST_SLOWDOWN = 5
+MOST_UNLIMITED_MEGABYTES = 1200
 
 
 @dataclass
@@ -55,11 +58,13 @@ def make_input(program: str, path: Path, side: int) -> None:
     convert(program, plain, path)
 
 
-def run_filter(program: str, source: Path, target: Path, limit: str) -> Run:
-    command = [program, "filter", "gaussian", "--sigma", str(SIGMA), "--json", "--overwrite"]
-    command += ["--memory-limit", limit, str(source), str(target)]
+def run_filter(program: str, source: Path, target: Path, sigma: int, limit: str | None) -> Run:
+    command = [program, "filter", "gaussian", "--sigma", str(sigma), "--json", "--overwrite"]
+    command += ["--memory-limit", limit] if limit else []
+    command += [str(source), str(target)]
+    environment = {**os.environ, "TMPDIR": str(target.parent)}
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as child:
         assert child.stdout
         report = json.load(child.stdout)
         _, status, usage = os.wait4(child.pid, 0)
@@ -68,7 +73,16 @@ def run_filter(program: str, source: Path, target: Path, limit: str) -> Run:
     return Run(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, report["tiles"])
 
 
-def check_output(program: str, path: Path, side: int) -> None:
+def blur_across(rows: range, sigma: int) -> NDArray[np.float64]:
+    """The checked columns after a blur along the rows. Their windows reflect at the left only."""
+    weights = np.exp(-0.5 * (np.arange(-4 * sigma, 4 * sigma + 1) / sigma) ** 2)
+    cells = terrain(rows, CHECKED_COLUMNS + 4 * sigma)
+    padded = np.pad(cells.astype(np.float64), ((0, 0), (4 * sigma, 0)), "symmetric")
+    windows = np.lib.stride_tricks.sliding_window_view(padded, weights.size, axis=1)
+    return np.asarray(np.einsum("yxk,k->yx", windows, weights / weights.sum()))
+
+
+def check_output(program: str, path: Path, side: int, sigma: int) -> None:
     """Compares the first columns with scipy. They cross every cut between rows."""
     strip = path.with_suffix(".vrt")
     window = f'xOff="0" yOff="0" xSize="{CHECKED_COLUMNS}" ySize="{side}"'
@@ -79,19 +93,54 @@ def check_output(program: str, path: Path, side: int) -> None:
         f"<SrcRect {window}/><DstRect {window}/></SimpleSource></VRTRasterBand></VRTDataset>"
     )
     convert(program, strip, path.with_suffix(".npy"))
-    expected = ndimage.gaussian_filter(terrain(range(side), CHECKED_COLUMNS + 4 * SIGMA), SIGMA)
+    across = [
+        blur_across(range(first, min(first + ROWS_AT_ONCE, side)), sigma)
+        for first in range(0, side, ROWS_AT_ONCE)
+    ]
+    expected = ndimage.gaussian_filter1d(np.concatenate(across), sigma, axis=0)
     actual = np.load(path.with_suffix(".npy"))
-    if not np.allclose(actual, expected[:, :CHECKED_COLUMNS], rtol=1e-5, atol=0):
+    if not np.allclose(actual, expected, rtol=1e-5, atol=0):
         sys.exit(f"the result of {side} x {side} is wrong")
 
 
-def measure(options: argparse.Namespace, side: int) -> Run:
+def measure(options: argparse.Namespace, side: int, sigma: int, *limits: str | None) -> list[Run]:
+    runs = []
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         source, target = Path(folder, "in.tif"), Path(folder, "out.tif")
         make_input(options.program, source, side)
-        run = run_filter(options.program, source, target, options.memory_limit)
-        check_output(options.program, target, side)
-    return run
+        for limit in limits:
+            runs.append(run_filter(options.program, source, target, sigma, limit))
+            check_output(options.program, target, side, sigma)
+    return runs
+
+
+def describe(run: Run) -> str:
+    return f"{run.seconds:.2f} s, {run.megabytes:.0f} MB, {run.tiles} tiles"
+
+
+def show_growth(options: argparse.Namespace) -> None:
+    measure(options, 1000, SIGMA, options.memory_limit)  # builds the programs
+    runs = []
+    for side in (round(options.side / 10**0.5), options.side):
+        runs += measure(options, side, SIGMA, options.memory_limit)
+        print(f"{side} x {side}: {describe(runs[-1])}")
+    growth = runs[1].seconds / runs[0].seconds
+    print(f"peak resident size: {runs[1].megabytes:.0f} MB (target: under {MOST_MEGABYTES})")
+    print(f"ten times the pixels: {growth:.1f} times the time (target: at most {MOST_GROWTH})")
+
+
+def show_wide_windows(options: argparse.Namespace) -> None:
+    *_, free, bound = measure(options, 4000, 100, None, "32M", None, "32M")  # The first two build.
+    print(f"sigma 100, 4000 x 4000, no limit: {describe(free)}")
+    print(f"sigma 100, 4000 x 4000, 32M: {describe(bound)}")
+    print(f"  {bound.seconds / free.seconds:.1f} times the time (target: at most {MOST_SLOWDOWN})")
+    for sigma, side, limit, most in (
+        (500, 12000, None, MOST_UNLIMITED_MEGABYTES),
+        (300, 20000, "256M", MOST_MEGABYTES),
+    ):
+        (run,) = measure(options, side, sigma, limit)
+        name = f"sigma {sigma}, {side} x {side}, {limit or 'no limit'}"
+        print(f"{name}: {describe(run)} (target: under {most} MB)")
 
 
 def main() -> int:
@@ -100,17 +149,9 @@ def main() -> int:
     parser.add_argument("--side", type=int, default=20000, help="of the large raster")
     parser.add_argument("--memory-limit", default="256M")
     parser.add_argument("--folder", help="where the files go; it should not be held in memory")
+    parser.add_argument("--wide", action="store_true", help="measure wide windows, at fixed sizes")
     options = parser.parse_args()
-
-    measure(options, 1000)  # builds the programs
-    runs = []
-    for side in (round(options.side / 10**0.5), options.side):
-        run = measure(options, side)
-        print(f"{side} x {side}: {run.seconds:.2f} s, {run.megabytes:.0f} MB, {run.tiles} tiles")
-        runs.append(run)
-    growth = runs[1].seconds / runs[0].seconds
-    print(f"peak resident size: {runs[1].megabytes:.0f} MB (target: under {MOST_MEGABYTES})")
-    print(f"ten times the pixels: {growth:.1f} times the time (target: at most {MOST_GROWTH})")
+    (show_wide_windows if options.wide else show_growth)(options)
     return 0
 
 

@@ -37,15 +37,20 @@ static const char *const real_others[] = {
     "slope units=radians", "calc expr=where(isnan(x),y,(x+y)/2)", "expression expr=fmax(x,y-1)"};
 static const char *const integer_others[] = {"expression expr=x^(y>>3)", "expression expr=x-y"};
 
+/* A test of sweeps widens the windows. */
+static int64_t narrowest_window = 1, widest_window = 13;
+
 static const char *draw_filter(random_source *random, bool is_real)
 {
     static const char *const modes[] = {"reflect", "mirror", "nearest", "wrap", "constant"};
     static const char *const policies[] = {"omit", "omit", "fill"};
     const char *name =
         real_filters[random_between(random, is_real ? 0 : 2, CLP_COUNT(real_filters) - 1)];
-    const int64_t widest = strcmp(name, "median") == 0 ? 3 : 13;
-    const int64_t height = random_scale(random, 1, widest);
-    const int64_t width = random_scale(random, 1, widest);
+    const bool is_median = strcmp(name, "median") == 0;
+    const int64_t narrowest = is_median ? 1 : narrowest_window;
+    const int64_t widest = is_median ? 3 : widest_window;
+    const int64_t height = random_scale(random, narrowest, widest);
+    const int64_t width = random_scale(random, narrowest, widest);
     const char *window =
         strchr(name, '=') ? "" : test_format(" size=%" PRId64 ",%" PRId64, height, width);
     const char *vertical = RANDOM_PICK(random, modes);
@@ -213,9 +218,33 @@ START_TEST(a_graph_survives_the_loss_of_a_device)
 }
 END_TEST
 
+/* The limit holds no such window, so each of them takes sweeps. A device is lost on the way. */
+START_TEST(graphs_of_wide_windows_equal_their_steps)
+{
+    narrowest_window = 120;
+    widest_window = 135;
+    clplace_run_options options = clplace_run_options_default();
+    options.split = _i ? CLPLACE_SPLIT_ROUTED : CLPLACE_SPLIT_NONE;
+    options.device = _i ? "all" : "gpu:1";
+    graph_simulate("lost-after=150");
+    clplace_runtime *whole = graph_runtime(NULL);
+    clplace_runtime *small = graph_runtime("200K");
+    for (uint64_t seed = 100 * (uint64_t)_i; seed % 100 < 15; seed++) {
+        drawn_graph drawn;
+        draw_graph(&drawn, seed, whole, false);
+        run_and_compare(&drawn, small, &options, seed);
+        graphs_release_all();
+    }
+    ck_assert_int_ge(rig_calls("refusal 1"), 1);
+    clplace_runtime_release(small);
+    clplace_runtime_release(whole);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, graphs_release_all);
     tcase_add_loop_test(tests, whole_and_tiled_graphs_equal_their_steps, 0, 2);
     tcase_add_loop_test(tests, a_graph_survives_the_loss_of_a_device, 0, 16);
+    tcase_add_loop_test(tests, graphs_of_wide_windows_equal_their_steps, 0, 2);
 }

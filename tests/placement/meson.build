@@ -1,4 +1,4 @@
-foreach name : ['callbacks', 'fit', 'huge', 'progress', 'streaming', 'tiling']
+foreach name : ['callbacks', 'fit', 'huge', 'progress', 'streaming', 'sweeps', 'tiling']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep)
   test(name, program, suite: 'placement', env: test_env, kwargs: test_options)
 endforeach

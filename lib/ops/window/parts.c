@@ -1,7 +1,6 @@
 /*
- * Each part is one pass. A filter that needs a filled copy makes that in a part before them. The
- * parts carry the results so far, then the sums of their weights if the last pass divides by those,
- * and then the filter's own input if that marks the holes to keep.
+ * Each part is one pass. A filter that needs a filled copy makes that in a part before them, which
+ * still looks along all axes.
  */
 #include "ops/window/parts.h"
 
@@ -47,7 +46,8 @@ void clp_filter_divide(clp_fitted_node *fitted)
     const int count = clp_route_axes(stage, axes);
     for (int i = 0; i < count; i++)
         add_part(fitted)[axes[i]] = clp_window_reach(&stage->windows[axes[i]]);
-    fitted->division.carried_for_holes = clp_route_sums_weights(stage) + stage->keeps_holes;
+    fitted->division.carries_weights = clp_route_sums_weights(stage);
+    fitted->division.carries_input = stage->keeps_holes;
 }
 
 static clplace_status fill_copy(const clp_stage *stage, clp_node_tile *tile, cl_mem target)
@@ -61,19 +61,14 @@ clplace_status clp_filter_enqueue_part(const clp_fitted_node *fitted, clp_node_t
                                        const cl_mem *outputs)
 {
     const clp_stage *stage = fitted->state;
-    const int last = tile->may_miss ? fitted->division.carried_for_holes : 0;
-    const int second = (int)clp_min(last, 1);
-    const bool is_last = part == fitted->division.part_count - 1;
-    cl_mem original = tile->inputs[part > 0 ? last : 0].memory;
-    const clp_planes *planes = &tile->planes;
-    if (tile->may_miss && stage->keeps_holes && !is_last)
-        CLP_TRY(clp_batch_copy(planes->batch, outputs[last], 0, original, 0,
-                               planes->cell_count * planes->type));
     if (part == 0 && fills_first(fitted))
         return fill_copy(stage, tile, outputs[0]);
+    const clp_division *division = &fitted->division;
+    const int weights = tile->may_miss && division->carries_weights;
+    const int input = weights + (tile->may_miss && division->carries_input);
     const clp_route_buffers buffers = {
-        .sources = {tile->inputs[0].memory, tile->inputs[part > 0 ? second : 0].memory},
-        .targets = {outputs[0], outputs[is_last ? 0 : second]},
-        .original = original};
+        .sources = {tile->inputs[0].memory, tile->inputs[part > 0 ? weights : 0].memory},
+        .targets = {outputs[0], outputs[part < division->part_count - 1 ? weights : 0]},
+        .original = tile->inputs[part > 0 ? input : 0].memory};
     return clp_route_enqueue_pass(stage, tile, part - fills_first(fitted), &buffers);
 }
