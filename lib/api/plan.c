@@ -101,8 +101,12 @@ static void add_candidate(clplace_candidate *total, const clplace_candidate *mor
 /* Lists for one call have the same candidates in the same order, but for a fallback at the end. */
 static clplace_status add_sweep(clplace_plan *total, clp_sweep *sweep, const clp_call *call)
 {
+    clp_settings settings = *call->settings;
+    settings.logger.level = CLPLACE_LOG_ERROR; /* The first sweep has given the warnings. */
+    clp_call quiet = *call;
+    quiet.settings = &settings;
     clplace_plan *more;
-    CLP_TRY(clp_list_plans(&sweep->run.operation, call, &more));
+    CLP_TRY(clp_list_plans(&sweep->run.operation, &quiet, &more));
     for (int i = 0; i < total->count && i < more->count; i++)
         add_candidate(&total->candidates[i], &more->candidates[i]);
     free(more);

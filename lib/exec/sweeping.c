@@ -34,6 +34,9 @@ static clplace_status execute_until(sweeping *work, clp_operation *operation, do
     own.progress = own.progress ? report_progress : NULL;
     own.progress_user = work;
     own.has_warned_of_fallback = total->fell_back;
+    /* A split that did not apply to the first sweep has had its warning. */
+    if (work->start > 0 && own.split > CLPLACE_SPLIT_NONE)
+        own.split = total->split;
     work->end = end;
     const clplace_status status = clp_execute(operation, &own);
     work->start = end;

@@ -220,8 +220,7 @@ static clplace_status find_sharers(tile_work *work, int index, const clp_region 
     return CLPLACE_OK;
 }
 
-/* Returns the buffers of the files that hold one of an action's planes, a word of each cell each.
- */
+/* Returns the buffers of the files that hold one of an action's planes. */
 static const cl_mem *files_of(const tile_work *work, int index, int plane, clp_cell_type type)
 {
     int operand = work->job->operand_count;
@@ -249,7 +248,7 @@ static clplace_status copy_words(const clp_planes *planes, cl_mem cells, const c
     const clp_view dense =
         clp_view_dense(NULL, clp_cell_word_type(planes->type), part->rank, part->count);
     clp_batch_note(batch, CLP_FAMILY_CONVERT, planes->type,
-                   (clp_work){.bytes = 2 * (double)clp_region_cells(part) * planes->type});
+                   (clp_work){.bytes = 2 * (double)(clp_region_cells(part) * planes->type)});
     for (int i = 0; i < clp_cell_words(planes->type); i++) {
         const clp_view words = word_view(planes->type, i, held, part);
         CLP_TRY(stores ? clp_copy_strided(batch, files[i], &dense, cells, &words)

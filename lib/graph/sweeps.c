@@ -222,8 +222,8 @@ clplace_status clp_sweeps_init(clp_sweeps *sweeps, const clp_job_run *whole,
                                const clp_device_limits *head, bool stores_results)
 {
     const clplace_job *job = whole->job;
-    const dividing work = {whole, head, stores_results, widest_reach(job), sweeps};
     *sweeps = (clp_sweeps){0};
+    const dividing work = {whole, head, stores_results, widest_reach(job), sweeps};
     int count = 1;
     for (int i = 0; i < job->action_count; i++)
         count += sweeps_of_action(&work, &job->actions[i]);

@@ -52,9 +52,9 @@ static effort effort_of(const choice *made, const clp_operation *operation)
         return (effort){INFINITY, true, operation, least_bytes_of(made, operation)};
     const double tiles =
         (double)clp_region_cells(&operation->space) / (double)clp_region_cells(&tile);
-    return (effort){tiles * clp_stream_work(operation, &tile),
-                    .is_oversize = clp_operation_is_streamed(operation, made->on_disk) &&
-                                   clp_tile_bytes(operation, &tile) > CLP_MOST_UNCUT_BYTES};
+    const bool is_oversize = clp_operation_is_streamed(operation, made->on_disk) &&
+                             clp_tile_bytes(operation, &tile) > CLP_MOST_UNCUT_BYTES;
+    return (effort){.work = tiles * clp_stream_work(operation, &tile), .is_oversize = is_oversize};
 }
 
 static effort effort_of_sweeps(const choice *made, const clp_sweeps *sweeps)

@@ -16,8 +16,7 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl
 /* Lists the axes of a separable stage's passes if none are fused, and returns their number. */
 int clp_route_axes(const clp_stage *stage, int *axes);
 
-/* Whether a tile with missing cells takes a second run, which sums the weights of the valid ones.
- */
+/* Whether a tile with holes takes a second run, which sums the weights of its valid cells. */
 static inline bool clp_route_sums_weights(const clp_stage *stage)
 {
     return stage->fold == CLP_FOLD_SUM && stage->policy != CLPLACE_NAN_PROPAGATE;
