@@ -99,6 +99,7 @@ def check_output(program: str, path: Path, side: int, sigma: int) -> None:
     ]
     expected = ndimage.gaussian_filter1d(np.concatenate(across), sigma, axis=0)
     actual = np.load(path.with_suffix(".npy"))
+    path.with_suffix(".npy").unlink()
     if not np.allclose(actual, expected, rtol=1e-5, atol=0):
         sys.exit(f"the result of {side} x {side} is wrong")
 
