@@ -15,6 +15,8 @@
 #include "raster/picture.h"
 #include "raster/report.h"
 
+#include <stdlib.h>
+
 /* Runs or plans a task on INPUT and its OUTPUTs. */
 static clplace_status run_task(const cli_common *common, const cli_filter_line *line,
                                cli_filter_task task, clplace_report *report)
@@ -134,6 +136,12 @@ clplace_status cli_run_filter(cli_call *call, cli_candidates *table)
 
 static clplace_status run(cli_call *call)
 {
+    /*
+     * PoCL would compile each new kernel twice: for the launch's shape, and for the saved binary.
+     * Groups of one item gain little from the first.
+     */
+    if (setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0) != 0)
+        return cli_fail_errno();
     return cli_run_filter(call, NULL);
 }
 
