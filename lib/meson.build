@@ -156,6 +156,7 @@ library_sources = files(
   'ops/window/rank.c',
   'ops/window/route.c',
   'ops/window/separable.c',
+  'ops/window/short_axes.c',
   'ops/window/signed_weights.c',
   'ops/window/smooth.c',
   'ops/window/stage.c',

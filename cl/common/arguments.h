@@ -39,9 +39,10 @@ enum {
 
 /* What a pass takes from each cell of its source. */
 enum {
-    CLP_TAKE_ALL,     /* the value; a missing cell makes the result missing */
-    CLP_TAKE_VALID,   /* the value; a missing cell is left out */
-    CLP_TAKE_VALIDITY /* 1, or 0 if it is missing */
+    CLP_TAKE_ALL,      /* the value; a missing cell makes the result missing */
+    CLP_TAKE_VALID,    /* the value; a missing cell is left out */
+    CLP_TAKE_VALIDITY, /* 1, or 0 if it is missing */
+    CLP_TAKE_PAIR      /* those last two at once: see fold_sums.clh */
 };
 
 enum {

@@ -63,7 +63,7 @@ MARCH_KERNEL(rank, int)
             next_row = find_row(&m, plane, i + 1);
             m.line = ring_row(&m, layer, w.oldest);
             load_line(&m, find_row(&m, plane, i), next_row);
-            if (NETWORK && line_may_miss(&m))
+            if (NETWORK && !IS_NARROW && line_may_miss(&m))
                 last_missing = i;
         }
         w.may_miss = i - last_missing < slots;

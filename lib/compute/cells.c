@@ -12,6 +12,10 @@ clp_cell clp_cell_from(clp_cell_type type, clp_number value)
         cell.as_float = (float)value;
     } else if (type == CLP_CELL_DOUBLE) {
         cell.as_double = (double)value;
+    } else if (type == CLP_CELL_BYTE) {
+        cell.as_byte = (cl_uchar)clp_number_bits(value);
+    } else if (type == CLP_CELL_SHORT) {
+        cell.as_short = (cl_ushort)clp_number_bits(value);
     } else {
         cell.halves[0] = value < 0 ? -1 : 0;
         cell.halves[1] = clp_number_bits(value);
@@ -70,6 +74,14 @@ void clp_idle_give(clp_idle_planes *idle, int64_t bytes, cl_mem plane)
     }
     idle->planes[place].buffer = plane;
     idle->planes[place].bytes = bytes;
+}
+
+/* Those programs have no trial, so only a device that needs none gets them. */
+bool clp_planes_may_specialise(const clp_planes *planes)
+{
+    const clp_engine *engine = planes->batch->engine;
+    return engine->device->kind == CLP_CPU &&
+           planes->cell_count >= engine->schedule.specialised_cells;
 }
 
 clplace_status clp_planes_take(clp_planes *planes, cl_mem *plane)

@@ -7,12 +7,16 @@
 
 /* The value is a cell's size in bytes. */
 typedef enum clp_cell_type {
+    CLP_CELL_BYTE = 1, /* Only a single pass has these two narrow types. */
+    CLP_CELL_SHORT = 2,
     CLP_CELL_FLOAT = 4,
     CLP_CELL_DOUBLE = 8,
     CLP_CELL_INTEGER = 16
 } clp_cell_type;
 
 typedef union clp_cell {
+    cl_uchar as_byte;
+    cl_ushort as_short;
     cl_float as_float;
     cl_double as_double;
     cl_long halves[2];
@@ -62,6 +66,9 @@ typedef struct clp_planes {
     clp_cell_type type;
     int64_t cell_count;
 } clp_planes;
+
+/* Whether a pass over these planes may have a program that is made for its types or its policy. */
+bool clp_planes_may_specialise(const clp_planes *planes);
 
 clplace_status clp_planes_take(clp_planes *planes, cl_mem *plane);
 void clp_planes_give(clp_planes *planes, cl_mem plane);

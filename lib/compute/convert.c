@@ -46,10 +46,15 @@ bool clp_conversion_pays_inline(const clp_planes *planes, const clp_inline_conve
         return false;
     if (clp_encoding_is_plain(source, planes->type) && clp_encoding_is_plain(target, planes->type))
         return false;
-    /* These programs have no trial, so only a device that needs none gets them. */
-    const clp_engine *engine = planes->batch->engine;
-    return clp_schedule_is_for_cpu(&engine->schedule) && engine->device->kind == CLP_CPU &&
-           planes->cell_count * planes->type >= CLP_UNCACHED_BYTES;
+    return clp_planes_may_specialise(planes);
+}
+
+bool clp_conversion_keeps_elements(const clp_inline_conversion *conversion)
+{
+    const clp_encoding *source = &conversion->source;
+    const clp_encoding *target = &conversion->target;
+    return source->type == target->type && !source->has_nodata && !target->has_nodata &&
+           !conversion->kept.counts_clipped;
 }
 
 void clp_conversion_options(char options[CLP_OPTIONS_SIZE], const clp_inline_conversion *conversion)

@@ -42,6 +42,9 @@ typedef struct clp_inline_conversion {
  */
 bool clp_conversion_pays_inline(const clp_planes *planes, const clp_inline_conversion *conversion);
 
+/* Whether the target holds the source's integers as they are, and no element is missing. */
+bool clp_conversion_keeps_elements(const clp_inline_conversion *conversion);
+
 /* Appends the build options. `conversion` may be NULL. */
 void clp_conversion_options(char options[CLP_OPTIONS_SIZE],
                             const clp_inline_conversion *conversion);

@@ -21,6 +21,8 @@ typedef struct clp_job_shape {
     const clplace_graph *graph;
     clp_region whole;
     int order[CLPLACE_MAX_RANK]; /* Axis i here is the caller's axis order[i]. */
+    bool has_channels; /* The last axis is short, as a picture's colours are, and no window lies
+                          along it. */
 } clp_job_shape;
 
 /* A node as fitted to one job. It starts from what the node's `check` has found. */

@@ -28,6 +28,8 @@ struct clp_node {
     /* The node's own reach, along the caller's axes. */
     int64_t halo[CLPLACE_MAX_RANK];
     bool wraps[CLPLACE_MAX_RANK];
+    unsigned channel_axes; /* It has a bit for each axis that may stay last as clp_job_shape's
+                              channels. */
     bool mixes_cells;
     clp_result result;
 

@@ -11,7 +11,7 @@ static clplace_status enqueue(clp_trial *trial, const clp_node_trial *wanted, cl
     CLP_TRY(clp_graph_apply(graph, descriptor,
                             wanted->parameters ? wanted->parameters : descriptor->defaults, node,
                             &node));
-    const clp_job_shape job = {graph, clp_region_whole(2, wanted->shape), {0, 1}};
+    const clp_job_shape job = {graph, clp_region_whole(2, wanted->shape), .order = {0, 1}};
     clp_idle_planes idle;
     clp_node_tile tile = {.job = &job,
                           .shape = wanted->shape,

@@ -10,9 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rows shorter than this leave most of a vector or a work-group idle. */
 enum {
-    SHORT_ROW = 16
+    SHORT_ROW = 16, /* Shorter rows leave most of a vector or a work-group idle. */
+    /* Each count of channels has programs of its own, which a small picture is not worth. */
+    MOST_CHANNELS = 4,
+    FEWEST_INTERLEAVED_CELLS = 1 << 14
 };
 
 const clplace_array *clp_job_array_at(clplace_job_arrays arrays, size_t index)
@@ -283,8 +285,43 @@ static void move_short_axes_first(const clp_view *view, int *order)
     }
 }
 
+static bool has_window(const clplace_job *job, const clp_node *node)
+{
+    for (int axis = 0; node && axis < job->graph->rank; axis++) {
+        if (node->halo[axis] > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_windows(const clplace_job *job)
+{
+    for (int i = 0; i < job->node_count; i++) {
+        if (has_window(job, job->nodes[i].fitted.node))
+            return true;
+    }
+    return false;
+}
+
+/* Whether every window can skip over a short last axis, which saves moving it. */
+static bool has_channels(const clplace_job *job, const clp_view *view)
+{
+    const int *order = job->shape.order;
+    const int last = order[view->rank - 1];
+    if (view->rank < 2 || view->shape[last] > MOST_CHANNELS ||
+        view->shape[order[view->rank - 2]] < SHORT_ROW ||
+        clp_product(view->shape, view->rank) < FEWEST_INTERLEAVED_CELLS)
+        return false;
+    for (int i = 0; i < job->node_count; i++) {
+        const clp_node *node = job->nodes[i].fitted.node;
+        if (has_window(job, node) && !(node->channel_axes >> last & 1))
+            return false;
+    }
+    return true;
+}
+
 /* Axes go in the order that they have in memory, so that Fortran order costs nothing. */
-static void order_axes(clplace_job *job, const clp_view *view, bool needs_long_rows)
+static void order_axes(clplace_job *job, const clp_view *view)
 {
     int *order = job->shape.order;
     for (int axis = 0; axis < view->rank; axis++) {
@@ -293,22 +330,13 @@ static void order_axes(clplace_job *job, const clp_view *view, bool needs_long_r
             order[place] = order[place - 1];
         order[place] = axis;
     }
-    if (pins_axes(job))
+    if (pins_axes(job)) {
         move_ground_last(&job->graph->geometry, view->rank, order);
-    else if (needs_long_rows)
-        move_short_axes_first(view, order);
-}
-
-static bool has_windows(const clplace_job *job)
-{
-    for (int i = 0; i < job->node_count; i++) {
-        const clp_node *node = job->nodes[i].fitted.node;
-        for (int axis = 0; node && axis < job->graph->rank; axis++) {
-            if (node->halo[axis] > 0)
-                return true;
-        }
+    } else if (has_windows(job)) {
+        job->shape.has_channels = has_channels(job, view);
+        if (!job->shape.has_channels)
+            move_short_axes_first(view, order);
     }
-    return false;
 }
 
 static clp_view with_full_rank(const clplace_job *job, const clp_view *view)
@@ -356,7 +384,7 @@ clplace_status clp_job_read_arrays(clplace_job *job, clplace_job_arrays arrays,
     CLP_TRY(find_shapes(job, output_start, whole, part));
 
     const clp_view leading = leading_view(job, arrays);
-    order_axes(job, &leading, has_windows(job));
+    order_axes(job, &leading);
     job->shape.whole.rank = job->space.rank = leading.rank;
     for (int axis = 0; axis < leading.rank; axis++) {
         const int given = job->shape.order[axis];

@@ -53,6 +53,7 @@ static clp_schedule cpu_schedule(const clp_device_limits *limits)
         .streaming_bytes = 2048,
         .groups_per_unit = 4,
         .elements_per_item = 1 << 16,
+        .specialised_cells = 1 << 18,
     };
 }
 
@@ -78,6 +79,7 @@ static clp_schedule gpu_schedule(const clp_device_limits *limits)
         .scratch_bytes = 16 << 10,
         .groups_per_unit = 16,
         .elements_per_item = 8,
+        .specialised_cells = INT64_MAX,
     };
 }
 

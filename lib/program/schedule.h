@@ -37,6 +37,7 @@ typedef struct clp_schedule {
     int64_t streaming_bytes;   /* memory is slow to deliver rows shorter than this */
     int64_t groups_per_unit;   /* groups to aim for, per compute unit */
     int64_t elements_per_item; /* in element-wise kernels */
+    int64_t specialised_cells; /* a pass over so many cells is worth a program made just for it */
     double launch_work;        /* the most cell operations in one launch */
 } clp_schedule;
 

@@ -60,7 +60,7 @@ static void cover(writer *out, int64_t start, int64_t length)
             start = clp_min(start, end - span);
         for (; start + span > end; level--)
             span /= CLP_LEVEL_RADIX;
-        append(out, level * out->line_pitch + start);
+        append(out, level * out->line_pitch + start * clp_tap_spacing(out->kernel->shape));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/type.h"
+#include "ops/window/short_axes.h"
 #include "ops/window/signed_weights.h"
 
 #include <math.h>
@@ -104,6 +105,7 @@ clplace_status clp_filter_check(const clplace_graph *graph, clp_node *node)
         if (along->mode == CLPLACE_MODE_CONSTANT)
             CLP_TRY(note_constant_border(node, step->cval));
     }
+    node->channel_axes = clp_find_channel_axes(kind, step, axes, graph->rank);
     note_effect(node, kind, step);
     return CLPLACE_OK;
 }
@@ -125,16 +127,28 @@ clplace_status clp_filter_fit(const clp_job_shape *job, clp_fitted_node *fitted)
     CLP_TRY(clp_step_read(step, job->graph, false, given));
     for (int axis = 0; axis < job->whole.rank; axis++)
         ordered[axis] = given[job->order[axis]];
+    const int64_t repeats = clp_shrink_unit_axes(kind, step, &job->whole, ordered);
     clp_stage *stage = fitted->state = malloc(sizeof *stage);
     if (!stage)
         return clp_fail_host_memory();
     const clp_filled_copy copy = fitted->node->result.may_miss && clp_step_extrapolates(kind, step)
                                      ? clp_filled_copy_plan(job, step, ordered)
                                      : (clp_filled_copy){0};
-    const clp_region space = clp_filled_copy_shape(&copy, job->whole.rank, job->whole.count);
-    const bool is_descending = fitted->node->result.scale < 0;
-    CLP_TRY(clp_stage_prepare(
-        stage, &(clp_stage_request){step, ordered, &space, kind, copy, is_descending}));
+    const int last = job->whole.rank - 1;
+    const bool has_channels =
+        job->has_channels && fitted->node->channel_axes >> job->order[last] & 1;
+    const clp_region space = clp_filled_copy_shape(&copy, last + !has_channels, job->whole.count);
+    const clp_stage_request request = {step,
+                                       ordered,
+                                       &space,
+                                       kind,
+                                       copy,
+                                       .is_descending = fitted->node->result.scale < 0,
+                                       .repeats = repeats,
+                                       .channels = has_channels ? job->whole.count[last] : 1};
+    CLP_TRY(clp_stage_prepare(stage, &request));
+    /* With this halo, every tile has all the channels. */
+    fitted->halo[last] = stage->channels - 1;
     for (int axis = 0; axis < stage->rank; axis++)
         fitted->halo[axis] = clp_window_reach(&stage->windows[axis]);
     for (int i = 0; i < copy.extrapolation.axis_count; i++) {

@@ -37,7 +37,19 @@ typedef struct clp_pass_shape {
     const int32_t *ranks;
     /* A trial sets these to reach, with a small window, the programs that large ones get. */
     bool forces_long_sums, forces_spill, forces_global_table;
+    /* If it is above 1, so many channels lie interleaved along x. `width` counts them all. */
+    int64_t channels;
 } clp_pass_shape;
+
+/* How many cells apart the taps along x lie. */
+static inline int64_t clp_tap_spacing(const clp_pass_shape *shape)
+{
+    return shape->x.size > 1 || shape->x.before != 0 ? clp_max(shape->channels, 1) : 1;
+}
+
+enum {
+    CLP_LARGEST_NETWORK = 25 /* No larger window gets a sorting network. */
+};
 
 typedef struct clp_kernel clp_kernel;
 
@@ -51,6 +63,7 @@ struct clp_kernel {
     char defines[48]; /* These are the kernel's own build options. */
     clp_blocking blocking;
     bool long_sums;
+    int64_t strip_multiple; /* If it is not 0, a strip is a multiple of so many cells. */
     clp_scratch_need scratch;
     clp_cell_cost cost; /* Within a family, this should be proportional to time. */
     clp_family family;

@@ -1,6 +1,7 @@
 #include "ops/window/pass.h"
 
 #include "base/text.h"
+#include "base/type.h"
 #include "cl/common/arguments.h"
 
 #include <stdlib.h>
@@ -24,35 +25,72 @@ enum {
 /* A pass fitted to a kernel and a device. */
 typedef struct fitted_pass {
     clp_kernel kernel;
+    bool is_paired;
     int vector;
     clp_layout layout;
 } fitted_pass;
 
-static fitted_pass fit_pass(const clp_planes *planes, const clp_pass_shape *shape)
+/* A pair of sums takes two registers, so half as many fit. */
+static clp_schedule schedule_for_pairs(clp_schedule schedule)
+{
+    clp_blocking *sliding[] = {&schedule.separable, &schedule.long_separable};
+    for (size_t i = 0; i < CLP_COUNT(sliding); i++) {
+        sliding[i]->unroll /= 2;
+        sliding[i]->rows /= 2;
+    }
+    return schedule;
+}
+
+static clp_kernel fit_kernel(const clp_schedule *schedule, const clp_pass_shape *shape,
+                             clp_cell_type type)
+{
+    clp_kernel kernel = {.shape = shape, .type = type};
+    if (shape->fold == CLP_FOLD_RANK)
+        clp_fit_rank(&kernel, schedule);
+    else if (!shape->x.weights && !shape->y.weights)
+        clp_fit_chords(&kernel, schedule);
+    else if (!clp_fit_smooth(&kernel, schedule))
+        clp_fit_separable(&kernel, schedule);
+    return kernel;
+}
+
+static clp_kernel fit_paired_kernel(const clp_schedule *schedule, const clp_pass_shape *shape,
+                                    clp_cell_type type)
+{
+    const clp_schedule halved = schedule_for_pairs(*schedule);
+    clp_kernel kernel = fit_kernel(&halved, shape, type);
+    kernel.scratch.extra_parts = 1;
+    kernel.cost = (clp_cell_cost){2 * kernel.cost.input, 2 * kernel.cost.output};
+    return kernel;
+}
+
+static clp_pass_axis x_axis_of(const clp_pass_shape *shape)
+{
+    const int64_t spacing = clp_tap_spacing(shape);
+    return (clp_pass_axis){shape->width, (shape->x.size - 1) * spacing + 1,
+                           shape->x.before * spacing, shape->x.mode};
+}
+
+static fitted_pass fit_pass(const clp_planes *planes, const clp_pass_shape *shape,
+                            clp_cell_type type, bool is_paired)
 {
     const clp_engine *engine = planes->batch->engine;
-    fitted_pass p = {.kernel = {.shape = shape, .type = planes->type}};
-    if (shape->fold == CLP_FOLD_RANK)
-        clp_fit_rank(&p.kernel, &engine->schedule);
-    else if (!shape->x.weights && !shape->y.weights)
-        clp_fit_chords(&p.kernel, &engine->schedule);
-    else if (!clp_fit_smooth(&p.kernel, &engine->schedule))
-        clp_fit_separable(&p.kernel, &engine->schedule);
-
+    fitted_pass p = {(is_paired ? fit_paired_kernel : fit_kernel)(&engine->schedule, shape, type),
+                     .is_paired = is_paired};
     const clp_blocking *blocking = &p.kernel.blocking;
-    p.vector = planes->type == CLP_CELL_INTEGER
-                   ? 1
-                   : (int)clp_max(blocking->vector_bytes / planes->type, 1);
+    p.vector = type == CLP_CELL_INTEGER ? 1 : (int)clp_max(blocking->vector_bytes / type, 1);
+    const int64_t at_once = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size;
+    const int64_t multiple = clp_max(p.kernel.strip_multiple, 1);
     const clp_layout_request request = {
         .width = shape->width,
         .height = shape->height,
         .planes = shape->planes,
-        .window_width = shape->x.size,
+        .window_width = x_axis_of(shape).window,
         .window_height = shape->y.size,
-        .cell_bytes = planes->type,
+        .cell_bytes = type,
         .vector = p.vector,
         .lines_at_once = clp_lines_at_once(&p.kernel, &engine->schedule),
-        .strip_step = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size,
+        .strip_step = clp_max(at_once / multiple, 1) * multiple,
         .scratch = p.kernel.scratch,
         .cost = p.kernel.cost,
         .forces_spill = shape->forces_spill,
@@ -61,18 +99,44 @@ static fitted_pass fit_pass(const clp_planes *planes, const clp_pass_shape *shap
     return p;
 }
 
+static bool fits(const clp_planes *planes, const fitted_pass *p)
+{
+    const clp_schedule *schedule = &planes->batch->engine->schedule;
+    const bool streams = clp_schedule_is_for_cpu(schedule) && p->kernel.scratch.ring_may_stream &&
+                         p->layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
+    return (!p->layout.spills || streams) && !p->layout.exceeds_loop_limit;
+}
+
 bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape)
 {
-    const fitted_pass p = fit_pass(planes, shape);
-    const clp_schedule *schedule = &planes->batch->engine->schedule;
-    const bool streams = clp_schedule_is_for_cpu(schedule) && p.kernel.scratch.ring_may_stream &&
-                         p.layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
-    return (!p.layout.spills || streams) && !p.layout.exceeds_loop_limit;
+    const fitted_pass p = fit_pass(planes, shape, planes->type, false);
+    return fits(planes, &p);
 }
 
 bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape)
 {
-    return fit_pass(planes, shape).layout.spills;
+    return fit_pass(planes, shape, planes->type, false).layout.spills;
+}
+
+bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    if (shape->footprint || !clp_planes_may_specialise(planes))
+        return false;
+    const fitted_pass p = fit_pass(planes, shape, planes->type, true);
+    return p.kernel.family != CLP_FAMILY_SMOOTH && fits(planes, &p);
+}
+
+/* A pass that only picks cells needs no floats, and a vector holds more of the caller's integers.
+ */
+static clp_cell_type choose_type(const clp_planes *planes, const clp_pass_shape *shape,
+                                 const clp_inline_conversion *conversion)
+{
+    if (!conversion || !clp_conversion_keeps_elements(conversion) || shape->fold == CLP_FOLD_SUM ||
+        shape->fold == CLP_FOLD_MOMENTS)
+        return planes->type;
+    const clp_cell_type narrow = (clp_cell_type)clplace_type_size(conversion->source.type);
+    const clp_kernel kernel = fit_kernel(&planes->batch->engine->schedule, shape, narrow);
+    return kernel.family == CLP_FAMILY_RANK_SEARCH ? planes->type : narrow;
 }
 
 static clplace_status upload_table(clp_batch *batch, const fitted_pass *p, cl_mem *table)
@@ -90,8 +154,10 @@ static clplace_status upload_table(clp_batch *batch, const fitted_pass *p, cl_me
 static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, const fitted_pass *p)
 {
     const clp_pass_shape *shape = p->kernel.shape;
+    const int64_t target_bytes =
+        data->conversion ? (int64_t)clplace_type_size(data->conversion->target.type) : planes->type;
     clp_pass pass = {
-        .x = {shape->width, shape->x.size, shape->x.before, shape->x.mode},
+        .x = x_axis_of(shape),
         .y = {shape->height, shape->y.size, shape->y.before, shape->y.mode},
         .strip = p->layout.strip,
         .band = p->layout.band,
@@ -105,8 +171,8 @@ static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, co
         .divides_target = data->divides_target,
         .keeps_holes = data->keeps_holes,
         .bypasses_cache = (!data->divides_target || data->dividend != data->target) &&
-                          p->layout.strip * planes->type >= UNCACHED_RUN_BYTES &&
-                          planes->cell_count * planes->type >= CLP_UNCACHED_BYTES,
+                          p->layout.strip * target_bytes >= UNCACHED_RUN_BYTES &&
+                          planes->cell_count * target_bytes >= CLP_UNCACHED_BYTES,
         .pivot = shape->x.has_pivot ? shape->x.pivot : shape->y.pivot,
         .block = p->kernel.block,
         .blocks_at_once = p->kernel.blocks_at_once,
@@ -124,8 +190,26 @@ static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, co
     return pass;
 }
 
+static bool is_narrow(const fitted_pass *p)
+{
+    return p->kernel.type < CLP_CELL_FLOAT;
+}
+
+static bool is_unsigned(const fitted_pass *p, const clp_pass_data *data)
+{
+    return is_narrow(p) && !clp_number_fits(-1, data->conversion->source.type);
+}
+
+/* Narrow cells are signed, so unsigned elements are moved down by half their range: see access.clh.
+ */
+static clp_cell border_of(const fitted_pass *p, const clp_pass_data *data)
+{
+    const int offset = is_unsigned(p, data) ? 1 << (8 * p->kernel.type - 1) : 0;
+    return clp_cell_from(p->kernel.type, data->border - offset);
+}
+
 static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *planes,
-                          const fitted_pass *p)
+                          const fitted_pass *p, const clp_pass_data *data)
 {
     const clp_kernel *kernel = &p->kernel;
     const clp_fold fold = kernel->shape->fold;
@@ -133,7 +217,7 @@ static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *plan
                         : fold == CLP_FOLD_MOMENTS ? "MOMENTS"
                                                    : "KEYS";
     const clp_schedule *schedule = &planes->batch->engine->schedule;
-    clp_cell_options(options, planes->type, p->vector, schedule);
+    clp_cell_options(options, kernel->type, p->vector, schedule);
     clp_text_append(options, CLP_OPTIONS_SIZE, " -DLINES=%d -DCONSTANT_TABLE=%d",
                     clp_lines_at_once(kernel, schedule),
                     schedule->group_size > 1 && kernel->table_bytes <= CONSTANT_TABLE_BYTES &&
@@ -142,6 +226,13 @@ static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *plan
                     " -DUNROLL=%d -DROWS=%d -DFOLD=%s -DLONG_SUMS=%d -DSPILLS=%d %s",
                     kernel->blocking.unroll, kernel->blocking.rows, terms, kernel->long_sums,
                     p->layout.spills, kernel->defines);
+    clp_conversion_options(options, is_narrow(p) ? NULL : data->conversion);
+    if (is_unsigned(p, data))
+        clp_text_append(options, CLP_OPTIONS_SIZE, " -DIS_UNSIGNED=1");
+    if (p->is_paired)
+        clp_text_append(options, CLP_OPTIONS_SIZE, " -DPAIRED=1");
+    if (clp_tap_spacing(kernel->shape) > 1)
+        clp_text_append(options, CLP_OPTIONS_SIZE, " -DCHANNELS=%d", (int)kernel->shape->channels);
 }
 
 static clp_work work_of(const fitted_pass *p, const clp_pass_data *data)
@@ -157,21 +248,24 @@ static clp_work work_of(const fitted_pass *p, const clp_pass_data *data)
                                                clplace_type_size(conversion->source.type) -
                                                clplace_type_size(conversion->target.type))
                                     : 0;
+    /* The cost model counts operations on floats, of which a vector holds fewer. */
+    const double share = is_narrow(p) ? (double)p->kernel.type / CLP_CELL_FLOAT : 1;
     return (clp_work){.bytes = written * (trips * (double)p->kernel.type - saved),
-                      .operations = read * (double)p->kernel.cost.input +
-                                    written * (double)p->kernel.cost.output};
+                      .operations = share * (read * (double)p->kernel.cost.input +
+                                             written * (double)p->kernel.cost.output)};
 }
 
 clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
                                 const clp_pass_data *data)
 {
-    const fitted_pass p = fit_pass(planes, shape);
+    const clp_cell_type type = choose_type(planes, shape, data->conversion);
+    const fitted_pass p = fit_pass(planes, shape, type, data->take == CLP_TAKE_PAIR);
     const clp_layout *layout = &p.layout;
     if (layout->exceeds_loop_limit)
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_OPENCL, 0,
                         "this window needs more rounds than the driver's loop limit of %d",
                         planes->batch->engine->loop_limit);
-    const int64_t group_bytes = layout->scratch_cells * planes->type;
+    const int64_t group_bytes = layout->scratch_cells * type;
     cl_mem table = NULL;
     cl_mem spill = NULL;
     clp_batch_note(planes->batch, p.kernel.family, planes->type, work_of(&p, data));
@@ -184,21 +278,19 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
         CLP_TRY(clp_batch_counter(planes->batch, kept.counter, &clipped));
 
     char options[CLP_OPTIONS_SIZE] = "";
-    if (clp_batch_needs_options(planes->batch)) {
-        write_options(options, planes, &p);
-        clp_conversion_options(options, data->conversion);
-    }
+    if (clp_batch_needs_options(planes->batch))
+        write_options(options, planes, &p, data);
     const clp_program_spec spec = {
         .kernel = p.kernel.name, .source = p.kernel.source, .options = options};
     clp_pass pass = describe(planes, data, &p);
-    const clp_cell border = clp_cell_from(planes->type, data->border);
-    const clp_cell scale = clp_cell_from(planes->type, data->scale);
-    const clp_cell divisor = clp_cell_from(planes->type, data->divisor);
+    const clp_cell border = border_of(&p, data);
+    const clp_cell scale = clp_cell_from(type, data->scale);
+    const clp_cell divisor = clp_cell_from(type, data->divisor);
     const clp_argument arguments[] = {
         CLP_ARGUMENT(pass),
-        {planes->type, &border},
-        {planes->type, &scale},
-        {planes->type, &divisor},
+        {type, &border},
+        {type, &scale},
+        {type, &divisor},
         CLP_BUFFER_ARGUMENT(data->source),
         CLP_BUFFER_ARGUMENT(data->target),
         CLP_BUFFER_ARGUMENT(data->original),

@@ -27,6 +27,9 @@ bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape);
 /* Whether its scratch is in global memory. */
 bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape);
 
+/* Whether one run with CLP_TAKE_PAIR can stand in for the two that a mean of valid cells needs. */
+bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape);
+
 clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
                                 const clp_pass_data *data);
 

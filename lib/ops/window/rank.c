@@ -41,7 +41,8 @@ static void write_table(const clp_kernel *kernel, const clp_layout *layout, void
         const clp_chord *chord = &footprint->chords[i];
         if (starts_layer(footprint, i))
             clp_layer_offsets(shape, chord->layer, offsets + (int64_t)++layer * shape->outer_rank);
-        memcpy(next, (const int32_t[]){layer, chord->row, chord->start, chord->length},
+        const int32_t start = (int32_t)(chord->start * clp_tap_spacing(shape));
+        memcpy(next, (const int32_t[]){layer, chord->row, start, chord->length},
                CHORD_INTS * sizeof *next);
     }
     memcpy(next, shape->ranks, (size_t)(footprint->cell_count + 1) * sizeof *next);
@@ -52,7 +53,7 @@ static void write_table(const clp_kernel *kernel, const clp_layout *layout, void
  */
 static int choose_network(int64_t cells, int64_t rank)
 {
-    static const int sizes[] = {9, 25};
+    static const int sizes[] = {9, CLP_LARGEST_NETWORK};
     for (size_t i = 0; i < CLP_COUNT(sizes); i++) {
         if (clp_max(rank, cells - 1 - rank) <= sizes[i] / 2)
             return sizes[i];

@@ -31,9 +31,10 @@ static clp_pass_shape plane_pass(const clp_stage *stage, const int64_t *shape)
     return (clp_pass_shape){.fold = stage->fold,
                             .x = window_along(stage, last),
                             .y = window_along(stage, last - 1),
-                            .width = shape[last],
+                            .width = shape[last] * stage->channels,
                             .height = last > 0 ? shape[last - 1] : 1,
-                            .planes = clp_product(shape, last - 1)};
+                            .planes = clp_product(shape, last - 1),
+                            .channels = stage->channels};
 }
 
 /*
@@ -43,12 +44,17 @@ static clp_pass_shape plane_pass(const clp_stage *stage, const int64_t *shape)
 static clp_pass_shape axis_pass(const clp_stage *stage, const int64_t *shape, int axis)
 {
     const int64_t outer = clp_product(shape, axis);
-    const int64_t inner = clp_product(shape + axis + 1, stage->rank - 1 - axis);
+    const int64_t inner = clp_product(shape + axis + 1, stage->rank - 1 - axis) * stage->channels;
     const clp_window window = window_along(stage, axis);
     const clp_window none = window_along(stage, -1);
     if (axis == stage->rank - 1)
-        return (clp_pass_shape){stage->fold,          window,          none,
-                                .width = shape[axis], .height = outer, .planes = 1};
+        return (clp_pass_shape){stage->fold,
+                                window,
+                                none,
+                                .width = shape[axis] * inner,
+                                .height = outer,
+                                .planes = 1,
+                                .channels = stage->channels};
     return (clp_pass_shape){stage->fold,           none,           window, .width = inner,
                             .height = shape[axis], .planes = outer};
 }
@@ -186,7 +192,7 @@ static void scale_sums(const route *chosen, int index, const clp_pass_data *ends
 
     const double unit = ldexp(so_far->unit, -chosen->stage->exponent);
     if (index == chosen->count - 1 && ends->take != CLP_TAKE_VALID)
-        data->divisor = ends->divides_target ? unit / so_far->sum : unit;
+        data->divisor = ends->take == CLP_TAKE_ALL ? unit : unit / so_far->sum;
 }
 
 /* Runs the passes from ends->source to ends->target. */
@@ -255,7 +261,10 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl
                           .border = stage->cval,
                           .scale = stage->fold == CLP_FOLD_MOMENTS ? MOMENTS_SCALE : 1,
                           .divisor = 1};
-    if (stage->fold == CLP_FOLD_SUM && !takes_all) {
+    const bool divides = stage->fold == CLP_FOLD_SUM && !takes_all;
+    if (divides && chosen.count == 1 && clp_pass_takes_pairs(planes, &chosen.passes[0])) {
+        ends.take = CLP_TAKE_PAIR;
+    } else if (divides) {
         CLP_TRY(sum_valid(&chosen, planes, &ends));
         ends.take = CLP_TAKE_VALIDITY;
         ends.divides_target = true;

@@ -35,6 +35,10 @@ void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule)
                         shape->x.has_pivot ? "X" : "Y");
     kernel->long_sums = clp_is_long_sum(kernel, clp_max(shape->x.size, shape->y.size));
     kernel->blocking = kernel->long_sums ? schedule->long_separable : schedule->separable;
+    const clp_blocking *blocking = &kernel->blocking;
+    const int64_t slide_bytes = (int64_t)blocking->vector_bytes * blocking->unroll;
+    kernel->strip_multiple =
+        clp_tap_spacing(shape) * (slide_bytes ? slide_bytes / kernel->type : blocking->rows);
     const int64_t ring_rows = shape->y.size + kernel->blocking.rows - 1;
     kernel->scratch = (clp_scratch_need){
         .lines = 1,

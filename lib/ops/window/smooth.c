@@ -138,7 +138,7 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
     const clp_window *window = window_of(shape);
     const bool along_x = window == &shape->x;
     const int64_t nodes = nodes_for(kernel->type);
-    if (!clp_window_is_identity(along_x ? &shape->y : &shape->x))
+    if (!clp_window_is_identity(along_x ? &shape->y : &shape->x) || clp_tap_spacing(shape) > 1)
         return false;
     /* The kernel filters a vector of lines at once, so too few lines would waste its lanes. */
     if ((along_x ? shape->height : shape->width) < 4)

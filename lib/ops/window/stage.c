@@ -11,14 +11,20 @@ enum {
     LONGEST_FLOAT_MOMENTS = 4096
 };
 
-static clplace_status prepare_ranks(clp_stage *stage, const clp_filter_kind *kind,
-                                    const clp_step *step)
+static int64_t rank_among(const clp_stage_request *request, int64_t valid, int64_t cells)
 {
+    const int64_t repeats = request->repeats;
+    return request->kind->rank_among(request->step, valid * repeats, cells * repeats) / repeats;
+}
+
+static clplace_status prepare_ranks(clp_stage *stage, const clp_stage_request *request)
+{
+    const clp_step *step = request->step;
     const int64_t cells = stage->footprint.cell_count;
-    if (step->rank >= cells)
+    if (step->rank >= cells * request->repeats)
         return clp_fail_argument("rank %" PRId64 " is not within a window of %" PRId64 " cells",
-                                 step->rank, cells);
-    const int64_t rank = kind->rank_among(step, cells, cells);
+                                 step->rank, cells * request->repeats);
+    const int64_t rank = rank_among(request, cells, cells);
     if (rank == 0 || rank == cells - 1) {
         stage->fold = rank == 0 ? CLP_FOLD_MINIMUM : CLP_FOLD_MAXIMUM;
         return CLPLACE_OK;
@@ -28,7 +34,7 @@ static clplace_status prepare_ranks(clp_stage *stage, const clp_filter_kind *kin
         return clp_fail_host_memory();
     const int64_t fewest = stage->policy == CLPLACE_NAN_PROPAGATE ? cells : 1;
     for (int64_t valid = 0; valid <= cells; valid++)
-        stage->ranks[valid] = valid < fewest ? -1 : (int32_t)kind->rank_among(step, valid, cells);
+        stage->ranks[valid] = valid < fewest ? -1 : (int32_t)rank_among(request, valid, cells);
     return CLPLACE_OK;
 }
 
@@ -81,7 +87,7 @@ static clplace_status prepare_footprint(clp_stage *stage, const clp_stage_reques
         return CLPLACE_OK;
     CLP_TRY(clp_footprint_read(&stage->footprint, step, request->axes, request->space, reversed));
     if (stage->fold == CLP_FOLD_RANK)
-        CLP_TRY(prepare_ranks(stage, request->kind, step));
+        CLP_TRY(prepare_ranks(stage, request));
     stage->has_footprint = !is_separable(stage);
     if (stage->has_footprint)
         return CLPLACE_OK;
@@ -200,7 +206,8 @@ clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *requ
                          .policy = (clplace_nan_policy)step->nan_policy,
                          .keeps_holes = step->nan_policy == CLPLACE_NAN_OMIT,
                          .filled_copy = request->filled_copy,
-                         .rank = request->space->rank};
+                         .rank = request->space->rank,
+                         .channels = request->channels};
     const bool is_difference =
         stage->fold == CLP_FOLD_MOMENTS || clp_step_effect_of(step).is_difference;
     stage->is_mean = !step->weights && !is_difference;

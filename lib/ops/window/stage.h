@@ -34,6 +34,7 @@ typedef struct clp_stage {
     bool keeps_holes;          /* A missing cell has a missing result. */
     clp_filled_copy filled_copy;
     int rank;
+    int64_t channels; /* Above 1, they lie along one more axis, after the `rank` others. */
     clp_window windows[CLPLACE_MAX_RANK];
     bool has_footprint; /* Without a footprint, the windows apply one after another. */
     clp_footprint footprint;
@@ -54,6 +55,8 @@ typedef struct clp_stage_request {
     const clp_filter_kind *kind;
     clp_filled_copy filled_copy; /* The shape includes its margins. */
     bool is_descending; /* The scale is negative, so the highest cell measures the least. */
+    int64_t repeats;    /* Each cell of the window stands for so many of the step's. */
+    int64_t channels;
 } clp_stage_request;
 
 /* After a failure too, the stage is released with clp_stage_clear(). */
