@@ -169,6 +169,8 @@ static clplace_status build(clp_program *program, clp_build_costs *costs)
             "%s: %s %s in %d ms", program->device->selector,
             program->from_source ? "built" : "loaded", program->spec.kernel,
             (int)(1e3 * (clp_clock_seconds() - start)));
+    clp_log(&program->settings->logger, CLPLACE_LOG_DEBUG, "its options: %s",
+            program->spec.options);
     return CLPLACE_OK;
 }
 

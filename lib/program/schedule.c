@@ -37,6 +37,8 @@ static clp_schedule cpu_schedule(const clp_device_limits *limits)
                                                                  : 16;
     const int pair_bytes = (int)clp_min(2 * (int64_t)register_bytes, WIDEST_VECTOR_BYTES);
     const int pairs = SUMS_IN_FLIGHT * register_bytes / pair_bytes;
+    /* PoCL reports that cache as its local memory. */
+    const int64_t widening = limits->local_bytes >= 1 << 20 ? 2 : 1;
     return (clp_schedule){
         .group_size = 1,
         .separable = {.vector_bytes = pair_bytes, .unroll = pairs, .rows = pairs},
@@ -48,8 +50,8 @@ static clp_schedule cpu_schedule(const clp_device_limits *limits)
         .box = {.vector_bytes = pair_bytes, .unroll = 4, .rows = 1},
         .footprint = {.vector_bytes = pair_bytes, .unroll = 4, .rows = pairs},
         .matmul = cpu_matmul(limits, register_bytes),
-        .widest_strip = 1024,
-        .scratch_bytes = 256 << 10,
+        .widest_strip = 1024 * widening,
+        .scratch_bytes = (256 << 10) * widening,
         .streaming_bytes = 2048,
         .groups_per_unit = 4,
         .elements_per_item = 1 << 16,

@@ -14,6 +14,7 @@
 enum {
     RANK = 3,
     SAMPLE_SIDE = 1024,
+    PICTURE_SIDE = 256,
     LEAST_SIDE = 17, /* Shorter rows would be transposed. */
     MOST_WINDOW_CELLS = 100000,
     MOST_CELLS = SAMPLE_SIDE * SAMPLE_SIDE
@@ -155,6 +156,29 @@ static void sweep_windows(void)
     filter_with_window((const int64_t[]){41, 3, 601});
 }
 
+/* A picture's colours stay last, and each kernel has programs for that. */
+static void filter_pictures(void)
+{
+    static const clplace_op ops[] = {CLPLACE_OP_GAUSSIAN, CLPLACE_OP_UNIFORM, CLPLACE_OP_MINIMUM,
+                                     CLPLACE_OP_MEDIAN, CLPLACE_OP_STD};
+    const int64_t shape[RANK] = {PICTURE_SIDE, PICTURE_SIDE, 3};
+    clplace_array *input = wrap(input_cells, CLPLACE_FLOAT32, RANK, shape);
+    clplace_array *output = wrap(output_cells, CLPLACE_FLOAT32, RANK, shape);
+    for (size_t i = 0; i < 2 * CLP_COUNT(ops); i++) {
+        clplace_step step = clplace_step_default(ops[i / 2]);
+        if (step.op == CLPLACE_OP_GAUSSIAN)
+            step = clplace_step_gaussian(2);
+        else if (i % 2)
+            step.disk = 2;
+        else
+            step.size = (clplace_integers){1, {3}};
+        step.axes = (clplace_integers){2, {0, 1}};
+        require(clplace_filter(runtime, &step, 1, input, output, NULL, NULL));
+    }
+    clplace_array_release(input);
+    clplace_array_release(output);
+}
+
 int main(void)
 {
     require(clplace_runtime_open(NULL, &runtime));
@@ -163,6 +187,7 @@ int main(void)
     make_sample_calls(CLP_SAMPLES_TO_CALIBRATE);
     printf("call\t\n");
     sweep_windows();
+    filter_pictures();
     clplace_runtime_release(runtime);
     return EXIT_SUCCESS;
 }

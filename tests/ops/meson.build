@@ -23,7 +23,10 @@ endforeach
 
 long_gaussians = executable('test_long_gaussians', 'test_long_gaussians.c', dependencies: support_dep)
 test('long_gaussians', long_gaussians, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
+variants = executable('test_variants', 'test_variants.c', dependencies: support_dep)
+test('variants', variants, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
 ops_env += {
+  'CLPLACE_TEST_VARIANTS': variants.full_path(),
   'CLPLACE_TEST_LONG_GAUSSIANS': long_gaussians.full_path(),
   'CLPLACE_TEST_PROGRAM': clplace_program.full_path(),
 }
@@ -34,7 +37,7 @@ test(
   executable('test_oclgrind', 'test_oclgrind.c', dependencies: support_dep),
   suite: ['oclgrind', 'slow'],
   priority: 5,
-  depends: [run_trials, long_gaussians, clplace_program],
+  depends: [run_trials, long_gaussians, variants, clplace_program],
   env: ops_env + (oclgrind.found() ? {'CLPLACE_TEST_OCLGRIND': oclgrind.full_path()} : {}),
   kwargs: test_options,
 )

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    WIDTH = 137, /* This is more than one strip of a GPU, with a ragged edge. */
+    WIDTH = 156, /* This is more than one strip of a GPU, and whole pixels of up to 4 channels. */
     HEIGHT = 9,
     PLANES = 2,
     PLANE_CELLS = WIDTH * HEIGHT,
@@ -47,11 +47,13 @@ static int list_terms(const clp_pass_shape *shape, const double *cells, int64_t 
                       double terms[MOST_TAPS])
 {
     const double *plane = cells + index / PLANE_CELLS * PLANE_CELLS;
+    const int64_t channels = clp_tap_spacing(shape);
     int count = 0;
     for (int64_t row = 0; row < shape->y.size; row++) {
         const int64_t y = nearest(index / WIDTH % HEIGHT + row - shape->y.before, HEIGHT);
         for (int64_t column = 0; column < shape->x.size; column++) {
-            const int64_t x = nearest(index % WIDTH + column - shape->x.before, WIDTH);
+            const int64_t pixel = index % WIDTH / channels + column - shape->x.before;
+            const int64_t x = nearest(pixel, WIDTH / channels) * channels + index % channels;
             const double weight = tap_weight(shape, row, column);
             if (weight != 0)
                 terms[count++] = weight * plane[y * WIDTH + x];
@@ -156,7 +158,8 @@ static clp_pass_shape shape_of(const clp_trial *trial, int64_t columns, int64_t 
                             PLANES,
                             .forces_long_sums = clp_trial_option(trial, "LONG_SUMS"),
                             .forces_spill = clp_trial_option(trial, "SPILLS"),
-                            .forces_global_table = !clp_trial_option(trial, "CONSTANT_TABLE")};
+                            .forces_global_table = !clp_trial_option(trial, "CONSTANT_TABLE"),
+                            .channels = clp_trial_option(trial, "CHANNELS")};
 }
 
 /* One program takes both the minimum and the maximum. */
