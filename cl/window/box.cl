@@ -50,6 +50,7 @@ MARCH_KERNEL(box, int)
 {
     march m = MARCH_BEGIN();
     const int window = m.y.window;
+    const bool needs_ring = window > 1;
     SCRATCH term *head = m.ring + (window + 1) * m.ring_pitch;
     SCRATCH term *excess = head + m.ring_pitch;
     clear(&m, m.ring + window * m.ring_pitch, m.columns);
@@ -57,7 +58,7 @@ MARCH_KERNEL(box, int)
     for (int i = 0, slot = 0; i < m.rows + window - 1; i++) {
         const long next_row = find_row(&m, m.plane, i + 1);
         reach_row(&m, pass.levels, i, next_row);
-        if (slot == 0) {
+        if (needs_ring && slot == 0) {
             clear(&m, head, m.columns);
             clear(&m, excess, LONG_SUMS ? m.columns : 0);
         }
@@ -68,15 +69,17 @@ MARCH_KERNEL(box, int)
             look_ahead(&m, next_row, x, UNROLL);
             terms folded[UNROLL];
             fold_chord(&m, table, x, folded);
-            FOR_VECTORS (u, UNROLL) {
-                const int column = x + u * VECTOR;
-                poke(&m, row + column, folded[u]);
-                folded[u] = fold_in_place(&m, head + column, excess + column, folded[u]);
+            if (needs_ring) {
+                FOR_VECTORS (u, UNROLL) {
+                    const int column = x + u * VECTOR;
+                    poke(&m, row + column, folded[u]);
+                    folded[u] = fold_in_place(&m, head + column, excess + column, folded[u]);
+                }
+                if (y < 0)
+                    continue;
+                FOR_VECTORS (u, UNROLL)
+                    folded[u] = fold(peek(&m, row + m.ring_pitch + x + u * VECTOR), folded[u]);
             }
-            if (y < 0)
-                continue;
-            FOR_VECTORS (u, UNROLL)
-                folded[u] = fold(peek(&m, row + m.ring_pitch + x + u * VECTOR), folded[u]);
             store_results(&m, y, x, folded);
         }
 

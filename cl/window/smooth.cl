@@ -200,6 +200,10 @@ INLINE void filter_block(const march *m, const block_layout *p, int block, int a
             prefetch_input(m, ahead + first, lane);
             if (block < 0)
                 continue;
+            FOR_TILE (t) {
+                if (!ALONG_X)
+                    prefetch_for_results(m, (block * p->block + first + t) * m->x.extent + lane, 1);
+            }
             terms sums[TILE];
             clear_tile(sums);
             if (has_infinity)

@@ -46,7 +46,7 @@ static clp_schedule cpu_schedule(const clp_device_limits *limits)
                            .unroll = SUMS_IN_FLIGHT,
                            .rows = SUMS_IN_FLIGHT},
         .network = {.vector_bytes = register_bytes, .unroll = 1, .rows = 1},
-        .smooth = {.vector_bytes = pair_bytes, .unroll = 1, .rows = 1},
+        .smooth = {.vector_bytes = 2 * register_bytes, .unroll = 1, .rows = 1},
         .box = {.vector_bytes = pair_bytes, .unroll = 4, .rows = 1},
         .footprint = {.vector_bytes = pair_bytes, .unroll = 4, .rows = pairs},
         .matmul = cpu_matmul(limits, register_bytes),

@@ -34,7 +34,7 @@ const clp_tunable clp_tunables[] = {
     {"footprint", "vector_bytes", FIELD(footprint.vector_bytes), VECTORS, FIXED, true},
     {"footprint", "rows", FIELD(footprint.rows), ONE_OF(2, 4, 8), ONE_OF(2, 4, 8), false},
 
-    {"smooth", "vector_bytes", FIELD(smooth.vector_bytes), VECTORS, FIXED, false},
+    {"smooth", "vector_bytes", FIELD(smooth.vector_bytes), ONE_OF(16, 32, 64, 128), FIXED, false},
 
     {"network", "vector_bytes", FIELD(network.vector_bytes), VECTORS, FIXED, false},
 

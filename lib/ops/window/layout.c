@@ -60,7 +60,7 @@ static void choose_strip(clp_layout *layout, const clp_engine *engine,
     const int64_t local_bytes = local_bytes_of(engine);
     const int64_t cells_per_float = clp_max((int64_t)sizeof(float) / request->cell_bytes, 1);
     const int64_t usual = engine->schedule.widest_strip * cells_per_float;
-    const int64_t widest = clp_min(clp_max(usual, 2 * request->window_width), request->width);
+    const int64_t widest = clp_min(clp_max(usual, 4 * request->window_width), request->width);
     set_strip(layout, request, widest);
     const int64_t least = request->scratch.ring_may_stream
                               ? engine->schedule.streaming_bytes / request->cell_bytes

@@ -30,13 +30,14 @@ typedef struct fitted_pass {
     clp_layout layout;
 } fitted_pass;
 
-/* A pair of sums takes two registers, so half as many fit. */
+/* A pair of sums takes two registers, so fewer fit: six with AVX-512's 32, or else half as many. */
 static clp_schedule schedule_for_pairs(clp_schedule schedule)
 {
     clp_blocking *sliding[] = {&schedule.separable, &schedule.long_separable};
     for (size_t i = 0; i < CLP_COUNT(sliding); i++) {
-        sliding[i]->unroll /= 2;
-        sliding[i]->rows /= 2;
+        const int quarters = sliding[i]->vector_bytes == 64 && sliding[i]->unroll == 8 ? 3 : 2;
+        sliding[i]->unroll = sliding[i]->unroll * quarters / 4;
+        sliding[i]->rows = sliding[i]->rows * quarters / 4;
     }
     return schedule;
 }

@@ -16,7 +16,10 @@ enum {
     /* This is the cost of a separate pass and of transposing, in multiplications per cell. */
     OVERHEAD = 48,
     /* Along x, each line is read and written in runs of about this length. */
-    STRETCH_BYTES = 2048
+    STRETCH_BYTES = 2048,
+    /* The runs of a vector of lines should stay in the first-level cache while they are transposed.
+     */
+    TRANSPOSED_BYTES = 32 << 10
 };
 
 static int nodes_for(clp_cell_type type)
@@ -154,7 +157,8 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->blocking = schedule->smooth;
     const int64_t block = kernel->block;
     /* Four blocks are a whole number of vectors. */
-    const int64_t run = clp_min(STRETCH_BYTES / kernel->type, shape->width);
+    const int64_t cached = TRANSPOSED_BYTES / clp_max(kernel->blocking.vector_bytes, 1);
+    const int64_t run = clp_min(clp_min(STRETCH_BYTES / kernel->type, cached), shape->width);
     kernel->blocks_at_once = along_x ? 4 * clp_divide_up(run, 4 * block) : 1;
     const int64_t stretch = kernel->blocks_at_once * block;
     const int64_t margin = window->size % block / 2;
