@@ -68,24 +68,29 @@ START_TEST(finds_no_uninitialised_value)
 }
 END_TEST
 
-/* Each of these test programs has two tests that are small enough for the simulator. */
-static const struct {
-    const char *variable, *name;
-} programs[] = {
-    {"CLPLACE_TEST_LONG_GAUSSIANS", "test_long_gaussians"},
-    {"CLPLACE_TEST_VARIANTS", "test_variants"},
-};
-
-START_TEST(finds_nothing_wrong_in_long_gaussians_and_pictures)
+START_TEST(finds_nothing_wrong_in_long_gaussians)
 {
     build_with(UNOPTIMISED, "unoptimised");
-    const test_process run = TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races",
-                                      "--uniform-writes", "--uninitialized", "--check-api",
-                                      "--max-errors", "3", test_variable(programs[_i].variable));
+    const test_process run =
+        TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
+                 "--uninitialized", "--check-api", "--max-errors", "3",
+                 test_variable("CLPLACE_TEST_LONG_GAUSSIANS"));
     ck_assert_msg(run.status == 0, "%.3000s", run.err);
-    ck_assert_str_eq(run.err,
-                     test_format("Running suite(s): %s\n100%%: Checks: 2, Failures: 0, Errors: 0\n",
-                                 programs[_i].name));
+    ck_assert_str_eq(run.err, "Running suite(s): test_long_gaussians\n"
+                              "100%: Checks: 2, Failures: 0, Errors: 0\n");
+}
+END_TEST
+
+/* The CPU schedule's vectors have unused lanes, so uninitialised values are not followed here. */
+START_TEST(finds_nothing_wrong_in_the_variants)
+{
+    build_with(QUIET, "optimised");
+    const test_process run =
+        TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
+                 "--check-api", "--max-errors", "3", test_variable("CLPLACE_TEST_VARIANTS"));
+    ck_assert_msg(run.status == 0, "%.3000s", run.err);
+    ck_assert_str_eq(run.err, "Running suite(s): test_variants\n"
+                              "100%: Checks: 4, Failures: 0, Errors: 0\n");
 }
 END_TEST
 
@@ -138,7 +143,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, finds_a_race_once_barriers_are_gone);
-    add_table_test(tests, finds_nothing_wrong_in_long_gaussians_and_pictures, programs);
+    tcase_add_test(tests, finds_nothing_wrong_in_long_gaussians);
+    tcase_add_test(tests, finds_nothing_wrong_in_the_variants);
     tcase_add_test(tests, finds_nothing_wrong_in_elementwise_kernels);
     tcase_add_test(tests, finds_nothing_wrong_in_the_other_operations);
     add_table_test(tests, finds_no_race_or_stray_access, rounds);

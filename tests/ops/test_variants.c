@@ -49,6 +49,11 @@ static void start_specialising(const char *option)
     engine->schedule.specialised_cells = 0;
 }
 
+static int rounds(int wanted)
+{
+    return getenv("CLPLACE_TEST_OCLGRIND") ? 1 : wanted;
+}
+
 static void finish(void)
 {
     clplace_runtime_release(runtime);
@@ -123,7 +128,7 @@ START_TEST(small_integers_are_picked_as_they_are)
     const int bits = 8 * (int)clplace_type_size(picks[_i].type);
     start_specialising(test_format("-DCELL_BITS=%d", bits));
     random_source random = {(uint64_t)_i};
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds(ROUNDS); round++) {
         const trial attempt = draw_plane(&random, picks[_i].step, picks[_i].type);
         test_trial(&attempt, runtime);
     }
@@ -145,7 +150,7 @@ START_TEST(a_mean_of_valid_cells_takes_one_run)
 {
     start_specialising("-DPAIRED=1");
     random_source random = {(uint64_t)_i};
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds(ROUNDS); round++) {
         trial attempt = draw_plane(&random, means[_i].step, means[_i].type);
         attempt.job.nan_policy = round % 2 ? CLPLACE_NAN_OMIT : CLPLACE_NAN_FILL;
         attempt.job.steps[0].cval = round % 3 ? attempt.job.steps[0].cval : NAN;
@@ -183,7 +188,7 @@ START_TEST(colours_stay_interleaved)
     const size_t index = (size_t)_i / 2;
     start(test_schedule(_i % 2), NULL, test_format("-DCHANNELS=%d", pictures[index].channels));
     random_source random = {(uint64_t)_i};
-    for (int round = 0; round < (getenv("CLPLACE_TEST_OCLGRIND") ? 1 : ROUNDS / 2); round++) {
+    for (int round = 0; round < rounds(ROUNDS / 2); round++) {
         const trial attempt = draw_any_picture(&random, index, round);
         test_trial(&attempt, runtime);
     }
@@ -236,8 +241,13 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    /* test_oclgrind.c runs this program too, and its simulator has time only for two pictures. */
+    /*
+     * test_oclgrind.c runs this program too. Its simulator has time for two pictures, and for the
+     * plain OpenCL that stands in for Clang's long vectors.
+     */
     if (getenv("CLPLACE_TEST_OCLGRIND")) {
+        tcase_add_loop_test(tests, small_integers_are_picked_as_they_are, 0, 1);
+        tcase_add_loop_test(tests, a_mean_of_valid_cells_takes_one_run, 0, 1);
         tcase_add_loop_test(tests, colours_stay_interleaved, 1, 2);
         tcase_add_loop_test(tests, colours_stay_interleaved, 3, 4);
         return;
