@@ -170,6 +170,7 @@ if gdal.found()
     'formats/gdal/virtual_tiff.c',
     'formats/gdal/vrt.c',
     'formats/gdal/vrt_background.c',
+    'formats/gdal/xyz_digits.c',
   )
   if gdal.version().version_compare('>=3.2')
     cli_sources += files(

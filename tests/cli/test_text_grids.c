@@ -2,6 +2,7 @@
 #include "cli/mosaics.h"
 #include "formats/georeference.h"
 
+#include <float.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -158,9 +159,139 @@ START_TEST(a_hole_rounds_no_whole_number)
 END_TEST
 
 static const struct {
+    const char *word;
+    double value;
+} extremes[] = {{"inf", INFINITY},
+                {"-inf", -INFINITY},
+                {"Infinity", INFINITY},
+                {"+Inf", INFINITY},
+                {"1.#INF", INFINITY},
+                {"-1.#INF00e+000", -INFINITY},
+                {"1e39", 1e39},
+                {"-1.79769313486232E+308", -DBL_MAX},
+                {"1e-50", 1e-50},
+                {"1.2345e-44", 1.2345e-44},
+                {"2147483649", 2147483649},
+                {"-9007199254740991", 1 - 0x1p53},
+                {"16777217", 16777217},
+                {"980123.456", 980123.456}};
+
+static void assert_doubles(const char *path, int index, double expected, bool is_hole)
+{
+    cli_source *source;
+    assert_ok(cli_source_open(path, &source));
+    ck_assert_int_eq(source->raster.type, CLPLACE_FLOAT64);
+    const cli_box whole = cli_raster_whole(&source->raster);
+    double cells[6];
+    uint8_t holes[6];
+    assert_ok(cli_source_read_with_holes(source, 0, &whole, NULL, cells, holes));
+    ck_assert_msg(cells[index] == expected, "%.17g became %.17g", expected, cells[index]);
+    for (int i = 0; i < 6; i++)
+        ck_assert_int_eq(holes[i], is_hole && i == index);
+    cli_source_close(source);
+}
+
+START_TEST(a_number_that_float32_would_change_keeps_its_value)
+{
+    const char *word = extremes[_i].word;
+    const char *const texts[] = {test_format(ESRI CELLS("%s"), word),
+                                 test_format(ESRI "NODATA_value -9999\n" CELLS("%s"), word),
+                                 test_format(GRASS "type: float\n" CELLS("%s"), word),
+                                 test_format(POINTS(" ", "%s"), word),
+                                 test_format("x,y,z\n" POINTS(",", "%s"), word)};
+    for (size_t i = 0; i < CLP_COUNT(texts); i++) {
+        write_text("a.txt", texts[i]);
+        ck_assert_int_eq(CPLCopyFile(test_format("/vsizip/%zu.zip/a.txt", i), "a.txt"), 0);
+        assert_doubles("a.txt", 4, extremes[_i].value, false);
+        assert_doubles(test_format("/vsizip/%zu.zip/a.txt", i), 4, extremes[_i].value, false);
+    }
+    write_text("a.txt", test_format(ESRI "%s 2.5 3\n4 5 6\n", word));
+    assert_doubles("a.txt", 0, extremes[_i].value, false);
+    if (fabs(extremes[_i].value) > FLT_MAX) {
+        write_text("a.txt", test_format(ESRI "NODATA_value %s\n" CELLS("%s"), word, word));
+        assert_doubles("a.txt", 4, extremes[_i].value, true);
+    }
+}
+END_TEST
+
+static const struct {
+    const char *text;
+    clplace_type type;
+} roundings[] = {
+    {ESRI CELLS("8848.123456789"), CLPLACE_FLOAT32},
+    {ESRI CELLS("100000.1"), CLPLACE_FLOAT32},
+    {ESRI CELLS("1.2345e20"), CLPLACE_FLOAT32},
+    {ESRI CELLS("1.401298e-45"), CLPLACE_FLOAT32},
+    {ESRI CELLS("100000.1015625"), CLPLACE_FLOAT32},
+    {ESRI "nodata_value -99999999\n" CELLS("-99999999"), CLPLACE_FLOAT32},
+    {ESRI "nodata_value 9223372036854775807\n" CELLS("9223372036854775807"), CLPLACE_FLOAT32},
+    {ESRI "nodata_value -9999\n47.0000001 47.0000002 47\n47 47 -9999\n", CLPLACE_FLOAT64},
+};
+
+START_TEST(only_a_rounding_that_matters_makes_doubles)
+{
+    write_text("a.asc", roundings[_i].text);
+    cli_source *source;
+    assert_ok(cli_source_open("a.asc", &source));
+    ck_assert_int_eq(source->raster.type, roundings[_i].type);
+    cli_source_close(source);
+}
+END_TEST
+
+START_TEST(a_vrt_clamps_no_cell_of_a_tile)
+{
+    write_text("a.asc", ESRI CELLS("-inf"));
+    build_vrt("", "a.asc", "a.vrt");
+    run_silently("filter minimum --size 1 a.vrt a.tif");
+    GDALDatasetH raster = raster_open("a.tif");
+    ck_assert(array_get(raster_band(raster, 1), 4) == -INFINITY);
+    GDALClose(raster);
+
+    write_text("a.asc", ESRI CELLS("1e39"));
+    assert_refused("filter minimum --size 1 a.vrt b.tif", 1,
+                   "it holds 1e+39, which the VRT's type");
+    write_text("a.asc", ESRI "1 2 3\n4 5000000001 6\n");
+    build_vrt("", "a.asc", "a.vrt");
+    assert_refused("filter minimum --size 1 a.vrt b.tif", 1, "the VRT's type, int32, cannot");
+    build_vrt("-oo DATATYPE=Float64", "a.asc", "a.vrt");
+    assert_doubles("a.vrt", 4, 5000000001, false);
+}
+END_TEST
+
+START_TEST(text_gets_no_number_that_would_be_misread)
+{
+    static const char *const names[] = {"b.asc", "b.xyz", "b.csv"};
+    for (size_t i = 0; i < CLP_COUNT(names); i++) {
+        const char *line = test_format("filter minimum --size 1 a.asc %s", names[i]);
+        write_text("a.asc", ESRI CELLS("-inf"));
+        assert_refused(line, 2, "cannot hold -inf");
+        write_text("a.asc", ESRI CELLS("1e39"));
+        assert_refused(line, 2, "cannot hold 1e+39");
+        write_text("a.asc", ESRI "nodata_value -inf\n" CELLS("-inf"));
+        run_silently(line);
+        ck_assert_ptr_null(strstr(test_read_file(names[i], NULL), "inf"));
+        assert_is_right(names[i]);
+        ck_assert_int_eq(remove(names[i]), 0);
+        write_text("a.asc", ESRI "-980123.456 2 3\n4 5000000001 6\n");
+        run_silently(line);
+        assert_doubles(names[i], 0, -980123.456, false);
+        assert_doubles(names[i], 4, 5000000001, false);
+    }
+}
+END_TEST
+
+static const struct {
     const char *text;
     const char *message;
 } refused[] = {
+    {ESRI CELLS("1e999"), "line 7: '1e999' is beyond the range of float64"},
+    {ESRI "nodata_value -2e308\n" CELLS("5"), "line 6: '-2e308' is beyond the range"},
+    {POINTS(",", "1e-999"), "line 5: '1e-999' is beyond the range of float64"},
+    {POINTS(" ", "9007199254740993"), "line 5: '9007199254740993' has more digits than float64"},
+    {GRASS CELLS("1.#INFO"), "line 8: '1.#INFO' is not a number"},
+    {GRASS "multiplier: 1e300\n" CELLS("1e9"), "line 9: '1e9' times the multiplier is beyond"},
+    {GRASS "null: 10\nmultiplier: 2\n" CELLS("5"),
+     "line 10: '5' times the multiplier is the value"},
     {GRASS CELLS("sea"), "line 8: 'sea' is not a number"},
     {GRASS "1 2 3\n4 5\n", "the file is cut off: its header claims 2 rows of 3 cells"},
     {GRASS "1.25 2.25 3.25\n4.25 5.25 6.2", "line 8: the file is cut off"},
@@ -402,6 +533,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_header_of_a_raster_beside_it_changes_nothing);
     tcase_add_test(tests, rounded_coordinates_lie_on_their_grid);
     tcase_add_test(tests, a_hole_rounds_no_whole_number);
+    add_table_test(tests, a_number_that_float32_would_change_keeps_its_value, extremes);
+    add_table_test(tests, only_a_rounding_that_matters_makes_doubles, roundings);
+    tcase_add_test(tests, a_vrt_clamps_no_cell_of_a_tile);
+    tcase_add_test(tests, text_gets_no_number_that_would_be_misread);
     tcase_add_test(tests, a_word_within_a_name_does_not_pick_the_column);
     tcase_add_test(tests, a_doubtful_grid_is_refused_with_its_cause);
     add_table_test(tests, an_archive_changes_nothing, kinds);

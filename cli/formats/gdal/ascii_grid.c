@@ -144,10 +144,11 @@ static clplace_status read_value(grid *text, int key, const char *word)
         return CLPLACE_OK;
     CLP_TRY(cli_text_read_number(word, text->words->line, value));
     if (key == NODATA_VALUE)
-        cli_text_cells_admit(text->cells, word, *value);
+        cli_text_cells_set_nodata(text->cells, word, *value);
     else if (!isfinite(*value))
         return cli_fail("line %ld: '%.40s' is not finite", text->words->line, word);
-    return cli_marks_add_header(&text->cells->marks, word, text->words->line);
+    return isinf(*value) ? CLPLACE_OK
+                         : cli_marks_add_header(&text->cells->marks, word, text->words->line);
 }
 
 /* Leaves the first cell as the current word. That may be null, which is a key in GRASS too. */
@@ -208,18 +209,32 @@ static clplace_status read_cell(const grid *text, cli_text_cells *cells, double 
                               value);
 }
 
+static bool is_null_value(const grid *text, double value)
+{
+    return isnan(value) || (text->has[NODATA_VALUE] && value == text->header[NODATA_VALUE]);
+}
+
+/* The product takes the place of the current word. */
+static clplace_status multiply(const grid *text, double *value)
+{
+    cli_words *words = text->words;
+    const double product = *value * text->header[MULTIPLIER];
+    if (is_null_value(text, product) || (isinf(product) && !isinf(*value)))
+        return cli_fail("line %ld: '%.40s' times the multiplier is %s", words->line, words->word,
+                        isinf(product) ? "beyond the range of float64" : "the value for null");
+    *value = product;
+    (void)snprintf(words->word, sizeof words->word, "%.17g", product);
+    cli_text_cells_admit(text->cells, words->word, product);
+    return CLPLACE_OK;
+}
+
 static clplace_status copy_cell(const grid *text, bool is_first)
 {
     double value = 0;
     CLP_TRY(read_cell(text, text->cells, &value));
-    char *word = text->words->word;
-    if (text->has[MULTIPLIER] && text->header[MULTIPLIER] != 1) {
-        const bool is_nodata = text->has[NODATA_VALUE] && value == text->header[NODATA_VALUE];
-        value *= is_nodata ? 1 : text->header[MULTIPLIER];
-        (void)snprintf(word, sizeof text->words->word, "%.17g", value);
-        cli_text_cells_admit(text->cells, word, value);
-    }
-    cli_text_cell_write(text->copy, word, value, is_first);
+    if (text->has[MULTIPLIER] && text->header[MULTIPLIER] != 1 && !is_null_value(text, value))
+        CLP_TRY(multiply(text, &value));
+    cli_text_cell_write(text->copy, text->words->word, value, is_first);
     return CLPLACE_OK;
 }
 

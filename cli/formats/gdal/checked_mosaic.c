@@ -18,6 +18,7 @@ typedef struct edit {
     int *copy_count;
     cli_vrt_nesting nesting;
     bool is_changed;
+    clplace_type type; /* of the first band */
 } edit;
 
 static clplace_status copy_vrt(GDALDatasetH vrt, const edit *outer, char name[COPY_NAME_SIZE]);
@@ -86,6 +87,18 @@ static clplace_status find_marker(const edit *self, CPLXMLNode *node, double *ma
     return cli_gdal_check(is_warp ? skip_nan_in_warp(node) : CPLSetXMLValue(node, key, "nan"));
 }
 
+/*
+ * GDAL gives a VRT of text int32 or float32, whatever the numbers are, and would clamp them. Any
+ * other type, and any conversion, is the choice of the VRT's author.
+ */
+static clplace_type guessed_type(const edit *self, CPLXMLNode *node)
+{
+    const bool is_usual = self->type == CLPLACE_INT32 || self->type == CLPLACE_FLOAT32;
+    return is_usual && !CPLGetXMLNode(node, "ScaleRatio") && !CPLGetXMLNode(node, "LUT")
+               ? self->type
+               : (clplace_type)0;
+}
+
 static clplace_status redirect(edit *self, CPLXMLNode *node, const char *key, const char *name)
 {
     double marker = NAN;
@@ -97,7 +110,7 @@ static clplace_status redirect(edit *self, CPLXMLNode *node, const char *key, co
         if (child && CPLRemoveXMLChild(node, child))
             CPLDestroyXMLNode(child);
     }
-    char *checked = cli_checked_tile_name(name, marker);
+    char *checked = cli_checked_tile_name(name, marker, guessed_type(self, node));
     const clplace_status status = checked ? set_name(node, key, checked) : clp_fail_host_memory();
     free(checked);
     self->is_changed = true;
@@ -157,6 +170,8 @@ static clplace_status save(const edit *self, const CPLXMLNode *root, char name[C
 static clplace_status copy_vrt(GDALDatasetH vrt, const edit *outer, char name[COPY_NAME_SIZE])
 {
     edit self = {outer->source, .copy_count = outer->copy_count};
+    if (GDALGetRasterCount(vrt) > 0)
+        self.type = cli_type_of_gdal(GDALGetRasterDataType(GDALGetRasterBand(vrt, 1)));
     CPLXMLNode *root;
     CLP_TRY(cli_vrt_parse(vrt, outer->nesting.name ? &outer->nesting : NULL, &self.nesting, &root));
     clplace_status status = root ? edit_children(&self, root) : CLPLACE_OK;

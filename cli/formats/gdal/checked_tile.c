@@ -6,10 +6,11 @@
 #include "formats/gdal/virtual_tiff.h"
 #include "message.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-/* A name is PREFIX, the marker, a slash, the tile's path and ENDING, which no sidecar's has. */
+/* A name is PREFIX, "marker,type/", the tile's path and ENDING, which no sidecar's has. */
 #define PREFIX "/vsichecked/"
 #define ENDING "/checked.tif"
 
@@ -36,18 +37,26 @@ static clplace_status find_order(const char *path, const cli_raster *raster, boo
     return is_alike ? CLPLACE_OK : cli_fail("GDAL puts its points on another grid; convert it");
 }
 
-static clplace_status open_source(tile *self)
+static clplace_status check_range(const cli_source *source, clplace_type type)
+{
+    const double *range = ((const cli_gdal_source *)source)->text_range;
+    for (int end = 0; end < 2 && type; end++) {
+        if (!clp_number_fits(trunc(range[end]), type))
+            return cli_fail("it holds %.15g, which the VRT's type, %s, cannot; make that Float64",
+                            range[end], clplace_type_name(type));
+    }
+    return CLPLACE_OK;
+}
+
+static clplace_status open_source(tile *self, clplace_type type)
 {
     cli_virtual_tiff *tiff = &self->tiff;
-    const cli_text_kind kind = cli_text_grid_kind(self->path);
-    CLP_TRY(kind == CLI_TEXT_NONE ? cli_gdal_open_as_tile(self->path, &tiff->source)
-                                  : cli_text_grid_open(self->path, kind, &tiff->source));
+    CLP_TRY(cli_gdal_open(self->path, true, &tiff->source));
     const cli_raster *raster = &tiff->source->raster;
     if (raster->rank != 2 || cli_raster_data_bands(raster, raster->band_count) < raster->band_count)
         return cli_fail("it is neither a text grid nor a netCDF variable");
-    if (raster->type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
-        return cli_fail(CLI_VRT_LOSES_SIGN);
-    if (kind == CLI_TEXT_POINTS)
+    CLP_TRY(check_range(tiff->source, type));
+    if (cli_text_source_kind(tiff->source) == CLI_TEXT_POINTS)
         CLP_TRY(find_order(self->path, raster, &tiff->flips_rows));
     return cli_virtual_tiff_open(tiff);
 }
@@ -72,6 +81,7 @@ static void *open_tile(void *user, const char *name, const char *access)
     const char *ending = strrchr(name, '/');
     char *slash;
     const double marker = strtod(name, &slash);
+    const long type = *slash == ',' ? strtol(slash + 1, &slash, 10) : 0;
     if (*access != 'r' || !ending || strcmp(ending, ENDING) != 0 || slash >= ending)
         return NULL;
     tile *self = VSI_CALLOC_VERBOSE(1, sizeof *self);
@@ -81,7 +91,7 @@ static void *open_tile(void *user, const char *name, const char *access)
     clp_text_append(path, sizeof path, "%.*s", (int)(ending - slash - 1), slash + 1);
     memcpy(self->path, path, sizeof path);
     self->tiff.marker = marker;
-    const clplace_status status = open_source(self);
+    const clplace_status status = open_source(self, (clplace_type)type);
     CPLErrorReset();
     if (status == CLPLACE_OK)
         return self;
@@ -147,9 +157,9 @@ static void install(void)
     VSIFreeFilesystemPluginCallbacksStruct(callbacks);
 }
 
-char *cli_checked_tile_name(const char *path, double marker)
+char *cli_checked_tile_name(const char *path, double marker, clplace_type type)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install);
-    return clp_text_format(PREFIX "%.17g/%s" ENDING, marker, path);
+    return clp_text_format(PREFIX "%.17g,%d/%s" ENDING, marker, (int)type, path);
 }

@@ -5,7 +5,12 @@
 #ifndef CLI_FORMATS_GDAL_CHECKED_TILE_H
 #define CLI_FORMATS_GDAL_CHECKED_TILE_H
 
-/* Returns the name of the TIFF, to free(), or NULL. In it, missing cells are `marker`. */
-char *cli_checked_tile_name(const char *path, double marker);
+#include <clplace/array.h>
+
+/*
+ * Returns the name of the TIFF, to free(), or NULL. In it, missing cells are `marker`. A text grid
+ * does not open if it exceeds the range of `type`, unless that is 0.
+ */
+char *cli_checked_tile_name(const char *path, double marker, clplace_type type);
 
 #endif

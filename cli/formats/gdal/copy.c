@@ -9,6 +9,7 @@
 #include "formats/gdal/source.h"
 #include "formats/gdal/supplement.h"
 #include "formats/gdal/tiff.h"
+#include "formats/gdal/xyz_digits.h"
 #include "formats/staged_paths.h"
 #include "message.h"
 
@@ -158,6 +159,9 @@ static clplace_status write_copy(copier *self)
     cli_gdal_complete_metadata(self->copy, self->canvas);
     CLP_TRY(cli_gdal_close(&self->copy));
     CLP_TRY(cli_gdal_close(&self->view));
+    if (plan->type == CLPLACE_FLOAT64 && cli_gdal_is_driver(self->driver, "XYZ") &&
+        !cli_gdal_is_lossy(self->driver, plan))
+        CLP_TRY(cli_xyz_restore_digits(self->staging, self->canvas));
     return cli_staged_paths_scrub(self->staging);
 }
 

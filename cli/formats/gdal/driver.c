@@ -149,6 +149,9 @@ bool cli_gdal_holds(GDALDriverH driver, clplace_type type)
         return false;
     if (type == CLPLACE_INT8 && !CLI_GDAL_HAS_INT8)
         return cli_gdal_is_driver(driver, "GTiff");
+    /* This driver writes all digits of a double, but does not list the type. */
+    if (type == CLPLACE_FLOAT64 && cli_gdal_is_driver(driver, "AAIGrid"))
+        return true;
     /* A driver that lists no types is checked after it has written the file. */
     return cli_gdal_is_driver(driver, "GTiff") ||
            !GDALGetMetadataItem(driver, GDAL_DMD_CREATIONDATATYPES, NULL) ||

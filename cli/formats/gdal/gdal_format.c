@@ -13,9 +13,14 @@ static bool reads_anything(const unsigned char head[CLI_PROBE_SIZE])
     return true;
 }
 
+static clplace_status open_whole(const char *path, cli_source **source)
+{
+    return cli_gdal_open(path, false, source);
+}
+
 const cli_format cli_gdal_format = {
     .reads = reads_anything,
-    .open = cli_gdal_open,
+    .open = open_whole,
     .read = cli_gdal_read,
     .read_mask = cli_gdal_read_mask,
     .georeference = cli_gdal_georeference,

@@ -137,8 +137,8 @@ bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_con
 {
     const cli_sink_plan *old = sample->plan;
     *remedy = (cli_conversion){.plan = *old};
-    /* Few programs but GDAL read "nan" in a grid of text, or the mask beside one. */
-    if (cli_gdal_is_text(driver) && (has_nan(sample) || old->has_mask))
+    /* Few programs read "nan" or "inf" in a grid of text, or the mask beside one. */
+    if (cli_gdal_is_text(driver) && (has_nan(sample) || isinf(old->nodata.exact) || old->has_mask))
         return replace_nodata(driver, sample, (cli_number){0}, &remedy->plan);
     if (avoid_negative_nodata(driver, sample, &remedy->plan))
         return true;

@@ -79,19 +79,13 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
     return cli_gdal_check_leniently(true);
 }
 
-clplace_status cli_gdal_open(const char *path, cli_source **source)
+clplace_status cli_gdal_open(const char *path, bool is_tile, cli_source **source)
 {
     const cli_text_kind kind = cli_text_grid_kind(path);
     if (kind != CLI_TEXT_NONE)
         return cli_text_grid_open(path, kind, source);
     CLP_TRY(cli_gdal_source_new(path, source));
-    return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
-}
-
-clplace_status cli_gdal_open_as_tile(const char *path, cli_source **source)
-{
-    CLP_TRY(cli_gdal_source_new(path, source));
-    ((cli_gdal_source *)*source)->is_tile = true;
+    ((cli_gdal_source *)*source)->is_tile = is_tile;
     return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
 }
 

@@ -15,6 +15,7 @@ typedef struct cli_gdal_source {
     cli_tiff_stack stack;
     cli_netcdf *netcdf; /* It is NULL for other formats. */
     cli_text_kind text_kind;
+    double text_range[2]; /* A text grid's valid cells lie within these. */
     bool is_tile;
     cli_vrt vrt;
     GDALDatasetH vrt_copy;  /* or NULL; see vrt_background.h */
@@ -27,10 +28,9 @@ clplace_status cli_gdal_source_new(const char *path, cli_source **source);
 clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
                                       const char *const *open_options);
 
-/* Keeps the rows, columns and bands of GDAL's raster driver, in which a VRT counts. */
-clplace_status cli_gdal_open_as_tile(const char *path, cli_source **source);
+/* A tile keeps the rows, columns and bands of GDAL's raster driver, in which a VRT counts. */
+clplace_status cli_gdal_open(const char *path, bool is_tile, cli_source **source);
 
-clplace_status cli_gdal_open(const char *path, cli_source **source);
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells);
 clplace_status cli_gdal_read_mask(cli_source *source, int band, const cli_box *box, uint8_t *mask);

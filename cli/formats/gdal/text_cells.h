@@ -14,6 +14,11 @@ typedef struct cli_text_cells {
     bool exceeds_int32;
     bool has_long_integers; /* A float32 would round some whole number. */
     bool needs_float64;
+    bool has_nodata;
+    double nodata;
+    bool has_range; /* The next three leave out the missing cells and the nodata. */
+    double lowest, highest;
+    double worst_rounding; /* by a float32, among the numbers whose digits it would change */
     int64_t number_count;
     int fewest_decimals, most_decimals;
 } cli_text_cells;
@@ -21,13 +26,19 @@ typedef struct cli_text_cells {
 /* Whether this is nan, NA, null, * or the like, in any letter case. */
 bool cli_text_means_missing(const char *word);
 
-/* A comma counts as a decimal point. Returns false for any other word. */
+/*
+ * A comma counts as a decimal point. Returns false for any other word, and for a number that is
+ * too large or too small for a double.
+ */
 bool cli_text_to_number(const char *word, double *value);
 
 /* The same, with a failure that names the line. */
 clplace_status cli_text_read_number(const char *word, long line, double *value);
 
-/* Notes what a number that is no cell, such as the nodata, asks of the grid's type. */
+/* It comes before any cell. */
+void cli_text_cells_set_nodata(cli_text_cells *cells, const char *word, double value);
+
+/* Notes what a number that is computed from a cell asks of the grid's type. */
 void cli_text_cells_admit(cli_text_cells *cells, const char *word, double value);
 
 /*

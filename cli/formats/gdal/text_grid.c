@@ -281,6 +281,8 @@ clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_sour
     CLP_TRY(cli_gdal_source_attach(gdal, copy_path, options));
     cli_raster *raster = &gdal->base.raster;
     raster->is_text = true;
+    gdal->text_range[0] = cells.lowest;
+    gdal->text_range[1] = cells.highest;
     if (!isnan(nodata) &&
         (clp_type_is_float(raster->type) || clp_number_fits(nodata, raster->type))) {
         raster->bands->declared = cli_number_of(nodata);

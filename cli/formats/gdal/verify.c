@@ -268,7 +268,7 @@ static clplace_status check_probe(reading *self, const cli_probe *written)
                                                  : "would read some of its cells as holes");
     if (written->is_hole || self->is_lossy || is_same_value(self, written->value, found.value))
         return CLPLACE_OK;
-    return clp_fail_argument("%s cannot hold its cells exactly: %.9g would become %.9g" ADVICE,
+    return clp_fail_argument("%s cannot hold its cells exactly: %.12g would become %.12g" ADVICE,
                              self->name, (double)written->value, (double)found.value);
 }
 
@@ -344,10 +344,25 @@ static clplace_status check_spacing(const reading *self)
                              sample->height == 1 ? "row" : "column");
 }
 
+/* GDAL reads an infinity in text as 0 or as the highest float32, and so any number beyond that. */
+static clplace_status check_text_range(const reading *self)
+{
+    for (int i = CLI_PROBE_LOWEST; i <= CLI_PROBE_HIGHEST && cli_gdal_is_text(self->driver); i++) {
+        const cli_probe *end = &self->sample->probes[i];
+        if (end->is_written && !end->is_hole &&
+            (isinf(end->value) || !clp_number_fits(end->value, CLPLACE_FLOAT32)))
+            return clp_fail_argument(
+                "%s cannot hold %g, which GDAL would read as another number" ADVICE, self->name,
+                (double)end->value);
+    }
+    return CLPLACE_OK;
+}
+
 static clplace_status check(reading *self)
 {
     const cli_sink_plan *plan = self->sample->plan;
     CLP_TRY(check_spacing(self));
+    CLP_TRY(check_text_range(self));
     CLP_TRY(open_page(self, 0));
     CLP_TRY(check_end(self));
     CLP_TRY(check_shape(self));
