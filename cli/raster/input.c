@@ -96,7 +96,7 @@ static clplace_status measure_band(cli_filter_input *input, const cli_filter_req
     const bool mixes_cells = !cli_halo_is_empty(&use->halo);
     const bool may_lose = may_lose_scale(input, request);
     if (!mixes_cells && !use->applies_scale && !may_lose)
-        return about_input(input, cli_quantity_check_signs(input->source, data_band));
+        return CLPLACE_OK;
     cli_quantity own;
     CLP_TRY(about_input(input, cli_quantity_find(input->source, data_band, use, &own)));
     if (mixes_cells && input->mosaic)

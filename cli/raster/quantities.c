@@ -82,17 +82,6 @@ static clplace_status list_quantities(cli_source *source, int data_band, const c
                                            areas, area_count, list);
 }
 
-clplace_status cli_quantity_check_signs(cli_source *source, int data_band)
-{
-    if (clplace_type_size(source->raster.type) > 1)
-        return CLPLACE_OK;
-    const cli_rectangle everywhere = {0, 0, INT64_MAX, INT64_MAX};
-    cli_tile_quantities list = {0};
-    const clplace_status status = list_quantities(source, data_band, &everywhere, 1, &list);
-    free(list.items);
-    return status;
-}
-
 clplace_status cli_quantity_find(cli_source *source, int data_band, const cli_cell_use *use,
                                  cli_quantity *found)
 {

@@ -34,10 +34,4 @@ clplace_status cli_quantity_find(cli_source *source, int data_band, const cli_ce
 clplace_status cli_quantity_check_mosaic(const cli_context *context, int data_band,
                                          const cli_cell_use *use, const cli_quantity *own);
 
-/*
- * For a run that needs no quantity. Listing the tiles of a mosaic of bytes refuses those whose sign
- * GDAL would lose.
- */
-clplace_status cli_quantity_check_signs(cli_source *source, int data_band);
-
 #endif

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/gdal/inspect.h"
 #include "formats/gdal/source.h"
+#include "message.h"
 
 #include <math.h>
 #include <ogr_srs_api.h>
@@ -19,6 +21,7 @@ typedef struct header {
     int band_count;
     cli_quantity *bands;
     char vertical_unit[32];
+    bool hides_sign, is_netcdf;
     const cli_vrt *vrt;
     cli_vrt nested; /* `vrt` points here, except for the outermost file. */
     bool is_being_listed;
@@ -57,6 +60,8 @@ static clplace_status read_header(GDALDatasetH dataset, header *file)
     if (!file->bands)
         return clp_fail_host_memory();
     file->band_count = GDALGetRasterCount(dataset);
+    file->hides_sign = cli_gdal_hides_sign(dataset);
+    file->is_netcdf = cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "netCDF");
     for (int i = 0; i < file->band_count; i++) {
         GDALRasterBandH band = GDALGetRasterBand(dataset, i + 1);
         file->bands[i].scale = GDALGetRasterScale(band, NULL);
@@ -105,12 +110,10 @@ static header *find_header(const listing *self, const char *name)
     return NULL;
 }
 
-static clplace_status open_tile(const level *outer, const cli_vrt_source *source, header *file)
+static clplace_status open_tile(const level *outer, header *file)
 {
     GDALDatasetH dataset = cli_vrt_open_source(&outer->nesting, file->name);
-    clplace_status status = dataset ? cli_vrt_check_sign(source, dataset) : CLPLACE_OK;
-    if (dataset && status == CLPLACE_OK)
-        status = cli_vrt_read(dataset, &file->nested);
+    clplace_status status = dataset ? cli_vrt_read(dataset, &file->nested) : CLPLACE_OK;
     if (dataset && status == CLPLACE_OK)
         status = read_header(dataset, file);
     cli_gdal_discard(&dataset);
@@ -185,6 +188,16 @@ static void convert_from(cli_tile_quantities *list, size_t first, const cli_vrt_
     }
 }
 
+/* A netCDF tile is never just copied, since its holes are marked on the way. */
+static clplace_status check_sign(const cli_vrt_source *source, const header *file)
+{
+    if (!file->hides_sign || (source->keeps_sign && !file->is_netcdf))
+        return CLPLACE_OK;
+    return cli_fail("its tile '%s': a VRT misreads signed bytes before GDAL 3.7; filter the tiles "
+                    "themselves, with --output-dir",
+                    source->name);
+}
+
 static clplace_status list_source(const listing *self, const level *outer,
                                   const cli_vrt_source *source)
 {
@@ -195,9 +208,10 @@ static clplace_status list_source(const listing *self, const level *outer,
     if (!file)
         return clp_fail_host_memory();
     if (!file->vrt)
-        CLP_TRY(open_tile(outer, source, file));
+        CLP_TRY(open_tile(outer, file));
     if (file->is_being_listed || source->band < 0 || source->band >= file->band_count)
         return CLPLACE_OK;
+    CLP_TRY(check_sign(source, file));
     const size_t first = self->list->count;
     CLP_TRY(list_band(self, &(level){outer, source, file, source->band,
                                      .nesting = {&outer->nesting, file->name, ""}}));
@@ -274,5 +288,16 @@ clplace_status cli_gdal_list_quantities(cli_source *source, int band, const cli_
     const clplace_status status =
         list_band(&self, &(level){.file = file, .band = band, .nesting.name = file->name});
     CPLPopErrorHandler();
+    return status;
+}
+
+clplace_status cli_gdal_check_signs(cli_source *source, int band, const cli_box *box)
+{
+    if (CLI_GDAL_HAS_INT8 || ((const cli_gdal_source *)source)->vrt.band_count == 0)
+        return CLPLACE_OK;
+    const cli_rectangle area = cli_box_rectangle(box);
+    cli_tile_quantities list = {0};
+    const clplace_status status = cli_gdal_list_quantities(source, band, &area, 1, &list);
+    free(list.items);
     return status;
 }

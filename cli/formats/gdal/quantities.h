@@ -11,7 +11,10 @@
 clplace_status cli_gdal_list_quantities(cli_source *source, int band, const cli_rectangle *areas,
                                         int area_count, cli_tile_quantities *list);
 
-/* Releases the tree in which that function keeps what it has read of the files. */
+/* That also fails for a tile whose signed bytes the VRT misreads. This asks no more, of one box. */
+clplace_status cli_gdal_check_signs(cli_source *source, int band, const cli_box *box);
+
+/* Releases the tree in which those functions keep what they have read of the files. */
 void cli_gdal_forget_quantities(void *tree);
 
 #endif

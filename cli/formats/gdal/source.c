@@ -196,6 +196,7 @@ static clplace_status find_gaps(const cli_source *source, int band, const cli_bo
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells)
 {
+    CLP_TRY(cli_gdal_check_signs(source, band, box));
     cli_netcdf *netcdf = ((cli_gdal_source *)source)->netcdf;
     const page_read read = {.band = band, .type = type, .run = read_cells};
     CLP_TRY(cli_netcdf_has_series(netcdf) ? cli_netcdf_read_series(netcdf, band, box, type, cells)

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/gdal/inspect.h"
-#include "message.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -101,20 +100,9 @@ static const char *folder_of(const cli_vrt_nesting *nesting, CPLXMLNode *node, c
     return name && CPLTestBool(CPLGetXMLValue(name, "relativeToVRT", "0")) ? nesting->folder : "";
 }
 
-clplace_status cli_vrt_check_sign(const cli_vrt_source *source, GDALDatasetH raster)
-{
-    /* A netCDF tile is not copied, since its holes are marked on the way. */
-    const bool is_copied =
-        source->keeps_sign && !cli_gdal_is_driver(GDALGetDatasetDriver(raster), "netCDF");
-    if (is_copied || source->band < 0 || !cli_gdal_hides_sign(raster))
-        return CLPLACE_OK;
-    return cli_fail("its tile '%s': " CLI_VRT_LOSES_SIGN, source->name);
-}
-
 static clplace_status add_raster(const reader *self, cli_vrt_band *band,
                                  const cli_vrt_source *origin, GDALDatasetH raster)
 {
-    CLP_TRY(cli_vrt_check_sign(origin, raster));
     const int number = origin->band + 1;
     cli_vrt nested;
     clplace_status status = read_vrt(raster, &self->nesting, &nested);
@@ -275,22 +263,10 @@ static bool shifts_heights(const CPLXMLNode *warp)
     return false;
 }
 
-static clplace_status check_sign_of_warp(const reader *self, const cli_vrt_source *origin)
-{
-    GDALDatasetH raster =
-        CLI_GDAL_HAS_INT8 ? NULL : cli_vrt_open_source(&self->nesting, origin->name);
-    if (!raster)
-        return CLPLACE_OK;
-    const clplace_status status = cli_vrt_check_sign(origin, raster);
-    (void)GDALClose(raster);
-    return status;
-}
-
 static clplace_status read_warp(const reader *self, CPLXMLNode *warp)
 {
     cli_vrt_source origin = {.is_warped = true, .ratio = 1, .is_computed = shifts_heights(warp)};
     CLP_TRY(find_path(self, warp, "SourceDataset", &origin));
-    CLP_TRY(check_sign_of_warp(self, &origin));
     const CPLXMLNode *list = CPLGetXMLNode(warp, "BandList");
     for (const CPLXMLNode *pair = list ? list->psChild : NULL; pair; pair = pair->psNext) {
         const int64_t number = to_index(number_at(pair, "dst", 0));

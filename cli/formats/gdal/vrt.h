@@ -26,12 +26,6 @@ typedef struct cli_vrt_source {
     bool keeps_sign;      /* It only copies, and into a band that is marked as signed bytes. */
 } cli_vrt_source;
 
-#define CLI_VRT_LOSES_SIGN \
-    "a VRT misreads signed bytes before GDAL 3.7; filter the tiles themselves, with --output-dir"
-
-/* Fails if the source would take the signed bytes of `raster`, its own, for unsigned ones. */
-clplace_status cli_vrt_check_sign(const cli_vrt_source *source, GDALDatasetH raster);
-
 #define CLI_VRT_EVERYWHERE ((cli_rectangle){0, 0, INT_MAX, INT_MAX})
 
 /* The cells of the VRT to which the source takes this part of its raster. */
