@@ -32,6 +32,8 @@ static clplace_status run_task(const cli_common *common, const cli_filter_line *
         task.destinations[i] =
             (cli_destination){line->names[1 + i], .may_overwrite = request->overwrite};
     const clplace_status status = cli_filter_file(runtime, request, &task, report);
+    if (status == CLPLACE_OK && task.findings)
+        cli_alpha_warn_if_unused(input.source, mosaic.source);
     cli_filter_input_close(&input);
     cli_mosaic_close(&mosaic);
     clplace_runtime_release(runtime);
@@ -61,7 +63,6 @@ static clplace_status filter_one(const cli_common *common, const cli_filter_line
 {
     for (size_t i = 0; i < line->name_count; i++)
         cli_staging_recover(line->names[i]);
-    cli_alpha_warn_if_unused(line->names, 1, line->request.context);
     cli_progress bar = cli_progress_start(common->quiet);
     cli_findings findings = {0};
     const cli_filter_task task = {

@@ -27,16 +27,12 @@ enum {
  */
 #define WORKERS_ALLOWANCE 1.1
 
-/* The healthy GPUs that a call could choose among, and whether the selector names them as a set. */
-static clplace_status find_gpus(clplace_runtime *runtime, size_t most, clp_device_names *gpus,
-                                bool *is_set)
+/* The healthy GPUs that a call could choose among, but no more than there are files. */
+static clp_device_names gpus_for(const cli_folder_job *job, const clp_selected *selected)
 {
-    clp_selected selected;
-    CLP_TRY(clp_selected_describe(runtime, &selected));
-    *is_set = selected.is_set;
-    *gpus = selected.gpus;
-    gpus->count = (int)clp_min(gpus->count, (int64_t)most);
-    return CLPLACE_OK;
+    clp_device_names gpus = selected->gpus;
+    gpus.count = (int)clp_min(gpus.count, (int64_t)job->count);
+    return gpus;
 }
 
 /* The devices that the workers of --jobs take. */
@@ -161,13 +157,11 @@ static clplace_candidate workers_row(const estimate *work)
 
 /* Leaves a count of 0 unless the files should go to one worker for each GPU. */
 static void choose_gpus(clplace_runtime *runtime, const cli_folder_job *job,
-                        clp_device_names *assignment)
+                        const clp_selected *selected, clp_device_names *assignment)
 {
-    estimate work = {.runtime = runtime};
-    bool is_set = false;
+    estimate work = {.runtime = runtime, .workers = gpus_for(job, selected)};
     assignment->count = 0;
-    if (find_gpus(runtime, job->count, &work.workers, &is_set) != CLPLACE_OK ||
-        work.workers.count < 2)
+    if (work.workers.count < 2)
         return;
     const size_t step = (job->count - 1) / SAMPLED_FILES + 1;
     const bool is_asked = job->request->split == CLPLACE_SPLIT_DATA;
@@ -176,7 +170,7 @@ static void choose_gpus(clplace_runtime *runtime, const cli_folder_job *job,
     cli_mosaic_close(&work.mosaic);
     cli_warnings_drop();
     const double ratio = work.files ? workers_row(&work).seconds / work.chosen_seconds : NAN;
-    if (is_asked || (isnan(ratio) ? is_set : ratio <= WORKERS_ALLOWANCE))
+    if (is_asked || (isnan(ratio) ? selected->is_set : ratio <= WORKERS_ALLOWANCE))
         *assignment = work.workers;
 }
 
@@ -193,11 +187,10 @@ static bool is_worth_sharing(const cli_folder_job *job)
 }
 
 /* A user who limits the memory, or numbers the workers, has counted on one process. */
-static bool shares_the_cpu(clplace_runtime *runtime, const cli_folder_job *job)
+static bool shares_the_cpu(const cli_folder_job *job, const clp_selected *selected)
 {
-    clp_selected selected;
-    return job->common->worker < 0 && clp_selected_describe(runtime, &selected) == CLPLACE_OK &&
-           selected.cpu_cores > 1 && !selected.has_memory_limit && is_worth_sharing(job);
+    return job->common->worker < 0 && selected->cpu_cores > 1 && !selected->has_memory_limit &&
+           is_worth_sharing(job);
 }
 
 clplace_status cli_assignment_choose(const cli_folder_job *job, cli_assignment *assignment)
@@ -214,10 +207,12 @@ clplace_status cli_assignment_choose(const cli_folder_job *job, cli_assignment *
         return CLPLACE_OK;
     int count = 0;
     const clplace_status status = clplace_device_count(runtime, &count);
-    if (status == CLPLACE_OK)
-        choose_gpus(runtime, job, &assignment->gpus);
-    if (status == CLPLACE_OK && assignment->gpus.count == 0 && shares_the_cpu(runtime, job))
-        assignment->cpu_processes = CPU_PROCESSES;
+    clp_selected selected;
+    if (status == CLPLACE_OK && clp_selected_describe(runtime, &selected) == CLPLACE_OK) {
+        choose_gpus(runtime, job, &selected, &assignment->gpus);
+        if (assignment->gpus.count == 0 && shares_the_cpu(job, &selected))
+            assignment->cpu_processes = CPU_PROCESSES;
+    }
     clplace_runtime_release(runtime);
     return cli_needs_restart(status) ? status : CLPLACE_OK;
 }
@@ -225,10 +220,14 @@ clplace_status cli_assignment_choose(const cli_folder_job *job, cli_assignment *
 static clplace_status estimate_all(estimate *work, const cli_folder_job *job)
 {
     cli_assignment assignment;
-    bool is_set = false;
     CLP_TRY(cli_assignment_choose(job, &assignment));
-    CLP_TRY(job->jobs ? find_workers_devices(job, &work->workers)
-                      : find_gpus(work->runtime, job->count, &work->workers, &is_set));
+    if (job->jobs) {
+        CLP_TRY(find_workers_devices(job, &work->workers));
+    } else {
+        clp_selected selected;
+        CLP_TRY(clp_selected_describe(work->runtime, &selected));
+        work->workers = gpus_for(job, &selected);
+    }
     for (size_t i = 0; i < job->count; i++)
         CLP_TRY(estimate_file(work, job, job->inputs[i]));
     for (int i = 0; i < work->table->count && work->workers.count > 1; i++) {

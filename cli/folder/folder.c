@@ -168,7 +168,7 @@ clplace_status cli_filter_folder(const cli_pool_settings *settings,
     const size_t mark = cli_warnings_mark();
     CLP_TRY(check_shared(settings->common, request));
     cli_warnings_take_back(mark); /* The workers repeat these, with the name of the file. */
-    cli_alpha_warn_if_unused(inputs, count, request->context);
+    cli_alpha_warn_if_unused_by_files(inputs, count, request->context);
     const cli_folder_job job = {settings->common, request, settings->jobs, inputs, count};
     cli_survey survey = {0};
     cli_file_list list = {0};

@@ -8,6 +8,8 @@
 #include "formats/gdal/alpha_tag.h"
 #endif
 
+#define UNUSED_WARNING "--alpha data has no effect: no input has an alpha band"
+
 enum {
     WINDOW_SIDE = 32,
     WINDOWS_PER_AXIS = 4
@@ -105,26 +107,39 @@ clplace_status cli_alpha_warn_of_data(cli_source *source)
     return CLPLACE_OK;
 }
 
+static bool role_applies_to(cli_source *source)
+{
+    bool applies = false;
+    for (int band = 0; !applies && band < source->raster.band_count; band++)
+        applies = source->raster.bands[band].is_alpha_data || is_tagged(source, band);
+    return applies;
+}
+
+void cli_alpha_warn_if_unused(cli_source *input, cli_source *context)
+{
+    if (cli_alpha_is_data() && !role_applies_to(input) && !(context && role_applies_to(context)))
+        cli_warn(UNUSED_WARNING);
+}
+
 /* A file that does not open will fail later, with its cause. */
-static bool role_applies_to(const char *path)
+static bool role_applies_to_file(const char *path)
 {
     const size_t mark = cli_warnings_mark();
     cli_source *source;
-    bool applies = cli_source_open_header(path, &source) != CLPLACE_OK;
-    for (int band = 0; !applies && band < source->raster.band_count; band++)
-        applies = source->raster.bands[band].is_alpha_data || is_tagged(source, band);
+    const bool applies =
+        cli_source_open_header(path, &source) != CLPLACE_OK || role_applies_to(source);
     cli_source_close(source);
     cli_warnings_take_back(mark);
     return applies;
 }
 
-void cli_alpha_warn_if_unused(const char *const *inputs, size_t count, const char *context)
+void cli_alpha_warn_if_unused_by_files(const char *const *inputs, size_t count, const char *context)
 {
-    if (!cli_alpha_is_data() || (context && role_applies_to(context)))
+    if (!cli_alpha_is_data() || (context && role_applies_to_file(context)))
         return;
     for (size_t i = 0; i < count; i++) {
-        if (role_applies_to(inputs[i]))
+        if (role_applies_to_file(inputs[i]))
             return;
     }
-    cli_warn("--alpha data has no effect: no input has an alpha band");
+    cli_warn(UNUSED_WARNING);
 }

@@ -24,9 +24,13 @@ bool cli_alpha_is_data(void);
 clplace_status cli_alpha_warn_of_data(cli_source *source);
 
 /*
- * Warns if --alpha data is given and none of these files has an alpha band. The results are as
+ * Warns if --alpha data is given and neither of these has an alpha band. The results are as
  * asked all the same, so one command can serve mixed files. `context` may be NULL.
  */
-void cli_alpha_warn_if_unused(const char *const *inputs, size_t count, const char *context);
+void cli_alpha_warn_if_unused(cli_source *input, cli_source *context);
+
+/* The same for a folder run, whose inputs are open only in its workers, or are skipped. */
+void cli_alpha_warn_if_unused_by_files(const char *const *inputs, size_t count,
+                                       const char *context);
 
 #endif

@@ -187,21 +187,23 @@ static clplace_status count_bands(const cli_chain *chain, int output, cli_sink_p
     return CLPLACE_OK;
 }
 
-static bool has_deviation(const cli_chain *chain, int output)
+static bool is_deviation(const cli_step *step)
 {
-    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
-        const clplace_node_info *alone = &step->alone;
-        if (step->needed_by & cli_only(output) && alone->meaning == CLPLACE_MEANING_DIFFERENCE &&
-            !alone->is_signed && !alone->applies_scale)
-            return true;
-    }
-    return false;
+    const clplace_node_info *alone = &step->alone;
+    return alone->meaning == CLPLACE_MEANING_DIFFERENCE && !alone->is_signed &&
+           !alone->applies_scale;
 }
 
-static bool has_cval(const cli_chain *chain, int output)
+static bool has_cval(const cli_step *step)
+{
+    return json_object_get(step->parameters, "cval") != NULL;
+}
+
+/* Whether some step that leads to the output passes the test. */
+static bool any_step(const cli_chain *chain, int output, bool (*test)(const cli_step *))
 {
     for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
-        if (step->needed_by & cli_only(output) && json_object_get(step->parameters, "cval"))
+        if (step->needed_by & cli_only(output) && test(step))
             return true;
     }
     return false;
@@ -212,7 +214,7 @@ static int choose_bits(const cli_chain *chain, int output, const cli_sink_plan *
 {
     const int bits = plan->source->raster.bits;
     const bool keeps_range = plan->type == CLPLACE_UINT8 && !plan->is_type_given &&
-                             !plan->is_difference && !has_cval(chain, output);
+                             !plan->is_difference && !any_step(chain, output, has_cval);
     return keeps_range && (!plan->nodata.is_set || plan->nodata.exact < (1 << bits) - 1) ? bits : 0;
 }
 
@@ -249,7 +251,7 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
         .has_other_unit = cli_chain_traits(&request->chain, cli_only(output)).changes_unit,
         .has_angles = facts.info.meaning == CLPLACE_MEANING_ANGLE,
         .offset_gain = facts.info.offset_gain,
-        .is_deviation = has_deviation(&request->chain, output),
+        .is_deviation = any_step(&request->chain, output, is_deviation),
         .is_type_given = facts.options->dtype != 0,
         .is_nodata_given = facts.options->nodata_out.is_set,
         .halo_rows = raster->rank >= 2 ? facts.info.halo[raster->rank - 2] : 0,
