@@ -9,7 +9,11 @@ if gdal.found()
   cli_tests += ['colours', 'folder_inputs', 'folder_pictures', 'output_formats', 'pictures']
   cli_tests += ['output_checks', 'output_likeness']
   cli_tests += ['several_bands', 'unfilled']
-  cli_tests += ['stacks'] + (gdal.version().version_compare('>=3.5') ? ['netcdf'] : [])
+  cli_tests += ['stacks']
+  if gdal.version().version_compare('>=3.5')
+    cli_helpers += ['cubes.c']
+    cli_tests += ['netcdf', 'vrt_tiles']
+  endif
 endif
 cli_tests += ['typed_values'] + (gdal.found() ? ['scaling'] : [])
 

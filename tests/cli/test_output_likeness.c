@@ -171,6 +171,22 @@ START_TEST(an_envi_header_survives_without_its_stale_parts)
 }
 END_TEST
 
+START_TEST(an_isce_file_does_not_name_its_input)
+{
+    GDALClose(raster_create("in.tif", GDT_Int16, 1, ""));
+    translate("-of ISCE", "in.tif", "unfiltered.dem");
+    GDALDatasetH raster = GDALOpen("unfiltered.dem", GA_Update);
+    assert_gdal(GDALSetMetadataItem(raster, "FILE_NAME", "unfiltered.dem", "ISCE"));
+    assert_gdal(GDALSetMetadataItem(raster, "REFERENCE", "WGS84", "ISCE"));
+    GDALClose(raster);
+    run_silently(COPY "unfiltered.dem out.tif");
+    raster = raster_open("out.tif");
+    ck_assert_pstr_eq(GDALGetMetadataItem(raster, "REFERENCE", "ISCE"), "WGS84");
+    ck_assert_ptr_null(GDALGetMetadataItem(raster, "FILE_NAME", "ISCE"));
+    GDALClose(raster);
+}
+END_TEST
+
 START_TEST(each_domain_survives_or_is_named)
 {
     GDALDatasetH raster = raster_create("in.tif", GDT_Int16, 1, "");
@@ -446,6 +462,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_output_in_rgb_is_stale_once_inks_can_be_kept);
     tcase_add_test(tests, the_orientation_survives);
     tcase_add_test(tests, an_envi_header_survives_without_its_stale_parts);
+    tcase_add_test(tests, an_isce_file_does_not_name_its_input);
     tcase_add_test(tests, each_domain_survives_or_is_named);
     tcase_add_test(tests, the_name_of_an_envi_band_does_not_grow);
     tcase_add_test(tests, what_cannot_be_like_its_input_is_named);
