@@ -238,6 +238,18 @@ START_TEST(only_a_rounding_that_matters_makes_doubles)
 }
 END_TEST
 
+START_TEST(a_nodata_at_the_end_of_a_type_may_have_fewer_digits)
+{
+    write_text("a.asc", ESRI "nodata_value -3.4028235e38\n980123.456 2 3\n4 -3.40282e+38 6\n");
+    assert_doubles("a.asc", 4, -3.4028235e38, true);
+    write_text("a.xyz", POINTS(" ", "-1.7976931348623157e308"));
+    write_text("a.xyz.aux.xml",
+               "<PAMDataset><PAMRasterBand band=\"1\"><NoDataValue>"
+               "-1.79769313486232E+308</NoDataValue></PAMRasterBand></PAMDataset>");
+    assert_doubles("a.xyz", 4, -DBL_MAX, true);
+}
+END_TEST
+
 START_TEST(a_vrt_clamps_no_cell_of_a_tile)
 {
     write_text("a.asc", ESRI CELLS("-inf"));
@@ -271,6 +283,12 @@ START_TEST(text_gets_no_number_that_would_be_misread)
         run_silently(line);
         ck_assert_ptr_null(strstr(test_read_file(names[i], NULL), "inf"));
         assert_is_right(names[i]);
+        ck_assert_int_eq(remove(names[i]), 0);
+        write_text("a.asc", ESRI "nodata_value -1e300\n" CELLS("-1e300"));
+        run_silently(line);
+        GDALDatasetH raster = raster_open(names[i]);
+        ck_assert_mem_eq(raster_holes(raster, 1), "\0\0\0\0\1\0", 6);
+        GDALClose(raster);
         ck_assert_int_eq(remove(names[i]), 0);
         write_text("a.asc", ESRI "-980123.456 2 3\n4 5000000001 6\n");
         run_silently(line);
@@ -535,6 +553,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_hole_rounds_no_whole_number);
     add_table_test(tests, a_number_that_float32_would_change_keeps_its_value, extremes);
     add_table_test(tests, only_a_rounding_that_matters_makes_doubles, roundings);
+    tcase_add_test(tests, a_nodata_at_the_end_of_a_type_may_have_fewer_digits);
     tcase_add_test(tests, a_vrt_clamps_no_cell_of_a_tile);
     tcase_add_test(tests, text_gets_no_number_that_would_be_misread);
     tcase_add_test(tests, a_word_within_a_name_does_not_pick_the_column);

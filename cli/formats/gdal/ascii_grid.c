@@ -209,17 +209,12 @@ static clplace_status read_cell(const grid *text, cli_text_cells *cells, double 
                               value);
 }
 
-static bool is_null_value(const grid *text, double value)
-{
-    return isnan(value) || (text->has[NODATA_VALUE] && value == text->header[NODATA_VALUE]);
-}
-
 /* The product takes the place of the current word. */
 static clplace_status multiply(const grid *text, double *value)
 {
     cli_words *words = text->words;
     const double product = *value * text->header[MULTIPLIER];
-    if (is_null_value(text, product) || (isinf(product) && !isinf(*value)))
+    if (cli_text_cells_is_nodata(text->cells, product) || (isinf(product) && !isinf(*value)))
         return cli_fail("line %ld: '%.40s' times the multiplier is %s", words->line, words->word,
                         isinf(product) ? "beyond the range of float64" : "the value for null");
     *value = product;
@@ -232,7 +227,10 @@ static clplace_status copy_cell(const grid *text, bool is_first)
 {
     double value = 0;
     CLP_TRY(read_cell(text, text->cells, &value));
-    if (text->has[MULTIPLIER] && text->header[MULTIPLIER] != 1 && !is_null_value(text, value))
+    const bool is_nodata = cli_text_cells_is_nodata(text->cells, value);
+    if (is_nodata && value != text->cells->nodata)
+        (void)snprintf(text->words->word, sizeof text->words->word, "%.17g", text->cells->nodata);
+    if (!is_nodata && !isnan(value) && text->has[MULTIPLIER] && text->header[MULTIPLIER] != 1)
         CLP_TRY(multiply(text, &value));
     cli_text_cell_write(text->copy, text->words->word, value, is_first);
     return CLPLACE_OK;

@@ -295,6 +295,7 @@ clplace_status cli_gdal_check_signs(cli_source *source, int band, const cli_box 
 {
     if (CLI_GDAL_HAS_INT8 || ((const cli_gdal_source *)source)->vrt.band_count == 0)
         return CLPLACE_OK;
+    cli_gdal_start();
     const cli_rectangle area = cli_box_rectangle(box);
     cli_tile_quantities list = {0};
     const clplace_status status = cli_gdal_list_quantities(source, band, &area, 1, &list);

@@ -133,12 +133,19 @@ static bool avoid_negative_nodata(GDALDriverH driver, const cli_sample *sample, 
            find_nodata(sample, cli_number_of(highest), plan);
 }
 
+/* Few programs read "nan", "inf" or a mask with a grid of text, and GDAL reads XYZ as float32. */
+static bool has_holes_unfit_for_text(GDALDriverH driver, const cli_sample *sample)
+{
+    const clp_number nodata = sample->plan->nodata.exact;
+    return has_nan(sample) || isinf(nodata) || sample->plan->has_mask ||
+           (cli_gdal_is_driver(driver, "XYZ") && !clp_number_fits(nodata, CLPLACE_FLOAT32));
+}
+
 bool cli_remedy_in_advance(GDALDriverH driver, const cli_sample *sample, cli_conversion *remedy)
 {
     const cli_sink_plan *old = sample->plan;
     *remedy = (cli_conversion){.plan = *old};
-    /* Few programs read "nan" or "inf" in a grid of text, or the mask beside one. */
-    if (cli_gdal_is_text(driver) && (has_nan(sample) || isinf(old->nodata.exact) || old->has_mask))
+    if (cli_gdal_is_text(driver) && has_holes_unfit_for_text(driver, sample))
         return replace_nodata(driver, sample, (cli_number){0}, &remedy->plan);
     if (avoid_negative_nodata(driver, sample, &remedy->plan))
         return true;

@@ -138,16 +138,24 @@ void cli_text_cells_set_nodata(cli_text_cells *cells, const char *word, double v
     note_size(cells, word, value);
 }
 
-static bool is_nodata(const cli_text_cells *cells, double value)
+/* A header and its cells may spell the end of float32 with different numbers of digits. */
+static bool is_at_float32_end(double value)
 {
+    return fabs(value) >= 3.4e38 && fabs(value) <= 3.403e38;
+}
+
+bool cli_text_cells_is_nodata(const cli_text_cells *cells, double value)
+{
+    const double nodata = cells->nodata;
     return cells->has_nodata &&
-           (value == cells->nodata || fabs(value - cells->nodata) < FLT_EPSILON * fabs(value));
+           (value == nodata ||
+            (is_at_float32_end(value) && is_at_float32_end(nodata) && value * nodata > 0));
 }
 
 void cli_text_cells_admit(cli_text_cells *cells, const char *word, double value)
 {
     note_size(cells, word, value);
-    if (is_nodata(cells, value))
+    if (cli_text_cells_is_nodata(cells, value))
         return;
     cells->lowest = cells->has_range && cells->lowest < value ? cells->lowest : value;
     cells->highest = cells->has_range && cells->highest > value ? cells->highest : value;
@@ -184,7 +192,7 @@ static clplace_status check_decimals(cli_text_cells *cells, const char *word, lo
 static clplace_status add_number(cli_text_cells *cells, const char *word, long line, bool is_at_end,
                                  double value)
 {
-    if (is_too_long(word, value) && !is_nodata(cells, value))
+    if (is_too_long(word, value) && !cli_text_cells_is_nodata(cells, value))
         return cli_fail("line %ld: '%.40s' has more digits than float64 holds", line, word);
     cli_text_cells_admit(cells, word, value);
     if (isinf(value))

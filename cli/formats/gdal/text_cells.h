@@ -37,6 +37,7 @@ clplace_status cli_text_read_number(const char *word, long line, double *value);
 
 /* It comes before any cell. */
 void cli_text_cells_set_nodata(cli_text_cells *cells, const char *word, double value);
+bool cli_text_cells_is_nodata(const cli_text_cells *cells, double value);
 
 /* Notes what a number that is computed from a cell asks of the grid's type. */
 void cli_text_cells_admit(cli_text_cells *cells, const char *word, double value);

@@ -255,7 +255,9 @@ static clplace_status read_table_sidecar(const char *copy_path, double *nodata)
     CPLXMLNode *sidecar = CPLParseXMLFile(CPLSPrintf("%s.aux.xml", copy_path));
     CPLPopErrorHandler();
     CPLErrorReset();
-    *nodata = CPLAtof(CPLGetXMLValue(sidecar, "=PAMDataset.PAMRasterBand.NoDataValue", "nan"));
+    const char *word = CPLGetXMLValue(sidecar, "=PAMDataset.PAMRasterBand.NoDataValue", "");
+    if (!cli_text_to_number(word, nodata))
+        *nodata = NAN;
     const char *crs = CPLGetXMLValue(sidecar, "=PAMDataset.SRS", "");
     const clplace_status status = *crs ? convert_to_prj(copy_path, crs) : CLPLACE_OK;
     CPLDestroyXMLNode(sidecar);

@@ -344,16 +344,15 @@ static clplace_status check_spacing(const reading *self)
                              sample->height == 1 ? "row" : "column");
 }
 
-/* GDAL reads an infinity in text as 0 or as the highest float32, and so any number beyond that. */
+/* Readers of text clamp such a number, or take it for 0 or for a hole. */
 static clplace_status check_text_range(const reading *self)
 {
     for (int i = CLI_PROBE_LOWEST; i <= CLI_PROBE_HIGHEST && cli_gdal_is_text(self->driver); i++) {
         const cli_probe *end = &self->sample->probes[i];
         if (end->is_written && !end->is_hole &&
             (isinf(end->value) || !clp_number_fits(end->value, CLPLACE_FLOAT32)))
-            return clp_fail_argument(
-                "%s cannot hold %g, which GDAL would read as another number" ADVICE, self->name,
-                (double)end->value);
+            return clp_fail_argument("%s cannot hold %g, which is no finite float32" ADVICE,
+                                     self->name, (double)end->value);
     }
     return CLPLACE_OK;
 }
