@@ -17,7 +17,7 @@ enum {
 #define FLOAT32_WHOLE_LIMIT 0x1p24
 #define FLOAT64_WHOLE_LIMIT 0x1p53
 /* DBL_MAX is a common nodata, and with 5 to 16 digits it may be rounded up as far as this. */
-#define ROUNDED_DBL_MAX 1.7977e308L
+#define ROUNDED_DBL_MAX (1.00001L * DBL_MAX)
 /* A float32 rounds no number below 16384, and so no height in metres, by more than this. */
 #define MOST_ROUNDING 0.0005
 /* Rounding by more than this part of the cells' range would show as steps. */
