@@ -255,7 +255,9 @@ static clplace_status read_table_sidecar(const char *copy_path, double *nodata)
     CPLXMLNode *sidecar = CPLParseXMLFile(CPLSPrintf("%s.aux.xml", copy_path));
     CPLPopErrorHandler();
     CPLErrorReset();
-    *nodata = CPLAtof(CPLGetXMLValue(sidecar, "=PAMDataset.PAMRasterBand.NoDataValue", "nan"));
+    const char *word = CPLGetXMLValue(sidecar, "=PAMDataset.PAMRasterBand.NoDataValue", "");
+    if (!cli_text_to_number(word, nodata))
+        *nodata = NAN;
     const char *crs = CPLGetXMLValue(sidecar, "=PAMDataset.SRS", "");
     const clplace_status status = *crs ? convert_to_prj(copy_path, crs) : CLPLACE_OK;
     CPLDestroyXMLNode(sidecar);
@@ -281,6 +283,8 @@ clplace_status cli_text_grid_open(const char *path, cli_text_kind kind, cli_sour
     CLP_TRY(cli_gdal_source_attach(gdal, copy_path, options));
     cli_raster *raster = &gdal->base.raster;
     raster->is_text = true;
+    gdal->text_range[0] = cells.lowest;
+    gdal->text_range[1] = cells.highest;
     if (!isnan(nodata) &&
         (clp_type_is_float(raster->type) || clp_number_fits(nodata, raster->type))) {
         raster->bands->declared = cli_number_of(nodata);
