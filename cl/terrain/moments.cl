@@ -1,52 +1,16 @@
 /*
  * Gathers the moments of a window's valid cells from those of its parts, and either stores them as
  * a part of larger windows, or compares the middle cell with the least-squares plane through them.
- *
- * Heights are kept relative to a pivot, which is a cell of the window, so altitude costs no
- * accuracy. Nothing is ever subtracted from a sum, so a cell outside the window leaves no trace.
- * Places count from the cell to which the moments belong. A tap's factor is its part's weight.
+ * On a CPU, a short square or Gaussian needs no stored parts (short_windows_cpu.clh).
  *
  * Required options: CELL_BITS and VECTOR (cell.clh), and CPU_SCHEDULE (item.clh).
  * Optional: GUARDS_LOOPS (item.clh).
  */
-#include "cl/terrain/units.clh"
+#include "cl/terrain/moments.clh"
 
-/* This is added to the variances of the places, so that cells in one line still give a plane. */
-#define RIDGE ((cell)1 / 1000)
-
-/*
- * `z` is a height minus the mean, and the fields from `spread` on are weighted sums. A stored part
- * without cells is all zeros, so that it adds nothing.
- */
-typedef struct {
-    cells pivot, weight, mean;
-    cells spread; /* It sums z * z. */
-    cells y, yy, yz;
-    cells x, xx, xy, xz; /* These are 0 in a line. */
-} moments_of_cells;
-
-typedef struct {
-    cell scale;       /* It turns a rise into the unit of the input's heights. */
-    cell millimetre;  /* It is in the unit of a rise. */
-    cell least_whole; /* A window of this weight has no missing cell. */
-    cell lightness;
-} moments_factors;
-
-typedef struct {
-    const clp_moments_job *job;
-    __global const tap *taps;
-    __global const cell *heights, *lines, *areas;
-    long plane, y, x; /* The place counts from the tile's first cell. */
-} window;
-
-/* The taps are gone through once for each of these, since each needs the results before it. */
-enum {
-    FIND_PIVOT,
-    SUM_HEIGHTS,
-    SUM_SPREAD,
-    SUM_ROWS, /* It is all that a line needs of the next. */
-    SUM_PLACES
-};
+#if CPU_SCHEDULE
+#include "cl/terrain/short_windows_cpu.clh"
+#endif
 
 INLINE int field_count(int kind)
 {
@@ -89,79 +53,6 @@ INLINE void store_part(const moments_of_cells *part, int kind, __global cell *fi
         STORE(has_cells ? part->xy : (cells)0, first + 9 * width);
         STORE(has_cells ? part->xz : (cells)0, first + 10 * width);
     }
-}
-
-/* `gap` is the part's mean minus the window's, and `weight` has the tap's factor in it. */
-INLINE void add_places(moments_of_cells *all, const moments_of_cells *part, int step, int kind,
-                       tap offset, cells weight, cells gap)
-{
-    const cell down = offset.down, right = offset.right;
-    cells y = weight * down, x = weight * right;
-    if (kind != CLP_PART_CELL) {
-        const cells own_y = offset.factor * part->y;
-        y += own_y;
-        all->yy += offset.factor * part->yy + own_y * down;
-        all->yz += offset.factor * part->yz;
-    }
-    all->y += y;
-    all->yy += y * down;
-    all->yz += y * gap;
-    if (step == SUM_ROWS)
-        return;
-    if (kind == CLP_PART_AREA) {
-        const cells own_x = offset.factor * part->x;
-        x += own_x;
-        all->xx += offset.factor * part->xx + own_x * right;
-        all->xy += offset.factor * part->xy + own_x * down;
-        all->xz += offset.factor * part->xz;
-    }
-    all->x += x;
-    all->xx += x * right;
-    all->xy += y * right;
-    all->xz += x * gap;
-}
-
-/* Adds a part whose lanes are all finite. The same sums in the same order give the same bits. */
-INLINE void add_part(moments_of_cells *all, const moments_of_cells *part, int step, int kind,
-                     tap offset)
-{
-    const bool is_cell = kind == CLP_PART_CELL;
-    const cells weight = offset.factor * part->weight;
-    const cells rise = is_cell ? part->pivot - all->pivot : part->pivot - all->pivot + part->mean;
-    const cells gap = rise - all->mean;
-    if (step == FIND_PIVOT) {
-        all->pivot = IS_MISSING(all->pivot) && part->weight > 0 ? part->pivot : all->pivot;
-    } else if (step == SUM_HEIGHTS) {
-        all->weight += weight;
-        all->mean += weight * rise;
-    } else if (step == SUM_SPREAD) {
-        all->spread += weight * gap * gap;
-        if (!is_cell)
-            all->spread += offset.factor * part->spread;
-    } else {
-        add_places(all, part, step, kind, offset, weight, gap);
-    }
-}
-
-/* Adds the single cells to one vector of the block, and leaves out those that are missing. */
-INLINE void add_valid_cells(const window *here, int step, int vector, moments_of_cells *all)
-{
-    const clp_moments_source *source = &here->job->sources[CLP_PART_CELL];
-    __global const cell *plane = here->heights + here->plane * source->height * source->width;
-    moments_of_cells sums = *all;
-    for (int k = source->first_tap; k < source->end_tap; k++) {
-        if (step == FIND_PIVOT && !ANY(IS_MISSING(sums.pivot)))
-            break;
-        const tap offset = here->taps[k];
-        const cells height =
-            load_or_miss(plane, source->width, source->height, here->y + offset.down,
-                         here->x + vector * VECTOR + offset.right);
-        const words is_valid = fabs(height) <= CELL_MAX;
-        const moments_of_cells part = {is_valid ? height : (cells)0,
-                                       is_valid ? (cells)1 : (cells)0};
-        add_part(&sums, &part, step, CLP_PART_CELL, offset);
-    }
-    *all = sums;
 }
 
 INLINE bool lacks_a_pivot(const moments_of_cells *all)
@@ -256,44 +147,13 @@ INLINE void gather(const window *here, cell least_whole, moments_of_cells *all)
     const bool has_all_cells = add_all_cells(here, all);
     add_window(here, SUM_HEIGHTS, has_all_cells, all);
     FOR_EACH_VECTOR (i)
-        all[i].mean = all[i].weight > 0 ? all[i].mean / all[i].weight : (cells)0;
+        take_mean(&all[i]);
     if (here->job->needs_spread)
         add_window(here, SUM_SPREAD, has_all_cells, all);
     if (here->job->gives == CLP_PART_LINE)
         add_window(here, SUM_ROWS, has_all_cells, all);
     else if (has_less_than(all, least_whole))
         add_window(here, SUM_PLACES, has_all_cells, all);
-}
-
-/*
- * How much higher the plane is at the valid cells' centre than at the window's. Eliminating one
- * slope, unlike a determinant, stays accurate when those cells lie in a line.
- */
-INLINE cells tilt_of(const moments_of_cells *all, cells share)
-{
-    const cells x = all->x * share, y = all->y * share;
-    const cells across = larger(all->xx * share - x * x, 0) + RIDGE;
-    const cells both = all->xy * share - x * y;
-    const cells lean = both / across;
-    const cells down = larger(all->yy * share - y * y - lean * both, 0) + RIDGE;
-    return share * (all->xz / across * x + (all->yz - lean * all->xz) / down * (y - lean * x));
-}
-
-/* The pivot is the middle cell. */
-INLINE cells result_of(const moments_of_cells *all, cells earlier, int gives,
-                       const moments_factors *factors)
-{
-    const cells share = all->weight > 0 ? 1 / all->weight : (cells)0;
-    cells relief = 0 - all->mean;
-    if (ANY(all->weight < factors->least_whole))
-        relief = all->weight < factors->least_whole ? relief + tilt_of(all, share) : relief;
-    if (gives == CLP_GIVES_RELIEF)
-        return relief * factors->scale;
-    const cells deviation = relief / (sqrt(all->spread * share) + factors->millimetre);
-    if (gives == CLP_GIVES_DEVIATION)
-        return factors->scale < 0 ? -deviation : deviation;
-    const cells largest = larger(fabs(deviation), earlier);
-    return gives == CLP_GIVES_BRIGHTNESS ? 1 - exp(-factors->lightness * largest) : largest;
 }
 
 INLINE void do_block(const window *here, const moments_factors *factors, __global cell *target)
@@ -322,8 +182,7 @@ INLINE void do_block(const window *here, const moments_factors *factors, __globa
     }
     FOR_EACH_VECTOR (i) {
         const long own = x + i * VECTOR;
-        const cells earlier =
-            job->has_earlier ? load_or_miss(target + plane, width, height, y, own) : (cells)0;
+        const cells earlier = earlier_at(job, target + plane, y, own);
         store_at(where_valid(all[i].pivot, result_of(&all[i], earlier, job->gives, factors)),
                  target + plane + y * width, own, width);
     }
@@ -335,6 +194,13 @@ __kernel void moments(const clp_moments_job job, const moments_factors factors,
                       __global cell *target GUARD_PARAMETERS)
 {
     const work_unit unit = own_unit(&job.units);
+#if CPU_SCHEDULE
+    if (job.is_short) {
+        do_short_windows(&job, &factors, taps, heights, &unit, target);
+        GUARD_LOOPS();
+        return;
+    }
+#endif
     for (long first = unit.top; first < min(unit.top + job.row_step, unit.bottom); first++) {
         for (long y = first; y < unit.bottom; y += job.row_step) {
             for (long x = unit.left + ITEM * BLOCK * VECTOR; x < unit.right;

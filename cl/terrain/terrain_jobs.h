@@ -60,6 +60,12 @@ enum {
     CLP_GIVES_BRIGHTNESS
 };
 
+/* The limits of short_windows_cpu.clh: a window's reach, and a strip's width. */
+enum {
+    CLP_SHORT_REACH = 32,
+    CLP_SHORT_STRIP = 512
+};
+
 /* A source of parts, and the taps that read it. */
 typedef struct clp_moments_source {
     clp_field width, height;
@@ -71,8 +77,10 @@ typedef struct clp_moments_job {
     clp_terrain_units units;
     clp_field left, top; /* The target's first cell lies at this place in the tile. */
     clp_moments_source sources[CLP_PART_KINDS];
-    clp_field reach_up, reach_down, reach_aside; /* No tap of a single cell lies farther away. */
+    clp_field reach_up, reach_down,
+        reach_aside;    /* No single cell that is read lies farther away. */
     clp_field row_step; /* Rows this far apart read the same parts, so they are done in turn. */
+    clp_field is_short; /* The lines are not stored, but made from the taps of single cells. */
     clp_field gives;
     clp_field needs_spread;
     clp_field has_earlier; /* The target holds the largest deviation so far. */

@@ -20,6 +20,8 @@ static const char *const products[] = {"aspect",
                                        "local-dominance",
                                        "vat",
                                        "local-relief radius=6",
+                                       "local-relief sigma=2",
+                                       "deviation radius=32",
                                        "tpi radius=14 inner=4",
                                        "msrm smallest=3",
                                        "deviation radius=36",
@@ -71,6 +73,27 @@ START_TEST(a_part_has_the_bits_of_the_whole)
             assert_same_cell(value_at(got, k),
                              value_at(whole, (box[0] + k / box[3]) * COLUMNS + box[1] + k % box[3]),
                              products[_i], k);
+    }
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+/* The ground repeats along the rows, so each repeat meets the kernels' strips in another way. */
+START_TEST(a_cell_has_the_same_bits_in_any_strip)
+{
+    enum {
+        REPEATS = 6
+    };
+    const float *hills = cells_of(hills_with_holes());
+    clplace_array *x = graph_zeros(CLPLACE_FLOAT32, SHAPE(ROWS, REPEATS * COLUMNS));
+    for (int64_t i = 0; i < count_of(x); i++)
+        ((float *)cells_of(x))[i] = hills[i / COLUMNS / REPEATS * COLUMNS + i % COLUMNS];
+    clplace_runtime *runtime = graph_runtime(NULL);
+    const clplace_array *got = graph_apply(runtime, NULL, products[_i], x, NULL, CLPLACE_FLOAT32);
+    for (int64_t i = 0; i < count_of(got); i++) {
+        const int64_t repeat = i / COLUMNS % REPEATS;
+        if (repeat > 1 && repeat < REPEATS - 1)
+            assert_same_cell(value_at(got, i), value_at(got, i - COLUMNS), products[_i], i);
     }
     clplace_runtime_release(runtime);
 }
@@ -237,6 +260,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, graphs_release_all);
     add_table_test(tests, a_part_has_the_bits_of_the_whole, products);
+    add_table_test(tests, a_cell_has_the_same_bits_in_any_strip, products);
     add_table_test(tests, each_plane_of_a_stack_is_a_raster_of_its_own, products);
     add_table_test(tests, an_extreme_cell_leaves_no_trace_beyond_the_halo, products);
     add_table_test(tests, branches_with_the_same_rays_share_a_scan, branchings);

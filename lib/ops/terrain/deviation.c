@@ -48,6 +48,7 @@ static double beside_peak(int rows, int columns)
 
 clplace_status clp_trial_moments(clp_trial *trial)
 {
+    CLP_TRY(clp_short_window_trial(trial));
     const clp_mean_window everything = {CLP_MEAN_SQUARE, .size = CLP_CELLS(CLP_TRIAL_COLUMNS)};
     return clp_peak_trial(trial, &clp_operation_deviation, &everything, beside_peak, 5e-5);
 }

@@ -1,5 +1,6 @@
 #include "ops/registry.h"
 #include "ops/terrain/moments.h"
+#include "ops/terrain/trial.h"
 
 /* A length with a count of 0 is not given. */
 typedef struct parameters {
@@ -56,4 +57,17 @@ clplace_status clp_add_relief(clplace_graph *graph, const clp_node *heights, clp
     parameters given = defaults;
     *(shape == CLP_MEAN_GAUSSIAN ? &given.sigma : &given.radius) = *size;
     return clp_graph_apply(graph, &clp_operation_local_relief, &given, heights, node);
+}
+
+static double beside_peak(int rows, int columns)
+{
+    const double lift = rows <= 1 && columns <= 1 ? CLP_TRIAL_PEAK / 9.0 : 0;
+    return (rows + columns == 0 ? CLP_TRIAL_PEAK : 0) - lift;
+}
+
+/* At the borders, what is added to the variances of so few cells moves the fit by up to 0.014. */
+clplace_status clp_short_window_trial(clp_trial *trial)
+{
+    const parameters square = {.radius = CLP_CELLS(1)};
+    return clp_peak_trial(trial, &clp_operation_local_relief, &square, beside_peak, 0.015);
 }

@@ -1,8 +1,9 @@
 /*
  * A square or a Gaussian is gathered down the columns, and then across. An annulus is gathered from
  * its columns at once. A long line of equal weights is made of stored runs and a few single parts,
- * so it costs the root of its length. Every cell adds its parts in the same order, wherever it lies
- * in a tile, and so its result has the same bits in any tiling.
+ * so it costs the root of its length. A CPU does both directions of a short window in one launch.
+ * Every cell adds its parts in the same order, wherever it lies in a tile, and so its result has
+ * the same bits in any tiling.
  */
 #include "ops/terrain/moments.h"
 
@@ -22,14 +23,15 @@ enum {
     TAP_OPERATIONS = 12,
     /* On a CPU, a unit is long in the direction of its taps, so that its cells share their parts.
      */
-    CPU_LONG_STRIP = 2048,
-    CPU_SHORT_STRIP = 256,
+    CPU_WIDE_STRIP = 2048,
+    CPU_NARROW_STRIP = 256,
     CPU_BAND = 16
 };
 
 typedef enum direction {
     DOWN,
-    ACROSS
+    ACROSS,
+    BOTH_WAYS
 } direction;
 
 /* One window on one tile, and the planes of parts that have been stored for it. */
@@ -54,12 +56,18 @@ typedef struct pass {
     int64_t run; /* It is 0 unless the pass reads runs. */
 } pass;
 
+static int64_t cpu_strip(direction way)
+{
+    return way == BOTH_WAYS ? CLP_SHORT_STRIP : way == DOWN ? CPU_NARROW_STRIP : CPU_WIDE_STRIP;
+}
+
 /* Launches the pass. `job` has its target's place, and what it gives. */
 static clplace_status launch(const gathering *work, pass *made, clp_moments_job *job,
                              double least_whole, cl_mem target)
 {
     const clp_node_tile *tile = work->tile;
-    for (int64_t i = 0; i < made->ends[CLP_PART_CELL]; i++) {
+    job->is_short = made->way == BOTH_WAYS;
+    for (int64_t i = 0; i < made->ends[job->is_short ? CLP_PART_LINE : CLP_PART_CELL]; i++) {
         const clp_tap *tap = &made->taps.items[i];
         job->reach_up = clp_max(job->reach_up, -tap->down);
         job->reach_down = clp_max(job->reach_down, tap->down);
@@ -91,8 +99,8 @@ static clplace_status launch(const gathering *work, pass *made, clp_moments_job 
     const clp_terrain_kernel kernel = {"moments",
                                        clp_source_moments,
                                        (double)made->taps.count * TAP_OPERATIONS,
-                                       CLP_AREA_FIELDS,
-                                       made->way == DOWN ? CPU_SHORT_STRIP : CPU_LONG_STRIP,
+                                       job->is_short ? 2 : CLP_AREA_FIELDS,
+                                       cpu_strip(made->way),
                                        CPU_BAND * job->row_step};
     return clp_terrain_launch(tile, &kernel, &job->units, arguments, CLP_COUNT(arguments));
 }
@@ -231,13 +239,14 @@ static void list_gaussian(const gathering *work, direction way, pass *made)
 {
     const double sigma =
         clp_length_cells(&work->tile->job->graph->geometry, &work->window->size, work->axes[way]);
+    const size_t first = made->taps.count;
     double total = 0;
     for (int64_t i = -work->reach[way]; i <= work->reach[way]; i++) {
         const double weight = i ? exp(-(double)(i * i) / (2 * sigma * sigma)) : 1;
         add_tap(made, way == DOWN ? CLP_PART_CELL : CLP_PART_LINE, way, i, 0, weight);
         total += weight;
     }
-    for (size_t i = 0; i < made->taps.count; i++)
+    for (size_t i = first; i < made->taps.count; i++)
         made->taps.items[i].factor /= total;
 }
 
@@ -248,6 +257,44 @@ static clplace_status list_taps(gathering *work, direction way, pass *made)
         return list_chords(work, way, made);
     list_gaussian(work, way, made);
     return CLPLACE_OK;
+}
+
+/* A driver that limits a work-item's loops gets the passes, which have less work in each item. */
+static bool is_short(const gathering *work)
+{
+    const clp_engine *engine = work->tile->planes.batch->engine;
+    return clp_schedule_is_for_cpu(&engine->schedule) && !engine->loop_limit &&
+           work->window->shape != CLP_MEAN_ANNULUS &&
+           clp_max(work->reach[DOWN], work->reach[ACROSS]) <= CLP_SHORT_REACH;
+}
+
+static pass list_both_ways(const gathering *work)
+{
+    pass made = {.way = BOTH_WAYS};
+    for (direction way = DOWN; way <= ACROSS; way++) {
+        if (work->window->shape == CLP_MEAN_GAUSSIAN) {
+            list_gaussian(work, way, &made);
+            continue;
+        }
+        for (int64_t i = -work->reach[way]; i <= work->reach[way]; i++)
+            add_tap(&made, way == DOWN ? CLP_PART_CELL : CLP_PART_LINE, way, i, 0, 1);
+    }
+    return made;
+}
+
+/* Stores the parts that the results are made of, and lists the taps that read those. */
+static clplace_status list_last_pass(gathering *work, pass *made)
+{
+    if (is_short(work)) {
+        *made = list_both_ways(work);
+        return CLPLACE_OK;
+    }
+    CLP_TRY(list_taps(work, DOWN, made));
+    if (work->window->shape == CLP_MEAN_ANNULUS)
+        return CLPLACE_OK;
+    CLP_TRY(store_parts(work, made, CLP_PART_LINE, (const int64_t[]){0, work->reach[ACROSS]},
+                        (const int64_t[]){0, 0}));
+    return list_taps(work, ACROSS, made);
 }
 
 static double least_whole_weight(const gathering *work)
@@ -281,11 +328,6 @@ clplace_status clp_mean_enqueue(const clp_node *node, const clp_node_tile *tile,
     if (!result.has_earlier)
         CLP_TRY(clp_clear_skipped(tile, &work.kept));
     pass made;
-    CLP_TRY(list_taps(&work, DOWN, &made));
-    if (window->shape != CLP_MEAN_ANNULUS) {
-        CLP_TRY(store_parts(&work, &made, CLP_PART_LINE, (const int64_t[]){0, work.reach[ACROSS]},
-                            (const int64_t[]){0, 0}));
-        CLP_TRY(list_taps(&work, ACROSS, &made));
-    }
+    CLP_TRY(list_last_pass(&work, &made));
     return store_results(&work, &made, least_whole_weight(&work));
 }
