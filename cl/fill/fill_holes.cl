@@ -62,6 +62,7 @@ INLINE void cast_rays(const raster *r, const squared_lengths *lengths, long y, l
 {
     found->nearest = INFINITY;
     found->farthest = found->x = found->y = found->z = found->closed_lines = 0;
+#pragma unroll
     for (int line = 0; line < 4; line++) {
         const int down = line > 0, across = line > 0 ? line - 2 : 1;
         const words is_closed = cast_ray(r, lengths, y, x, down, across, is_hole, found) &
@@ -75,34 +76,43 @@ typedef struct {
     cells w, x, y, z, xx, xy, yy, xz, yz;
 } moments;
 
-/* The bits of a row's word that lie from column `first` to `last`. */
+/* The bits of a word that lie from place `first` to `last`, where bit 0 lies at `start`. */
 INLINE uint bits_between(uint bits, long start, long first, long last)
 {
     return bits & UINT_MAX << max(first - start, 0L) &
            UINT_MAX >> max(start + CLP_MASK_BITS - 1 - last, 0L);
 }
 
-/* Adds the rim cells that lie `down` rows from y, and up to `across` columns from any lane. */
-INLINE void add_row(const raster *r, const squared_lengths *lengths, long y, long x, int down,
-                    int across, cells reach, const surroundings *found, moments *sums)
+INLINE int lowest_bit(uint bits)
 {
-    const long first = max(x - across, 0L), last = min(x + VECTOR - 1 + across, r->width - 1);
+    return popcount(~bits & (bits - 1));
+}
+
+/* A vector's fits. A lane without one has a negative reach, which is squared as lengths are. */
+typedef struct {
+    long y, x;
+    cells reach, taper_rate;
+} fit;
+
+/* Adds the rim cells of row y from column `first` to `last`. */
+INLINE void add_row(const raster *r, const squared_lengths *lengths, const fit *own, long y,
+                    long first, long last, const surroundings *found, moments *sums)
+{
+    const int down = y - own->y;
     const cell row_length = (cell)(down * down) * lengths->down;
-    const cells per_reach = TAPER / reach;
     cells w = 0, wx = 0, wxx = 0, wz = 0, wxz = 0;
     uint seen = 0;
-    for (long column = first / CLP_MASK_BITS; column <= last / CLP_MASK_BITS; column++) {
-        const long start = column * CLP_MASK_BITS;
-        uint bits = bits_between(r->rims[(y + down) * r->pitch + column], start, first, last);
+    for (long start = first & -CLP_MASK_BITS; start <= last; start += CLP_MASK_BITS) {
+        uint bits = bits_between(r->rims[y * r->pitch + start / CLP_MASK_BITS], start, first, last);
         seen |= bits;
         for (; bits; bits &= bits - 1) {
-            const long rim = start + CLP_MASK_BITS - 1 - clz(bits & -bits);
-            const cells offset = (cell)(int)(rim - x) - lane_numbers();
+            const long rim = start + lowest_bit(bits);
+            const cells offset = (cell)(int)(rim - own->x) - LANE_NUMBERS(cells);
             const cells length = offset * offset * lengths->across + row_length;
-            const words counts = length <= reach;
-            const cells taper = 1 - length * per_reach;
+            const words counts = length <= own->reach;
+            const cells taper = 1 - length * own->taper_rate;
             const cells weight = counts ? taper * taper / (length * sqrt(length)) : 0;
-            const cells rise = counts ? r->source[(y + down) * r->width + rim] - found->z : 0;
+            const cells rise = counts ? r->source[y * r->width + rim] - found->z : 0;
             const cells run = offset - found->x;
             w += weight;
             wx += weight * run;
@@ -123,6 +133,26 @@ INLINE void add_row(const raster *r, const squared_lengths *lengths, long y, lon
     sums->xy += wx * fall;
     sums->yy += w * fall * fall;
     sums->yz += wz * fall;
+}
+
+/* Adds the rim cells of a box, which includes its last row and column. Most blocks have none. */
+INLINE void add_box(const raster *r, const squared_lengths *lengths, const fit *own, long top,
+                    long bottom, long left, long right, const surroundings *found, moments *sums)
+{
+    for (long start = top & -CLP_MASK_BITS; start <= bottom; start += CLP_MASK_BITS) {
+        __global const uint *rim_rows = r->rim_rows + start / CLP_MASK_BITS * r->pitch;
+        const uint in_box = bits_between(UINT_MAX, start, top, bottom);
+        long first = right, last = left;
+        uint rows = 0;
+        for (long x = left & -CLP_MASK_BITS; x <= right; x += CLP_MASK_BITS) {
+            const uint more = rim_rows[x / CLP_MASK_BITS] & in_box;
+            first = more ? min(first, max(x, left)) : first;
+            last = more ? min(x + CLP_MASK_BITS - 1, right) : last;
+            rows |= more;
+        }
+        for (; rows; rows &= rows - 1)
+            add_row(r, lengths, own, start + lowest_bit(rows), first, last, found, sums);
+    }
 }
 
 /* The plane's rise at the offsets (x, y). */
@@ -155,8 +185,9 @@ INLINE void fill_at(const raster *r, const squared_lengths *lengths, long y, lon
     const long rows = min(r->down, (int)sqrt(widest / lengths->down) + 1);
     moments sums;
     sums.w = sums.x = sums.y = sums.z = sums.xx = sums.xy = sums.yy = sums.xz = sums.yz = 0;
-    for (int down = -min(rows, y); down <= min(rows, r->height - 1 - y); down++)
-        add_row(r, lengths, y, x, down, across, reach, &found, &sums);
+    const fit fits = {y, x, reach, TAPER / reach};
+    add_box(r, lengths, &fits, max(y - rows, 0L), min(y + rows, r->height - 1), max(x - across, 0L),
+            min(x + VECTOR - 1 + across, r->width - 1), &found, &sums);
     const cells height = found.z + rise_of_plane(&sums, -found.x, -found.y);
     /* No plane goes through an infinite height, so a cell near one stays missing. */
     const words is_filled = is_enclosed & (fabs(height) <= CELL_MAX);
@@ -177,7 +208,8 @@ INLINE void fill_blocks(const raster *r, const squared_lengths *lengths)
 
 __kernel void fill_holes(const clp_holes_job job, const squared_lengths lengths,
                          __global const cell *source, __global cell *target, __global uint *valid,
-                         __global uint *rims, __global uint *blocks GUARD_PARAMETERS)
+                         __global uint *rims, __global uint *blocks,
+                         __global uint *rim_rows GUARD_PARAMETERS)
 {
     const long strips = (job.width + job.strip - 1) / job.strip;
     const long bands = (job.height + job.band - 1) / job.band;
@@ -198,7 +230,9 @@ __kernel void fill_holes(const clp_holes_job job, const squared_lengths lengths,
     r.target = target + plane * r.height * r.width;
     r.valid = valid + plane * r.height * r.pitch;
     r.rims = rims + plane * r.height * r.pitch;
-    r.blocks = blocks + plane * ((r.height + CLP_MASK_BITS - 1) / CLP_MASK_BITS) * r.pitch;
+    const long first_block = plane * ((r.height + CLP_MASK_BITS - 1) / CLP_MASK_BITS) * r.pitch;
+    r.blocks = blocks + first_block;
+    r.rim_rows = rim_rows + first_block;
     if (job.phase == CLP_HOLES_MARK)
         copy_and_mark(&r);
     else if (job.phase == CLP_HOLES_FIND_RIMS)

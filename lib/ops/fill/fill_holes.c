@@ -99,7 +99,7 @@ typedef struct launcher {
     const clp_node_tile *tile;
     clp_holes_job job;
     char squares[4 * sizeof(double)]; /* This is the kernel's squared_lengths. */
-    cl_mem valid, rims, blocks;
+    cl_mem valid, rims, blocks, rim_rows;
 } launcher;
 
 static void measure(launcher *self, const clp_node *node)
@@ -168,7 +168,8 @@ static clplace_status launch(launcher *self, int phase)
                                       CLP_BUFFER_ARGUMENT(tile->output.memory),
                                       CLP_BUFFER_ARGUMENT(self->valid),
                                       CLP_BUFFER_ARGUMENT(self->rims),
-                                      CLP_BUFFER_ARGUMENT(self->blocks)};
+                                      CLP_BUFFER_ARGUMENT(self->blocks),
+                                      CLP_BUFFER_ARGUMENT(self->rim_rows)};
     const int64_t planes = clp_product(tile->shape, tile->job->whole.rank - 2);
     const clp_units units = {
         planes * clp_divide_up(job->height, job->band) * clp_divide_up(job->width, job->strip),
@@ -187,8 +188,9 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
                               (int64_t)sizeof(cl_uint);
     CLP_TRY(clp_batch_scratch(batch, row_bytes * self.job.height, &self.valid));
     CLP_TRY(clp_batch_scratch(batch, row_bytes * self.job.height, &self.rims));
-    CLP_TRY(clp_batch_scratch(batch, row_bytes * clp_divide_up(self.job.height, CLP_MASK_BITS),
-                              &self.blocks));
+    const int64_t block_bytes = row_bytes * clp_divide_up(self.job.height, CLP_MASK_BITS);
+    CLP_TRY(clp_batch_scratch(batch, block_bytes, &self.blocks));
+    CLP_TRY(clp_batch_scratch(batch, block_bytes, &self.rim_rows));
     /* The cost model cannot see the holes, and is told that they cover a hundredth. */
     const double cells = (double)tile->planes.cell_count;
     clp_batch_note(batch, CLP_FAMILY_WEIGHTS, tile->planes.type,
