@@ -24,8 +24,8 @@ INLINE cells level_if_unseen(cells tangent, cell unseen)
     return tangent == unseen ? (cells)0 : within(tangent, STEEPEST);
 }
 
-INLINE void scan_ray(const block *here, __global const tap *samples, int count, bool wants_lowest,
-                     cells *highest, cells *lowest)
+INLINE void scan_ray(const block *here, __global const tap *samples, int count, bool has_all,
+                     bool wants_lowest, cells *highest, cells *lowest)
 {
     FOR_EACH_VECTOR (i) {
         highest[i] = -INFINITY;
@@ -34,7 +34,10 @@ INLINE void scan_ray(const block *here, __global const tap *samples, int count, 
     for (int k = 0; k < count; k++) {
         const tap sample = samples[k];
         cells rises[BLOCK];
-        sample_rises(here, sample, rises);
+        if (has_all)
+            plain_rises(here, sample, rises);
+        else
+            sample_rises(here, sample, rises);
         FOR_EACH_VECTOR (i) {
             highest[i] = larger(rises[i] * sample.factor, highest[i]);
             if (wants_lowest)
@@ -44,15 +47,15 @@ INLINE void scan_ray(const block *here, __global const tap *samples, int count, 
 }
 
 INLINE void add_ray(const clp_samples_job *job, const block *here, __global const tap *ray,
-                    horizon_sums *sums)
+                    bool has_all, horizon_sums *sums)
 {
     cells highest[BLOCK], lowest[BLOCK];
     if (WANTS(job, CLP_HORIZON_BELOW)) {
-        scan_ray(here, ray + 2, ray->down, true, highest, lowest);
+        scan_ray(here, ray + 2, ray->down, has_all, true, highest, lowest);
         FOR_EACH_VECTOR (i)
             add_angle(&sums->lowest[i], level_if_unseen(lowest[i], INFINITY));
     } else {
-        scan_ray(here, ray + 2, ray->down, false, highest, lowest);
+        scan_ray(here, ray + 2, ray->down, has_all, false, highest, lowest);
     }
     if (WANTS(job, CLP_HORIZON_ABOVE)) {
         FOR_EACH_VECTOR (i)
@@ -66,6 +69,13 @@ INLINE void add_ray(const clp_samples_job *job, const block *here, __global cons
             sums->other_hidden[i] += sine * ray[1].factor;
         }
     }
+}
+
+INLINE void add_rays(const clp_samples_job *job, const block *here, __global const tap *ray,
+                     bool has_all, horizon_sums *sums)
+{
+    for (int left = job->count; left > 0; left--, ray += 2 + ray->down)
+        add_ray(job, here, ray, has_all, sums);
 }
 
 INLINE void store_openness(const block *here, const angle_sum *sums, cell factor,
@@ -84,6 +94,7 @@ __kernel void horizon(const clp_samples_job job, __global const tap *restrict ta
 {
     const work_unit unit = own_unit(&job.units);
     const cell mean_degrees = DEGREES_IN_A_RADIAN / (int)job.count;
+    seen_rows seen = {0, -1};
     FOR_EACH_BLOCK (unit, y, x) {
         block here = block_at(&job, source, unit.plane, y, x);
         horizon_sums sums;
@@ -92,9 +103,11 @@ __kernel void horizon(const clp_samples_job job, __global const tap *restrict ta
             sums.highest[i].tangent = sums.highest[i].half_turns = 0;
             sums.lowest[i].tangent = sums.lowest[i].half_turns = 0;
         }
-        __global const tap *ray = table;
-        for (int left = start_block(&here) ? job.count : 0; left > 0; left--, ray += 2 + ray->down)
-            add_ray(&job, &here, ray, &sums);
+        const bool has_valid = start_block(&here);
+        if (has_all_samples(&job, &here, &unit, &seen))
+            add_rays(&job, &here, table, true, &sums);
+        else if (has_valid)
+            add_rays(&job, &here, table, false, &sums);
         FOR_EACH_VECTOR (i) {
             sums.hidden[i] = larger(1 - sums.hidden[i], 0);
             sums.other_hidden[i] = larger(1 - sums.other_hidden[i], 0);

@@ -53,6 +53,36 @@ START_TEST(the_edge_of_an_undeclared_nodata_is_a_vertical_wall)
 }
 END_TEST
 
+/* Angles are added by their tangents, and sums of these land on right angles, which have none. */
+static const struct {
+    float north, west, south, east;
+    double openness;
+} horizons[] = {
+    {1, 1, 1, 1, 45},
+    {-1, -1, -1, -1, 135},
+    {1, 1, -1, -1, 90},
+    {2, 0.5F, 0, 0, 67.5},
+    {FLT_MAX, FLT_MAX, FLT_MAX, 1, 11.25},
+    {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX, 180},
+    {INFINITY, -FLT_MAX, 1, 1, 67.5},
+};
+
+START_TEST(horizons_may_add_up_to_right_angles)
+{
+    clplace_runtime *runtime = graph_runtime(NULL);
+    const clplace_array *x = graph_zeros(CLPLACE_FLOAT32, SHAPE(3, 3));
+    float *cells = cells_of(x);
+    cells[1] = horizons[_i].north;
+    cells[3] = horizons[_i].west;
+    cells[5] = horizons[_i].east;
+    cells[7] = horizons[_i].south;
+    const clplace_array *got =
+        graph_apply(runtime, NULL, "openness radius=1 directions=4", x, NULL, CLPLACE_FLOAT32);
+    ck_assert_ldouble_eq_tol(value_at(got, 4), horizons[_i].openness, 1e-4);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 /* Twenty buffers of bytes are free at once, and then each step needs one of floats. */
 START_TEST(a_long_chain_uses_its_buffers_again_after_many_small_ones)
 {
@@ -83,5 +113,6 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, graphs_release_all);
     add_table_test(tests, integers_of_two_types_are_subtracted_exactly, differences);
     tcase_add_loop_test(tests, the_edge_of_an_undeclared_nodata_is_a_vertical_wall, 0, 2);
+    add_table_test(tests, horizons_may_add_up_to_right_angles, horizons);
     tcase_add_test(tests, a_long_chain_uses_its_buffers_again_after_many_small_ones);
 }
