@@ -37,6 +37,7 @@ kernel_includes = files(
   'common/item.clh',
   'common/kept.clh',
   'common/lanes.clh',
+  'common/prefetch.clh',
   'elementwise/element_jobs.h',
   'elementwise/number_integer.clh',
   'elementwise/number_real.clh',
