@@ -99,19 +99,25 @@ static clplace_status append(clp_emitter *emitter, clp_instruction instruction)
     return CLPLACE_OK;
 }
 
-static clplace_status load_constant(clp_emitter *emitter, clp_expression_term *term)
+/* It also notes whether the constant needs doubles. */
+static int64_t bits_of_constant(clp_emitter *emitter, clp_expression_term term)
 {
-    const clp_number value = term->constant;
-    const bool is_integer = clp_term_is_integer(term->type);
-    const double real = term->type == CLPLACE_FLOAT32 ? (float)value : (double)value;
-    clp_instruction constant = {.op = is_integer ? CLP_INTEGER_CONSTANT : CLP_REAL_CONSTANT};
-    if (is_integer)
-        constant.bits = clp_number_bits(value);
-    else
-        memcpy(&constant.bits, &real, sizeof real);
+    const double real = term.type == CLPLACE_FLOAT32 ? (float)term.constant : (double)term.constant;
     if (clp_emitter_uses_cells(emitter))
         emitter->program->needs_doubles |=
             !clp_number_fits(real, CLPLACE_FLOAT32) || (real != 0 && fabs(real) < FLT_MIN);
+    if (clp_term_is_integer(term.type))
+        return clp_number_bits(term.constant);
+    int64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
+static clplace_status load_constant(clp_emitter *emitter, clp_expression_term *term)
+{
+    clp_instruction constant = {.op = clp_term_is_integer(term->type) ? CLP_INTEGER_CONSTANT
+                                                                      : CLP_REAL_CONSTANT,
+                                .bits = bits_of_constant(emitter, *term)};
     CLP_TRY(take_register(emitter, term->type, term));
     constant.target = term->index;
     return append(emitter, constant);
@@ -144,10 +150,25 @@ static int flags_for(const clp_emitter *emitter, const clp_expression_term *term
            (clp_emitter_uses_cells(emitter) ? CLP_KEEPS_MISSING : 0);
 }
 
+/* Whether the instruction can hold its second operand. It may swap the two for that. */
+static bool holds_constant(int op, clp_expression_term *terms)
+{
+    if (op < CLP_REAL_ADD || op > CLP_REAL_COPYSIGN)
+        return false;
+    if (terms[0].place == CLP_IN_CONSTANT && (op == CLP_REAL_ADD || op == CLP_REAL_MULTIPLY)) {
+        const clp_expression_term constant = terms[0];
+        terms[0] = terms[1];
+        terms[1] = constant;
+    }
+    return terms[1].place == CLP_IN_CONSTANT;
+}
+
 /* Adds exactly one instruction, apart from loads. */
 static clplace_status emit_one(clp_emitter *emitter, int op, int type, clp_expression_term *terms,
                                int count)
 {
+    const bool has_constant = holds_constant(op, terms);
+    count -= has_constant;
     for (int i = 0; i < count; i++)
         CLP_TRY(load(emitter, &terms[i]));
     clp_instruction instruction = {op,
@@ -156,6 +177,10 @@ static clplace_status emit_one(clp_emitter *emitter, int op, int type, clp_expre
                                    .c = terms[count - 1].index,
                                    .type = type,
                                    .flags = flags_for(emitter, terms, count)};
+    if (has_constant) {
+        instruction.flags |= CLP_B_IS_CONSTANT;
+        instruction.bits = bits_of_constant(emitter, terms[1]);
+    }
     for (int i = 0; i < count; i++)
         emitter->uses[clp_term_is_integer(terms[i].type)][terms[i].index]--;
     CLP_TRY(take_register(emitter, type, &terms[0]));

@@ -73,7 +73,8 @@ static clplace_status upload_program(clp_batch *batch, const clp_expression_prog
         clp_instruction next = program->instructions[i];
         if (type == CLP_CELL_FLOAT && next.op == CLP_REAL_SINGLE && next.target == next.a)
             continue;
-        if (type == CLP_CELL_FLOAT && next.op == CLP_REAL_CONSTANT) {
+        if (type == CLP_CELL_FLOAT &&
+            (next.op == CLP_REAL_CONSTANT || next.flags & CLP_B_IS_CONSTANT)) {
             double value;
             memcpy(&value, &next.bits, sizeof value);
             next.bits = clp_real_field(CLPLACE_FLOAT32, value);
