@@ -10,11 +10,18 @@
 #include "raster/report.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum {
+    /* These are the highest values to which glibc would raise its thresholds by itself. */
+    LEAST_MAPPED_BYTES = 32 << 20,
+    MOST_KEPT_BYTES = 64 << 20
+};
 
 typedef struct worker {
     const cli_common *common;
@@ -218,9 +225,17 @@ static clplace_status attach(void)
     return CLPLACE_OK;
 }
 
+/* The next file then reuses this one's pages. If the call fails, the run is only slower. */
+static void keep_freed_memory(void)
+{
+    (void)mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
+    (void)mallopt(M_TRIM_THRESHOLD, MOST_KEPT_BYTES);
+}
+
 clplace_status cli_worker_serve(const cli_common *common, const cli_filter_request *request)
 {
     CLP_TRY(attach());
+    keep_freed_memory();
     worker self = {common, request, .mosaic.files.path = request->context};
     const clplace_status status = cli_provenance_open(&self.provenance, request);
     for (bool goes_on = status == CLPLACE_OK; goes_on;)
