@@ -45,6 +45,7 @@ cli_sources = files(
   'formats/stored_array.c',
   'raster/unpacked.c',
   'raster/voids.c',
+  'formats/sync.c',
   'formats/walk.c',
   'formats/words.c',
 

@@ -2,6 +2,7 @@
 
 #include "formats/cleanup.h"
 #include "formats/scratch.h"
+#include "formats/sync.h"
 #include "message.h"
 
 #include <fcntl.h>
@@ -14,18 +15,6 @@ typedef struct member {
     json_t *sidecars;
     bool is_last;
 } member;
-
-/* Some file systems report a full disk only when a file is synced. */
-static clplace_status sync_file(const char *path)
-{
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return cli_fail_errno();
-    const clplace_status status =
-        fsync(file) == 0 || errno == EINVAL ? CLPLACE_OK : cli_fail_errno();
-    (void)close(file);
-    return status;
-}
 
 static void inherit_mode(const char *staged, const char *final)
 {
@@ -47,7 +36,7 @@ static clplace_status prepare_sidecar(const cli_staging *staging, const char *na
         if (!staging->may_overwrite && !json_object_get(staging->retired, name))
             return cli_fail("its sidecar '%s' exists; give --overwrite to replace it", final);
     }
-    CLP_TRY(sync_file(staged));
+    CLP_TRY(cli_sync(staged));
     inherit_mode(staged, final);
     return CLPLACE_OK;
 }
@@ -95,7 +84,7 @@ static clplace_status prepare(member *output)
 {
     const cli_staging *staging = output->staging;
     CLP_TRY(cli_staging_sidecars(staging, &output->sidecars));
-    CLP_TRY(sync_file(staging->path));
+    CLP_TRY(cli_sync(staging->path));
     json_t *names = output->sidecars;
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
         CLP_TRY(prepare_sidecar(staging, json_object_iter_key(at)));

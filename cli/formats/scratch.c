@@ -1,6 +1,7 @@
 #include "formats/scratch.h"
 
 #include "formats/cleanup.h"
+#include "formats/sync.h"
 #include "message.h"
 
 #include <fcntl.h>
@@ -71,14 +72,13 @@ static clplace_status write_members(FILE *list, const char *own, const char *con
         if (fwrite(path, strlen(path) + 1, 1, list) != 1)
             return cli_fail_errno();
     }
-    return fflush(list) == 0 && (fsync(fileno(list)) == 0 || errno == EINVAL) ? CLPLACE_OK
-                                                                              : cli_fail_errno();
+    return fflush(list) == 0 ? CLPLACE_OK : cli_fail_errno();
 }
 
 clplace_status cli_scratch_join(const char *const *folders, int count)
 {
+    char path[PATH_MAX];
     for (int i = 0; i < count; i++) {
-        char path[PATH_MAX];
         CLP_TRY(cli_path_join(path, folders[i], GROUP));
         FILE *list = fopen(path, "wbe");
         if (!list)
@@ -86,6 +86,11 @@ clplace_status cli_scratch_join(const char *const *folders, int count)
         const clplace_status status = write_members(list, folders[i], folders, count);
         (void)fclose(list);
         CLP_TRY(status);
+        cli_sync_start(path);
+    }
+    for (int i = 0; i < count; i++) {
+        CLP_TRY(cli_path_join(path, folders[i], GROUP));
+        CLP_TRY(cli_sync(path));
     }
     return CLPLACE_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "base/type.h"
 #include "formats/record.h"
+#include "formats/sync.h"
 #include "message.h"
 
 #include <inttypes.h>
@@ -46,6 +47,7 @@ clplace_status cli_output_begin(cli_output *output, const cli_filter_request *re
 clplace_status cli_output_finish(cli_output *output)
 {
     CLP_TRY(output->sink->format->finish(output->sink));
+    cli_sync_start(output->staging.path);
     CLP_TRY(
         cli_record_stage(&output->staging, output->destination.record, output->sink->holds_record));
     return cli_staging_sidecars(&output->staging, &output->sidecars);

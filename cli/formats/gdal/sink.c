@@ -11,6 +11,7 @@
 #include "formats/gdal/tiff_layout.h"
 #include "formats/gdal/tiff_tags.h"
 #include "formats/gdal/verify.h"
+#include "formats/sync.h"
 #include "message.h"
 
 #include <stdlib.h>
@@ -19,13 +20,14 @@ enum {
     /* Up to these sizes, of a raster and of its halo's rows, tiles as wide as a strip are cheap. */
     SMALL_RASTER_BYTES = 16 << 20,
     SMALL_HALO_BYTES = 512 << 10,
-    FLUSHED_CELLS = 1 << 20
+    FLUSHED_CELLS = 1 << 20,
+    SYNCED_CELLS = 1 << 21
 };
 
 typedef struct gdal_sink {
     cli_sink base;
     GDALDriverH driver;
-    int64_t unflushed_cells;
+    int64_t unflushed_cells, unsynced_cells;
     bool is_by_pages; /* The output is a TIFF that is made here, and not by a driver's copy. */
     bool is_direct;
     GDALDatasetH canvas; /* takes the boxes: the output itself, or the scratch file */
@@ -141,11 +143,17 @@ static bool ends_with_a_block(const cli_sink *sink, const cli_box *box)
 
 /*
  * Finished blocks are flushed, or they would crowd the input out of GDAL's cache and be written by
- * the reading thread.
+ * the reading thread. The disk then takes those of a large output while the next are computed.
  */
-static clplace_status flush(GDALRasterBandH band)
+static clplace_status flush(gdal_sink *gdal, GDALRasterBandH band, int64_t cells)
 {
-    return cli_gdal_require(GDALFlushRasterCache(band) == CE_None, "write the cells");
+    CLP_TRY(cli_gdal_require(GDALFlushRasterCache(band) == CE_None, "write the cells"));
+    gdal->unsynced_cells += cells;
+    if (gdal->is_direct && gdal->unsynced_cells >= SYNCED_CELLS) {
+        cli_sync_start(gdal->base.staging->path);
+        gdal->unsynced_cells = 0;
+    }
+    return CLPLACE_OK;
 }
 
 clplace_status cli_gdal_write(cli_sink *sink, int band, const cli_box *box, const void *cells)
@@ -169,7 +177,9 @@ clplace_status cli_gdal_write(cli_sink *sink, int band, const cli_box *box, cons
     if (is_stack && *unflushed < FLUSHED_CELLS)
         return CLPLACE_OK;
     *unflushed = 0;
-    return ends_with_a_block(sink, box) ? flush(canvas) : CLPLACE_OK;
+    return ends_with_a_block(sink, box)
+               ? flush((gdal_sink *)sink, canvas, cli_box_cells(box, raster->rank))
+               : CLPLACE_OK;
 }
 
 static GDALRasterBandH mask_of(GDALDatasetH dataset)
