@@ -162,6 +162,7 @@ if gdal.found()
     'formats/gdal/tiff.c',
     'formats/gdal/tiff_chain.c',
     'formats/gdal/tiff_copy.c',
+    'formats/gdal/tiff_direct.c',
     'formats/gdal/tiff_inks.c',
     'formats/gdal/tiff_layout.c',
     'formats/gdal/tiff_pages.c',

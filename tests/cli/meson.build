@@ -8,7 +8,7 @@ if gdal.found()
   cli_tests += ['text_grids', 'voids']
   cli_tests += ['colours', 'folder_inputs', 'folder_pictures', 'output_formats', 'pictures']
   cli_tests += ['output_checks', 'output_likeness']
-  cli_tests += ['several_bands', 'unfilled']
+  cli_tests += ['large_tiffs', 'several_bands', 'unfilled']
   cli_tests += ['stacks'] + (gdal.version().version_compare('>=3.5') ? ['netcdf'] : [])
 endif
 cli_tests += ['typed_values'] + (gdal.found() ? ['scaling'] : [])

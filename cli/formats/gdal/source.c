@@ -140,6 +140,7 @@ typedef struct page_read {
     int band;
     cli_window window;
     clplace_type type;
+    cli_tiff_direct *direct; /* It is NULL for a stack, whose pages have no name to open. */
     clplace_status (*run)(const struct page_read *read, GDALDatasetH page, uint8_t *cells);
 } page_read;
 
@@ -149,6 +150,7 @@ static clplace_status read_pages(cli_source *source, const cli_box *box, page_re
     cli_gdal_start();
     const bool is_stack = source->raster.rank == 3;
     read.window = cli_window_of(box, source->raster.rank);
+    read.direct = is_stack ? NULL : &((cli_gdal_source *)source)->direct;
     const size_t page_size =
         (size_t)read.window.width * (size_t)read.window.height * clplace_type_size(read.type);
     for (int64_t i = 0; i < (is_stack ? box->extent[0] : 1); i++) {
@@ -165,6 +167,9 @@ static clplace_status read_pages(cli_source *source, const cli_box *box, page_re
 
 static clplace_status read_cells(const page_read *read, GDALDatasetH page, uint8_t *cells)
 {
+    if (read->direct &&
+        cli_tiff_direct_read(read->direct, page, read->window, cli_gdal_type(read->type), cells))
+        return CLPLACE_OK;
     return cli_gdal_transfer(GDALGetRasterBand(page, read->band + 1), GF_Read, read->window,
                              cli_gdal_type(read->type), cells);
 }
@@ -278,6 +283,7 @@ void cli_gdal_close_source(cli_source *source)
     cli_gdal_source *gdal = (cli_gdal_source *)source;
     cli_gdal_discard(&gdal->page);
     cli_gdal_discard(&gdal->vrt_copy);
+    cli_gdal_discard(&gdal->direct.dataset);
     cli_gdal_discard(&gdal->dataset);
     cli_gdal_forget_quantities(gdal->headers);
     cli_netcdf_close(gdal->netcdf);

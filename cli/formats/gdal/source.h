@@ -5,6 +5,7 @@
 #include "formats/gdal/netcdf.h"
 #include "formats/gdal/stack.h"
 #include "formats/gdal/text_grid.h"
+#include "formats/gdal/tiff_direct.h"
 #include "formats/gdal/vrt.h"
 
 typedef struct cli_gdal_source {
@@ -13,6 +14,7 @@ typedef struct cli_gdal_source {
     GDALDatasetH page;    /* the later page that was last asked for, or NULL */
     int64_t page_index;
     cli_tiff_stack stack;
+    cli_tiff_direct direct;
     cli_netcdf *netcdf; /* It is NULL for other formats. */
     cli_text_kind text_kind;
     bool is_tile;
