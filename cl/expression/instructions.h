@@ -111,7 +111,7 @@ enum {
     CLP_B_IS_UNSIGNED = 2,
     CLP_SATURATES = 4,
     CLP_KEEPS_MISSING = 8, /* NaN gives NaN also where NumPy gives a number, as in nan < 0. */
-    CLP_B_IS_CONSTANT = 16 /* `bits` has it, which spares a pass. It serves ADD to COPYSIGN. */
+    CLP_B_IS_CONSTANT = 16 /* `bits` holds b, for a real instruction from ADD to COPYSIGN. */
 };
 
 typedef struct clp_instruction {

@@ -77,8 +77,7 @@ typedef struct clp_moments_job {
     clp_terrain_units units;
     clp_field left, top; /* The target's first cell lies at this place in the tile. */
     clp_moments_source sources[CLP_PART_KINDS];
-    clp_field reach_up, reach_down,
-        reach_aside;    /* No single cell that is read lies farther away. */
+    clp_field reach_up, reach_down, reach_aside; /* No cell that is read lies farther away. */
     clp_field row_step; /* Rows this far apart read the same parts, so they are done in turn. */
     clp_field is_short; /* The lines are not stored, but made from the taps of single cells. */
     clp_field gives;

@@ -259,11 +259,9 @@ static clplace_status list_taps(gathering *work, direction way, pass *made)
     return CLPLACE_OK;
 }
 
-/* A driver that limits a work-item's loops gets the passes, which have less work in each item. */
 static bool is_short(const gathering *work)
 {
-    const clp_engine *engine = work->tile->planes.batch->engine;
-    return clp_schedule_is_for_cpu(&engine->schedule) && !engine->loop_limit &&
+    return clp_schedule_is_for_cpu(&work->tile->planes.batch->engine->schedule) &&
            work->window->shape != CLP_MEAN_ANNULUS &&
            clp_max(work->reach[DOWN], work->reach[ACROSS]) <= CLP_SHORT_REACH;
 }
