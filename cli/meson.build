@@ -45,6 +45,7 @@ cli_sources = files(
   'formats/stored_array.c',
   'raster/unpacked.c',
   'raster/voids.c',
+  'formats/sync.c',
   'formats/walk.c',
   'formats/words.c',
 
@@ -161,6 +162,7 @@ if gdal.found()
     'formats/gdal/tiff.c',
     'formats/gdal/tiff_chain.c',
     'formats/gdal/tiff_copy.c',
+    'formats/gdal/tiff_direct.c',
     'formats/gdal/tiff_inks.c',
     'formats/gdal/tiff_layout.c',
     'formats/gdal/tiff_pages.c',
