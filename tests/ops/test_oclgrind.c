@@ -81,6 +81,19 @@ START_TEST(finds_nothing_wrong_in_long_gaussians)
 }
 END_TEST
 
+/* The CPU schedule's vectors have unused lanes, so uninitialised values are not followed here. */
+START_TEST(finds_nothing_wrong_in_the_variants)
+{
+    build_with(QUIET, "optimised");
+    const test_process run =
+        TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
+                 "--check-api", "--max-errors", "3", test_variable("CLPLACE_TEST_VARIANTS"));
+    ck_assert_msg(run.status == 0, "%.3000s", run.err);
+    ck_assert_str_eq(run.err, "Running suite(s): test_variants\n"
+                              "100%: Checks: 4, Failures: 0, Errors: 0\n");
+}
+END_TEST
+
 START_TEST(finds_nothing_wrong_in_elementwise_kernels)
 {
     build_with(UNOPTIMISED, "unoptimised");
@@ -131,6 +144,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, finds_a_race_once_barriers_are_gone);
     tcase_add_test(tests, finds_nothing_wrong_in_long_gaussians);
+    tcase_add_test(tests, finds_nothing_wrong_in_the_variants);
     tcase_add_test(tests, finds_nothing_wrong_in_elementwise_kernels);
     tcase_add_test(tests, finds_nothing_wrong_in_the_other_operations);
     add_table_test(tests, finds_no_race_or_stray_access, rounds);

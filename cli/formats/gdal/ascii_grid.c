@@ -144,10 +144,11 @@ static clplace_status read_value(grid *text, int key, const char *word)
         return CLPLACE_OK;
     CLP_TRY(cli_text_read_number(word, text->words->line, value));
     if (key == NODATA_VALUE)
-        cli_text_cells_admit(text->cells, word, *value);
+        cli_text_cells_set_nodata(text->cells, word, *value);
     else if (!isfinite(*value))
         return cli_fail("line %ld: '%.40s' is not finite", text->words->line, word);
-    return cli_marks_add_header(&text->cells->marks, word, text->words->line);
+    return isinf(*value) ? CLPLACE_OK
+                         : cli_marks_add_header(&text->cells->marks, word, text->words->line);
 }
 
 /* Leaves the first cell as the current word. That may be null, which is a key in GRASS too. */
@@ -208,18 +209,30 @@ static clplace_status read_cell(const grid *text, cli_text_cells *cells, double 
                               value);
 }
 
+/* The product takes the place of the current word. */
+static clplace_status multiply(const grid *text, double *value)
+{
+    cli_words *words = text->words;
+    const double product = *value * text->header[MULTIPLIER];
+    if (cli_text_cells_is_nodata(text->cells, product) || (isinf(product) && !isinf(*value)))
+        return cli_fail("line %ld: '%.40s' times the multiplier is %s", words->line, words->word,
+                        isinf(product) ? "beyond the range of float64" : "the value for null");
+    *value = product;
+    (void)snprintf(words->word, sizeof words->word, "%.17g", product);
+    cli_text_cells_admit(text->cells, words->word, product);
+    return CLPLACE_OK;
+}
+
 static clplace_status copy_cell(const grid *text, bool is_first)
 {
     double value = 0;
     CLP_TRY(read_cell(text, text->cells, &value));
-    char *word = text->words->word;
-    if (text->has[MULTIPLIER] && text->header[MULTIPLIER] != 1) {
-        const bool is_nodata = text->has[NODATA_VALUE] && value == text->header[NODATA_VALUE];
-        value *= is_nodata ? 1 : text->header[MULTIPLIER];
-        (void)snprintf(word, sizeof text->words->word, "%.17g", value);
-        cli_text_cells_admit(text->cells, word, value);
-    }
-    cli_text_cell_write(text->copy, word, value, is_first);
+    const bool is_nodata = cli_text_cells_is_nodata(text->cells, value);
+    if (is_nodata && value != text->cells->nodata)
+        (void)snprintf(text->words->word, sizeof text->words->word, "%.17g", text->cells->nodata);
+    if (!is_nodata && !isnan(value) && text->has[MULTIPLIER] && text->header[MULTIPLIER] != 1)
+        CLP_TRY(multiply(text, &value));
+    cli_text_cell_write(text->copy, text->words->word, value, is_first);
     return CLPLACE_OK;
 }
 

@@ -79,19 +79,13 @@ clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
     return cli_gdal_check_leniently(true);
 }
 
-clplace_status cli_gdal_open(const char *path, cli_source **source)
+clplace_status cli_gdal_open(const char *path, bool is_tile, cli_source **source)
 {
     const cli_text_kind kind = cli_text_grid_kind(path);
     if (kind != CLI_TEXT_NONE)
         return cli_text_grid_open(path, kind, source);
     CLP_TRY(cli_gdal_source_new(path, source));
-    return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
-}
-
-clplace_status cli_gdal_open_as_tile(const char *path, cli_source **source)
-{
-    CLP_TRY(cli_gdal_source_new(path, source));
-    ((cli_gdal_source *)*source)->is_tile = true;
+    ((cli_gdal_source *)*source)->is_tile = is_tile;
     return cli_gdal_source_attach((cli_gdal_source *)*source, path, NULL);
 }
 
@@ -140,6 +134,7 @@ typedef struct page_read {
     int band;
     cli_window window;
     clplace_type type;
+    cli_tiff_direct *direct; /* It is NULL for a stack, whose pages have no name to open. */
     clplace_status (*run)(const struct page_read *read, GDALDatasetH page, uint8_t *cells);
 } page_read;
 
@@ -149,6 +144,7 @@ static clplace_status read_pages(cli_source *source, const cli_box *box, page_re
     cli_gdal_start();
     const bool is_stack = source->raster.rank == 3;
     read.window = cli_window_of(box, source->raster.rank);
+    read.direct = is_stack ? NULL : &((cli_gdal_source *)source)->direct;
     const size_t page_size =
         (size_t)read.window.width * (size_t)read.window.height * clplace_type_size(read.type);
     for (int64_t i = 0; i < (is_stack ? box->extent[0] : 1); i++) {
@@ -165,6 +161,9 @@ static clplace_status read_pages(cli_source *source, const cli_box *box, page_re
 
 static clplace_status read_cells(const page_read *read, GDALDatasetH page, uint8_t *cells)
 {
+    if (read->direct &&
+        cli_tiff_direct_read(read->direct, page, read->window, cli_gdal_type(read->type), cells))
+        return CLPLACE_OK;
     return cli_gdal_transfer(GDALGetRasterBand(page, read->band + 1), GF_Read, read->window,
                              cli_gdal_type(read->type), cells);
 }
@@ -202,6 +201,7 @@ static clplace_status find_gaps(const cli_source *source, int band, const cli_bo
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells)
 {
+    CLP_TRY(cli_gdal_check_signs(source, band, box));
     cli_netcdf *netcdf = ((cli_gdal_source *)source)->netcdf;
     const page_read read = {.band = band, .type = type, .run = read_cells};
     CLP_TRY(cli_netcdf_has_series(netcdf) ? cli_netcdf_read_series(netcdf, band, box, type, cells)
@@ -278,6 +278,7 @@ void cli_gdal_close_source(cli_source *source)
     cli_gdal_source *gdal = (cli_gdal_source *)source;
     cli_gdal_discard(&gdal->page);
     cli_gdal_discard(&gdal->vrt_copy);
+    cli_gdal_discard(&gdal->direct.dataset);
     cli_gdal_discard(&gdal->dataset);
     cli_gdal_forget_quantities(gdal->headers);
     cli_netcdf_close(gdal->netcdf);

@@ -5,6 +5,7 @@
 #include "formats/gdal/netcdf.h"
 #include "formats/gdal/stack.h"
 #include "formats/gdal/text_grid.h"
+#include "formats/gdal/tiff_direct.h"
 #include "formats/gdal/vrt.h"
 
 typedef struct cli_gdal_source {
@@ -13,8 +14,10 @@ typedef struct cli_gdal_source {
     GDALDatasetH page;    /* the later page that was last asked for, or NULL */
     int64_t page_index;
     cli_tiff_stack stack;
+    cli_tiff_direct direct;
     cli_netcdf *netcdf; /* It is NULL for other formats. */
     cli_text_kind text_kind;
+    double text_range[2]; /* A text grid's valid cells lie within these. */
     bool is_tile;
     cli_vrt vrt;
     GDALDatasetH vrt_copy;  /* or NULL; see vrt_background.h */
@@ -27,10 +30,9 @@ clplace_status cli_gdal_source_new(const char *path, cli_source **source);
 clplace_status cli_gdal_source_attach(cli_gdal_source *source, const char *name,
                                       const char *const *open_options);
 
-/* Keeps the rows, columns and bands of GDAL's raster driver, in which a VRT counts. */
-clplace_status cli_gdal_open_as_tile(const char *path, cli_source **source);
+/* A tile keeps the rows, columns and bands of GDAL's raster driver, in which a VRT counts. */
+clplace_status cli_gdal_open(const char *path, bool is_tile, cli_source **source);
 
-clplace_status cli_gdal_open(const char *path, cli_source **source);
 clplace_status cli_gdal_read(cli_source *source, int band, const cli_box *box, clplace_type type,
                              void *cells);
 clplace_status cli_gdal_read_mask(cli_source *source, int band, const cli_box *box, uint8_t *mask);

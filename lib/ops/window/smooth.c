@@ -16,7 +16,10 @@ enum {
     /* This is the cost of a separate pass and of transposing, in multiplications per cell. */
     OVERHEAD = 48,
     /* Along x, each line is read and written in runs of about this length. */
-    STRETCH_BYTES = 2048
+    STRETCH_BYTES = 2048,
+    /* The runs of a vector of lines should stay in the first-level cache while they are transposed.
+     */
+    TRANSPOSED_BYTES = 32 << 10
 };
 
 static int nodes_for(clp_cell_type type)
@@ -138,7 +141,7 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
     const clp_window *window = window_of(shape);
     const bool along_x = window == &shape->x;
     const int64_t nodes = nodes_for(kernel->type);
-    if (!clp_window_is_identity(along_x ? &shape->y : &shape->x))
+    if (!clp_window_is_identity(along_x ? &shape->y : &shape->x) || clp_tap_spacing(shape) > 1)
         return false;
     /* The kernel filters a vector of lines at once, so too few lines would waste its lanes. */
     if ((along_x ? shape->height : shape->width) < 4)
@@ -154,7 +157,8 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->blocking = schedule->smooth;
     const int64_t block = kernel->block;
     /* Four blocks are a whole number of vectors. */
-    const int64_t run = clp_min(STRETCH_BYTES / kernel->type, shape->width);
+    const int64_t cached = TRANSPOSED_BYTES / clp_max(kernel->blocking.vector_bytes, 1);
+    const int64_t run = clp_min(clp_min(STRETCH_BYTES / kernel->type, cached), shape->width);
     kernel->blocks_at_once = along_x ? 4 * clp_divide_up(run, 4 * block) : 1;
     const int64_t stretch = kernel->blocks_at_once * block;
     const int64_t margin = window->size % block / 2;
