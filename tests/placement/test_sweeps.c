@@ -146,6 +146,23 @@ START_TEST(exact_results_equal_those_without_a_limit)
 }
 END_TEST
 
+START_TEST(colours_may_come_last)
+{
+    static const clplace_step steps[] = {STEP(GAUSSIAN, .sigma = EACH(10), .axes = PAIR(0, 1)),
+                                         STEP(MINIMUM, .size = EACH(81), .axes = PAIR(0, 1))};
+    trial attempt = test_row_trial(steps[_i % 2], CLPLACE_FLOAT32, ground_with_holes(), 110);
+    attempt.job.rank = 3;
+    attempt.job.shape[1] = 140;
+    attempt.job.shape[2] = 3;
+    attempt.job.nan_policy = CLPLACE_NAN_OMIT;
+    attempt.filter = _i / 2 ? test_filter_streamed : NULL;
+    clplace_runtime *runtime = watched_runtime(CLPLACE_SCHEDULE_CPU, tight);
+    test_trial(&attempt, runtime);
+    ck_assert_int_eq(swept_calls, 1);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 /* Finds the process's open files in the test's folder, and gives the descriptor of one. */
 static int count_scratch_files(int *found)
 {
@@ -286,6 +303,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_trials, 0, 4);
     tcase_add_loop_test(tests, exact_results_equal_those_without_a_limit, 0, 3);
+    tcase_add_loop_test(tests, colours_may_come_last, 0, 4);
     tcase_add_test(tests, the_sweeps_are_one_call);
     tcase_add_test(tests, cancelling_stops_at_once_also_between_sweeps);
     tcase_add_test(tests, a_failing_file_fails_the_call);
