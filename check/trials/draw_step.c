@@ -307,8 +307,10 @@ bool draw_step(const drawing *from, size_t index)
         CLPLACE_OP_MINIMUM,  CLPLACE_OP_MAXIMUM,    CLPLACE_OP_MAXIMUM,   CLPLACE_OP_MEDIAN,
         CLPLACE_OP_RANK,     CLPLACE_OP_PERCENTILE, CLPLACE_OP_STD,       CLPLACE_OP_STD,
         CLPLACE_OP_OPENING,  CLPLACE_OP_CLOSING,    CLPLACE_OP_CORRELATE, CLPLACE_OP_CONVOLVE};
+    static const clplace_op ranks[] = {CLPLACE_OP_MEDIAN, CLPLACE_OP_RANK, CLPLACE_OP_PERCENTILE};
     clplace_step *step = &from->drawn->job.steps[index];
-    *step = clplace_step_default(RANDOM_PICK(from->random, ops));
+    *step = clplace_step_default(from->family->has_only_ranks ? RANDOM_PICK(from->random, ranks)
+                                                              : RANDOM_PICK(from->random, ops));
     extents window = draw_axes(from, step);
     if (!draw_window(from, index, &window))
         return false;

@@ -29,6 +29,7 @@ typedef struct trial_family {
     trial_range other_window;
     int64_t most_footprint_cells;
     trial_range steps;
+    bool has_only_ranks; /* Its operations are median, percentile and rank. */
 } trial_family;
 
 extern const trial_family trial_families[];

@@ -38,6 +38,7 @@ static const check_round shared_rounds[] = {
     {"long", NULL, 8, 0, NULL},
     {"wide", NULL, 3, 0, NULL},
     {"chains", NULL, 60, 0, NULL},
+    {"medians", NULL, 20, 0, NULL},
     {"matmul", workload_native_matmul, 40, 10, NULL},
     {"clblast", workload_clblast_matmul, 10, 0, NULL},
     {"arithmetic", workload_arithmetic, 600, 50, NULL},

@@ -47,7 +47,8 @@ static clplace_status run_long(clplace_runtime *runtime, int job, float *from, f
     clplace_array *output = NULL;
     assert_ok(clplace_array_wrap(from, CLPLACE_FLOAT32, 2, shape, NULL, &input));
     assert_ok(clplace_array_wrap(to, CLPLACE_FLOAT32, 2, shape, NULL, &output));
-    const clplace_step step = clplace_step_box(CLPLACE_OP_MEDIAN, 11);
+    clplace_step step = clplace_step_default(CLPLACE_OP_MEDIAN);
+    step.diamond = 20;
     const clplace_status status =
         job == MEDIAN ? clplace_filter(runtime, &step, 1, input, output, NULL, NULL)
                       : clplace_matmul(runtime, 1, input, input, 0, output, &options, NULL);

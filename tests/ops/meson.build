@@ -25,9 +25,12 @@ long_gaussians = executable('test_long_gaussians', 'test_long_gaussians.c', depe
 test('long_gaussians', long_gaussians, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
 variants = executable('test_variants', 'test_variants.c', dependencies: support_dep)
 test('variants', variants, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
+sorted_ranks = executable('test_sorted_ranks', 'test_sorted_ranks.c', dependencies: support_dep)
+test('sorted_ranks', sorted_ranks, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
 ops_env += {
   'CLPLACE_TEST_VARIANTS': variants.full_path(),
   'CLPLACE_TEST_LONG_GAUSSIANS': long_gaussians.full_path(),
+  'CLPLACE_TEST_SORTED_RANKS': sorted_ranks.full_path(),
   'CLPLACE_TEST_PROGRAM': clplace_program.full_path(),
 }
 
@@ -37,7 +40,7 @@ test(
   executable('test_oclgrind', 'test_oclgrind.c', dependencies: support_dep),
   suite: ['oclgrind', 'slow'],
   priority: 5,
-  depends: [run_trials, long_gaussians, variants, clplace_program],
+  depends: [run_trials, long_gaussians, variants, sorted_ranks, clplace_program],
   env: ops_env + (oclgrind.found() ? {'CLPLACE_TEST_OCLGRIND': oclgrind.full_path()} : {}),
   kwargs: test_options,
 )

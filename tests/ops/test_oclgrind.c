@@ -25,6 +25,7 @@ static const struct {
     {"tiny", "32768", 40, 24},
     {"tiny-strips", "32768", 28, 12},
     {"tiny-long", "4096", 24, 8},
+    {"tiny-median", "32768", 8, 3},
 };
 
 /* The library cannot see Oclgrind's own options, so each set of them has a cache of its own. */
@@ -82,15 +83,28 @@ START_TEST(finds_nothing_wrong_in_long_gaussians)
 END_TEST
 
 /* The CPU schedule's vectors have unused lanes, so uninitialised values are not followed here. */
+static void expect_silent_tests(const char *variable, const char *name, int count)
+{
+    const test_process run =
+        TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
+                 "--check-api", "--max-errors", "3", test_variable(variable));
+    ck_assert_msg(run.status == 0, "%.3000s", run.err);
+    const char *wanted = test_format(
+        "Running suite(s): %s\n100%%: Checks: %d, Failures: 0, Errors: 0\n", name, count);
+    ck_assert_str_eq(run.err, wanted);
+}
+
 START_TEST(finds_nothing_wrong_in_the_variants)
 {
     build_with(QUIET, "optimised");
-    const test_process run =
-        TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
-                 "--check-api", "--max-errors", "3", test_variable("CLPLACE_TEST_VARIANTS"));
-    ck_assert_msg(run.status == 0, "%.3000s", run.err);
-    ck_assert_str_eq(run.err, "Running suite(s): test_variants\n"
-                              "100%: Checks: 4, Failures: 0, Errors: 0\n");
+    expect_silent_tests("CLPLACE_TEST_VARIANTS", "test_variants", 4);
+}
+END_TEST
+
+START_TEST(finds_nothing_wrong_in_sorted_ranks)
+{
+    build_with(UNOPTIMISED, "unoptimised");
+    expect_silent_tests("CLPLACE_TEST_SORTED_RANKS", "test_sorted_ranks", 6);
 }
 END_TEST
 
@@ -145,6 +159,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, finds_a_race_once_barriers_are_gone);
     tcase_add_test(tests, finds_nothing_wrong_in_long_gaussians);
     tcase_add_test(tests, finds_nothing_wrong_in_the_variants);
+    tcase_add_test(tests, finds_nothing_wrong_in_sorted_ranks);
     tcase_add_test(tests, finds_nothing_wrong_in_elementwise_kernels);
     tcase_add_test(tests, finds_nothing_wrong_in_the_other_operations);
     add_table_test(tests, finds_no_race_or_stray_access, rounds);

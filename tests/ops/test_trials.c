@@ -11,7 +11,7 @@ static const struct {
     uint64_t count;
 } rounds[] = {
     {"shapes", 1500}, {"large", 50}, {"ranks", 300},  {"borders", 500},
-    {"long", 80},     {"wide", 40},  {"chains", 400},
+    {"long", 80},     {"wide", 40},  {"chains", 400}, {"medians", 160},
 };
 
 typedef struct seeds {

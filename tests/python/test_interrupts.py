@@ -37,9 +37,9 @@ def interrupted(script: str) -> str:
 @pytest.mark.parametrize(
     "call",
     [
-        "ndimage.median_filter(ones, 41)",
-        "ndimage.median_filter(ones, 41, output=np.empty_like(ones))",
-        "ndimage.median_filter(clplace.to_device(ones), 41).get()",
+        "ndimage.median_filter(ones, 401)",
+        "ndimage.median_filter(ones, 401, output=np.empty_like(ones))",
+        "ndimage.median_filter(clplace.to_device(ones), 401).get()",
         "clplace.matmul(ones, ones)",
     ],
 )

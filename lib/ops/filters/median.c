@@ -14,7 +14,7 @@ static const clp_workload workloads[] = {
     {"size", "5", .uses = CLP_FOR_CALIBRATION, .family = CLP_FAMILY_RANK_NETWORK,
      .tuning = "network"},
     {"size", "7", .uses = CLP_FOR_CALIBRATION, .family = CLP_FAMILY_RANK_SEARCH},
-    {"size", "17", .uses = CLP_FOR_CALIBRATION, .family = CLP_FAMILY_RANK_SEARCH},
+    {"size", "121", .uses = CLP_FOR_CALIBRATION, .family = CLP_FAMILY_RANK_SEARCH},
 };
 
 const clp_descriptor clp_operation_median = {

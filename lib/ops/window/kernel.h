@@ -48,7 +48,8 @@ static inline int64_t clp_tap_spacing(const clp_pass_shape *shape)
 }
 
 enum {
-    CLP_LARGEST_NETWORK = 25 /* No larger window gets a sorting network. */
+    CLP_PASSES_PER_SEARCH = 16, /* over its window, by cl/window/rank_search.clh */
+    CLP_LARGEST_NETWORK = 25    /* No larger window gets a sorting network. */
 };
 
 typedef struct clp_kernel clp_kernel;

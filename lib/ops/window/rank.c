@@ -7,8 +7,7 @@
 
 enum {
     HEADER_INTS = 3,
-    CHORD_INTS = 4,
-    PASSES_PER_SEARCH = 16
+    CHORD_INTS = 4
 };
 
 static bool starts_layer(const clp_footprint *footprint, int64_t chord)
@@ -78,7 +77,7 @@ void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->blocking = network ? schedule->network : schedule->box;
     kernel->scratch = (clp_scratch_need){.ring_rows = ring_rows, .ring_has_halo = true};
     kernel->family = network ? CLP_FAMILY_RANK_NETWORK : CLP_FAMILY_RANK_SEARCH;
-    kernel->cost = (clp_cell_cost){layers, PASSES_PER_SEARCH * (network ? network : cells)};
+    kernel->cost = (clp_cell_cost){layers, CLP_PASSES_PER_SEARCH * (network ? network : cells)};
     kernel->table_bytes =
         (int64_t)sizeof(int32_t) * (HEADER_INTS + layers * shape->outer_rank +
                                     CHORD_INTS * shape->footprint->chord_count + cells + 1);

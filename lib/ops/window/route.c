@@ -2,6 +2,7 @@
 
 #include "cl/common/arguments.h"
 #include "ops/window/pass.h"
+#include "ops/window/rank_sorted.h"
 
 #include <math.h>
 
@@ -239,12 +240,18 @@ static clplace_status sum_valid(const route *chosen, clp_planes *planes, clp_pas
 
 bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, const int64_t *shape)
 {
-    return choose_route(stage, planes, shape).count == 1;
+    clp_sorted_rank sorted;
+    return !clp_sorted_rank_choose(&sorted, stage, planes, shape) &&
+           choose_route(stage, planes, shape).count == 1;
 }
 
 clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl_mem source)
 {
     clp_planes *planes = &tile->planes;
+    clp_sorted_rank sorted;
+    if (clp_sorted_rank_choose(&sorted, stage, planes, tile->shape))
+        return clp_sorted_rank_enqueue(&sorted, planes, source, tile->output.memory,
+                                       tile->may_miss && stage->keeps_holes);
     const route chosen = choose_route(stage, planes, tile->shape);
     const clplace_nan_policy policy = tile->may_miss ? stage->policy : CLPLACE_NAN_PROPAGATE;
     /*
