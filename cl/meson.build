@@ -62,6 +62,8 @@ kernel_includes = files(
   'matmul/tile.clh',
   'rank/bits.clh',
   'rank/columns_cpu.clh',
+  'rank/keys_integer.clh',
+  'rank/keys_real.clh',
   'rank/lanes_cpu.clh',
   'rank/rank_job.h',
   'rank/runs.clh',

@@ -11,7 +11,7 @@
 
 enum {
     CLP_RANK_BLOCK = 64,       /* ordinals that a CPU tests at once */
-    CLP_RANK_SURVEY_WORDS = 5, /* the size of sort.clh's survey */
+    CLP_RANK_SURVEY_WORDS = 5, /* sort.clh's survey is at most so many cells long */
     /*
      * For columns, no side of a tile is longer than these, with places of 16 and 32 bits. Nor does
      * it have more cells than their square.

@@ -174,7 +174,10 @@ _ROUND_MEDIAN = _cliff("median", "disk", 7)
 LARGE_RANKS = [
     (row, replace(row, value=101 if row.parameter == "size" else 50))
     for row in (
-        *(replace(_MEDIAN, dtype=dtype) for dtype in ("float32", "uint8", "int16", "float64")),
+        *(
+            replace(_MEDIAN, dtype=dtype)
+            for dtype in ("float32", "uint8", "int16", "int64", "float64")
+        ),
         replace(_MEDIAN, holes="scattered"),
         _ROUND_MEDIAN,
         replace(_ROUND_MEDIAN, holes="gap"),

@@ -104,7 +104,7 @@ END_TEST
 START_TEST(finds_nothing_wrong_in_sorted_ranks)
 {
     build_with(UNOPTIMISED, "unoptimised");
-    expect_silent_tests("CLPLACE_TEST_SORTED_RANKS", "test_sorted_ranks", 6);
+    expect_silent_tests("CLPLACE_TEST_SORTED_RANKS", "test_sorted_ranks", 7);
 }
 END_TEST
 

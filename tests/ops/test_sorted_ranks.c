@@ -35,13 +35,22 @@ typedef struct variant {
     bool is_deep;
 } variant;
 
-static const char *options_of(const clp_engine *engine, variant program)
+static const char *options_of(const clp_engine *engine, int cell_bits, variant program)
 {
     const bool is_cpu = clp_schedule_is_for_cpu(&engine->schedule);
     program = is_cpu ? program : (variant){CLP_RANK_RUNS, 32, false};
     return test_format(
-        "-DCELL_BITS=32 -DVECTOR=1 -DCPU_SCHEDULE=%d -DMETHOD=%d -DPLACE_BITS=%d -DIS_DEEP=%d",
-        is_cpu, program.method, program.place_bits, program.is_deep);
+        "-DCELL_BITS=%d -DVECTOR=1 -DCPU_SCHEDULE=%d -DMETHOD=%d -DPLACE_BITS=%d -DIS_DEEP=%d",
+        cell_bits, is_cpu, program.method, program.place_bits, program.is_deep);
+}
+
+static void assert_built(clp_engine *engine, int cell_bits, variant wanted)
+{
+    const clp_program_spec spec = {"sorted_rank", clp_source_sorted_rank,
+                                   options_of(engine, cell_bits, wanted)};
+    clp_program *program = NULL;
+    assert_ok(clp_programs_find(engine->programs, &spec, &program));
+    ck_assert_int_eq(clp_program_readiness(program), CLP_PROGRAM_BUILT);
 }
 
 static const struct {
@@ -94,12 +103,7 @@ START_TEST(each_kind_of_window_gets_its_program_and_agrees_with_the_reference)
     attempt.job.steps[0].mode = (clplace_integers)EACH(_i % (CLPLACE_MODE_CONSTANT + 1));
     attempt.samples = attempt.job.rank == 2 && attempt.job.shape[1] >= 300 ? 40 : 400;
     test_trial(&attempt, runtime);
-
-    const clp_program_spec spec = {"sorted_rank", clp_source_sorted_rank,
-                                   options_of(engine, windows[_i / 2].on_cpu)};
-    clp_program *program = NULL;
-    assert_ok(clp_programs_find(engine->programs, &spec, &program));
-    ck_assert_int_eq(clp_program_readiness(program), CLP_PROGRAM_BUILT);
+    assert_built(engine, 32, windows[_i / 2].on_cpu);
 }
 END_TEST
 
@@ -109,17 +113,52 @@ static const variant variants[] = {
     {CLP_RANK_ROUND_COLUMNS, 32, false},
 };
 
+/* The CPU's programs come first, then the GPU's, and then the GPU's for integer cells. */
 START_TEST(each_program_passes_its_trial)
 {
-    runtime = test_runtime(test_schedule(_i == CLP_COUNT(variants)), NULL);
+    const int count = CLP_COUNT(variants);
+    runtime = test_runtime(test_schedule(_i >= count), NULL);
     clp_engine *engine = open_engine();
+    const char *options = options_of(engine, _i > count ? 128 : 32, variants[_i % count]);
     clp_subject subject;
     clp_finding finding;
-    ck_assert(clp_subject_of_kernel(engine->device, "sorted_rank",
-                                    options_of(engine, variants[_i % CLP_COUNT(variants)]),
-                                    &subject));
+    ck_assert(clp_subject_of_kernel(engine->device, "sorted_rank", options, &subject));
     ck_assert_msg(clp_trial_run(engine, &subject, &finding) == CLPLACE_OK, "%s %s",
                   clplace_error_message(), finding.log);
+}
+END_TEST
+
+/* In some rounds the cells span their whole type, so that the key of a hole needs a 65th bit. */
+START_TEST(integers_of_64_bits_are_sorted_exactly)
+{
+    enum {
+        ROWS = 90,
+        COLUMNS = 130,
+        CELLS = ROWS * COLUMNS
+    };
+    runtime = test_runtime(test_schedule(_i), NULL);
+    clp_engine *engine = open_engine();
+    const uint64_t nodata = 3;
+    const uint64_t oddities[] = {nodata, 0, UINT64_MAX, INT64_MAX, (uint64_t)INT64_MIN};
+    const uint64_t offsets[] = {0, (uint64_t)-100, INT64_MAX - 100};
+    uint64_t *cells = test_alloc(CELLS * sizeof *cells);
+    random_source random = {1};
+    for (int round = 0; round < 12; round++) {
+        for (int i = 0; i < CELLS; i++)
+            cells[i] = round >= 6 ? offsets[round % 3] + random_bits(&random) % 200
+                       : random_chance(&random, 0.4) ? RANDOM_PICK(&random, oddities)
+                                                     : random_bits(&random);
+        const clplace_step step = STEP(PERCENTILE, .percentile = 5 + 8 * round, .size = EACH(9));
+        trial attempt =
+            test_row_trial(step, round % 2 ? CLPLACE_INT64 : CLPLACE_UINT64, cells, ROWS);
+        attempt.job.rank = 2;
+        attempt.job.shape[1] = COLUMNS;
+        attempt.job.input_nodata = attempt.job.output_nodata = round % 4 < 3 ? &nodata : NULL;
+        attempt.job.nan_policy = CLPLACE_NAN_FILL;
+        attempt.samples = 1000;
+        test_trial(&attempt, runtime);
+    }
+    assert_built(engine, 128, (variant){CLP_RANK_BOX_COLUMNS, 16, false});
 }
 END_TEST
 
@@ -172,11 +211,12 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release_runtime);
-    tcase_add_loop_test(tests, each_program_passes_its_trial, 0, CLP_COUNT(variants) + 1);
+    tcase_add_loop_test(tests, each_program_passes_its_trial, 0, CLP_COUNT(variants) + 2);
     /* test_oclgrind.c runs this program too, where the CPU's programs have no builtins. */
     if (getenv("CLPLACE_TEST_OCLGRIND"))
         return;
     tcase_add_loop_test(tests, each_kind_of_window_gets_its_program_and_agrees_with_the_reference,
                         0, 2 * CLP_COUNT(windows));
+    add_schedule_test(tests, integers_of_64_bits_are_sorted_exactly);
     add_schedule_test(tests, cells_keep_their_order_and_their_bits);
 }

@@ -72,10 +72,10 @@ static void *draw_cells(random_source *random, clplace_type type, int64_t count)
         const double height = random_chance(random, holes)    ? NAN
                               : random_chance(random, 0.0003) ? INFINITY
                                                               : 3000 * random_fraction(random);
-        if (type == CLPLACE_FLOAT32)
-            ((float *)cells)[i] = (float)height;
-        else
-            ((double *)cells)[i] = height;
+        const float narrow = (float)height;
+        const size_t size = clplace_type_size(type);
+        memcpy(cells + (size_t)i * size, size == sizeof narrow ? (const void *)&narrow : &height,
+               size);
     }
     return cells;
 }

@@ -33,21 +33,25 @@ static bool can_run(const clp_planes *planes)
 {
     const clp_engine *engine = planes->batch->engine;
     const size_t local_bytes = report_bytes(planes) + counter_bytes(&engine->schedule);
-    return (planes->type == CLP_CELL_FLOAT || planes->type == CLP_CELL_DOUBLE) &&
-           !engine->loop_limit && (int64_t)local_bytes < engine->device->limits.local_bytes;
+    return !engine->loop_limit && (int64_t)local_bytes < engine->device->limits.local_bytes;
 }
 
 bool clp_sorted_rank_choose(clp_sorted_rank *sorted, const clp_stage *stage,
                             const clp_planes *planes, const int64_t *shape)
 {
-    if (stage->fold != CLP_FOLD_RANK || stage->footprint.cell_count <= CLP_LARGEST_NETWORK ||
-        !can_run(planes) || !clp_rank_outline_find(&sorted->outline, stage, shape) ||
+    /* The marching kernel has neither networks nor vectors for integer cells. */
+    const bool is_integer = planes->type == CLP_CELL_INTEGER;
+    if (stage->fold != CLP_FOLD_RANK || stage->channels > 1 ||
+        (stage->footprint.cell_count <= CLP_LARGEST_NETWORK && !is_integer) || !can_run(planes) ||
+        !clp_rank_outline_find(&sorted->outline, stage, shape) ||
         !clp_rank_plan_choose(&sorted->plan, &sorted->outline, planes))
         return false;
     const int last = stage->rank - 1;
+    const clp_engine *engine = planes->batch->engine;
+    const double rows = (double)clp_product(shape, last);
+    const double search = clp_rank_search_work(stage, engine, shape[last]) * rows;
     return sorted->plan.tile_work * (double)sorted->plan.tile_count <
-           clp_rank_search_work(stage, planes->batch->engine, shape[last]) *
-               (double)clp_product(shape, last);
+           search * (is_integer ? clp_rank_lanes(engine) : 1);
 }
 
 /* Returns the distance between neighbours along `axis`, in a tile's scratch or in the array. */

@@ -88,10 +88,13 @@ clplace_status clp_trial_sorted_rank(clp_trial *trial)
                              .footprint = footprint_of(is_box, layers, chords),
                              .ranks = ranks};
 
-    /* Fractions of both signs take the sort several passes. */
+    /* Long numbers of both signs take the sort several passes. Integer cells have no fractions. */
+    const double unit = clp_trial_cell_elements(trial) ? 1.0 / 128 : 1;
     double cells[COUNT];
     for (int i = 0; i < COUNT; i++)
-        cells[i] = i == HOLE ? NAN : clp_trial_number(i) + clp_trial_number(COUNT + i) / 128 - 40;
+        cells[i] = i == HOLE
+                       ? NAN
+                       : (128 * (clp_trial_number(i) - 40) + clp_trial_number(COUNT + i)) * unit;
     clp_trial_array source = {clp_trial_cell_elements(trial), COUNT, NULL};
     clp_trial_array target = source;
     CLP_TRY(clp_trial_input(trial, &source, cells));
