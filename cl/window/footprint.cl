@@ -1,109 +1,34 @@
 /*
- * Folds a footprint of any shape (fold.clh), at a cost that grows with its outline, not its area.
+ * Folds a footprint of any shape (fold.clh), or multiplies it by weights.
  *
- * LINES input rows are loaded at a time. For each row of the footprint, an item folds that row's
- * chords in all of the lines, growing them in registers from the last row's where it can. The
- * results belong to LINES neighbouring output rows, and those of the footprint's next row to the
- * same ones shifted by one. So along a chain of neighbouring rows they are carried in registers,
- * and each step folds only one of them into the ring.
- *
- * The ring has window + LINES - 1 rows, and with LONG_SUMS as many again for their Kahan
- * compensation.
+ * LINES input rows are loaded at a time, and each piece of the footprint folds them into a ring of
+ * totals. A piece is a chain of chords (footprint_chains.clh), or when WEIGHTED a block of weights
+ * (footprint_weights.clh). The ring has window + LINES - 1 rows, and with LONG_SUMS as many again
+ * for their Kahan compensation.
  *
  *   table:  number of layers, layer...
- *   layer:  length of the rest, an offset along each outer axis, chain...
- *   chain:  its first row, 1 or -1 to the next, number of links, link...
- *   link:   whether it extends the last one, number of places, place...
+ *   layer:  length of the rest, an offset along each outer axis, piece...
+ *   piece:  length of the rest, ...
  *
- * A link is one row of the footprint, and a place is an offset into a line's levels (chords.clh).
- * When WEIGHTED, every cell is a place. Its weight stands at the same index in a list of cells that
- * starts `weights_offset` cells into the table.
+ * Pieces list places, which are offsets into a line's levels (chords.clh). Weights are cells, and
+ * start `weights_offset` of those into the table.
  *
  * Required options: WEIGHTED; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL,
  * SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
+ * Optional: ACROSS and BLOCK_ROWS, which weights need; GUARDS_LOOPS, and the options of a
+ * conversion (access.clh).
  */
 #ifndef WEIGHTED
 #error "missing option -DWEIGHTED"
 #endif
 
-#include "cl/window/chords.clh"
-#include "cl/window/ring.clh"
+#include "cl/window/footprint_batch.clh"
 
-#define FOR_LINES(k) _Pragma("unroll") for (int k = 0; k < LINES; k++)
-
-typedef struct {
-    TABLE int *table;
-    TABLE cell *weights;
-    ring totals;
-    int levels;
-    int first; /* the unit's input row that is in the first line */
-    int slot;  /* the ring's row for the last output that it reaches */
-} batch;
-
-INLINE terms grow(terms sum, terms value, const batch *b, TABLE int *place)
-{
 #if WEIGHTED
-    return sum + value * b->weights[place - b->table];
+#include "cl/window/footprint_weights.clh"
 #else
-    return fold(sum, value);
+#include "cl/window/footprint_chains.clh"
 #endif
-}
-
-/* Folds a link's places in lines that are `spacing` apart, and returns the next link. */
-INLINE TABLE int *fold_link(const march *m, const batch *b, TABLE int *link,
-                            SCRATCH const term *line, long spacing, terms *grown)
-{
-    TABLE int *place = link + 2;
-    TABLE int *end = place + link[1];
-    if (!link[0]) {
-        FOR_LINES (k)
-            grown[k] = NOTHING;
-    }
-#pragma unroll 1
-    for (; place < end; place++) {
-        FOR_LINES (k)
-            grown[k] = grow(grown[k], peek(m, line + k * spacing + *place), b, place);
-    }
-    return end;
-}
-
-INLINE void add_to_total(const march *m, const batch *b, cursor *totals, terms value)
-{
-    SCRATCH term *total = take_step(totals, true);
-    fold_in_place(m, total, total + b->totals.rows * m->ring_pitch, value);
-}
-
-/* Folds one chain at column `x` into the ring, and returns the next chain. */
-INLINE TABLE int *fold_chain(const march *m, const batch *b, TABLE int *chain, int x)
-{
-    /*
-     * Going down the footprint goes up the output, and the last line's result is then done first.
-     */
-    const bool descends = chain[1] > 0;
-    const int leading = descends ? LINES - 1 : 0;
-    const long spacing = descends ? -m->line_spacing : m->line_spacing;
-    const int slot = b->slot + leading - chain[0];
-    const cursor start = cursor_at(&b->totals, slot < 0 ? slot + b->totals.rows : slot, x);
-    cursor totals = descends ? reversed(start) : start;
-
-    terms grown[LINES], carried[LINES];
-    FOR_LINES (k)
-        grown[k] = carried[k] = NOTHING;
-    TABLE int *link = chain + 3;
-#pragma unroll 1
-    for (int remaining = chain[2]; remaining > 0; remaining--) {
-        link = fold_link(m, b, link, m->lines + leading * m->line_spacing + x, spacing, grown);
-        add_to_total(m, b, &totals, LINES > 1 ? fold(carried[1 % LINES], grown[0]) : grown[0]);
-#pragma unroll
-        for (int k = 1; k < LINES; k++)
-            carried[k] = k + 1 < LINES ? fold(carried[k + 1], grown[k]) : grown[k];
-    }
-#pragma unroll
-    for (int k = 1; k < LINES; k++)
-        add_to_total(m, b, &totals, carried[k]);
-    return link;
-}
 
 /* Lines past the unit's last input row are stale, but they reach only rows that are not written. */
 INLINE void fold_layer(const march *m, const batch *b, long plane, TABLE int *first, TABLE int *end)
@@ -117,11 +42,11 @@ INLINE void fold_layer(const march *m, const batch *b, long plane, TABLE int *fi
     for (int k = 0; HAS_CACHE_HINTS && k < LINES; k++)
         next_rows[k] = find_row(m, plane, b->first + LINES + k);
 
-    FOR_COLUMNS (x, m->columns, 1) {
+    FOR_COLUMNS (x, m->columns, ACROSS) {
         for (int k = 0; HAS_CACHE_HINTS && k < LINES; k++)
-            look_ahead(m, next_rows[k], x, 1);
-        for (TABLE int *chain = first; chain < end;)
-            chain = fold_chain(m, b, chain, x);
+            look_ahead(m, next_rows[k], x, ACROSS);
+        for (TABLE int *piece = first; piece < end; piece += 1 + piece[0])
+            fold_piece(m, b, piece, x);
     }
 }
 
@@ -144,10 +69,14 @@ INLINE void finish_row(const march *m, const batch *b, int y, SCRATCH term *row)
 
 MARCH_KERNEL(footprint, int)
 {
-    const march m = MARCH_BEGIN();
+    march m = MARCH_BEGIN();
+#if WEIGHTED
+    /* Levels are summed before they are weighted, and must not overflow. */
+    for (int level = 1; level < pass.levels; level++)
+        m.numbers.scale *= (cell)1 / CLP_LEVEL_RADIX;
+#endif
     const int halo = m.y.window - 1;
-    batch b = {.table = table,
-               .weights = (TABLE cell *)table + pass.weights_offset,
+    batch b = {.weights = (TABLE cell *)table + pass.weights_offset,
                .totals = {m.ring, m.ring_pitch, halo + LINES},
                .levels = pass.levels};
     for (int slot = 0; slot < b.totals.rows * (1 + LONG_SUMS); slot++)

@@ -10,14 +10,21 @@ enum {
     SUMS_IN_FLIGHT = 8       /* registers that keep two multiply-add units busy */
 };
 
-/* The tile takes three quarters of the registers, of which AVX-512 and NEON have twice as many. */
-static clp_matmul_schedule cpu_matmul(const clp_device_limits *limits, int register_bytes)
+/* AVX-512 and NEON have 32 registers, and the others 16. */
+static bool has_32_registers(int register_bytes)
 {
 #ifdef __aarch64__
-    const int unroll = 4;
+    (void)register_bytes;
+    return true;
 #else
-    const int unroll = register_bytes == 64 ? 4 : 2;
+    return register_bytes == 64;
 #endif
+}
+
+/* The tile takes three quarters of the registers. */
+static clp_matmul_schedule cpu_matmul(const clp_device_limits *limits, int register_bytes)
+{
+    const int unroll = has_32_registers(register_bytes) ? 4 : 2;
     const bool is_roomy = limits->local_bytes >= 256 << 10;
     return (clp_matmul_schedule){
         .tile = {.vector_bytes = register_bytes, .unroll = unroll, .rows = 6},
@@ -27,6 +34,14 @@ static clp_matmul_schedule cpu_matmul(const clp_device_limits *limits, int regis
         .block_bytes = 260 << 10,
         .launch_depth = INT64_MAX,
     };
+}
+
+/* A block's sums and one stack of weights fill 26 of 32 registers, or 14 of 16. */
+static clp_weights_schedule cpu_weights(int register_bytes)
+{
+    return has_32_registers(register_bytes)
+               ? (clp_weights_schedule){{register_bytes, 4, 8}, .across = 2, .block_rows = 4}
+               : (clp_weights_schedule){{register_bytes, 4, 9}, .across = 1, .block_rows = 3};
 }
 
 /* One item per group, with vectors. Scratch is sized for the second-level cache. */
@@ -47,6 +62,7 @@ static clp_schedule cpu_schedule(const clp_device_limits *limits)
         .smooth = {.vector_bytes = pair_bytes, .unroll = 1, .rows = 1},
         .box = {.vector_bytes = pair_bytes, .unroll = 4, .rows = 1},
         .footprint = {.vector_bytes = pair_bytes, .unroll = 4, .rows = pairs},
+        .weights = cpu_weights(register_bytes),
         .matmul = cpu_matmul(limits, register_bytes),
         .widest_strip = 1024,
         .scratch_bytes = 256 << 10,
@@ -70,6 +86,7 @@ static clp_schedule gpu_schedule(const clp_device_limits *limits)
         .smooth = {.unroll = 1, .rows = 1},
         .box = {.unroll = 1, .rows = 4},
         .footprint = {.unroll = 1, .rows = 4},
+        .weights = {{.unroll = 1, .rows = 4}, .across = 1, .block_rows = 4},
         .matmul = {.tile = {.vector_bytes = 16, .unroll = 2, .rows = 8},
                    .items_across = 16,
                    .depth = 8,

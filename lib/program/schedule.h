@@ -17,6 +17,13 @@ typedef struct clp_blocking {
     int rows;
 } clp_blocking;
 
+/* The registers of cl/window/footprint_weights.clh. */
+typedef struct clp_weights_schedule {
+    clp_blocking lines;
+    int across;     /* vectors side by side; it divides the lines' `unroll` */
+    int block_rows; /* rows of weights that share each load */
+} clp_weights_schedule;
+
 typedef struct clp_matmul_schedule {
     clp_blocking tile;    /* `unroll` is even */
     int items_across;     /* work-items side by side in a group's tile */
@@ -31,6 +38,7 @@ typedef struct clp_schedule {
     int group_size; /* a power of two */
     clp_blocking separable, long_separable, smooth, box, footprint;
     clp_blocking network; /* for kernels that need every register for one vector of cells */
+    clp_weights_schedule weights;
     clp_matmul_schedule matmul;
     int64_t widest_strip;      /* in cells, unless the window is wider */
     int64_t scratch_bytes;     /* a strip is narrowed until its scratch fits this */

@@ -1,11 +1,11 @@
 /*
- * The host's side of cl/window/box.cl and cl/window/footprint.cl: the tables from which they fold
- * chords. The opening comment of footprint.cl explains layers, chains, links and places.
+ * The host's side of cl/window/box.cl and cl/window/footprint_chains.clh: the tables from which they
+ * fold chords. The opening comment of the latter explains chains and links.
  */
 #include "base/text.h"
 #include "cl/common/arguments.h"
 #include "cl/sources.h"
-#include "ops/window/kernel.h"
+#include "ops/window/table.h"
 
 #include <string.h>
 
@@ -28,17 +28,9 @@ typedef struct writer {
     int64_t cost;
 } writer;
 
-static void set(writer *out, int64_t index, int64_t value)
-{
-    if (out->table)
-        out->table[index] = (int32_t)value;
-}
-
-/* Returns the value's index. */
 static int64_t append(writer *out, int64_t value)
 {
-    set(out, out->length, value);
-    return out->length++;
+    return clp_table_append(out->table, &out->length, value);
 }
 
 static bool may_overlap(const writer *out)
@@ -70,15 +62,6 @@ typedef struct chord_run {
     int64_t count;
 } chord_run;
 
-static void cover_weighted(writer *out, const clp_chord *chord)
-{
-    const clp_kernel *kernel = out->kernel;
-    for (int32_t i = 0; out->table && i < chord->length; i++)
-        clp_cell_set_weight(out->table, kernel->weights_offset + out->length + i, kernel->type,
-                            kernel->shape->footprint->weights[chord->first_cell + i]);
-    cover(out, chord->start, chord->length);
-}
-
 /* Where places may overlap, the end of a chord is cheaper as one span that reaches further in. */
 static int64_t widened(const writer *out, int64_t length, int64_t chord_length)
 {
@@ -93,9 +76,7 @@ static void cover_rest(writer *out, const chord_run *outer, const chord_run *inn
 {
     for (int64_t i = 0; i < outer->count; i++) {
         const clp_chord *chord = &outer->chords[i];
-        if (out->kernel->shape->footprint->weights) {
-            cover_weighted(out, chord);
-        } else if (!inner) {
+        if (!inner) {
             cover(out, chord->start, chord->length);
         } else {
             const clp_chord *core = &inner->chords[i];
@@ -145,7 +126,7 @@ static chord_run take_link(const writer *out, chord_run *rest, int direction)
 /* Returns how many additions the link's result has been through, which bounds its rounding. */
 static int64_t append_link(writer *out, const chord_run *own, const chord_run *last, int64_t growth)
 {
-    const bool extends = last && !out->kernel->shape->footprint->weights && contains(own, last) &&
+    const bool extends = last && contains(own, last) &&
                          growth < LONGEST_GROWTH &&
                          count_places(out, own, last) < count_places(out, own, NULL);
     const int64_t places = count_places(out, own, extends ? last : NULL);
@@ -164,14 +145,16 @@ static void append_chains(writer *out, chord_run rest, int direction)
         const chord_run own = take_link(out, &rest, direction);
         const bool follows = last.chords && own.chords->row == last.chords->row + direction;
         if (!follows) {
+            header = append(out, 0);
             append(out, own.chords->row);
             append(out, direction);
-            header = append(out, 0);
-            links = 0;
+            links = append(out, 0);
             out->cost += CHAIN_COST;
         }
         growth = append_link(out, &own, follows ? &last : NULL, growth);
-        set(out, header, ++links);
+        clp_table_close(out->table, header, out->length);
+        if (out->table)
+            out->table[links]++;
         last = own;
     }
 }
@@ -200,32 +183,27 @@ static int64_t count_descending(const writer *out, const chord_run *layer)
 
 static void append_layer(writer *out, const clp_chord *first, const clp_chord *end)
 {
-    const clp_pass_shape *shape = out->kernel->shape;
-    const int64_t header = append(out, 0);
-    if (out->table)
-        clp_layer_offsets(shape, first->layer, out->table + out->length);
-    out->length += shape->outer_rank;
+    const int64_t header =
+        clp_table_open_layer(out->table, &out->length, out->kernel->shape, first->layer);
     const chord_run layer = {first, end - first};
     append_halves(out, &layer, count_descending(out, &layer));
-    set(out, header, out->length - header - 1);
+    clp_table_close(out->table, header, out->length);
 }
 
 static void append_all(writer *out)
 {
     const clp_footprint *footprint = out->kernel->shape->footprint;
-    const int64_t header = append(out, 0);
-    int64_t layers = 0;
-    if (footprint) {
-        for (int64_t first = 0, next = 0; first < footprint->chord_count; first = next, layers++) {
-            const clp_chord *chords = footprint->chords;
-            while (next < footprint->chord_count && chords[next].layer == chords[first].layer)
-                next++;
-            append_layer(out, chords + first, chords + next);
-        }
-        set(out, header, layers);
-    } else {
+    const int64_t layers = footprint ? clp_footprint_layer_count(footprint) : 0;
+    const int64_t header = append(out, layers);
+    const clp_chord *first = footprint ? footprint->chords : NULL;
+    for (int64_t i = 0; i < layers; i++) {
+        const clp_chord *end = clp_footprint_layer_end(footprint, first);
+        append_layer(out, first, end);
+        first = end;
+    }
+    if (!footprint) {
         cover(out, 0, out->kernel->shape->x.size);
-        set(out, header, out->length - 1);
+        clp_table_close(out->table, header, out->length);
     }
     out->cost += clp_max(layers, 1) * out->levels * LINE_COST;
 }
@@ -257,7 +235,7 @@ static clp_family family_of(const clp_pass_shape *shape)
     if (shape->fold == CLP_FOLD_MOMENTS)
         return CLP_FAMILY_MOMENTS;
     if (shape->footprint)
-        return shape->footprint->weights ? CLP_FAMILY_WEIGHTS : CLP_FAMILY_FOOTPRINT;
+        return CLP_FAMILY_FOOTPRINT;
     return shape->fold == CLP_FOLD_SUM ? CLP_FAMILY_BOX_SUM : CLP_FAMILY_BOX_EXTREME;
 }
 
@@ -265,17 +243,16 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
 {
     const clp_pass_shape *shape = kernel->shape;
     const clp_footprint *footprint = shape->footprint;
-    const bool is_weighted = footprint && footprint->weights;
     const bool folds_moments = shape->fold == CLP_FOLD_MOMENTS;
     kernel->name = footprint ? "footprint" : "box";
     kernel->source = footprint ? clp_source_footprint : clp_source_box;
-    clp_text_append(kernel->defines, sizeof kernel->defines, "-DWEIGHTED=%d", is_weighted);
+    clp_text_append(kernel->defines, sizeof kernel->defines, "-DWEIGHTED=0");
     kernel->blocking = folds_moments ? schedule->network
                        : footprint   ? schedule->footprint
                                      : schedule->box;
     kernel->long_sums = clp_is_long_sum(kernel, footprint ? footprint->chord_count : shape->y.size);
 
-    const writer counted = count_cheapest(kernel, is_weighted ? 1 : shape->x.size);
+    const writer counted = count_cheapest(kernel, shape->x.size);
     const int64_t copies = kernel->long_sums ? 2 : 1;
     const int64_t slots = shape->y.size + clp_lines_at_once(kernel, schedule) - 1;
     kernel->scratch =
@@ -285,8 +262,6 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
                            .extra_parts = folds_moments ? MOMENTS_PARTS - 1 : 0};
     kernel->family = family_of(shape);
     kernel->cost = (clp_cell_cost){counted.cost * (folds_moments ? MOMENTS_COST : 1), 1};
-    kernel->weights_offset = clp_divide_up(counted.length * (int64_t)sizeof(int32_t), kernel->type);
-    kernel->table_bytes =
-        (kernel->weights_offset + (is_weighted ? counted.length : 0)) * kernel->type;
+    kernel->table_bytes = counted.length * (int64_t)sizeof(int32_t);
     kernel->write_table = write_table;
 }

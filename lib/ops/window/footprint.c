@@ -7,9 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    /* A run of weights is added up plainly, so it must be short enough for rounding to stay small.
-     */
-    LONGEST_WEIGHTED_CHORD = 64,
     TALLEST_IN_EXTENTS = 4
 };
 
@@ -54,10 +51,10 @@ static void scan_line(clp_footprint *footprint, const reader *in, int64_t *index
     int64_t length = 0;
     for (index[last] = 0; index[last] < in->shape[last]; index[last]++) {
         const double value = value_at(in, index);
-        if (value == 0 || (in->step->weights && length == LONGEST_WEIGHTED_CHORD))
+        if (value == 0) {
             length = 0;
-        if (value == 0)
             continue;
+        }
         footprint->chord_count += ++length == 1;
         if (footprint->chords)
             footprint->chords[footprint->chord_count - 1] = (clp_chord){
@@ -115,4 +112,20 @@ void clp_footprint_clear(clp_footprint *footprint)
     free(footprint->chords);
     free(footprint->weights);
     *footprint = (clp_footprint){0};
+}
+
+const clp_chord *clp_footprint_layer_end(const clp_footprint *footprint, const clp_chord *first)
+{
+    const clp_chord *end = first;
+    while (end < footprint->chords + footprint->chord_count && end->layer == first->layer)
+        end++;
+    return end;
+}
+
+int64_t clp_footprint_layer_count(const clp_footprint *footprint)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < footprint->chord_count; i++)
+        count += i == 0 || footprint->chords[i].layer != footprint->chords[i - 1].layer;
+    return count;
 }

@@ -32,4 +32,10 @@ clplace_status clp_footprint_read(clp_footprint *footprint, const clp_step *step
                                   bool reversed);
 void clp_footprint_clear(clp_footprint *footprint);
 
+/* Returns the chord after the last one in the layer of `first`. */
+const clp_chord *clp_footprint_layer_end(const clp_footprint *footprint, const clp_chord *first);
+
+/* Counts the layers that have a chord. */
+int64_t clp_footprint_layer_count(const clp_footprint *footprint);
+
 #endif

@@ -34,6 +34,8 @@ static fitted_pass fit_pass(const clp_planes *planes, const clp_pass_shape *shap
     fitted_pass p = {.kernel = {.shape = shape, .type = planes->type}};
     if (shape->fold == CLP_FOLD_RANK)
         clp_fit_rank(&p.kernel, &engine->schedule);
+    else if (shape->footprint && shape->footprint->weights)
+        clp_fit_blocks(&p.kernel, &engine->schedule);
     else if (!shape->x.weights && !shape->y.weights)
         clp_fit_chords(&p.kernel, &engine->schedule);
     else if (!clp_fit_smooth(&p.kernel, &engine->schedule))

@@ -183,8 +183,11 @@ static void scale_sums(const route *chosen, int index, const clp_pass_data *ends
     *so_far = times(*so_far, gain_of(&chosen->passes[index]));
     data->scale = ldexp(1, -ilogb(so_far->magnitude) - 2);
     *so_far = times(*so_far, (gain){data->scale, data->scale, data->scale, INFINITY});
+    const double flat = index == 0 ? chosen->stage->flat_weight : 1;
+    data->scale *= flat;
+    *so_far = times(*so_far, (gain){flat, 1, 1, flat * INFINITY});
 
-    const double unit = ldexp(so_far->unit, -chosen->stage->exponent);
+    const double unit = ldexp(so_far->unit / chosen->stage->flat_cells, -chosen->stage->exponent);
     if (index == chosen->count - 1 && ends->take != CLP_TAKE_VALID)
         data->divisor = ends->divides_target ? unit / so_far->sum : unit;
 }

@@ -1,5 +1,7 @@
 #include "ops/window/stage.h"
 
+#include "ops/window/weights.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -82,6 +84,7 @@ static clplace_status prepare_footprint(clp_stage *stage, const clp_stage_reques
     CLP_TRY(clp_footprint_read(&stage->footprint, step, request->axes, request->space, reversed));
     if (stage->fold == CLP_FOLD_RANK)
         CLP_TRY(prepare_ranks(stage, request->kind, step));
+    CLP_TRY(clp_weights_simplify(stage));
     stage->has_footprint = !is_separable(stage);
     if (stage->has_footprint)
         return CLPLACE_OK;
@@ -175,7 +178,7 @@ static void reverse_order(clp_stage *stage)
 
 static void finish_stage(clp_stage *stage, const clp_step *step)
 {
-    bool copies = !stage->has_footprint && stage->exponent == 0;
+    bool copies = !stage->has_footprint && stage->exponent == 0 && stage->flat_weight == 1;
     for (const clp_window *window = stage->windows; window < stage->windows + stage->rank;
          window++) {
         if (clp_window_is_identity(window))
@@ -200,6 +203,8 @@ clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *requ
                          .policy = (clplace_nan_policy)step->nan_policy,
                          .keeps_holes = step->nan_policy == CLPLACE_NAN_OMIT,
                          .filled_copy = request->filled_copy,
+                         .flat_weight = 1,
+                         .flat_cells = 1,
                          .rank = request->space->rank};
     const bool is_difference =
         stage->fold == CLP_FOLD_MOMENTS || clp_step_effect_of(step).is_difference;

@@ -42,6 +42,11 @@ typedef struct clp_stage {
 
     /* Weights are stored divided by 2^exponent, so that their magnitudes sum to between 1 and 2. */
     int exponent;
+    /*
+     * Equal weights are not stored. Each cell is multiplied by `flat_weight`, and the window's mean
+     * by `flat_cells`. Both are divided by powers of two as well, and both are 1 in other filters.
+     */
+    double flat_weight, flat_cells;
     bool is_mean;      /* The weights are not negative and sum to 1. */
     bool needs_double; /* A float's range or precision would not do. */
 } clp_stage;

@@ -1,0 +1,13 @@
+/* Finds the structure in a footprint's weights that lets a cheaper filter stand in for them. */
+#ifndef CLP_OPS_WINDOW_WEIGHTS_H
+#define CLP_OPS_WINDOW_WEIGHTS_H
+
+#include "ops/window/stage.h"
+
+/*
+ * Equal weights leave the footprint, and become the stage's flat weight. Weights that are an outer
+ * product move to the stage's windows, and leave a box without weights. Others stay as they are.
+ */
+clplace_status clp_weights_simplify(clp_stage *stage);
+
+#endif
