@@ -33,10 +33,9 @@
 /* Lines past the unit's last input row are stale, but they reach only rows that are not written. */
 INLINE void fold_layer(const march *m, const batch *b, long plane, TABLE int *first, TABLE int *end)
 {
-    const int count = min(LINES, m->rows + (int)m->y.window - 1 - b->first);
     synchronise();
-    load_lines(m, plane, b->first, count);
-    build_levels(m, b->levels, count);
+    load_lines(m, plane, b->first, b->count);
+    build_levels(m, b->levels, b->count);
     long next_rows[LINES];
 #pragma unroll 1
     for (int k = 0; HAS_CACHE_HINTS && k < LINES; k++)
@@ -83,6 +82,7 @@ MARCH_KERNEL(footprint, int)
         clear(&m, m.ring + slot * m.ring_pitch, pass.strip);
 
     for (; b.first < m.rows + halo; b.first += LINES) {
+        b.count = min(LINES, m.rows + halo - b.first);
         TABLE int *layer = table + 1;
         for (int remaining = table[0]; remaining > 0; remaining--) {
             TABLE int *end = layer + 1 + layer[0];

@@ -139,8 +139,12 @@ static void choose_band(clp_layout *layout, const clp_engine *engine,
     const int64_t compute_units = engine->device->limits.compute_units;
     const int64_t halo_rows = 1 + (int64_t)(halo_work(layout, request) / row_work(layout, request));
     const int64_t plenty = clp_divide_up(compute_units * engine->schedule.groups_per_unit, columns);
-    const int64_t bands = clp_max(clp_min(plenty, request->height / (4 * halo_rows)),
-                                  clp_min(compute_units / columns, request->height / halo_rows));
+    int64_t bands = clp_max(clp_min(plenty, request->height / (4 * halo_rows)),
+                            clp_min(compute_units / columns, request->height / halo_rows));
+    /* On a CPU, a unit that is left over keeps the other cores waiting. */
+    if (clp_schedule_is_for_cpu(&engine->schedule) && bands > compute_units &&
+        columns * bands % compute_units != 0)
+        bands -= bands % compute_units;
     layout->band = clp_min(clp_divide_up(request->height, clp_max(bands, 1)), TALLEST_BAND);
 
     const double most_rows = most_unit_work(engine, request) / row_work(layout, request);
