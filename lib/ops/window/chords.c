@@ -26,6 +26,7 @@ typedef struct writer {
     int32_t *table;
     int64_t length;
     int64_t cost;
+    int64_t chains, links; /* These count the mirror images too. */
 } writer;
 
 static int64_t append(writer *out, int64_t value)
@@ -133,52 +134,102 @@ static int64_t append_link(writer *out, const chord_run *own, const chord_run *l
     append(out, extends);
     append(out, places);
     cover_rest(out, own, extends ? last : NULL);
-    out->cost += LINK_COST;
     return places + (extends ? growth : 0);
 }
 
-/* A chain ends where the next link is not in the next row. */
-static void append_chains(writer *out, chord_run rest, int direction)
+/*
+ * A chain ends where the next link is not in the next row. A row has an image in row `mirror` minus
+ * its own, if that lies below it.
+ */
+static void append_chains(writer *out, chord_run rest, int direction, int64_t mirror)
 {
     chord_run last = {0};
-    for (int64_t header = 0, links = 0, growth = 0; rest.count > 0;) {
+    for (int64_t header = 0, counts = 0, growth = 0; rest.count > 0;) {
         const chord_run own = take_link(out, &rest, direction);
-        const bool follows = last.chords && own.chords->row == last.chords->row + direction;
+        const int64_t row = own.chords->row;
+        const bool has_image = mirror - row > row;
+        const bool follows = last.chords && row == last.chords->row + direction;
         if (!follows) {
             header = append(out, 0);
-            append(out, own.chords->row);
+            append(out, row);
             append(out, direction);
-            links = append(out, 0);
-            out->cost += CHAIN_COST;
+            append(out, mirror - row);
+            counts = append(out, 0);
+            append(out, 0);
+            out->cost += CHAIN_COST * (1 + has_image);
+            out->chains += 1 + has_image;
         }
         growth = append_link(out, &own, follows ? &last : NULL, growth);
+        out->cost += LINK_COST * (1 + has_image);
+        out->links += 1 + has_image;
         clp_table_close(out->table, header, out->length);
         if (out->table)
-            out->table[links]++;
+            out->table[counts + !has_image]++;
         last = own;
     }
 }
 
-/* Appends the first `count` chords from the top down, and the rest from the bottom up. */
-static void append_halves(writer *out, const chord_run *layer, int64_t count)
+/* Whether the layer is the same upside down. */
+static bool is_symmetric(const chord_run *layer)
 {
-    append_chains(out, (chord_run){layer->chords, count}, 1);
-    append_chains(out, (chord_run){layer->chords + count, layer->count - count}, -1);
+    const clp_chord *chords = layer->chords;
+    const int32_t mirror = chords[0].row + chords[layer->count - 1].row;
+    for (int64_t top = 0, bottom = layer->count; top < bottom;) {
+        int64_t count = 1;
+        while (top + count < bottom && chords[top + count].row == chords[top].row)
+            count++;
+        bottom -= count;
+        for (int64_t i = 0; i < count; i++) {
+            const clp_chord *own = &chords[top + i], *image = &chords[bottom + i];
+            if (image->row != mirror - own->row || image->start != own->start ||
+                image->length != own->length)
+                return false;
+        }
+        top += count;
+    }
+    return true;
+}
+
+/* Appends the upper half of a symmetric layer, which stands for the lower one too. */
+static void append_mirrored(writer *out, const chord_run *layer)
+{
+    const int64_t mirror = layer->chords[0].row + layer->chords[layer->count - 1].row;
+    int64_t count = 0;
+    while (count < layer->count && 2 * (int64_t)layer->chords[count].row <= mirror)
+        count++;
+    append_chains(out, (chord_run){layer->chords, count}, 1, mirror);
 }
 
 /* Chords can grow but not shrink, so it may pay to go from both ends toward the longest one. */
-static int64_t count_descending(const writer *out, const chord_run *layer)
+static void append_halves(writer *out, const chord_run *layer)
 {
-    int64_t longest = 0;
+    int64_t count = 1;
     for (int64_t i = 1; i < layer->count; i++) {
-        if (layer->chords[i].length >= layer->chords[longest].length)
-            longest = i;
+        if (layer->chords[i].length >= layer->chords[count - 1].length)
+            count = i + 1;
     }
-    writer whole = {.kernel = out->kernel, .levels = out->levels};
-    writer halves = whole;
-    append_halves(&whole, layer, layer->count);
-    append_halves(&halves, layer, longest + 1);
-    return halves.cost < whole.cost ? longest + 1 : layer->count;
+    append_chains(out, (chord_run){layer->chords, count}, 1, 0);
+    append_chains(out, (chord_run){layer->chords + count, layer->count - count}, -1, 0);
+}
+
+static void append_whole(writer *out, const chord_run *layer)
+{
+    append_chains(out, *layer, 1, 0);
+}
+
+typedef void layer_writer(writer *out, const chord_run *layer);
+
+static int64_t cost_of(const writer *out, const chord_run *layer, layer_writer *way)
+{
+    writer counter = {.kernel = out->kernel, .levels = out->levels};
+    way(&counter, layer);
+    return counter.cost;
+}
+
+static layer_writer *choose_way(const writer *out, const chord_run *layer)
+{
+    layer_writer *in_two = is_symmetric(layer) ? append_mirrored : append_halves;
+    return cost_of(out, layer, in_two) < cost_of(out, layer, append_whole) ? in_two : append_whole;
 }
 
 static void append_layer(writer *out, const clp_chord *first, const clp_chord *end)
@@ -186,7 +237,7 @@ static void append_layer(writer *out, const clp_chord *first, const clp_chord *e
     const int64_t header =
         clp_table_open_layer(out->table, &out->length, out->kernel->shape, first->layer);
     const chord_run layer = {first, end - first};
-    append_halves(out, &layer, count_descending(out, &layer));
+    choose_way(out, &layer)(out, &layer);
     clp_table_close(out->table, header, out->length);
 }
 
@@ -250,11 +301,14 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->blocking = folds_moments ? schedule->network
                        : footprint   ? schedule->footprint
                                      : schedule->box;
-    kernel->long_sums = clp_is_long_sum(kernel, footprint ? footprint->chord_count : shape->y.size);
 
     const writer counted = count_cheapest(kernel, shape->x.size);
+    const int64_t lines = clp_lines_at_once(kernel, schedule);
+    /* A total takes a chain in parts of `lines` links, and leaves the rest of the error to those. */
+    const int64_t parts = counted.links / lines + 2 * counted.chains;
+    kernel->long_sums = clp_is_long_sum(kernel, footprint ? 2 * parts : shape->y.size);
     const int64_t copies = kernel->long_sums ? 2 : 1;
-    const int64_t slots = shape->y.size + clp_lines_at_once(kernel, schedule) - 1;
+    const int64_t slots = shape->y.size + lines - 1;
     kernel->scratch =
         (clp_scratch_need){.lines = counted.levels,
                            .ring_rows = footprint ? slots * copies : shape->y.size + 1 + copies,
