@@ -1,5 +1,7 @@
 #include "base/clock.h"
 
+#include <sched.h>
+
 #define LONGEST_PAUSE_SECONDS 0.5
 
 double clp_clock_seconds(void)
@@ -36,4 +38,9 @@ bool clp_deadline_has_passed(clp_deadline *deadline)
     deadline->last_check = now;
     deadline->seconds_left -= pause < LONGEST_PAUSE_SECONDS ? pause : LONGEST_PAUSE_SECONDS;
     return deadline->seconds_left < 0;
+}
+
+void clp_clock_yield(void)
+{
+    (void)sched_yield();
 }

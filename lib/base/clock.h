@@ -24,4 +24,7 @@ clp_deadline clp_deadline_in(double seconds);
 /* Call this several times a second, because a longer pause is taken for a stop. */
 bool clp_deadline_has_passed(clp_deadline *deadline);
 
+/* Lets another thread run on this processor, if one is waiting to. */
+void clp_clock_yield(void);
+
 #endif

@@ -1,6 +1,7 @@
 #include "compute/batch.h"
 
 #include "base/cancel.h"
+#include "base/clock.h"
 #include "base/list.h"
 #include "base/region.h"
 #include "base/text.h"
@@ -406,11 +407,23 @@ clplace_status clp_batch_seal(clp_batch *batch)
     return clp_batch_read(batch, batch->flags, &batch->submission->raised, sizeof(cl_int));
 }
 
+/* Waking a thread that sleeps takes longer than a CPU needs for a tiny batch, so this stays awake. */
+static void poll_if_tiny(const clp_batch *batch, cl_event last)
+{
+    const double most_operations = 0x1p20, longest = 100e-6;
+    if (!batch->engine->device->limits.is_cpu || batch->operations > most_operations)
+        return;
+    const double start = clp_clock_seconds();
+    while (clp_cl_is_pending(last) && clp_clock_seconds() - start < longest)
+        clp_clock_yield();
+}
+
 clplace_status clp_batch_finish(clp_batch *batch)
 {
     cl_event last = clp_submission_last_event(batch->submission);
     if (!last)
         return CLPLACE_OK;
+    poll_if_tiny(batch, last);
     /* A watchdog must see each launch end, since all of them together may take any time. */
     for (size_t i = 0; clp_activity_is_counted() && i + 1 < batch->submission->command_count; i++)
         clp_cl_wait_unchecked(batch->submission->commands[i].event);

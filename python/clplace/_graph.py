@@ -109,6 +109,18 @@ def _arrays(inputs: Sequence[Handle], outputs: Sequence[Handle]) -> _native.JobA
     )
 
 
+def run_arguments(
+    inputs: Sequence[Handle],
+    outputs: Sequence[Handle],
+    device: Selector,
+    report: _native.Report | None,
+) -> tuple[object, ...]:
+    """What clplace_job_run() takes after the job. It is valid for as long as the handles."""
+    options = _native.default(_native.RunOptions)
+    options.device = to_c_text(device)
+    return _arrays(inputs, outputs), byref(options), None if report is None else byref(report)
+
+
 class Job(c_void_p):
     """A clplace_job. It holds nothing of a runtime or a device, and threads may share it."""
 
@@ -136,7 +148,5 @@ class Job(c_void_p):
         device: Selector = None,
         report: _native.Report | None = None,
     ) -> None:
-        options = _native.default(_native.RunOptions)
-        options.device = to_c_text(device)
-        rest = byref(options), None if report is None else byref(report)
-        check(lib.clplace_job_run(runtime.pointer, self, _arrays(inputs, outputs), *rest))
+        arguments = run_arguments(inputs, outputs, device, report)
+        check(lib.clplace_job_run(runtime.pointer, self, *arguments))

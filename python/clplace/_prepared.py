@@ -41,6 +41,10 @@ class Layout(NamedTuple):
     masks: tuple[bool, bool]
 
 
+def is_worth_keeping(recipe: Recipe) -> bool:
+    return recipe.table_size() <= _MOST_TABLE_SIZE
+
+
 def job_for(recipe: Recipe, layout: Layout, inputs: list[Handle], outputs: list[Handle]) -> Job:
     """In each list, a mask follows its array."""
     key = recipe, layout
@@ -49,7 +53,7 @@ def job_for(recipe: Recipe, layout: Layout, inputs: list[Handle], outputs: list[
         return job
     graph = recipe.build(len(layout.input_shape), layout.input_type, layout.masks)
     job = Job(graph, inputs, outputs, layout.output_start)
-    if recipe.table_size() <= _MOST_TABLE_SIZE:
+    if is_worth_keeping(recipe):
         if len(_jobs) >= _MOST_JOBS:
             _jobs.clear()
         _jobs[key] = job

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -15,11 +15,32 @@ from ._dispatch import read_input, run, run_recipe
 from ._recipe import Chain, Recipe, Step, term_names
 from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
 
+_DIFFERENCE = (-1, 0, 1)
+
+
+@cache
+def _edge_weights(ndim: int, axis: int, smoothing: tuple[int, ...]) -> ArrayLike:
+    lines = [np.array(_DIFFERENCE if i == axis else smoothing, float) for i in range(ndim)]
+    return reduce(np.multiply.outer, lines)
+
+
+def _edge_chain(axis: int, smoothing: tuple[int, ...], modes: Sequence[str], cval: float) -> Chain:
+    """A step for each axis."""
+    passes = [(axis, _DIFFERENCE), *((i, smoothing) for i in range(len(modes)) if i != axis)]
+    # A pass has a gain of at most 4, and could overflow where the next one cancels. So each result
+    # is held at a power of two of its size, which changes no digit, until the last pass.
+    scales = [*(0.25**done for done in range(len(passes))), 1.0]
+    chain = []
+    for (i, weights), (old, new) in zip(passes, pairwise(scales), strict=True):
+        step = weights_step("correlate", [i], np.multiply(weights, new / old), modes[i], cval, 0)
+        chain.append(step.with_cval_times(old))
+    return tuple(chain)
+
 
 def _run_edges(
     source: Any,
     axis: int,
-    smoothing: Sequence[int],
+    smoothing: tuple[int, ...],
     output: Output,
     mode: Modes,
     cval: float,
@@ -28,18 +49,16 @@ def _run_edges(
 ) -> Any:
     """A central difference along `axis`, and then `smoothing` along every other."""
     (axis,) = read_axis(axis, source.ndim)
-    modes = per_axis("mode", mode, source.ndim)
-    passes = [(axis, [-1, 0, 1]), *((i, [*smoothing]) for i in range(source.ndim) if i != axis)]
-    # A pass has a gain of at most 4, and could overflow where the next one cancels. So each result
-    # is held at a power of two of its size, which changes no digit, until the last pass.
-    scales = [*(0.25**done for done in range(len(passes))), 1.0]
-    chain = []
-    for (i, weights), (old, new) in zip(passes, pairwise(scales), strict=True):
-        step = weights_step("correlate", [i], np.multiply(weights, new / old), modes[i], cval, 0)
-        chain.append(step.with_cval_times(old))
-    return run_recipe(source, Recipe((tuple(chain),), nan_policy), output, device)
+    weights = _edge_weights(source.ndim, axis, smoothing)
+    step = weights_step("correlate", range(source.ndim), weights, mode, cval, 0)
+    # scipy pads with `cval` again after each axis, and each axis treats holes in its own way.
+    pads = float(step.cval) != 0 and any(name.endswith("constant") for name in step.mode)
+    is_one_step = nan_policy == "propagate" and not pads
+    chain = (step,) if is_one_step else _edge_chain(axis, smoothing, step.mode, cval)
+    return run_recipe(source, Recipe((chain,), nan_policy), output, device)
 
 
+@cache
 def _second_differences(count: int) -> ArrayLike:
     """The weights 1, -2, 1 along each of `count` axes, in one array."""
     weights = np.zeros((3,) * count)

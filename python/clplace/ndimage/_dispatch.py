@@ -5,7 +5,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _runtime
+from .. import _runtime, _small
 from .._array import DeviceArray
 from .._handle import TYPE_CODES, stored_type
 from .._kinds import as_source, is_lazy
@@ -65,6 +65,8 @@ def run_recipe(source: Any, recipe: Recipe, output: Output, device: Selector) ->
     if not recipe.chains or not recipe.chains[0][0].axes:
         recipe = Recipe(((COPY,),), recipe.nan_policy)
     target = _read_output(output, source)
+    if _small.takes(recipe, source, target):
+        return _small.run(recipe, target, _runtime.effective(device), source)
     start = run_now if isinstance(source, np.ndarray | DeviceArray) else run_later
     return start(recipe, target, _runtime.effective(device), source)
 
