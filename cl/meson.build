@@ -65,6 +65,7 @@ kernel_includes = files(
   'terrain/terrain_jobs.h',
   'terrain/units.clh',
   'window/access.clh',
+  'window/box_moments.clh',
   'window/chords.clh',
   'window/fold.clh',
   'window/fold_keys.clh',

@@ -162,6 +162,19 @@ static void draw_cells(random_source *random, const extents *window, uint8_t *ce
         cells[random_between(random, 0, count - 1)] = 1;
 }
 
+/* Sometimes adds to each plane its own cells, upside down. */
+static void draw_symmetry(random_source *random, const extents *window, uint8_t *cells)
+{
+    if (window->count < 2 || !random_chance(random, 0.25))
+        return;
+    const int64_t width = window->lengths[window->count - 1];
+    const int64_t height = window->lengths[window->count - 2];
+    for (int64_t cell = 0; cell < ref_cell_count(window->count, window->lengths); cell++) {
+        const int64_t image = cell + (height - 1 - 2 * (cell / width % height)) * width;
+        cells[cell] = cells[image] = cells[cell] | cells[image];
+    }
+}
+
 /* Fixes the shape of a footprint or of weights, and allocates their cells. */
 static void *draw_shape(const drawing *from, size_t index, extents *window, clplace_type type)
 {
@@ -178,28 +191,90 @@ static bool draw_footprint(const drawing *from, size_t index, extents *window)
     if (!cells)
         return false;
     draw_cells(from->random, window, cells, ref_cell_count(window->count, window->lengths));
+    draw_symmetry(from->random, window, cells);
     from->drawn->job.footprints[index].cells = cells;
     return true;
 }
 
-/*
- * Draws weights of one sign or both, alike or far apart in size, and with zeros. Returns the sum of
- * their magnitudes.
- */
-static double draw_weight_values(random_source *random, double *weights, int64_t count)
+/* Weights are of one sign or both, alike or far apart in size, and may be zero. */
+typedef struct weight_style {
+    double zero_chance, negative_chance, decades;
+} weight_style;
+
+static weight_style draw_weight_style(random_source *random)
 {
     static const double zero_chances[] = {0, 0, 0, 0, 0, 0.1, 0.1, 0.4, 0.4, 0.9};
     static const double decades[] = {0, 1, 1, 1, 6, 50};
-    const double zero_chance = RANDOM_PICK(random, zero_chances);
-    const double spread = RANDOM_PICK(random, decades);
-    const double negative_chance = random_chance(random, 0.5) ? 0 : random_fraction(random);
-    double magnitude = 0;
-    for (int64_t i = 0; i < count; i++) {
-        const double size = pow(10, -spread * random_fraction(random));
-        if (!random_chance(random, zero_chance))
-            weights[i] = random_chance(random, negative_chance) ? -size : size;
-        magnitude += fabs(weights[i]);
+    weight_style style = {.zero_chance = RANDOM_PICK(random, zero_chances)};
+    style.decades = RANDOM_PICK(random, decades);
+    style.negative_chance = random_chance(random, 0.5) ? 0 : random_fraction(random);
+    return style;
+}
+
+static double draw_weight(random_source *random, const weight_style *style)
+{
+    const double size = pow(10, -style->decades * random_fraction(random));
+    if (random_chance(random, style->zero_chance))
+        return 0;
+    return random_chance(random, style->negative_chance) ? -size : size;
+}
+
+/* Draws runs of equal weights, which may be single cells. */
+static void draw_runs(random_source *random, const weight_style *style, double *weights,
+                      int64_t count)
+{
+    static const double chances_to_switch[] = {1, 1, 1, 0.2, 0.02};
+    const double chance_to_switch = RANDOM_PICK(random, chances_to_switch);
+    for (int64_t i = 0; i < count; i++)
+        weights[i] = i == 0 || random_chance(random, chance_to_switch) ? draw_weight(random, style)
+                                                                       : weights[i - 1];
+}
+
+/* Gives one weight to a box, an annulus or scattered cells. */
+static void draw_flat(random_source *random, const weight_style *style, const extents *window,
+                      double *weights)
+{
+    const double weight = random_chance(random, style->negative_chance) ? -1 : 1;
+    const bool is_annulus = random_chance(random, 0.4);
+    for (int64_t i = 0; i < ref_cell_count(window->count, window->lengths); i++) {
+        const bool is_set =
+            is_annulus ? is_in_annulus(window, i) : !random_chance(random, style->zero_chance);
+        weights[i] = is_set ? weight : 0;
     }
+}
+
+/* Multiplies a list of weights for each axis, from the last one on. */
+static void draw_product(random_source *random, weight_style style, const extents *window,
+                         double *weights)
+{
+    style.decades /= window->count;
+    style.zero_chance /= window->count;
+    weights[0] = 1;
+    int64_t done = 1;
+    for (int axis = window->count - 1; axis >= 0; done *= window->lengths[axis--]) {
+        for (int64_t i = window->lengths[axis] - 1; i >= 0; i--) {
+            const double factor = draw_weight(random, &style);
+            for (int64_t k = 0; k < done; k++)
+                weights[i * done + k] = factor * weights[k];
+        }
+    }
+}
+
+/* Returns the sum of the weights' magnitudes. */
+static double draw_weight_values(random_source *random, const extents *window, double *weights)
+{
+    const int64_t count = ref_cell_count(window->count, window->lengths);
+    const weight_style style = draw_weight_style(random);
+    const double kind = random_fraction(random);
+    if (kind < 0.2)
+        draw_flat(random, &style, window, weights);
+    else if (kind < 0.4)
+        draw_product(random, style, window, weights);
+    else
+        draw_runs(random, &style, weights, count);
+    double magnitude = 0;
+    for (int64_t i = 0; i < count; i++)
+        magnitude += fabs(weights[i]);
     return magnitude;
 }
 
@@ -211,7 +286,7 @@ static bool draw_weights(const drawing *from, size_t index, extents *window, boo
     if (!weights)
         return false;
     const int64_t count = ref_cell_count(window->count, window->lengths);
-    const double magnitude = draw_weight_values(from->random, weights, count);
+    const double magnitude = draw_weight_values(from->random, window, weights);
     const double gain = may_amplify ? RANDOM_PICK(from->random, gains) : 0.9;
     for (int64_t i = 0; i < count && magnitude > 0; i++)
         weights[i] = weights[i] / magnitude * gain;

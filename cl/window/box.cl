@@ -17,9 +17,19 @@
  */
 #include "cl/window/chords.clh"
 
+#if FOLD == MOMENTS
+#include "cl/window/box_moments.clh"
+#endif
+
 /* Folds UNROLL vectors from column `x` on, so that they share the cost of reading `table`. */
 INLINE void fold_chord(const march *m, TABLE int *table, int x, terms *folded)
 {
+#if FOLD == MOMENTS
+    if (m->line_spacing == m->line_pitch) { /* The line has no further levels. */
+        fold_cells(m, table, x, folded);
+        return;
+    }
+#endif
     SCRATCH const term *line = m->line + x;
     FOR_VECTORS (u, UNROLL)
         folded[u] = peek(m, line + table[1] + u * VECTOR);

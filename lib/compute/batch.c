@@ -407,7 +407,8 @@ clplace_status clp_batch_seal(clp_batch *batch)
     return clp_batch_read(batch, batch->flags, &batch->submission->raised, sizeof(cl_int));
 }
 
-/* Waking a thread that sleeps takes longer than a CPU needs for a tiny batch, so this stays awake. */
+/* Waking a thread that sleeps takes longer than a CPU needs for a tiny batch, so this stays awake.
+ */
 static void poll_if_tiny(const clp_batch *batch, cl_event last)
 {
     const double most_operations = 0x1p20, longest = 100e-6;

@@ -157,14 +157,84 @@ START_TEST(very_many_weights_keep_the_bound)
     for (int i = 0; i < CELLS; i++)
         cells[i] = 1234.567F;
     double *weights = test_alloc(250000 * sizeof *weights);
-    for (int i = 0; i < 250000; i++)
-        weights[i] = 0.3;
-    for (size_t i = 0; i < 2 * CLP_COUNT(shapes); i++) {
-        trial attempt = correlation(cells, weights, shapes[i / 2][0], shapes[i / 2][1]);
+    /* With every so many a little larger, they are no longer flat, and then not even runs. */
+    static const int periods[] = {250001, 997, 3};
+    for (size_t i = 0; i < CLP_COUNT(periods) * 2 * CLP_COUNT(shapes); i++) {
+        for (int k = 0; k < 250000; k++)
+            weights[k] = (k + 1) % periods[i / 2 / CLP_COUNT(shapes)] ? 0.3 : 0.30001;
+        const int64_t *shape = shapes[i / 2 % CLP_COUNT(shapes)];
+        trial attempt = correlation(cells, weights, shape[0], shape[1]);
         attempt.job.output_type = i % 2 ? CLPLACE_FLOAT64 : CLPLACE_FLOAT32;
         attempt.samples = 3;
         test_trial(&attempt, runtime);
     }
+}
+END_TEST
+
+/* Flat weights, outer products and runs must not bring in a factor that a float cannot hold. */
+START_TEST(whole_weights_give_whole_results)
+{
+    static const double lines[][5] = {
+        {3, 3, 3, 3, 3}, {1, 4, 6, 4, 1}, {-15, 0, 21, 9, 3}, {7, 7, 7, 7, 5}};
+    runtime = test_runtime(test_schedule(_i), NULL);
+    const float *cells = slope();
+    for (size_t i = 0; i < CLP_COUNT(lines); i++) {
+        double weights[25];
+        double expected = 0;
+        for (int k = 0; k < 25; k++) {
+            weights[k] = lines[i][k / 5] * lines[i][k % 5] + (i == 3 && k == 24);
+            expected += weights[k] * cells[k / 5 * SIDE + k % 5];
+        }
+        const trial attempt = correlation(cells, weights, 5, 5);
+        const float *output = test_trial(&attempt, runtime);
+        ck_assert_double_eq(output[2 * SIDE + 2], expected);
+    }
+}
+END_TEST
+
+START_TEST(weights_that_are_nearly_a_product_are_not_taken_for_one)
+{
+    static const double nearly[][4] = {
+        {1, 2, 3, 6 + 1e-10}, {1, 2, 3, 0}, {1, 1e-30, 1e-30, 0}, {1, 1e-9, 1e-9, -1e-18}};
+    runtime = test_runtime(test_schedule(_i), NULL);
+    float *cells = slope();
+    cells[2 * SIDE + 2] = INFINITY;
+    for (size_t i = 0; i < CLP_COUNT(nearly); i++) {
+        trial attempt = correlation(cells, nearly[i], 2, 2);
+        attempt.job.output_type = CLPLACE_FLOAT64;
+        test_trial(&attempt, runtime);
+    }
+}
+END_TEST
+
+/* The cell's own row has no weight, so its result rests on the tiny ones alone. */
+START_TEST(a_product_without_its_own_cell_keeps_its_tiny_weights)
+{
+    runtime = test_runtime(test_schedule(_i), NULL);
+    float *cells = slope();
+    cells[1] = cells[2 * SIDE + 1] = NAN;
+    trial attempt =
+        correlation(cells, (const double[]){1e-60, 1, 1e-50, 0, 0, 0, 1e-60, 1, 1e-50}, 3, 3);
+    attempt.job.nan_policy = CLPLACE_NAN_OMIT;
+    test_trial(&attempt, runtime);
+}
+END_TEST
+
+/* A run is summed before it is weighted. */
+START_TEST(runs_of_the_largest_cells_do_not_overflow)
+{
+    enum {
+        RUN = 300
+    };
+    runtime = test_runtime(test_schedule(_i), NULL);
+    float *cells = slope();
+    for (int i = 0; i < CELLS; i++)
+        cells[i] = FLT_MAX;
+    double weights[2 * RUN];
+    for (int i = 0; i < 2 * RUN; i++)
+        weights[i] = (i < RUN - 1 ? 0.5 : 0.25) / RUN;
+    const trial attempt = correlation(cells, weights, 2, RUN);
+    ck_assert_float_finite(*(const float *)test_trial(&attempt, runtime));
 }
 END_TEST
 
@@ -198,5 +268,9 @@ void add_tests(TCase *tests)
     add_schedule_test(tests, every_order_of_derivative);
     add_schedule_test(tests, a_second_derivative_leaks_altitude_unless_truncated_later);
     add_schedule_test(tests, very_many_weights_keep_the_bound);
+    add_schedule_test(tests, whole_weights_give_whole_results);
+    add_schedule_test(tests, weights_that_are_nearly_a_product_are_not_taken_for_one);
+    add_schedule_test(tests, a_product_without_its_own_cell_keeps_its_tiny_weights);
+    add_schedule_test(tests, runs_of_the_largest_cells_do_not_overflow);
     add_schedule_test(tests, weights_may_have_any_type_and_strides);
 }

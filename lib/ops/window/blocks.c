@@ -11,8 +11,8 @@
 
 enum {
     MOST_BLOCK_ROWS = 4,
-    BLOCK_TERMS = 128, /* These are added plainly, so their rounding must stay small. */
-    BLOCKS_SHARE = 8,  /* That leaves an eighth as many plain additions for a window's blocks. */
+    BLOCK_TERMS = 128,   /* These are added plainly, so their rounding must stay small. */
+    BLOCKS_SHARE = 8,    /* That leaves an eighth as many plain additions for a window's blocks. */
     LONGEST_SPAN = 1024, /* Cells are divided by the longest span, and must not underflow. */
     /* Costs count multiply-adds. */
     LOAD_COST = 2,

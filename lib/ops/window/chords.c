@@ -1,6 +1,6 @@
 /*
- * The host's side of cl/window/box.cl and cl/window/footprint_chains.clh: the tables from which they
- * fold chords. The opening comment of the latter explains chains and links.
+ * The host's side of cl/window/box.cl and cl/window/footprint_chains.clh: the tables from which
+ * they fold chords. The opening comment of the latter explains chains and links.
  */
 #include "base/text.h"
 #include "cl/common/arguments.h"
@@ -15,7 +15,9 @@ enum {
     CHAIN_COST = 3,
     LONGEST_GROWTH = 64, /* additions in a row, so that their rounding stays small */
     MOMENTS_COST = 16,   /* of folding moments, relative to folding sums */
-    MOMENTS_PARTS = 4
+    MOMENTS_PARTS = 4,
+    DIRECT_MOMENTS_COST = 2,    /* of a cell in cl/window/box_moments.clh */
+    LONGEST_DIRECT_MOMENTS = 80 /* Levels are cheaper for a longer chord. */
 };
 
 /* Writes a kernel's table. With a NULL table it only counts its length and cost. */
@@ -127,8 +129,7 @@ static chord_run take_link(const writer *out, chord_run *rest, int direction)
 /* Returns how many additions the link's result has been through, which bounds its rounding. */
 static int64_t append_link(writer *out, const chord_run *own, const chord_run *last, int64_t growth)
 {
-    const bool extends = last && contains(own, last) &&
-                         growth < LONGEST_GROWTH &&
+    const bool extends = last && contains(own, last) && growth < LONGEST_GROWTH &&
                          count_places(out, own, last) < count_places(out, own, NULL);
     const int64_t places = count_places(out, own, extends ? last : NULL);
     append(out, extends);
@@ -290,6 +291,19 @@ static clp_family family_of(const clp_pass_shape *shape)
     return shape->fold == CLP_FOLD_SUM ? CLP_FAMILY_BOX_SUM : CLP_FAMILY_BOX_EXTREME;
 }
 
+/* A merge of moments is slow to finish, so a CPU keeps several going, in single registers. */
+static clp_blocking blocking_of(const clp_pass_shape *shape, const clp_schedule *schedule)
+{
+    if (shape->fold != CLP_FOLD_MOMENTS)
+        return shape->footprint ? schedule->footprint : schedule->box;
+    clp_blocking blocking = schedule->network;
+    if (!shape->footprint)
+        blocking.unroll = schedule->box.unroll;
+    else if (clp_schedule_is_for_cpu(schedule))
+        blocking.rows = 2;
+    return blocking;
+}
+
 void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
 {
     const clp_pass_shape *shape = kernel->shape;
@@ -298,13 +312,13 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->name = footprint ? "footprint" : "box";
     kernel->source = footprint ? clp_source_footprint : clp_source_box;
     clp_text_append(kernel->defines, sizeof kernel->defines, "-DWEIGHTED=0");
-    kernel->blocking = folds_moments ? schedule->network
-                       : footprint   ? schedule->footprint
-                                     : schedule->box;
+    kernel->blocking = blocking_of(shape, schedule);
 
-    const writer counted = count_cheapest(kernel, shape->x.size);
+    const bool takes_cells = folds_moments && !footprint && shape->x.size <= LONGEST_DIRECT_MOMENTS;
+    const writer counted = count_cheapest(kernel, takes_cells ? 1 : shape->x.size);
     const int64_t lines = clp_lines_at_once(kernel, schedule);
-    /* A total takes a chain in parts of `lines` links, and leaves the rest of the error to those. */
+    /* A total takes a chain in parts of `lines` links, and leaves the rest of the error to those.
+     */
     const int64_t parts = counted.links / lines + 2 * counted.chains;
     kernel->long_sums = clp_is_long_sum(kernel, footprint ? 2 * parts : shape->y.size);
     const int64_t copies = kernel->long_sums ? 2 : 1;
@@ -316,6 +330,8 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
                            .extra_parts = folds_moments ? MOMENTS_PARTS - 1 : 0};
     kernel->family = family_of(shape);
     kernel->cost = (clp_cell_cost){counted.cost * (folds_moments ? MOMENTS_COST : 1), 1};
+    if (takes_cells)
+        kernel->cost.input = DIRECT_MOMENTS_COST * shape->x.size + LINE_COST * MOMENTS_COST;
     kernel->table_bytes = counted.length * (int64_t)sizeof(int32_t);
     kernel->write_table = write_table;
 }

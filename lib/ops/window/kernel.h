@@ -56,7 +56,7 @@ struct clp_kernel {
     clp_family family;
 
     int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
-    int block_rows; /* cl/window/footprint_weights.clh explains this. */
+    int block_rows;                /* cl/window/footprint_weights.clh explains this. */
     int64_t table_bytes;
     int64_t weights_offset; /* in cells */
     void (*write_table)(const clp_kernel *kernel, const clp_layout *layout, void *table);

@@ -27,14 +27,19 @@ static double weight_of(const clp_window *window, int64_t tap)
     return window->weights ? window->weights[tap] : 1;
 }
 
-/* Footprints are boxes that lack their first cell. Gives 0 outside the window. */
+/* Gives 0 outside the window. */
 static double tap_weight(const clp_pass_shape *shape, int64_t row, int64_t column)
 {
     const clp_footprint *footprint = shape->footprint;
-    const int64_t cell = row * shape->x.size + column - 1;
     if (!footprint)
         return weight_of(&shape->y, row) * weight_of(&shape->x, column);
-    return cell < 0 ? 0 : footprint->weights ? footprint->weights[cell] : 1;
+    for (int64_t i = 0; i < footprint->chord_count; i++) {
+        const clp_chord *chord = &footprint->chords[i];
+        const int64_t cell = column - chord->start;
+        if (chord->row == row && cell >= 0 && cell < chord->length)
+            return footprint->weights ? footprint->weights[chord->first_cell + cell] : 1;
+    }
+    return 0;
 }
 
 static int64_t nearest(int64_t index, int64_t extent)
@@ -172,6 +177,9 @@ static clplace_status try_each_fold(clp_trial *trial, clp_pass_shape shape)
 /* A row this long is folded in more than one level. */
 clplace_status clp_trial_box(clp_trial *trial)
 {
+    /* Moments take levels only for a longer one. */
+    if (clp_trial_has_option(trial, "FOLD", "MOMENTS"))
+        CLP_TRY(try_each_fold(trial, shape_of(trial, MOST_TAPS / 3, 3)));
     return try_each_fold(trial, shape_of(trial, 19, 3));
 }
 
@@ -207,6 +215,7 @@ clplace_status clp_trial_smooth(clp_trial *trial)
     return status;
 }
 
+/* Makes a box that lacks its first cell. */
 static clp_footprint footprint_of(int32_t columns, clp_chord chords[FOOTPRINT_ROWS])
 {
     chords[0] = (clp_chord){.length = columns - 1, .start = 1};
@@ -227,18 +236,26 @@ static void set_footprint(clp_pass_shape *shape, const clp_footprint *footprint)
     shape->outer_extents = &planes;
 }
 
+/* A diamond has chords that grow, mirror images, and stacks of several heights. */
 clplace_status clp_trial_footprint(clp_trial *trial)
 {
     enum {
-        COLUMNS = 19
+        COLUMNS = 19,
+        ROWS = 5
     };
-    clp_chord chords[FOOTPRINT_ROWS];
-    clp_footprint footprint = footprint_of(COLUMNS, chords);
-    double weights[FOOTPRINT_ROWS * COLUMNS];
-    for (int i = 0; i < FOOTPRINT_ROWS * COLUMNS; i++)
+    clp_chord chords[ROWS];
+    clp_footprint footprint = {chords, .chord_count = ROWS};
+    for (int32_t row = 0; row < ROWS; row++) {
+        const int32_t start = 3 * abs(row - ROWS / 2);
+        chords[row] =
+            (clp_chord){0, COLUMNS - 2 * start, start, row, (int32_t)footprint.cell_count};
+        footprint.cell_count += chords[row].length;
+    }
+    double weights[ROWS * COLUMNS];
+    for (int i = 0; i < ROWS * COLUMNS; i++)
         weights[i] = 1 + i % 4;
     footprint.weights = clp_trial_option(trial, "WEIGHTED") ? weights : NULL;
-    clp_pass_shape shape = shape_of(trial, COLUMNS, FOOTPRINT_ROWS);
+    clp_pass_shape shape = shape_of(trial, COLUMNS, ROWS);
     set_footprint(&shape, &footprint);
     return try_each_fold(trial, shape);
 }
