@@ -20,11 +20,27 @@ enum {
     LONGEST_DIRECT_MOMENTS = 80 /* Levels are cheaper for a longer chord. */
 };
 
+/* Consecutive chords of the footprint's list. A link is such a run within one row. */
+typedef struct chord_run {
+    const clp_chord *chords;
+    int64_t count;
+} chord_run;
+
+/*
+ * The chords in a ring's sides move outward from row to row, and so none holds the last. Cut where
+ * they leave the middle row's chords, one part grows downward and the other upward.
+ */
+typedef struct cut {
+    chord_run middle; /* Without a chord, nothing is cut. Each row has as many as this one. */
+    bool keeps_overlap;
+} cut;
+
 /* Writes a kernel's table. With a NULL table it only counts its length and cost. */
 typedef struct writer {
     const clp_kernel *kernel;
     int64_t levels;
     int64_t line_pitch;
+    cut cut;
     int32_t *table;
     int64_t length;
     int64_t cost;
@@ -59,11 +75,35 @@ static void cover(writer *out, int64_t start, int64_t length)
     }
 }
 
-/* Consecutive chords of the footprint's list. A link is such a run within one row. */
-typedef struct chord_run {
-    const clp_chord *chords;
-    int64_t count;
-} chord_run;
+static int32_t end_of(const clp_chord *chord)
+{
+    return chord->start + chord->length;
+}
+
+static bool holds(const clp_chord *big, const clp_chord *small)
+{
+    return big->start <= small->start && end_of(big) >= end_of(small);
+}
+
+/* Returns the chord that is in the same position as `chord`, in a later row of as many. */
+static const clp_chord *partner_in(const chord_run *row, const clp_chord *chord)
+{
+    return row->chords + row->count - 1 - (row->chords + row->count - 1 - chord) % row->count;
+}
+
+/* Returns the part of a chord that the writer's cut keeps, which may be empty. */
+static clp_chord kept_part(const writer *out, const clp_chord *chord)
+{
+    if (out->cut.middle.count == 0)
+        return *chord;
+    const clp_chord *middle = partner_in(&out->cut.middle, chord);
+    const int32_t start = (int32_t)clp_max(chord->start, middle->start);
+    const int32_t end = (int32_t)clp_min(end_of(chord), end_of(middle));
+    if (out->cut.keeps_overlap)
+        return (clp_chord){.start = start, .length = end - start};
+    return (clp_chord){.start = start > chord->start ? chord->start : end,
+                       .length = chord->length - (end - start)};
+}
 
 /* Where places may overlap, the end of a chord is cheaper as one span that reaches further in. */
 static int64_t widened(const writer *out, int64_t length, int64_t chord_length)
@@ -78,36 +118,39 @@ static int64_t widened(const writer *out, int64_t length, int64_t chord_length)
 static void cover_rest(writer *out, const chord_run *outer, const chord_run *inner)
 {
     for (int64_t i = 0; i < outer->count; i++) {
-        const clp_chord *chord = &outer->chords[i];
+        const clp_chord chord = kept_part(out, &outer->chords[i]);
         if (!inner) {
-            cover(out, chord->start, chord->length);
-        } else {
-            const clp_chord *core = &inner->chords[i];
-            const int64_t end = chord->start + chord->length;
-            const int64_t right = widened(out, end - core->start - core->length, chord->length);
-            cover(out, chord->start, widened(out, core->start - chord->start, chord->length));
-            cover(out, end - right, right);
+            cover(out, chord.start, chord.length);
+            continue;
         }
+        const clp_chord core = kept_part(out, &inner->chords[i]);
+        const int64_t right = widened(out, end_of(&chord) - end_of(&core), chord.length);
+        cover(out, chord.start, widened(out, core.start - chord.start, chord.length));
+        cover(out, end_of(&chord) - right, right);
     }
+}
+
+static writer counter_like(const writer *out)
+{
+    return (writer){.kernel = out->kernel, .levels = out->levels, .cut = out->cut};
 }
 
 static int64_t count_places(const writer *out, const chord_run *outer, const chord_run *inner)
 {
-    writer counter = {.kernel = out->kernel, .levels = out->levels};
+    writer counter = counter_like(out);
     cover_rest(&counter, outer, inner);
     return counter.length;
 }
 
-static bool contains(const chord_run *outer, const chord_run *inner)
+static bool contains(const writer *out, const chord_run *outer, const chord_run *inner)
 {
-    bool holds = outer->count == inner->count;
-    for (int64_t i = 0; holds && i < outer->count; i++) {
-        const clp_chord *big = &outer->chords[i];
-        const clp_chord *small = &inner->chords[i];
-        holds =
-            big->start <= small->start && big->start + big->length >= small->start + small->length;
+    bool holds_all = outer->count == inner->count;
+    for (int64_t i = 0; holds_all && i < outer->count; i++) {
+        const clp_chord big = kept_part(out, &outer->chords[i]);
+        const clp_chord small = kept_part(out, &inner->chords[i]);
+        holds_all = holds(&big, &small);
     }
-    return holds;
+    return holds_all;
 }
 
 /* Takes a link off the start of `rest`, or off its end if `direction` is -1. */
@@ -129,7 +172,7 @@ static chord_run take_link(const writer *out, chord_run *rest, int direction)
 /* Returns how many additions the link's result has been through, which bounds its rounding. */
 static int64_t append_link(writer *out, const chord_run *own, const chord_run *last, int64_t growth)
 {
-    const bool extends = last && contains(own, last) && growth < LONGEST_GROWTH &&
+    const bool extends = last && contains(out, own, last) && growth < LONGEST_GROWTH &&
                          count_places(out, own, last) < count_places(out, own, NULL);
     const int64_t places = count_places(out, own, extends ? last : NULL);
     append(out, extends);
@@ -170,11 +213,16 @@ static void append_chains(writer *out, chord_run rest, int direction, int64_t mi
     }
 }
 
+static int64_t mirror_of(const chord_run *layer)
+{
+    return (int64_t)layer->chords[0].row + layer->chords[layer->count - 1].row;
+}
+
 /* Whether the layer is the same upside down. */
 static bool is_symmetric(const chord_run *layer)
 {
     const clp_chord *chords = layer->chords;
-    const int32_t mirror = chords[0].row + chords[layer->count - 1].row;
+    const int64_t mirror = mirror_of(layer);
     for (int64_t top = 0, bottom = layer->count; top < bottom;) {
         int64_t count = 1;
         while (top + count < bottom && chords[top + count].row == chords[top].row)
@@ -191,14 +239,60 @@ static bool is_symmetric(const chord_run *layer)
     return true;
 }
 
+/* This includes the middle row. */
+static chord_run upper_half(const chord_run *layer)
+{
+    chord_run half = {layer->chords, 0};
+    while (half.count < layer->count &&
+           2 * (int64_t)layer->chords[half.count].row <= mirror_of(layer))
+        half.count++;
+    return half;
+}
+
 /* Appends the upper half of a symmetric layer, which stands for the lower one too. */
 static void append_mirrored(writer *out, const chord_run *layer)
 {
-    const int64_t mirror = layer->chords[0].row + layer->chords[layer->count - 1].row;
-    int64_t count = 0;
-    while (count < layer->count && 2 * (int64_t)layer->chords[count].row <= mirror)
-        count++;
-    append_chains(out, (chord_run){layer->chords, count}, 1, mirror);
+    append_chains(out, upper_half(layer), 1, mirror_of(layer));
+}
+
+static chord_run last_row_of(const chord_run *rows)
+{
+    const clp_chord *end = rows->chords + rows->count, *first = end - 1;
+    while (first > rows->chords && first[-1].row == first->row)
+        first--;
+    return (chord_run){first, end - first};
+}
+
+/* Whether each chord overlaps its partner in the middle row, and leaves it on one side at most. */
+static bool can_cut(const chord_run *row, const chord_run *middle)
+{
+    bool can = row->count == middle->count;
+    for (int64_t i = 0; can && i < row->count; i++) {
+        const clp_chord *own = &row->chords[i], *partner = &middle->chords[i];
+        can = own->start < end_of(partner) && end_of(own) > partner->start &&
+              (own->start >= partner->start || end_of(own) <= end_of(partner));
+    }
+    return can;
+}
+
+/* Appends a symmetric layer whose rows are cut, as far up from the middle as they can be. */
+static void append_ring(writer *out, const chord_run *layer)
+{
+    const chord_run half = upper_half(layer), middle = last_row_of(&half);
+    chord_run cap = half;
+    while (cap.count > 0) {
+        const chord_run row = last_row_of(&cap);
+        if (!can_cut(&row, &middle))
+            break;
+        cap.count -= row.count;
+    }
+    const chord_run sides = {half.chords + cap.count, half.count - cap.count};
+    append_chains(out, cap, 1, mirror_of(layer));
+    out->cut = (cut){middle, .keeps_overlap = true};
+    append_chains(out, sides, 1, mirror_of(layer));
+    out->cut.keeps_overlap = false;
+    append_chains(out, (chord_run){sides.chords, sides.count - middle.count}, -1, mirror_of(layer));
+    out->cut = (cut){0};
 }
 
 /* Chords can grow but not shrink, so it may pay to go from both ends toward the longest one. */
@@ -220,17 +314,23 @@ static void append_whole(writer *out, const chord_run *layer)
 
 typedef void layer_writer(writer *out, const chord_run *layer);
 
-static int64_t cost_of(const writer *out, const chord_run *layer, layer_writer *way)
-{
-    writer counter = {.kernel = out->kernel, .levels = out->levels};
-    way(&counter, layer);
-    return counter.cost;
-}
-
 static layer_writer *choose_way(const writer *out, const chord_run *layer)
 {
-    layer_writer *in_two = is_symmetric(layer) ? append_mirrored : append_halves;
-    return cost_of(out, layer, in_two) < cost_of(out, layer, append_whole) ? in_two : append_whole;
+    layer_writer *ways[] = {append_whole, append_halves, NULL};
+    if (is_symmetric(layer)) {
+        const chord_run half = upper_half(layer);
+        ways[1] = append_mirrored;
+        ways[2] = last_row_of(&half).count > 1 ? append_ring : NULL;
+    }
+    layer_writer *best = NULL;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < CLP_COUNT(ways) && ways[i]; i++) {
+        writer counter = counter_like(out);
+        ways[i](&counter, layer);
+        best = counter.cost < least ? ways[i] : best;
+        least = clp_min(least, counter.cost);
+    }
+    return best;
 }
 
 static void append_layer(writer *out, const clp_chord *first, const clp_chord *end)
@@ -267,17 +367,22 @@ static void write_table(const clp_kernel *kernel, const clp_layout *layout, void
     append_all(&out);
 }
 
-/* Tries each number of levels up to a span of `longest`, and returns the cheapest count. */
+/*
+ * Starts with the levels for a span of `longest`, and drops one while that is no dearer. Too few
+ * levels are slow even to count.
+ */
 static writer count_cheapest(const clp_kernel *kernel, int64_t longest)
 {
     writer best = {.kernel = kernel, .levels = 1};
+    for (int64_t span = CLP_LEVEL_RADIX; span <= longest; span *= CLP_LEVEL_RADIX)
+        best.levels++;
     append_all(&best);
-    int64_t levels = 2;
-    for (int64_t span = CLP_LEVEL_RADIX; span <= longest; span *= CLP_LEVEL_RADIX, levels++) {
-        writer counter = {.kernel = kernel, .levels = levels};
-        append_all(&counter);
-        if (counter.cost < best.cost)
-            best = counter;
+    while (best.levels > 1) {
+        writer fewer = {.kernel = kernel, .levels = best.levels - 1};
+        append_all(&fewer);
+        if (fewer.cost > best.cost)
+            break;
+        best = fewer;
     }
     return best;
 }

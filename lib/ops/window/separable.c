@@ -33,7 +33,10 @@ void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule)
     if (shape->x.has_pivot || shape->y.has_pivot)
         clp_text_append(kernel->defines, sizeof kernel->defines, " -DPIVOT=%s_AXIS",
                         shape->x.has_pivot ? "X" : "Y");
-    kernel->long_sums = clp_is_long_sum(kernel, clp_max(shape->x.size, shape->y.size));
+    /* The errors along both axes add up, but a Gaussian's stay far below their worst case. */
+    const bool are_gaussian = shape->x.sigma > 0 || shape->y.sigma > 0;
+    kernel->long_sums = clp_is_long_sum(kernel, are_gaussian ? clp_max(shape->x.size, shape->y.size)
+                                                             : shape->x.size + shape->y.size - 1);
     kernel->blocking = kernel->long_sums ? schedule->long_separable : schedule->separable;
     const int64_t ring_rows = shape->y.size + kernel->blocking.rows - 1;
     kernel->scratch = (clp_scratch_need){
