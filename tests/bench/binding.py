@@ -1,8 +1,8 @@
 """Times the installed Python package beside the bare C call, and checks every result.
 
 The C call has its arguments prepared, and goes to the library that the package carries. The
-package's call is timed with an `output` and, as scipy's is, without one. Small arrays are also given
-to scipy, and a large Sobel to OpenCV.
+package's call is timed with an `output` and, as scipy's is, without one. Small arrays are also
+given to scipy, and a large Sobel to OpenCV.
 """
 
 import argparse

@@ -10,11 +10,12 @@ from numpy.testing import assert_array_equal
 from support import RunScript, heights
 
 import clplace
-from clplace import _prepared, ndimage
+from clplace import _prepared, _small, ndimage
 
 
 @pytest.fixture
 def jobs() -> dict[Any, Any]:
+    _small._calls.clear()
     _prepared._jobs.clear()
     return _prepared._jobs
 

@@ -3,7 +3,6 @@
 
 static const clp_workload workloads[] = {
     {"weights", "3,3", .uses = CLP_FOR_CALIBRATION, .family = CLP_FAMILY_WEIGHTS},
-    {"weights", "5,5", .tuning = "footprint"},
     {"weights", "9,9", .uses = CLP_FOR_CALIBRATION, .family = CLP_FAMILY_WEIGHTS},
     {"weights", "1,151", .tuning = "long_separable"},
     {"weights", "151,1", .tuning = "long_separable"},
