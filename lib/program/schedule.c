@@ -52,6 +52,8 @@ static clp_schedule cpu_schedule(const clp_device_limits *limits)
                                                                  : 16;
     const int pair_bytes = (int)clp_min(2 * (int64_t)register_bytes, WIDEST_VECTOR_BYTES);
     const int pairs = SUMS_IN_FLIGHT * register_bytes / pair_bytes;
+    /* PoCL reports that cache as its local memory. */
+    const int64_t widening = limits->local_bytes >= 1 << 20 ? 2 : 1;
     return (clp_schedule){
         .group_size = 1,
         .separable = {.vector_bytes = pair_bytes, .unroll = pairs, .rows = pairs},
@@ -59,16 +61,17 @@ static clp_schedule cpu_schedule(const clp_device_limits *limits)
                            .unroll = SUMS_IN_FLIGHT,
                            .rows = SUMS_IN_FLIGHT},
         .network = {.vector_bytes = register_bytes, .unroll = 1, .rows = 1},
-        .smooth = {.vector_bytes = pair_bytes, .unroll = 1, .rows = 1},
+        .smooth = {.vector_bytes = 2 * register_bytes, .unroll = 1, .rows = 1},
         .box = {.vector_bytes = pair_bytes, .unroll = 4, .rows = 1},
         .footprint = {.vector_bytes = pair_bytes, .unroll = 4, .rows = pairs},
         .weights = cpu_weights(register_bytes),
         .matmul = cpu_matmul(limits, register_bytes),
-        .widest_strip = 1024,
-        .scratch_bytes = 256 << 10,
+        .widest_strip = 1024 * widening,
+        .scratch_bytes = (256 << 10) * widening,
         .streaming_bytes = 2048,
         .groups_per_unit = 4,
         .elements_per_item = 1 << 16,
+        .specialised_cells = 1 << 18,
     };
 }
 
@@ -95,6 +98,7 @@ static clp_schedule gpu_schedule(const clp_device_limits *limits)
         .scratch_bytes = 16 << 10,
         .groups_per_unit = 16,
         .elements_per_item = 8,
+        .specialised_cells = INT64_MAX,
     };
 }
 

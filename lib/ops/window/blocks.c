@@ -129,7 +129,8 @@ static void take_stack(writer *out, row_reader *rows, int top)
 {
     const row_reader first = rows[top];
     const int64_t column = column_of(&first);
-    stack next = {first.level * out->line_pitch + column, .top = top};
+    stack next = {first.level * out->line_pitch + column * clp_tap_spacing(out->kernel->shape),
+                  .top = top};
     for (row_reader *row = rows + top; row < rows + out->kernel->block_rows; row++) {
         if (column_of(row) != column || row->level != first.level)
             break;
