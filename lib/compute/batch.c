@@ -411,7 +411,8 @@ clplace_status clp_batch_seal(clp_batch *batch)
  */
 static void poll_if_tiny(const clp_batch *batch, cl_event last)
 {
-    const double most_operations = 0x1p20, longest = 100e-6;
+    const double most_operations = 0x1p20;
+    const double longest = 100e-6;
     if (!batch->engine->device->limits.is_cpu || batch->operations > most_operations)
         return;
     const double start = clp_clock_seconds();

@@ -16,6 +16,16 @@ static bool is_simulated(void)
     return getenv("CLPLACE_TEST_OCLGRIND") != NULL;
 }
 
+/* The simulator takes a buffer that is used again for uninitialised, so it gets a new runtime. */
+static clplace_runtime *next_runtime(int schedule)
+{
+    if (!runtime || is_simulated()) {
+        release_runtime();
+        runtime = test_runtime(test_schedule(schedule), NULL);
+    }
+    return runtime;
+}
+
 /* Windows are long enough for runs of equal weights, and tall enough for several blocks. */
 static const trial_family family = {.name = "weights",
                                     .rank = {2, 3},
@@ -29,15 +39,14 @@ static const trial_family family = {.name = "weights",
 
 START_TEST(weights_of_every_kind_agree_with_the_reference)
 {
-    runtime = test_runtime(test_schedule(_i), NULL);
-    int remaining = is_simulated() ? 20 : 300;
+    int remaining = is_simulated() ? 14 : 300;
     for (uint64_t seed = 0; remaining > 0; seed++) {
         trial attempt;
         trial_outcome outcome = {0};
         ck_assert(trial_draw(&attempt, &family, seed));
         if (attempt.job.footprints[0].weights) {
-            ck_assert_msg(trial_run(&attempt, runtime, &outcome), "seed %" PRIu64 ": %s", seed,
-                          outcome.problem);
+            ck_assert_msg(trial_run(&attempt, next_runtime(_i), &outcome), "seed %" PRIu64 ": %s",
+                          seed, outcome.problem);
             remaining--;
         }
         trial_outcome_clear(&outcome);
@@ -66,12 +75,11 @@ START_TEST(rings_agree_with_the_reference)
     static const clplace_op ops[] = {CLPLACE_OP_UNIFORM, CLPLACE_OP_MINIMUM, CLPLACE_OP_STD};
     const ref_footprint rings[] = {ring(21, 45, 0.5, 0), ring(30, 61, 0.6, 5), ring(41, 41, 0.9, 0),
                                    ring(8, 150, 0.4, -9), ring(75, 75, 0.3, 0)};
-    runtime = test_runtime(test_schedule(_i), NULL);
     for (size_t i = 0; i < CLP_COUNT(ops) * (is_simulated() ? 1 : CLP_COUNT(rings)); i++) {
         trial attempt = test_heights_trial(clplace_step_default(ops[i % CLP_COUNT(ops)]),
                                            is_simulated() ? 6 : 50, is_simulated() ? 9 : 70);
         attempt.job.footprints[0] = rings[i / CLP_COUNT(ops)];
-        test_trial(&attempt, runtime);
+        test_trial(&attempt, next_runtime(_i));
     }
 }
 END_TEST

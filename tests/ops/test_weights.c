@@ -161,7 +161,7 @@ START_TEST(very_many_weights_keep_the_bound)
     static const int periods[] = {250001, 997, 3};
     for (size_t i = 0; i < CLP_COUNT(periods) * 2 * CLP_COUNT(shapes); i++) {
         for (int k = 0; k < 250000; k++)
-            weights[k] = (k + 1) % periods[i / 2 / CLP_COUNT(shapes)] ? 0.3 : 0.30001;
+            weights[k] = (k + 1) % periods[i / 2 / CLP_COUNT(shapes)] != 0 ? 0.3 : 0.30001;
         const int64_t *shape = shapes[i / 2 % CLP_COUNT(shapes)];
         trial attempt = correlation(cells, weights, shape[0], shape[1]);
         attempt.job.output_type = i % 2 ? CLPLACE_FLOAT64 : CLPLACE_FLOAT32;

@@ -229,7 +229,8 @@ static bool is_symmetric(const chord_run *layer)
             count++;
         bottom -= count;
         for (int64_t i = 0; i < count; i++) {
-            const clp_chord *own = &chords[top + i], *image = &chords[bottom + i];
+            const clp_chord *own = &chords[top + i];
+            const clp_chord *image = &chords[bottom + i];
             if (image->row != mirror - own->row || image->start != own->start ||
                 image->length != own->length)
                 return false;
@@ -257,7 +258,8 @@ static void append_mirrored(writer *out, const chord_run *layer)
 
 static chord_run last_row_of(const chord_run *rows)
 {
-    const clp_chord *end = rows->chords + rows->count, *first = end - 1;
+    const clp_chord *end = rows->chords + rows->count;
+    const clp_chord *first = end - 1;
     while (first > rows->chords && first[-1].row == first->row)
         first--;
     return (chord_run){first, end - first};
@@ -268,7 +270,8 @@ static bool can_cut(const chord_run *row, const chord_run *middle)
 {
     bool can = row->count == middle->count;
     for (int64_t i = 0; can && i < row->count; i++) {
-        const clp_chord *own = &row->chords[i], *partner = &middle->chords[i];
+        const clp_chord *own = &row->chords[i];
+        const clp_chord *partner = &middle->chords[i];
         can = own->start < end_of(partner) && end_of(own) > partner->start &&
               (own->start >= partner->start || end_of(own) <= end_of(partner));
     }
@@ -278,7 +281,8 @@ static bool can_cut(const chord_run *row, const chord_run *middle)
 /* Appends a symmetric layer whose rows are cut, as far up from the middle as they can be. */
 static void append_ring(writer *out, const chord_run *layer)
 {
-    const chord_run half = upper_half(layer), middle = last_row_of(&half);
+    const chord_run half = upper_half(layer);
+    const chord_run middle = last_row_of(&half);
     chord_run cap = half;
     while (cap.count > 0) {
         const chord_run row = last_row_of(&cap);
@@ -314,23 +318,23 @@ static void append_whole(writer *out, const chord_run *layer)
 
 typedef void layer_writer(writer *out, const chord_run *layer);
 
+static layer_writer *cheaper(const writer *out, const chord_run *layer, layer_writer *one,
+                             layer_writer *other)
+{
+    writer first = counter_like(out);
+    writer second = first;
+    one(&first, layer);
+    other(&second, layer);
+    return second.cost < first.cost ? other : one;
+}
+
 static layer_writer *choose_way(const writer *out, const chord_run *layer)
 {
-    layer_writer *ways[] = {append_whole, append_halves, NULL};
-    if (is_symmetric(layer)) {
-        const chord_run half = upper_half(layer);
-        ways[1] = append_mirrored;
-        ways[2] = last_row_of(&half).count > 1 ? append_ring : NULL;
-    }
-    layer_writer *best = NULL;
-    int64_t least = INT64_MAX;
-    for (size_t i = 0; i < CLP_COUNT(ways) && ways[i]; i++) {
-        writer counter = counter_like(out);
-        ways[i](&counter, layer);
-        best = counter.cost < least ? ways[i] : best;
-        least = clp_min(least, counter.cost);
-    }
-    return best;
+    const bool mirrors = is_symmetric(layer);
+    layer_writer *best =
+        cheaper(out, layer, append_whole, mirrors ? append_mirrored : append_halves);
+    const chord_run half = upper_half(layer);
+    return mirrors && last_row_of(&half).count > 1 ? cheaper(out, layer, best, append_ring) : best;
 }
 
 static void append_layer(writer *out, const clp_chord *first, const clp_chord *end)

@@ -90,7 +90,7 @@ static clplace_status prepare_footprint(clp_stage *stage, const clp_stage_reques
     CLP_TRY(clp_footprint_read(&stage->footprint, step, request->axes, request->space, reversed));
     if (stage->fold == CLP_FOLD_RANK)
         CLP_TRY(prepare_ranks(stage, request));
-    CLP_TRY(clp_weights_simplify(stage));
+    CLP_TRY(clp_weights_simplify(stage, count_long_axes(stage, stage->rank) <= 1));
     stage->has_footprint = !is_separable(stage);
     if (stage->has_footprint)
         return CLPLACE_OK;

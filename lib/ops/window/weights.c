@@ -12,14 +12,6 @@
 /* Factors become whole numbers if they then stay below this, so that a float holds them. */
 #define LARGEST_WHOLE_FACTOR 0x1p24
 
-static int count_long_axes(const clp_stage *stage)
-{
-    int count = 0;
-    for (int axis = 0; axis < stage->rank; axis++)
-        count += stage->windows[axis].size > 1;
-    return count;
-}
-
 static bool is_flat(const clp_footprint *footprint)
 {
     for (int64_t i = 1; i < footprint->cell_count; i++) {
@@ -219,16 +211,17 @@ static clplace_status factorise(clp_stage *stage)
     return CLPLACE_OK;
 }
 
-clplace_status clp_weights_simplify(clp_stage *stage)
+clplace_status clp_weights_simplify(clp_stage *stage, bool is_line)
 {
     const clp_footprint *footprint = &stage->footprint;
+    if (!footprint->weights)
+        return CLPLACE_OK;
     double magnitude = 0;
-    for (int64_t i = 0; footprint->weights && i < footprint->cell_count; i++)
+    for (int64_t i = 0; i < footprint->cell_count; i++)
         magnitude += fabs(footprint->weights[i]);
     /* The stage refuses weights that are not finite. */
-    if (magnitude == 0 || !isfinite(magnitude))
+    if (!isfinite(magnitude))
         return CLPLACE_OK;
-    const bool is_line = count_long_axes(stage) <= 1;
     if (is_flat(footprint) && (footprint->is_box || !is_line)) {
         flatten(stage);
         return CLPLACE_OK;
