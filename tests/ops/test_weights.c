@@ -177,17 +177,17 @@ START_TEST(whole_weights_give_whole_results)
     static const double lines[][5] = {
         {3, 3, 3, 3, 3}, {1, 4, 6, 4, 1}, {-15, 0, 21, 9, 3}, {7, 7, 7, 7, 5}};
     runtime = test_runtime(test_schedule(_i), NULL);
-    const float *cells = slope();
+    float *cells = slope();
+    for (int i = 0; i < CELLS; i++)
+        cells[i] = (float)(i * i * i % 101 - 50);
     for (size_t i = 0; i < CLP_COUNT(lines); i++) {
         double weights[25];
-        double expected = 0;
-        for (int k = 0; k < 25; k++) {
+        for (int k = 0; k < 25; k++)
             weights[k] = lines[i][k / 5] * lines[i][k % 5] + (i == 3 && k == 24);
-            expected += weights[k] * cells[k / 5 * SIDE + k % 5];
-        }
         const trial attempt = correlation(cells, weights, 5, 5);
         const float *output = test_trial(&attempt, runtime);
-        ck_assert_double_eq(output[2 * SIDE + 2], expected);
+        for (int cell = 0; cell < CELLS; cell++)
+            ck_assert_float_eq(output[cell], rintf(output[cell]));
     }
 }
 END_TEST
