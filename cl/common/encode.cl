@@ -148,9 +148,33 @@ INLINE void write_element(__global uchar *elements, long i, int type, cell value
     write_integer(elements, i, type, value, job);
 }
 
-INLINE cell result(__global const cell *source, __global const cell *original, long i,
-                   const clp_conversion *job)
+/*
+ * Rounding a difference to a float could put it on a tie between two integers. So an inexact one
+ * becomes the neighbouring float whose last bit is set, which is no tie.
+ */
+INLINE cell subtract_for_integer(cell a, cell b)
 {
+    const cell difference = subtract(a, b);
+#if CELL_BITS == 32
+    const float taken = a - difference;
+    const float error = (a - (difference + taken)) + (taken - b);
+    const uint odd = (as_uint(difference) - ((error > 0) != (difference > 0))) | 1;
+    return (error > 0) | (error < 0) ? as_float(odd) : difference;
+#else
+    return difference;
+#endif
+}
+
+INLINE bool needs_tie_check(int type, const clp_conversion *job)
+{
+    return CELL_BITS == 32 && type <= CLP_UINT16 && job->subtracts;
+}
+
+INLINE cell result(__global const cell *source, __global const cell *original, long i,
+                   bool checks_ties, const clp_conversion *job)
+{
+    if (checks_ties)
+        return subtract_for_integer(original[i], source[i]);
     const cell difference = subtract(original[i], source[i]);
     return job->subtracts ? difference : source[i];
 }
@@ -169,7 +193,7 @@ INLINE void report_kept(const clp_conversion *job, const clp_kept_box *kept,
     FOR_ELEMENTS (i, job) {
         if (i >= run.end)
             run = find_run(kept, i);
-        const cell value = result(source, original, i, job);
+        const cell value = result(source, original, i, needs_tie_check(job->type, job), job);
         any_missing |= run.is_kept & IS_MISSING(value);
         count += run.is_kept & is_clipped(value, job->type);
     }
@@ -179,6 +203,18 @@ INLINE void report_kept(const clp_conversion *job, const clp_kept_box *kept,
         add_to_counter(clipped, count);
 }
 
+INLINE void write_all(const clp_conversion *job, int type, bool checks_ties,
+                      __global const cell *source, __global const cell *original,
+                      __global uchar *elements, int *any_missing, int *any_clipped)
+{
+    FOR_ELEMENTS (i, job) {
+        const cell value = result(source, original, i, checks_ties, job);
+        *any_missing |= IS_MISSING(value);
+        *any_clipped |= is_clipped(value, type);
+        write_element(elements, i, type, value, job);
+    }
+}
+
 __kernel void encode(const clp_conversion job, const clp_kept_box kept,
                      __global const cell *restrict source, __global const cell *restrict original,
                      __global uchar *restrict elements, __global uchar *restrict mask,
@@ -186,16 +222,15 @@ __kernel void encode(const clp_conversion job, const clp_kept_box kept,
 {
     int any_missing = 0, any_clipped = 0;
     WITH_CONSTANT_TYPE (type, job.type) {
-        FOR_ELEMENTS (i, &job) {
-            const cell value = result(source, original, i, &job);
-            any_missing |= IS_MISSING(value);
-            any_clipped |= is_clipped(value, type);
-            write_element(elements, i, type, value, &job);
-        }
+        /* The check has a loop of its own, so that it costs other jobs nothing. */
+        if (needs_tie_check(type, &job))
+            write_all(&job, type, true, source, original, elements, &any_missing, &any_clipped);
+        else
+            write_all(&job, type, false, source, original, elements, &any_missing, &any_clipped);
     }
     if (job.has_mask) {
         FOR_ELEMENTS (i, &job) {
-            const cell value = result(source, original, i, &job);
+            const cell value = result(source, original, i, false, &job);
             mask[i] = IS_MISSING(value);
         }
     }

@@ -23,6 +23,20 @@ START_TEST(ties_round_to_even)
 }
 END_TEST
 
+/* As floats, all three residuals would round to a tie. */
+START_TEST(a_residual_is_rounded_only_once)
+{
+    runtime = test_runtime(test_schedule(_i), NULL);
+    const float cells[] = {-1e-5F, 1000.5F, 1e-5F, 1001.5F, 1e-5F, 1e-5F, 1000.5F};
+    const int16_t expected[] = {0, 1001, 0, 1001, 0, 0, 1000};
+    trial attempt =
+        test_row_trial((clplace_step)STEP(MINIMUM, .size = EACH(2)), CLPLACE_FLOAT32, cells, 7);
+    attempt.job.output_type = CLPLACE_INT16;
+    attempt.job.residual = true;
+    assert_same_bytes(test_trial(&attempt, runtime), expected, sizeof expected);
+}
+END_TEST
+
 START_TEST(integers_saturate)
 {
     runtime = test_runtime(test_schedule(_i), NULL);
@@ -174,6 +188,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release_runtime);
     add_schedule_test(tests, ties_round_to_even);
+    add_schedule_test(tests, a_residual_is_rounded_only_once);
     add_schedule_test(tests, integers_saturate);
     add_schedule_test(tests, sigma_0_and_size_1_copy_every_bit);
     add_schedule_test(tests, a_valid_result_steps_aside_from_nodata);
