@@ -27,7 +27,10 @@ variants = executable('test_variants', 'test_variants.c', dependencies: support_
 test('variants', variants, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
 sorted_ranks = executable('test_sorted_ranks', 'test_sorted_ranks.c', dependencies: support_dep)
 test('sorted_ranks', sorted_ranks, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
+footprints = executable('test_footprints', 'test_footprints.c', dependencies: support_dep)
+test('footprints', footprints, suite: ['ops', 'values'], env: test_env, kwargs: test_options)
 ops_env += {
+  'CLPLACE_TEST_FOOTPRINTS': footprints.full_path(),
   'CLPLACE_TEST_VARIANTS': variants.full_path(),
   'CLPLACE_TEST_LONG_GAUSSIANS': long_gaussians.full_path(),
   'CLPLACE_TEST_SORTED_RANKS': sorted_ranks.full_path(),
@@ -40,7 +43,7 @@ test(
   executable('test_oclgrind', 'test_oclgrind.c', dependencies: support_dep),
   suite: ['oclgrind', 'slow'],
   priority: 5,
-  depends: [run_trials, long_gaussians, variants, sorted_ranks, clplace_program],
+  depends: [run_trials, long_gaussians, variants, sorted_ranks, footprints, clplace_program],
   env: ops_env + (oclgrind.found() ? {'CLPLACE_TEST_OCLGRIND': oclgrind.full_path()} : {}),
   kwargs: test_options,
 )

@@ -108,6 +108,17 @@ START_TEST(finds_nothing_wrong_in_sorted_ranks)
 }
 END_TEST
 
+START_TEST(finds_nothing_wrong_in_weights_and_rings)
+{
+    build_with(QUIET, "optimised");
+    const test_process run =
+        TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--data-races", "--uniform-writes",
+                 "--check-api", "--max-errors", "3", test_variable("CLPLACE_TEST_FOOTPRINTS"));
+    ck_assert_msg(run.status == 0, "%.3000s", run.err);
+    assert_contains(run.err, "test_footprints\n100%: Checks: 2, Failures: 0");
+}
+END_TEST
+
 START_TEST(finds_nothing_wrong_in_elementwise_kernels)
 {
     build_with(UNOPTIMISED, "unoptimised");
@@ -161,6 +172,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, finds_nothing_wrong_in_the_variants);
     tcase_add_test(tests, finds_nothing_wrong_in_sorted_ranks);
     tcase_add_test(tests, finds_nothing_wrong_in_elementwise_kernels);
+    tcase_add_test(tests, finds_nothing_wrong_in_weights_and_rings);
     tcase_add_test(tests, finds_nothing_wrong_in_the_other_operations);
     add_table_test(tests, finds_no_race_or_stray_access, rounds);
     add_table_test(tests, finds_no_uninitialised_value, rounds);

@@ -48,6 +48,8 @@ static clp_kernel fit_kernel(const clp_schedule *schedule, const clp_pass_shape 
     clp_kernel kernel = {.shape = shape, .type = type};
     if (shape->fold == CLP_FOLD_RANK)
         clp_fit_rank(&kernel, schedule);
+    else if (shape->footprint && shape->footprint->weights)
+        clp_fit_blocks(&kernel, schedule);
     else if (!shape->x.weights && !shape->y.weights)
         clp_fit_chords(&kernel, schedule);
     else if (!clp_fit_smooth(&kernel, schedule))

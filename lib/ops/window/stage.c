@@ -1,5 +1,7 @@
 #include "ops/window/stage.h"
 
+#include "ops/window/weights.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -88,6 +90,7 @@ static clplace_status prepare_footprint(clp_stage *stage, const clp_stage_reques
     CLP_TRY(clp_footprint_read(&stage->footprint, step, request->axes, request->space, reversed));
     if (stage->fold == CLP_FOLD_RANK)
         CLP_TRY(prepare_ranks(stage, request));
+    CLP_TRY(clp_weights_simplify(stage, count_long_axes(stage, stage->rank) <= 1));
     stage->has_footprint = !is_separable(stage);
     if (stage->has_footprint)
         return CLPLACE_OK;
@@ -181,7 +184,7 @@ static void reverse_order(clp_stage *stage)
 
 static void finish_stage(clp_stage *stage, const clp_step *step)
 {
-    bool copies = !stage->has_footprint && stage->exponent == 0;
+    bool copies = !stage->has_footprint && stage->exponent == 0 && stage->flat_weight == 1;
     for (const clp_window *window = stage->windows; window < stage->windows + stage->rank;
          window++) {
         if (clp_window_is_identity(window))
@@ -206,6 +209,8 @@ clplace_status clp_stage_prepare(clp_stage *stage, const clp_stage_request *requ
                          .policy = (clplace_nan_policy)step->nan_policy,
                          .keeps_holes = step->nan_policy == CLPLACE_NAN_OMIT,
                          .filled_copy = request->filled_copy,
+                         .flat_weight = 1,
+                         .flat_cells = 1,
                          .rank = request->space->rank,
                          .channels = request->channels};
     const bool is_difference =
