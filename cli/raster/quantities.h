@@ -18,7 +18,8 @@ typedef struct cli_cell_use {
     const cli_ground *ground;
 } cli_cell_use;
 
-/* As cli_quantity_compare(), but with a `ground`, a band that names no unit has that of the ground.
+/*
+ * As cli_quantity_compare(), but with a `ground`, a band that names no unit has that of the ground.
  */
 cli_difference cli_quantity_compare_on(const cli_ground *ground, const cli_quantity *a,
                                        const cli_quantity *b);

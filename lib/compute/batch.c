@@ -12,7 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One fill of 2 GiB or more has hung NVIDIA's driver. This is a multiple of every pattern's size.
+/*
+ * One fill of 2 GiB or more has hung NVIDIA's driver. This is a multiple of every pattern's size.
  */
 enum {
     MOST_FILL_BYTES = 1 << 30
@@ -407,7 +408,8 @@ clplace_status clp_batch_seal(clp_batch *batch)
     return clp_batch_read(batch, batch->flags, &batch->submission->raised, sizeof(cl_int));
 }
 
-/* Waking a thread that sleeps takes longer than a CPU needs for a tiny batch, so this stays awake.
+/*
+ * Waking a thread that sleeps takes longer than a CPU needs for a tiny batch, so this stays awake.
  */
 static void poll_if_tiny(const clp_batch *batch, cl_event last)
 {

@@ -83,7 +83,8 @@ typedef struct clp_node_tile {
     const clp_inline_conversion *conversion; /* See `converts`. */
 } clp_node_tile;
 
-/* A reduction turns each tile into one partial result. They are merged in the order of the tiles.
+/*
+ * A reduction turns each tile into one partial result. They are merged in the order of the tiles.
  */
 typedef struct clp_reduction {
     size_t partial_size;

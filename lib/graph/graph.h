@@ -110,7 +110,8 @@ clplace_status clp_graph_output(clplace_graph *graph, clp_output output);
 clplace_status clp_graph_find(const clplace_graph *graph, clplace_node handle,
                               const clp_node **node);
 
-/* The size in metres of a cell along one of the caller's axes; 0 if the axis is not on the ground.
+/*
+ * The size in metres of a cell along one of the caller's axes; 0 if the axis is not on the ground.
  */
 double clp_cell_size(const clp_geometry *geometry, int axis);
 

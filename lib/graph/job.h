@@ -143,7 +143,8 @@ static inline const clp_reduction *clp_node_reduction(const clp_node *node)
     return node->descriptor ? node->descriptor->reduction : NULL;
 }
 
-/* Whether the node's own results are elements, which must be decoded for a node that takes cells.
+/*
+ * Whether the node's own results are elements, which must be decoded for a node that takes cells.
  */
 static inline bool clp_node_gives_elements(const clp_node *node)
 {

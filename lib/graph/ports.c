@@ -270,7 +270,8 @@ static void move_ground_last(const clp_geometry *geometry, int rank, int *order)
         order[places[clp_cell_size(geometry, given[i]) > 0]++] = given[i];
 }
 
-/* The short axes after the last long one move to the front, as a picture's colours become planes.
+/*
+ * The short axes after the last long one move to the front, as a picture's colours become planes.
  */
 static void move_short_axes_first(const clp_view *view, int *order)
 {

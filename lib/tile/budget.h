@@ -39,7 +39,8 @@ clplace_status clp_budget_fit(const clp_budget *budget, const clp_region *tile,
  */
 clplace_status clp_budget_find_typical(const clp_budget *budget, clp_region *tile);
 
-/* Whether an input should stay on the device from tile to tile, because this one needs all of it.
+/*
+ * Whether an input should stay on the device from tile to tile, because this one needs all of it.
  */
 bool clp_budget_keeps(const clp_budget *budget, int operand, const clp_region *tile);
 

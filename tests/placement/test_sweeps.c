@@ -1,4 +1,5 @@
-/* Wide separable windows run in sweeps through scratch files, with the results of the whole array.
+/*
+ * Wide separable windows run in sweeps through scratch files, with the results of the whole array.
  */
 #include "support/streams.h"
 
@@ -46,8 +47,8 @@ static clplace_runtime *watched_runtime(clplace_schedule schedule, const char *l
 
 /* clang-format off */
 static const trial_family families[] = {
-    {"planes",  {2, 2}, {50, 150}, {45, 70}, 9000,  {33, 45}, {33, 45}, 100, {1, 2}},
-    {"volumes", {3, 4}, {16, 30},  {8, 20},  12000, {11, 15}, {9, 15},  100, {1, 1}},
+    {"planes",  {2, 2}, {50, 150}, {45, 70}, 9000,  {33, 45}, {33, 45}, 100, {1, 2}, false},
+    {"volumes", {3, 4}, {16, 30},  {8, 20},  12000, {11, 15}, {9, 15},  100, {1, 1}, false},
 };
 /* clang-format on */
 

@@ -58,7 +58,8 @@ static char **with_input_item(char **options, const char *key, GDALDatasetH inpu
     return value ? cli_gdal_with_default(options, key, value) : options;
 }
 
-/* GDAL describes an axis as {SIZE,TYPE}. A classic file has only the first six of netCDF's types.
+/*
+ * GDAL describes an axis as {SIZE,TYPE}. A classic file has only the first six of netCDF's types.
  */
 static bool has_netcdf4_axis(GDALDatasetH input)
 {

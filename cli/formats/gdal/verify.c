@@ -298,7 +298,8 @@ static bool is_too_far(const reading *self, int index)
     return row * sample->width > MOST_DECODED_CELLS;
 }
 
-/* The driver of Esri grids reports a full disk. That of PNG may overlook it as it closes the file.
+/*
+ * The driver of Esri grids reports a full disk. That of PNG may overlook it as it closes the file.
  */
 static clplace_status check_end(const reading *self)
 {

@@ -21,7 +21,8 @@ enum {
     STORING_COST = 48, /* Writing a plane of parts and reading it costs about this many taps. */
     LONGEST_RUN = 128,
     TAP_OPERATIONS = 12,
-    /* On a CPU, a unit is long in the direction of its taps, so that its cells share their parts.
+    /*
+     * On a CPU, a unit is long in the direction of its taps, so that its cells share their parts.
      */
     CPU_WIDE_STRIP = 2048,
     CPU_NARROW_STRIP = 256,

@@ -426,7 +426,8 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
     const bool takes_cells = folds_moments && !footprint && shape->x.size <= LONGEST_DIRECT_MOMENTS;
     const writer counted = count_cheapest(kernel, takes_cells ? 1 : shape->x.size);
     const int64_t lines = clp_lines_at_once(kernel, schedule);
-    /* A total takes a chain in parts of `lines` links, and leaves the rest of the error to those.
+    /*
+     * A total takes a chain in parts of `lines` links, and leaves the rest of the error to those.
      */
     const int64_t parts = counted.links / lines + 2 * counted.chains;
     kernel->long_sums = clp_is_long_sum(kernel, footprint ? 2 * parts : shape->y.size);

@@ -13,124 +13,11 @@ _Static_assert((int)CLP_REFLECT == CLPLACE_MODE_REFLECT &&
 enum {
     /* Writing past the cache pays only if most cache lines are written whole. */
     UNCACHED_RUN_BYTES = 512,
-    /*
-     * This is a core's share of the last-level cache. A ring that fits there is cheaper than a
-     * second pass.
-     */
-    STREAMED_RING_BYTES = 5 << 20,
     /* This is half of the constant memory that every device has. */
     CONSTANT_TABLE_BYTES = 32 << 10
 };
 
-/* A pass fitted to a kernel and a device. */
-typedef struct fitted_pass {
-    clp_kernel kernel;
-    bool is_paired;
-    int vector;
-    clp_layout layout;
-} fitted_pass;
-
-/* A pair of sums takes two registers, so fewer fit: six with AVX-512's 32, or else half as many. */
-static clp_schedule schedule_for_pairs(clp_schedule schedule)
-{
-    clp_blocking *sliding[] = {&schedule.separable, &schedule.long_separable};
-    for (size_t i = 0; i < CLP_COUNT(sliding); i++) {
-        const int quarters = sliding[i]->vector_bytes == 64 && sliding[i]->unroll == 8 ? 3 : 2;
-        sliding[i]->unroll = sliding[i]->unroll * quarters / 4;
-        sliding[i]->rows = sliding[i]->rows * quarters / 4;
-    }
-    return schedule;
-}
-
-static clp_kernel fit_kernel(const clp_schedule *schedule, const clp_pass_shape *shape,
-                             clp_cell_type type)
-{
-    clp_kernel kernel = {.shape = shape, .type = type};
-    if (shape->fold == CLP_FOLD_RANK)
-        clp_fit_rank(&kernel, schedule);
-    else if (shape->footprint && shape->footprint->weights)
-        clp_fit_blocks(&kernel, schedule);
-    else if (!shape->x.weights && !shape->y.weights)
-        clp_fit_chords(&kernel, schedule);
-    else if (!clp_fit_smooth(&kernel, schedule))
-        clp_fit_separable(&kernel, schedule);
-    return kernel;
-}
-
-static clp_kernel fit_paired_kernel(const clp_schedule *schedule, const clp_pass_shape *shape,
-                                    clp_cell_type type)
-{
-    const clp_schedule halved = schedule_for_pairs(*schedule);
-    clp_kernel kernel = fit_kernel(&halved, shape, type);
-    kernel.scratch.extra_parts = 1;
-    kernel.cost = (clp_cell_cost){2 * kernel.cost.input, 2 * kernel.cost.output};
-    return kernel;
-}
-
-static clp_pass_axis x_axis_of(const clp_pass_shape *shape)
-{
-    const int64_t spacing = clp_tap_spacing(shape);
-    return (clp_pass_axis){shape->width, (shape->x.size - 1) * spacing + 1,
-                           shape->x.before * spacing, shape->x.mode};
-}
-
-static fitted_pass fit_pass(const clp_planes *planes, const clp_pass_shape *shape,
-                            clp_cell_type type, bool is_paired)
-{
-    const clp_engine *engine = planes->batch->engine;
-    fitted_pass p = {(is_paired ? fit_paired_kernel : fit_kernel)(&engine->schedule, shape, type),
-                     .is_paired = is_paired};
-    const clp_blocking *blocking = &p.kernel.blocking;
-    p.vector = type == CLP_CELL_INTEGER ? 1 : (int)clp_max(blocking->vector_bytes / type, 1);
-    const int64_t at_once = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size;
-    const int64_t multiple = clp_max(p.kernel.strip_multiple, 1);
-    const clp_layout_request request = {
-        .width = shape->width,
-        .height = shape->height,
-        .planes = shape->planes,
-        .window_width = x_axis_of(shape).window,
-        .window_height = shape->y.size,
-        .cell_bytes = type,
-        .vector = p.vector,
-        .lines_at_once = clp_lines_at_once(&p.kernel, &engine->schedule),
-        .strip_step = clp_max(at_once / multiple, 1) * multiple,
-        .scratch = p.kernel.scratch,
-        .cost = p.kernel.cost,
-        .forces_spill = shape->forces_spill,
-    };
-    p.layout = clp_layout_choose(engine, &request);
-    return p;
-}
-
-static bool fits(const clp_planes *planes, const fitted_pass *p)
-{
-    const clp_schedule *schedule = &planes->batch->engine->schedule;
-    const bool streams = clp_schedule_is_for_cpu(schedule) && p->kernel.scratch.ring_may_stream &&
-                         p->layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
-    return (!p->layout.spills || streams) && !p->layout.exceeds_loop_limit;
-}
-
-bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape)
-{
-    const fitted_pass p = fit_pass(planes, shape, planes->type, false);
-    return fits(planes, &p);
-}
-
-bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape)
-{
-    return fit_pass(planes, shape, planes->type, false).layout.spills;
-}
-
-bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape)
-{
-    if (shape->footprint || !clp_planes_may_specialise(planes))
-        return false;
-    const fitted_pass p = fit_pass(planes, shape, planes->type, true);
-    return p.kernel.family != CLP_FAMILY_SMOOTH && fits(planes, &p);
-}
-
-/* A pass that only picks cells needs no floats, and a vector holds more of the caller's integers.
- */
+/* A pass that only picks cells needs no floats, and a vector holds more small integers. */
 static clp_cell_type choose_type(const clp_planes *planes, const clp_pass_shape *shape,
                                  const clp_inline_conversion *conversion)
 {
@@ -138,11 +25,12 @@ static clp_cell_type choose_type(const clp_planes *planes, const clp_pass_shape 
         shape->fold == CLP_FOLD_MOMENTS)
         return planes->type;
     const clp_cell_type narrow = (clp_cell_type)clplace_type_size(conversion->source.type);
-    const clp_kernel kernel = fit_kernel(&planes->batch->engine->schedule, shape, narrow);
-    return kernel.family == CLP_FAMILY_RANK_SEARCH ? planes->type : narrow;
+    return clp_pass_fit(planes, shape, narrow, false).kernel.family == CLP_FAMILY_RANK_SEARCH
+               ? planes->type
+               : narrow;
 }
 
-static clplace_status upload_table(clp_batch *batch, const fitted_pass *p, cl_mem *table)
+static clplace_status upload_table(clp_batch *batch, const clp_fitted_pass *p, cl_mem *table)
 {
     const int64_t bytes = p->kernel.table_bytes;
     if (clp_batch_is_dry_run(batch))
@@ -154,13 +42,14 @@ static clplace_status upload_table(clp_batch *batch, const fitted_pass *p, cl_me
     return clp_batch_table(batch, contents, bytes, table);
 }
 
-static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, const fitted_pass *p)
+static clp_pass describe(const clp_planes *planes, const clp_pass_data *data,
+                         const clp_fitted_pass *p)
 {
     const clp_pass_shape *shape = p->kernel.shape;
     const int64_t target_bytes =
         data->conversion ? (int64_t)clplace_type_size(data->conversion->target.type) : planes->type;
     clp_pass pass = {
-        .x = x_axis_of(shape),
+        .x = clp_pass_x_axis(shape),
         .y = {shape->height, shape->y.size, shape->y.before, shape->y.mode},
         .strip = p->layout.strip,
         .band = p->layout.band,
@@ -193,26 +82,27 @@ static clp_pass describe(const clp_planes *planes, const clp_pass_data *data, co
     return pass;
 }
 
-static bool is_narrow(const fitted_pass *p)
+static bool is_narrow(const clp_fitted_pass *p)
 {
     return p->kernel.type < CLP_CELL_FLOAT;
 }
 
-static bool is_unsigned(const fitted_pass *p, const clp_pass_data *data)
+static bool is_unsigned(const clp_fitted_pass *p, const clp_pass_data *data)
 {
     return is_narrow(p) && !clp_number_fits(-1, data->conversion->source.type);
 }
 
-/* Narrow cells are signed, so unsigned elements are moved down by half their range: see access.clh.
+/*
+ * Narrow cells are signed, so unsigned elements are moved down by half their range: see access.clh.
  */
-static clp_cell border_of(const fitted_pass *p, const clp_pass_data *data)
+static clp_cell border_of(const clp_fitted_pass *p, const clp_pass_data *data)
 {
     const int offset = is_unsigned(p, data) ? 1 << (8 * p->kernel.type - 1) : 0;
     return clp_cell_from(p->kernel.type, data->border - offset);
 }
 
 static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *planes,
-                          const fitted_pass *p, const clp_pass_data *data)
+                          const clp_fitted_pass *p, const clp_pass_data *data)
 {
     const clp_kernel *kernel = &p->kernel;
     const clp_fold fold = kernel->shape->fold;
@@ -238,7 +128,7 @@ static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *plan
         clp_text_append(options, CLP_OPTIONS_SIZE, " -DCHANNELS=%d", (int)kernel->shape->channels);
 }
 
-static clp_work work_of(const fitted_pass *p, const clp_pass_data *data)
+static clp_work work_of(const clp_fitted_pass *p, const clp_pass_data *data)
 {
     const clp_pass_shape *shape = p->kernel.shape;
     const double row_cells = (double)shape->width * (double)shape->planes;
@@ -262,7 +152,7 @@ clplace_status clp_pass_enqueue(clp_planes *planes, const clp_pass_shape *shape,
                                 const clp_pass_data *data)
 {
     const clp_cell_type type = choose_type(planes, shape, data->conversion);
-    const fitted_pass p = fit_pass(planes, shape, type, data->take == CLP_TAKE_PAIR);
+    const clp_fitted_pass p = clp_pass_fit(planes, shape, type, data->take == CLP_TAKE_PAIR);
     const clp_layout *layout = &p.layout;
     if (layout->exceeds_loop_limit)
         return clp_fail(CLPLACE_ERROR_UNSUPPORTED, CLPLACE_LAYER_OPENCL, 0,

@@ -19,7 +19,8 @@ typedef struct clp_rank_outline {
     int64_t volumes;
     /* So many cells enter the window when it moves by one along each axis. */
     int64_t edges[CLP_RANK_AXES];
-    /* A round window has just the cells whose squared distances from its middle lie between these.
+    /*
+     * A round window has just the cells whose squared distances from its middle lie between these.
      */
     bool is_round;
     int64_t nearest, farthest;

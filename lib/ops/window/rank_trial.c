@@ -1,4 +1,5 @@
-/* The trial of cl/rank/sorted_rank.cl: medians of a volume with a hole, in tiles with ragged edges.
+/*
+ * The trial of cl/rank/sorted_rank.cl: medians of a volume with a hole, in tiles with ragged edges.
  */
 #include "compute/trial.h"
 #include "ops/window/rank_sorted.h"

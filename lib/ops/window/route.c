@@ -3,8 +3,7 @@
 #include "cl/common/arguments.h"
 #include "ops/window/pass.h"
 #include "ops/window/rank_sorted.h"
-
-#include <math.h>
+#include "ops/window/scaling.h"
 
 /*
  * Moments scale their cells by this, so that neither a difference nor a sum of three differences
@@ -122,105 +121,46 @@ static route choose_route(const clp_stage *stage, const clp_planes *planes, cons
     return chosen;
 }
 
-/* The factors by which one or more passes multiply their input. */
-typedef struct gain {
-    double sum;       /* This is the sum of the weights. */
-    double magnitude; /* This is the sum of the weights' magnitudes. */
-    double unit; /* The true weights have been multiplied by this, which includes a mean's count. */
-    /* An infinite input becomes this: NaN under weights of both signs, and 0 under no weight. */
-    double infinite;
-} gain;
-
-static gain times(gain a, gain b)
+/* Runs one pass from data.source to data.target. The rest of `data` holds for the whole route. */
+static clplace_status enqueue_pass(const route *chosen, clp_planes *planes, int index,
+                                   clp_pass_data data)
 {
-    const double infinite = a.infinite == 0 || b.infinite == 0 ? 0 : a.infinite * b.infinite;
-    return (gain){a.sum * b.sum, a.magnitude * b.magnitude, a.unit * b.unit, infinite};
-}
-
-static gain gain_of_list(const double *weights, int64_t count)
-{
-    if (!weights && count > 0)
-        return (gain){(double)count, (double)count, (double)count, INFINITY};
-    long double sum = 0;
-    double magnitude = 0;
-    double infinite = 0;
-    for (int64_t i = 0; i < count; i++) {
-        sum += weights[i];
-        magnitude += fabs(weights[i]);
-        infinite += weights[i] == 0 ? 0 : copysign(INFINITY, weights[i]);
-    }
-    return (gain){(double)sum, fmax(magnitude, 1), 1, infinite};
-}
-
-static gain gain_of(const clp_pass_shape *pass)
-{
-    if (pass->footprint)
-        return gain_of_list(pass->footprint->weights, pass->footprint->cell_count);
-    gain both = times(gain_of_list(pass->x.weights, pass->x.size),
-                      gain_of_list(pass->y.weights, pass->y.size));
-    if (pass->x.has_pivot || pass->y.has_pivot)
-        both.sum = 0;
-    return both;
-}
-
-/*
- * Returns the constant border's value after the earlier passes, for a pass that reads their sums.
- */
-static double later_border(double cval, int take, const gain *earlier)
-{
-    if ((take != CLP_TAKE_ALL && isnan(cval)) || earlier->infinite == 0)
-        return 0;
-    if (take == CLP_TAKE_VALIDITY)
-        return earlier->sum;
-    return cval * (isinf(cval) ? earlier->infinite : earlier->sum);
-}
-
-/*
- * Sums are scaled only by powers of two until the last pass divides them, so a mean of integers is
- * rounded once and its ties are true ties. Sums of valid cells are left to be divided by a second
- * run, which sums their weights.
- */
-static void scale_sums(const route *chosen, int index, const clp_pass_data *ends, gain *so_far,
-                       clp_pass_data *data)
-{
-    if (index > 0) {
-        data->take = CLP_TAKE_ALL;
-        data->border = later_border((double)ends->border, ends->take, so_far);
-    }
-    *so_far = times(*so_far, gain_of(&chosen->passes[index]));
-    data->scale = ldexp(1, -ilogb(so_far->magnitude) - 2);
-    *so_far = times(*so_far, (gain){data->scale, data->scale, data->scale, INFINITY});
-    const double flat = index == 0 ? chosen->stage->flat_weight : 1;
-    data->scale *= flat;
-    *so_far = times(*so_far, (gain){flat, 1, 1, flat * INFINITY});
-
-    const double unit = ldexp(so_far->unit / chosen->stage->flat_cells, -chosen->stage->exponent);
-    if (index == chosen->count - 1 && ends->take != CLP_TAKE_VALID)
-        data->divisor = ends->take == CLP_TAKE_ALL ? unit : unit / so_far->sum;
+    data.divides_target &= index == chosen->count - 1;
+    data.keeps_holes &= index == chosen->count - 1;
+    if (chosen->stage->fold == CLP_FOLD_SUM)
+        clp_scale_sums(chosen->stage, chosen->passes, chosen->count, index, &data);
+    return clp_pass_enqueue(planes, &chosen->passes[index], &data);
 }
 
 /* Runs the passes from ends->source to ends->target. */
 static clplace_status enqueue_passes(const route *chosen, clp_planes *planes,
                                      const clp_pass_data *ends)
 {
-    cl_mem source = ends->source;
-    gain so_far = {1, 1, 1, INFINITY};
+    clp_pass_data data = *ends;
     for (int i = 0; i < chosen->count; i++) {
-        const bool is_last = i == chosen->count - 1;
-        clp_pass_data data = *ends;
-        data.source = source;
-        data.divides_target &= is_last;
-        data.keeps_holes &= is_last;
-        if (chosen->stage->fold == CLP_FOLD_SUM)
-            scale_sums(chosen, i, ends, &so_far, &data);
-        if (!is_last)
+        data.target = ends->target;
+        if (i < chosen->count - 1)
             CLP_TRY(clp_planes_take(planes, &data.target));
-        CLP_TRY(clp_pass_enqueue(planes, &chosen->passes[i], &data));
+        CLP_TRY(enqueue_pass(chosen, planes, i, data));
         if (i > 0)
-            clp_planes_give(planes, source);
-        source = data.target;
+            clp_planes_give(planes, data.source);
+        data.source = data.target;
     }
     return CLPLACE_OK;
+}
+
+/* Describes the first run of a stage's passes, but for its buffers. */
+static clp_pass_data describe_run(const clp_stage *stage, const clp_node_tile *tile)
+{
+    /* A rank filter always counts the valid cells, and its table of ranks applies the policy. */
+    const bool takes_all =
+        stage->fold != CLP_FOLD_RANK && (!tile->may_miss || stage->policy == CLPLACE_NAN_PROPAGATE);
+    return (clp_pass_data){.conversion = tile->conversion,
+                           .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
+                           .is_mean = stage->is_mean,
+                           .border = stage->cval,
+                           .scale = stage->fold == CLP_FOLD_MOMENTS ? MOMENTS_SCALE : 1,
+                           .divisor = 1};
 }
 
 /*
@@ -256,22 +196,11 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl
         return clp_sorted_rank_enqueue(&sorted, planes, source, tile->output.memory,
                                        tile->may_miss && stage->keeps_holes);
     const route chosen = choose_route(stage, planes, tile->shape);
-    const clplace_nan_policy policy = tile->may_miss ? stage->policy : CLPLACE_NAN_PROPAGATE;
-    /*
-     * A rank filter always counts the valid cells, and its table of ranks applies the NaN policy.
-     */
-    const bool takes_all = policy == CLPLACE_NAN_PROPAGATE && stage->fold != CLP_FOLD_RANK;
-    clp_pass_data ends = {.source = source,
-                          .target = tile->output.memory,
-                          .original = tile->inputs[0].memory,
-                          .dividend = source, /* Any buffer serves until there is a dividend. */
-                          .conversion = tile->conversion,
-                          .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
-                          .is_mean = stage->is_mean,
-                          .border = stage->cval,
-                          .scale = stage->fold == CLP_FOLD_MOMENTS ? MOMENTS_SCALE : 1,
-                          .divisor = 1};
-    const bool divides = stage->fold == CLP_FOLD_SUM && !takes_all;
+    clp_pass_data ends = describe_run(stage, tile);
+    ends.source = ends.dividend = source; /* Any buffer serves until there is a dividend. */
+    ends.target = tile->output.memory;
+    ends.original = tile->inputs[0].memory;
+    const bool divides = tile->may_miss && clp_route_sums_weights(stage);
     if (divides && chosen.count == 1 && clp_pass_takes_pairs(planes, &chosen.passes[0])) {
         ends.take = CLP_TAKE_PAIR;
     } else if (divides) {
@@ -296,19 +225,6 @@ int clp_route_axes(const clp_stage *stage, int *axes)
     return count;
 }
 
-/* Runs one pass from ends->source to ends->target, scaled as it would be after the earlier ones. */
-static clplace_status enqueue_alone(const route *chosen, clp_planes *planes, int index,
-                                    const clp_pass_data *ends)
-{
-    clp_pass_data data = *ends;
-    data.divides_target &= index == chosen->count - 1;
-    data.keeps_holes &= index == chosen->count - 1;
-    gain so_far = {1, 1, 1, INFINITY};
-    for (int i = 0; i <= index && chosen->stage->fold == CLP_FOLD_SUM; i++)
-        scale_sums(chosen, i, ends, &so_far, &data);
-    return clp_pass_enqueue(planes, &chosen->passes[index], &data);
-}
-
 clplace_status clp_route_enqueue_pass(const clp_stage *stage, clp_node_tile *tile, int index,
                                       const clp_route_buffers *buffers)
 {
@@ -316,18 +232,12 @@ clplace_status clp_route_enqueue_pass(const clp_stage *stage, clp_node_tile *til
     route chosen = {stage, .count = clp_route_axes(stage, axes)};
     for (int i = 0; i < chosen.count; i++)
         chosen.passes[i] = axis_pass(stage, tile->shape, axes[i]);
-    const bool takes_all = !tile->may_miss || stage->policy == CLPLACE_NAN_PROPAGATE;
-    clp_pass_data ends = {buffers->sources[0],
-                          buffers->targets[0],
-                          buffers->original,
-                          .dividend = buffers->sources[0],
-                          .take = takes_all ? CLP_TAKE_ALL : CLP_TAKE_VALID,
-                          .is_mean = stage->is_mean,
-                          .border = stage->cval,
-                          .scale = 1,
-                          .divisor = 1};
+    clp_pass_data ends = describe_run(stage, tile);
+    ends.source = ends.dividend = buffers->sources[0];
+    ends.target = buffers->targets[0];
+    ends.original = buffers->original;
     if (tile->may_miss && clp_route_sums_weights(stage)) {
-        CLP_TRY(enqueue_alone(&chosen, &tile->planes, index, &ends));
+        CLP_TRY(enqueue_pass(&chosen, &tile->planes, index, ends));
         ends.source = buffers->sources[1];
         ends.dividend = ends.target;
         ends.target = buffers->targets[1];
@@ -335,5 +245,5 @@ clplace_status clp_route_enqueue_pass(const clp_stage *stage, clp_node_tile *til
         ends.divides_target = true;
     }
     ends.keeps_holes = tile->may_miss && stage->keeps_holes;
-    return enqueue_alone(&chosen, &tile->planes, index, &ends);
+    return enqueue_pass(&chosen, &tile->planes, index, ends);
 }

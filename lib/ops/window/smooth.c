@@ -17,7 +17,8 @@ enum {
     OVERHEAD = 48,
     /* Along x, each line is read and written in runs of about this length. */
     STRETCH_BYTES = 2048,
-    /* The runs of a vector of lines should stay in the first-level cache while they are transposed.
+    /*
+     * The runs of a vector of lines should stay in the first-level cache while they are transposed.
      */
     TRANSPOSED_BYTES = 32 << 10
 };

@@ -1,0 +1,109 @@
+#include "ops/window/pass_fit.h"
+
+enum {
+    /*
+     * This is a core's share of the last-level cache. A ring that fits there is cheaper than a
+     * second pass.
+     */
+    STREAMED_RING_BYTES = 5 << 20
+};
+
+/* A pair of sums takes two registers, so fewer fit: six with AVX-512's 32, or else half as many. */
+static clp_schedule schedule_for_pairs(clp_schedule schedule)
+{
+    clp_blocking *sliding[] = {&schedule.separable, &schedule.long_separable};
+    for (size_t i = 0; i < CLP_COUNT(sliding); i++) {
+        const int quarters = sliding[i]->vector_bytes == 64 && sliding[i]->unroll == 8 ? 3 : 2;
+        sliding[i]->unroll = sliding[i]->unroll * quarters / 4;
+        sliding[i]->rows = sliding[i]->rows * quarters / 4;
+    }
+    return schedule;
+}
+
+static clp_kernel fit_kernel(const clp_schedule *schedule, const clp_pass_shape *shape,
+                             clp_cell_type type)
+{
+    clp_kernel kernel = {.shape = shape, .type = type};
+    if (shape->fold == CLP_FOLD_RANK)
+        clp_fit_rank(&kernel, schedule);
+    else if (shape->footprint && shape->footprint->weights)
+        clp_fit_blocks(&kernel, schedule);
+    else if (!shape->x.weights && !shape->y.weights)
+        clp_fit_chords(&kernel, schedule);
+    else if (!clp_fit_smooth(&kernel, schedule))
+        clp_fit_separable(&kernel, schedule);
+    return kernel;
+}
+
+static clp_kernel fit_paired_kernel(const clp_schedule *schedule, const clp_pass_shape *shape,
+                                    clp_cell_type type)
+{
+    const clp_schedule halved = schedule_for_pairs(*schedule);
+    clp_kernel kernel = fit_kernel(&halved, shape, type);
+    kernel.scratch.extra_parts = 1;
+    kernel.cost = (clp_cell_cost){2 * kernel.cost.input, 2 * kernel.cost.output};
+    return kernel;
+}
+
+clp_pass_axis clp_pass_x_axis(const clp_pass_shape *shape)
+{
+    const int64_t spacing = clp_tap_spacing(shape);
+    return (clp_pass_axis){shape->width, (shape->x.size - 1) * spacing + 1,
+                           shape->x.before * spacing, shape->x.mode};
+}
+
+clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *shape,
+                             clp_cell_type type, bool is_paired)
+{
+    const clp_engine *engine = planes->batch->engine;
+    clp_fitted_pass p = {
+        (is_paired ? fit_paired_kernel : fit_kernel)(&engine->schedule, shape, type),
+        .is_paired = is_paired};
+    const clp_blocking *blocking = &p.kernel.blocking;
+    p.vector = type == CLP_CELL_INTEGER ? 1 : (int)clp_max(blocking->vector_bytes / type, 1);
+    const int64_t at_once = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size;
+    const int64_t multiple = clp_max(p.kernel.strip_multiple, 1);
+    const clp_layout_request request = {
+        .width = shape->width,
+        .height = shape->height,
+        .planes = shape->planes,
+        .window_width = clp_pass_x_axis(shape).window,
+        .window_height = shape->y.size,
+        .cell_bytes = type,
+        .vector = p.vector,
+        .lines_at_once = clp_lines_at_once(&p.kernel, &engine->schedule),
+        .strip_step = clp_max(at_once / multiple, 1) * multiple,
+        .scratch = p.kernel.scratch,
+        .cost = p.kernel.cost,
+        .forces_spill = shape->forces_spill,
+    };
+    p.layout = clp_layout_choose(engine, &request);
+    return p;
+}
+
+static bool fits(const clp_planes *planes, const clp_fitted_pass *p)
+{
+    const clp_schedule *schedule = &planes->batch->engine->schedule;
+    const bool streams = clp_schedule_is_for_cpu(schedule) && p->kernel.scratch.ring_may_stream &&
+                         p->layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
+    return (!p->layout.spills || streams) && !p->layout.exceeds_loop_limit;
+}
+
+bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    const clp_fitted_pass p = clp_pass_fit(planes, shape, planes->type, false);
+    return fits(planes, &p);
+}
+
+bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    return clp_pass_fit(planes, shape, planes->type, false).layout.spills;
+}
+
+bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    if (shape->footprint || !clp_planes_may_specialise(planes))
+        return false;
+    const clp_fitted_pass p = clp_pass_fit(planes, shape, planes->type, true);
+    return p.kernel.family != CLP_FAMILY_SMOOTH && fits(planes, &p);
+}
