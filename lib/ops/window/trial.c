@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    WIDTH = 156, /* This is more than one strip of a GPU, and whole pixels of up to 4 channels. */
+    WIDTH = 132, /* This is more than one strip of a GPU, and whole pixels of up to 4 channels. */
     HEIGHT = 9,
     PLANES = 2,
     PLANE_CELLS = WIDTH * HEIGHT,
