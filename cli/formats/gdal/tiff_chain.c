@@ -10,12 +10,14 @@ enum {
     TYPE_SHORT = 3,
     TAG_NEW_SUBFILE_TYPE = 254,
     TAG_SUBFILE_TYPE = 255,
+    TAG_FILL_ORDER = 266,
     TAG_ORIENTATION = 274,
     TAG_PREDICTOR = 317,
     TAG_TILE_WIDTH = 322,
     TAG_METAMORPH_PLANES = 33629,
     TAG_IMAGEJ_METADATA = 50839,
     NEW_SUBFILE_REDUCED_OR_MASK = 1 | 4,
+    LOWEST_BIT_FIRST = 2,
     SUBFILE_REDUCED = 2
 };
 
@@ -92,6 +94,7 @@ static void note_entry(const cli_tiff_chain *chain, const uint8_t *entry,
         directory->predictor = (int)(value & UINT16_MAX);
     if (tag == TAG_ORIENTATION)
         directory->orientation = (int)(value & UINT16_MAX);
+    directory->has_reversed_bits |= tag == TAG_FILL_ORDER && value == LOWEST_BIT_FIRST;
     directory->is_tiled |= tag == TAG_TILE_WIDTH;
     directory->has_imagej_metadata |= tag == TAG_IMAGEJ_METADATA;
 }

@@ -24,7 +24,7 @@ typedef struct cli_tiff_directory {
     uint64_t next;   /* and is 0 after the last. */
     bool is_page;    /* It is no thumbnail, overview or mask. */
     uint64_t planes; /* MetaMorph stores so many behind one directory. It is 0 in other files. */
-    bool is_tiled, has_imagej_metadata;
+    bool is_tiled, has_imagej_metadata, has_reversed_bits;
     int predictor, orientation; /* Each is 0 if its tag is absent. */
 } cli_tiff_directory;
 

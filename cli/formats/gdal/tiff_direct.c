@@ -1,6 +1,7 @@
 #include "formats/gdal/tiff_direct.h"
 
 #include "base/region.h"
+#include "formats/gdal/tiff_tags.h"
 #include "formats/paths.h"
 
 enum {
@@ -33,13 +34,21 @@ static bool has_full_blocks(GDALDatasetH dataset)
     return true;
 }
 
+/* Only libtiff turns the bits of each byte round, and GDAL's direct reads go past it. */
+static bool has_usual_bit_order(GDALDatasetH dataset)
+{
+    cli_tiff_tags tags;
+    return cli_tiff_tags_read(dataset, &tags) && !tags.has_reversed_bits;
+}
+
 /* Without the cache, each of several bands would read the cells of all. */
 static bool is_suited(GDALDatasetH dataset)
 {
     return cli_gdal_is_driver(GDALGetDatasetDriver(dataset), "GTiff") &&
            GDALGetRasterCount(dataset) == 1 &&
            !GDALGetMetadataItem(dataset, "COMPRESSION", "IMAGE_STRUCTURE") &&
-           cli_is_regular_file(GDALGetDescription(dataset)) && has_full_blocks(dataset);
+           cli_is_regular_file(GDALGetDescription(dataset)) && has_usual_bit_order(dataset) &&
+           has_full_blocks(dataset);
 }
 
 /* GDAL looks at its option only while it opens a file. A user's own setting is left to work. */

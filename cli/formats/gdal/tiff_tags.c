@@ -23,8 +23,9 @@ bool cli_tiff_tags_read(GDALDatasetH page, cli_tiff_tags *tags)
                          cli_tiff_chain_read(&chain, start, &found) == CLPLACE_OK;
     cli_tiff_chain_close(&chain);
     if (is_read)
-        *tags = (cli_tiff_tags){chain.offset_size == 8, found.is_tiled, found.predictor,
-                                found.orientation, found.has_imagej_metadata};
+        *tags = (cli_tiff_tags){chain.offset_size == 8,    found.is_tiled,
+                                found.predictor,           found.orientation,
+                                found.has_imagej_metadata, found.has_reversed_bits};
     return is_read;
 }
 

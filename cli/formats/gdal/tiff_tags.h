@@ -8,6 +8,7 @@ typedef struct cli_tiff_tags {
     bool is_big, is_tiled;
     int predictor, orientation; /* Each is 0 if its tag is absent. */
     bool has_imagej_metadata;
+    bool has_reversed_bits; /* Each byte is stored with its lowest bit first. */
 } cli_tiff_tags;
 
 /* Reads the directory of a page that GDAL has open. False if that is no TIFF. */
