@@ -298,6 +298,16 @@ START_TEST(text_gets_no_number_that_would_be_misread)
 }
 END_TEST
 
+START_TEST(fewer_digits_in_a_table_are_those_of_the_float64)
+{
+    write_text("a.asc", ESRI CELLS("980123.456789"));
+    run_silently("filter minimum --size 1 --co DECIMAL_PRECISION=3 a.asc b.xyz");
+    assert_doubles("b.xyz", 4, 980123.457, false);
+    run_silently("filter minimum --size 1 --co SIGNIFICANT_DIGITS=10 a.asc b.csv");
+    assert_doubles("b.csv", 4, 980123.4568, false);
+}
+END_TEST
+
 static const struct {
     const char *text;
     const char *message;
@@ -556,6 +566,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_nodata_at_the_end_of_a_type_may_have_fewer_digits);
     tcase_add_test(tests, a_vrt_clamps_no_cell_of_a_tile);
     tcase_add_test(tests, text_gets_no_number_that_would_be_misread);
+    tcase_add_test(tests, fewer_digits_in_a_table_are_those_of_the_float64);
     tcase_add_test(tests, a_word_within_a_name_does_not_pick_the_column);
     tcase_add_test(tests, a_doubtful_grid_is_refused_with_its_cause);
     add_table_test(tests, an_archive_changes_nothing, kinds);

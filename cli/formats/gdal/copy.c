@@ -160,9 +160,8 @@ static clplace_status write_copy(copier *self)
     cli_gdal_complete_metadata(self->copy, self->canvas);
     CLP_TRY(cli_gdal_close(&self->copy));
     CLP_TRY(cli_gdal_close(&self->view));
-    if (plan->type == CLPLACE_FLOAT64 && cli_gdal_is_driver(self->driver, "XYZ") &&
-        !cli_gdal_is_lossy(self->driver, plan))
-        CLP_TRY(cli_xyz_restore_digits(self->staging, self->canvas));
+    if (plan->type == CLPLACE_FLOAT64 && cli_gdal_is_driver(self->driver, "XYZ"))
+        CLP_TRY(cli_xyz_restore_digits(self->staging, plan, self->canvas));
     return cli_staged_paths_scrub(self->staging);
 }
 

@@ -4,7 +4,11 @@
 
 #include "formats/gdal/support.h"
 
-/* Gives the staged file, which GDAL has copied from `canvas`, all digits of its cells. */
-clplace_status cli_xyz_restore_digits(const cli_staging *staging, GDALDatasetH canvas);
+/*
+ * Gives the staged file, which GDAL has copied from `canvas`, all digits of its cells, or as many
+ * as the plan's creation options ask for.
+ */
+clplace_status cli_xyz_restore_digits(const cli_staging *staging, const cli_sink_plan *plan,
+                                      GDALDatasetH canvas);
 
 #endif
