@@ -89,10 +89,9 @@ static void report_clipped(const clp_job_run *run, clplace_report *report, int64
     }
 }
 
-clplace_status clp_job_execute(const clplace_job *job, clplace_job_arrays arrays,
-                               const clp_call *call, int64_t *clipped_cells, clplace_plan **plan)
+static clplace_status execute(const clplace_job *job, clplace_job_arrays arrays,
+                              const clp_call *call, int64_t *clipped_cells, clplace_plan **plan)
 {
-    CLP_TRY(check_places(job, arrays, call));
     clp_totals totals;
     clp_job_run run;
     clp_totals_init(&totals, job);
@@ -108,6 +107,21 @@ clplace_status clp_job_execute(const clplace_job *job, clplace_job_arrays arrays
     if (!plan)
         report_clipped(&run, call->report, clipped_cells);
     clp_totals_clear(&totals);
+    return status;
+}
+
+clplace_status clp_job_execute(const clplace_job *job, clplace_job_arrays arrays,
+                               const clp_call *call, int64_t *clipped_cells, clplace_plan **plan)
+{
+    CLP_TRY(check_places(job, arrays, call));
+    if (call->split != CLPLACE_SPLIT_DATA || !job->shape.has_channels)
+        return execute(job, arrays, call, clipped_cells, plan);
+    /* Every tile holds all interleaved channels, so only planes can go to different devices. */
+    clplace_job planes;
+    clplace_status status = clp_job_init_planes(&planes, job);
+    if (status == CLPLACE_OK)
+        status = execute(&planes, arrays, call, clipped_cells, plan);
+    clp_job_clear(&planes);
     return status;
 }
 

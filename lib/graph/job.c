@@ -71,6 +71,15 @@ static clplace_status fit_node(clplace_job *job, clp_job_node *own)
     return status;
 }
 
+static clplace_status fit_nodes(clplace_job *job)
+{
+    for (int i = 0; i < job->node_count; i++) {
+        if (job->nodes[i].fitted.node)
+            CLP_TRY(fit_node(job, &job->nodes[i]));
+    }
+    return CLPLACE_OK;
+}
+
 static bool is_wider_than_float(const clplace_job *job, const clp_node *node)
 {
     return node && (!node->result.fits_float || job->nodes[node->index].needs_double);
@@ -103,12 +112,44 @@ clplace_status clp_job_init(clplace_job *job, clplace_graph *graph, clplace_job_
     job->node_count = graph->node_count;
     mark_needed(job);
     CLP_TRY(clp_job_read_arrays(job, arrays, output_start));
-    for (int i = 0; i < job->node_count; i++) {
-        if (job->nodes[i].fitted.node)
-            CLP_TRY(fit_node(job, &job->nodes[i]));
-    }
+    CLP_TRY(fit_nodes(job));
     for (int i = job->input_count; i < job->port_count; i++)
         job->ports[i].may_clip = may_clip(job, &job->ports[i]);
+    return clp_job_lower(job);
+}
+
+static void move_last_axis_first(clplace_job *job, const clplace_job *picture)
+{
+    const int rank = picture->space.rank;
+    for (int axis = 0; axis < rank; axis++) {
+        const int old = (axis + rank - 1) % rank;
+        job->shape.order[axis] = picture->shape.order[old];
+        job->shape.whole.count[axis] = picture->shape.whole.count[old];
+        job->space.count[axis] = picture->space.count[old];
+        job->output_start[axis] = picture->output_start[old];
+        job->wraps[axis] = picture->wraps[old];
+    }
+    for (clp_port *port = job->ports; port < job->ports + job->input_count; port++)
+        port->broadcast = (port->broadcast << 1 | port->broadcast >> (rank - 1)) & ~(~0U << rank);
+}
+
+/* The graph may have grown since the picture's job was made, so its lists are not read again. */
+clplace_status clp_job_init_planes(clplace_job *job, const clplace_job *picture)
+{
+    *job = *picture;
+    job->actions = NULL;
+    job->action_count = job->node_action_count = 0;
+    job->action_capacity = 0;
+    job->nodes = calloc((size_t)picture->node_count, sizeof *job->nodes);
+    if (!job->nodes) {
+        job->node_count = 0;
+        return clp_fail_host_memory();
+    }
+    for (int i = 0; i < job->node_count; i++)
+        job->nodes[i].fitted.node = picture->nodes[i].fitted.node;
+    job->shape.has_channels = false;
+    move_last_axis_first(job, picture);
+    CLP_TRY(fit_nodes(job));
     return clp_job_lower(job);
 }
 

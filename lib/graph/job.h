@@ -112,6 +112,9 @@ clplace_status clp_job_init(clplace_job *job, clplace_graph *graph, clplace_job_
                             const int64_t *output_start);
 void clp_job_clear(clplace_job *job);
 
+/* Makes the same job with the picture's channels as planes. It is released in the same way. */
+clplace_status clp_job_init_planes(clplace_job *job, const clplace_job *picture);
+
 /* These are the steps of clp_job_init(), which also fits the nodes between the two. */
 clplace_status clp_job_read_arrays(clplace_job *job, clplace_job_arrays arrays,
                                    const int64_t *output_start);

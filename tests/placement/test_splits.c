@@ -292,6 +292,25 @@ START_TEST(each_gpu_of_a_split_turns_to_the_other_back_end)
 }
 END_TEST
 
+/* Without a split, a picture of this size keeps its colours interleaved. */
+START_TEST(the_colours_of_a_picture_are_data)
+{
+    simulate_cards("", "", "");
+    clplace_runtime *strict = open_runtime(NULL, true);
+    trial attempt = test_heights_trial(
+        (clplace_step)STEP(MINIMUM, .size = PAIR(3, 5), .axes = PAIR(0, 1),
+                           .mode = PAIR(CLPLACE_MODE_WRAP, CLPLACE_MODE_NEAREST)),
+        70, 90 * 3);
+    attempt.job.rank = 3;
+    memcpy(attempt.job.shape, (int64_t[]){70, 90, 3}, 3 * sizeof(int64_t));
+    split = CLPLACE_SPLIT_DATA;
+    devices = sets[0];
+    const clplace_report report = run_rightly(attempt, strict);
+    assert_choice(report, "data", devices);
+    clplace_runtime_release(strict);
+}
+END_TEST
+
 START_TEST(a_split_that_cannot_apply_is_left_out_with_its_reason)
 {
     static const struct {
@@ -436,6 +455,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, runners_take_turns_at_memory_that_holds_one_tile);
     tcase_add_test(tests, an_input_is_not_kept_where_its_tile_would_no_longer_fit);
     tcase_add_test(tests, each_gpu_of_a_split_turns_to_the_other_back_end);
+    tcase_add_test(tests, the_colours_of_a_picture_are_data);
     tcase_add_test(tests, a_split_that_cannot_apply_is_left_out_with_its_reason);
     tcase_add_test(tests, progress_rises_on_the_calling_thread_and_can_cancel);
     add_table_test(tests, streams_get_whole_blocks_and_their_failure_ends_the_job, stream_rows);
