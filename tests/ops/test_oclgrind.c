@@ -12,7 +12,8 @@
 
 /*
  * Oclgrind 21.10 cannot follow uninitialised values through optimised code, which holds `freeze`,
- * nor run unoptimised code in which structs were returned by inlined functions.
+ * nor run unoptimised code in which structs were returned by inlined functions. It also takes what
+ * clEnqueueFillBuffer() writes for uninitialised, such as the frame around a border of NaN.
  */
 #define UNOPTIMISED QUIET " -cl-opt-disable -Dalways_inline=unused"
 
