@@ -169,6 +169,7 @@ static const struct {
     {STEP(MEDIAN, .size = EACH(3)), 3},
     {STEP(GAUSSIAN, .sigma = PAIR(0.5, 6)), 2},
     {STEP(GAUSSIAN, .sigma = EACH(1), .order = PAIR(0, 1)), 4},
+    {STEP(GAUSSIAN, .sigma = EACH(1), .order = PAIR(2, 0)), 3},
     {STEP(MINIMUM, .disk = 3), 3},
     {STEP(RANK, .rank = 1, .size = EACH(5)), 3},
     {STEP(STD, .size = EACH(5)), 3},

@@ -238,6 +238,27 @@ START_TEST(runs_of_the_largest_cells_do_not_overflow)
 }
 END_TEST
 
+/* Every difference of these heights is a float, but their sums are not. */
+START_TEST(sobel_takes_its_differences_first_along_either_axis)
+{
+    runtime = test_runtime(test_schedule(_i), NULL);
+    float *cells = slope();
+    for (int i = 0; i < CELLS; i++)
+        cells[i] = 4000 + (float)(i * i % 97) * 0x1p-12F;
+    static const double weights[][9] = {{-1, 0, 1, -2, 0, 2, -1, 0, 1},
+                                        {-1, -2, -1, 0, 0, 0, 1, 2, 1}};
+    for (size_t axis = 0; axis < CLP_COUNT(weights); axis++) {
+        const trial attempt = correlation(cells, weights[axis], 3, 3);
+        const float *result = test_trial(&attempt, runtime);
+        ref_filter *exact = ref_filter_create(&attempt.job, REF_FEW_CELLS);
+        ck_assert_ptr_nonnull(exact);
+        for (int i = 0; i < CELLS; i++)
+            ck_assert_float_eq(result[i], (float)ref_filter_cell(exact, i).value);
+        ref_filter_destroy(exact);
+    }
+}
+END_TEST
+
 START_TEST(weights_may_have_any_type_and_strides)
 {
     runtime = test_runtime(test_schedule(_i), NULL);
@@ -272,5 +293,6 @@ void add_tests(TCase *tests)
     add_schedule_test(tests, weights_that_are_nearly_a_product_are_not_taken_for_one);
     add_schedule_test(tests, a_product_without_its_own_cell_keeps_its_tiny_weights);
     add_schedule_test(tests, runs_of_the_largest_cells_do_not_overflow);
+    add_schedule_test(tests, sobel_takes_its_differences_first_along_either_axis);
     add_schedule_test(tests, weights_may_have_any_type_and_strides);
 }

@@ -80,15 +80,17 @@ static int early_axis(const clp_stage *stage)
 
 /*
  * The passes go from the last axis to the first, but a window with a pivot goes before all others.
- * It removes the ground's height exactly, where any other would round it into the result.
+ * It removes the ground's height exactly, where any other would round it into the result. Only a
+ * CPU's kernel can go along y and then x in one pass.
  */
 static void add_separable_passes(route *chosen, const clp_planes *planes, const int64_t *shape)
 {
     const clp_stage *stage = chosen->stage;
     const clp_pass_shape plane = plane_pass(stage, shape);
     const int early = early_axis(stage);
-    const bool fuses = !plane.y.has_pivot && is_worth_fusing(planes, &plane);
-    if (early >= 0)
+    const bool is_cpu = clp_schedule_is_for_cpu(&planes->batch->engine->schedule);
+    const bool fuses = (is_cpu || !plane.y.has_pivot) && is_worth_fusing(planes, &plane);
+    if (early >= 0 && !(fuses && plane.y.has_pivot))
         chosen->passes[chosen->count++] = axis_pass(stage, shape, early);
     if (fuses)
         chosen->passes[chosen->count++] = plane;

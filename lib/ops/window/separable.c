@@ -46,6 +46,7 @@ void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->scratch = (clp_scratch_need){
         .lines = 1,
         .ring_rows = clp_round_up(ring_rows, clp_lines_at_once(kernel, schedule)),
+        .ring_has_halo = shape->y.has_pivot && clp_lines_at_once(kernel, schedule) == 1,
         .has_odd_pitches = schedule->group_size > 1};
     kernel->family = CLP_FAMILY_SEPARABLE;
     kernel->cost = (clp_cell_cost){shape->x.size, shape->y.size};

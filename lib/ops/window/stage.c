@@ -149,6 +149,29 @@ static clplace_status prepare_weights(clp_stage *stage)
     return CLPLACE_OK;
 }
 
+static bool sums_to_zero(const clp_window *window)
+{
+    long double sum = 0;
+    for (int64_t i = 0; window->weights && i < window->size; i++)
+        sum += window->weights[i];
+    return window->weights && window->size > 1 && sum == 0;
+}
+
+/*
+ * Returns the window that takes a difference, as one of Sobel's does, if others would run before it
+ * and round its cells. Passes go from the last axis to the first.
+ */
+static clp_window *find_late_difference(clp_stage *stage)
+{
+    int earlier = 0;
+    for (int axis = stage->rank - 1; axis >= 0; axis--) {
+        if (sums_to_zero(&stage->windows[axis]))
+            return earlier > 0 ? &stage->windows[axis] : NULL;
+        earlier += stage->windows[axis].size > 1;
+    }
+    return NULL;
+}
+
 static clplace_status prepare_windows(clp_stage *stage, const clp_stage_request *request)
 {
     clp_window *last_derivative = NULL;
@@ -167,6 +190,8 @@ static clplace_status prepare_windows(clp_stage *stage, const clp_stage_request 
             CLP_TRY(clp_window_shorten(window, request->space->count[axis],
                                        stage->fold == CLP_FOLD_SUM));
     }
+    if (request->step->weights)
+        last_derivative = find_late_difference(stage);
     if (last_derivative)
         clp_window_choose_pivot(last_derivative);
     return stage->fold == CLP_FOLD_SUM ? prepare_weights(stage) : CLPLACE_OK;
