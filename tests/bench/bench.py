@@ -9,7 +9,7 @@ import os
 import statistics
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from importlib.metadata import version
@@ -23,13 +23,27 @@ from further_peers import FURTHER_PEERS
 from library import Library
 from options import add_common_options
 from peers import PEERS
-from rows import CLIFFS, CORE_ROWS, EXTRA_ROWS, NODATA, TARGET_ROWS, Array, Call, Results, Row
+from rows import (
+    CLIFFS,
+    CORE_ROWS,
+    EXTRA_ROWS,
+    NODATA,
+    PAIRS,
+    TARGET_ROWS,
+    Array,
+    Call,
+    Results,
+    Row,
+)
 from targets import print_start_targets, print_targets
 
 # A contender that has spent this long on a row takes no further turn.
 SECONDS_PER_CONTENDER = 4
 # A turn on a small array is as many calls as make this many cells.
 CELLS_PER_TURN = 1 << 20
+# A turn below this starts with a call that is not timed, since the contender before it may have
+# let the other cores fall asleep.
+SHORT_SECONDS = 0.05
 # A peer that would need most of a minute gets an eighth of the rows.
 SLOW_SHARE = 8
 NAME_WIDTH = 36
@@ -47,6 +61,8 @@ class Contender:
         calls = max(1, CELLS_PER_TURN // self.source.size)
         if sum(self.turns) * calls > SECONDS_PER_CONTENDER:
             return
+        if self.turns and self.turns[-1] < SHORT_SECONDS:
+            self.call()
         start = time.perf_counter()
         for _ in range(calls):
             self.call()
@@ -110,6 +126,22 @@ def time_row(library: Library, row: Row, peer_names: list[str], repeats: int) ->
         contender.name: statistics.median(contender.turns) * source.size / contender.source.size
         for contender in (ours, *peers)
     }
+
+
+def time_pair(library: Library, pair: tuple[Row, Row], repeats: int) -> float:
+    """The second row's time over the first's. They take turns, since the machine's speed drifts."""
+    contenders = []
+    with ExitStack() as stack:
+        for row in pair:
+            source = row.source()
+            output = poisoned_like(source)
+            call = stack.enter_context(library.bind(row, source, output))
+            contenders.append(Contender("clplace", call, source, output))
+        for _ in range(repeats):
+            for contender in contenders:
+                contender.take_turn()
+    first, second = (statistics.median(contender.turns) for contender in contenders)
+    return second / first
 
 
 def print_header(peers: list[str], device: str) -> None:
@@ -192,10 +224,12 @@ def main() -> None:
             except (WrongResultError, RuntimeError) as error:
                 sys.exit(f"{row.name}: {error}")
             print_row(row, results[row], options.peers)
+        pairs = [pair for pair in PAIRS if all(row in results for row in pair)]
+        costs = {pair: time_pair(library, pair, options.repeats) for pair in pairs}
     for peer in options.peers:
         if peer != "copy":
             print_summary(results, peer)
-    print_targets(results)
+    print_targets(results, costs)
     if options.start:
         print_start_targets(options.library, options.device)
     if options.chart:

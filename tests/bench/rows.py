@@ -97,6 +97,7 @@ class Row:
 
 
 Results = dict[Row, dict[str, float]]  # each contender's seconds
+Costs = dict[tuple[Row, Row], float]  # the second row's time over the first's
 
 CORE_ROWS = [
     *(Row("gaussian", "sigma", sigma) for sigma in (1, 5, 15, 50)),
@@ -193,7 +194,7 @@ UNIT_AXES = [
     )
     for place in range(3)
 ]
-_PAIRS = LONG_WINDOWS + WITH_HOLES + FLOAT_MEDIANS + LARGE_RANKS + UNIT_AXES
+PAIRS = LONG_WINDOWS + WITH_HOLES + LARGE_RANKS + UNIT_AXES
 
 TARGET_ROWS = list(
     dict.fromkeys(
@@ -205,7 +206,7 @@ TARGET_ROWS = list(
             *CORRELATIONS,
             *NARROW_CELLS,
             *COLOURS,
-            *(row for pair in _PAIRS for row in pair),
+            *(row for pair in PAIRS + FLOAT_MEDIANS for row in pair),
             *OTHER_ARRAYS,
         ]
     )
@@ -236,6 +237,7 @@ def terrain(shape: tuple[int, ...], dtype: str) -> Array:
     """Real heights from the folder that CLPLACE_TEST_DATA names, mirrored to the shape."""
     import cv2
 
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # It knows no GeoTIFF tags.
     path = Path(os.environ["CLPLACE_TEST_DATA"], "dem/slovenia_1m.tif")
     ground = np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED), dtype)
     padded = np.pad(ground, [(0, length) for length in shape], "symmetric")

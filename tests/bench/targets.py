@@ -30,6 +30,7 @@ from rows import (
     SERIES_MEDIANS,
     UNIT_AXES,
     WITH_HOLES,
+    Costs,
     Results,
     Row,
 )
@@ -58,11 +59,10 @@ def _leads(results: Results, rows: list[Row], peer: str, bound: float) -> Iterat
             yield Target(f"{row.name} against {peer}", times[peer] / times["clplace"], bound)
 
 
-def _costs(results: Results, pairs: list[tuple[Row, Row]], bound: float) -> Iterator[Target]:
+def _costs(costs: Costs, pairs: list[tuple[Row, Row]], bound: float) -> Iterator[Target]:
     for base, row in pairs:
-        if base in results and row in results:
-            ratio = results[row]["clplace"] / results[base]["clplace"]
-            yield Target(f"{row.name} over {base.name}", ratio, bound, is_ceiling=True)
+        if (base, row) in costs:
+            yield Target(f"{row.name} over {base.name}", costs[base, row], bound, is_ceiling=True)
 
 
 def _mean_and_worst(name: str, leads: list[Target], count: int, bound: float) -> Iterator[Target]:
@@ -95,20 +95,20 @@ def _float_medians(results: Results) -> Iterator[Target]:
             yield Target(f"{row.name} against opencv's uint8", ratio, 1)
 
 
-def print_targets(results: Results) -> None:
+def print_targets(results: Results, costs: Costs) -> None:
     """Leaves out those whose rows or peers were not timed."""
     for target in (
         *_core(results),
         *_cliffs(results),
-        *_costs(results, LARGE_RANKS, 3),
+        *_costs(costs, LARGE_RANKS, 3),
         *_float_medians(results),
         *_leads(results, BYTE_MEDIANS + CORRELATIONS, "opencv", 0.8),
         *_leads(results, SERIES_MEDIANS, "bottleneck", 0.8),
         *_leads(results, NARROW_CELLS + COLOURS, "opencv", 1),
-        *_costs(results, UNIT_AXES, 1.1),
+        *_costs(costs, UNIT_AXES, 1.1),
         *_leads(results, [Row("gaussian", "sigma", 50)], "fft", 4),
-        *_costs(results, LONG_WINDOWS, 2),
-        *_costs(results, WITH_HOLES, 2),
+        *_costs(costs, LONG_WINDOWS, 2),
+        *_costs(costs, WITH_HOLES, 2),
         *_leads(results, MEDIANS[:2], "opencv", 1),
         *_leads(results, MEDIANS[2:], "scipy", 30),
         *_leads(results, OTHER_ARRAYS, "scipy", 8),
