@@ -18,7 +18,7 @@ from limits import check_fallbacks
 from session import FaultError, Report, Session, require
 
 # Under a loop limit, trials of these families may be left to another device.
-BEYOND_A_LOOP_LIMIT = {"clblast", "large", "ranks", "borders", "long", "wide"}
+BEYOND_A_LOOP_LIMIT = {"clblast", "large", "ranks", "borders", "long", "wide", "medians"}
 
 
 @contextmanager
