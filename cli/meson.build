@@ -98,6 +98,7 @@ command_sources = files(
   'folder/channel.c',
   'folder/context_stamp.c',
   'folder/pool.c',
+  'folder/processes.c',
   'folder/folder.c',
   'folder/inputs.c',
   'folder/interrupt.c',

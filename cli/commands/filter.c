@@ -114,7 +114,8 @@ static bool can_keep_inks(const cli_filter_request *request)
 
 static clplace_status parse_and_run(cli_call *call, cli_filter_line *line, cli_candidates *table)
 {
-    cli_pool_settings settings = {&call->common, .arguments = call->arguments.next};
+    cli_processes processes = {.arguments = call->arguments.next};
+    cli_pool_settings settings = {&call->common, .processes = &processes};
     CLP_TRY(cli_filter_line_parse(line, call));
     settings.jobs = line->jobs;
     cli_alpha_set_role(line->request.alpha);

@@ -98,6 +98,7 @@ static clplace_status run(const cli_pool_settings *settings, const cli_filter_re
     CLP_TRY(cli_interrupt_watch());
     clplace_report total = cli_report_empty();
     const clplace_status status = run_pools(*settings, request, list, &total);
+    cli_processes_end(settings->processes); /* An interrupt ends this process below. */
     if (settings->jobs > 1 && clp_device_names_parse(total.devices).count > 1)
         total.split = CLPLACE_SPLIT_DATA;
     const summary counts = summarise(list);
@@ -174,11 +175,13 @@ clplace_status cli_filter_folder(const cli_pool_settings *settings,
     cli_file_list list = {0};
     cli_pool_settings pool_settings = *settings;
     pool_settings.survey = &survey;
-    clplace_status status = CLPLACE_OK;
-    if (count > 1 && !request->context && !request->is_alone)
+    /* The first worker loads its libraries while this process surveys the files and devices. */
+    clplace_status status = cli_processes_start(settings->processes, 0);
+    if (status == CLPLACE_OK && count > 1 && !request->context && !request->is_alone)
         status = cli_survey_find(&survey, inputs, count, request);
     if (status == CLPLACE_OK)
         status = list_and_run(&pool_settings, &job, &list);
+    cli_processes_end(settings->processes);
     cli_file_list_clear(&list);
     cli_survey_clear(&survey);
     return status;

@@ -1,6 +1,5 @@
 #include "folder/pool.h"
 
-#include "base/child.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/region.h"
@@ -17,15 +16,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <unistd.h>
-
-/* Unlike the program's path, this stays the same program when an upgrade replaces the file. */
-#define OWN_PROGRAM "/proc/self/exe"
 
 enum {
     TICK_MILLISECONDS = 200,
-    SECONDS_TO_END = 5,
-    DEATH_TEXT_SIZE = 96,
     /* A worker whose device is broken fails fast, and would take most files from the sound ones. */
     DEVICE_FAILURES_TO_RETIRE = 3
 };
@@ -33,12 +26,12 @@ enum {
 /* A slot runs one worker process at a time, and keeps its state when that process is replaced. */
 typedef struct slot {
     int worker;
-    pid_t process; /* 0: there is none */
-    int channel;
-    cli_reply reply;             /* the latest */
-    cli_folder_file *file;       /* NULL while idle */
-    char death[DEATH_TEXT_SIZE]; /* how the first process on this file died; empty if none has */
-    int device_failures;         /* in a row */
+    cli_process *process;
+    cli_reply reply;       /* the latest */
+    cli_folder_file *file; /* NULL while idle */
+    char
+        death[CLI_DEATH_TEXT_SIZE]; /* how the first process on this file died; empty if none has */
+    int device_failures;            /* in a row */
 } slot;
 
 typedef struct pool {
@@ -61,46 +54,6 @@ static bool is_on_cpu(const pool *self, const slot *at)
     return *at->death && !self->settings->common->no_fallback;
 }
 
-/*
- * A worker is this program started afresh with the same command line. A mere fork would inherit the
- * locks of GDAL's and the drivers' threads, but not the threads. Returns 0 or an errno value.
- */
-static int spawn_worker(char *const *arguments, int channel, pid_t *process)
-{
-    size_t count = 0;
-    while (arguments[count])
-        count++;
-    const char **words = (const char **)calloc(count + 3, sizeof *words);
-    if (!words)
-        return ENOMEM;
-    words[0] = program_invocation_name;
-    words[1] = CLI_WORKER_COMMAND;
-    for (size_t i = 0; i < count; i++)
-        words[i + 2] = arguments[i];
-    const char *program = access(OWN_PROGRAM, X_OK) == 0 ? OWN_PROGRAM : program_invocation_name;
-    const int error =
-        clp_child_start(&(clp_child_params){program, words, channel, .capture = -1}, process);
-    free((void *)words);
-    return error;
-}
-
-static clplace_status start_worker(slot *at, char *const *arguments)
-{
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return cli_fail("cannot start a worker: %s", strerror(errno));
-    pid_t process = 0;
-    const int error = spawn_worker(arguments, ends[1], &process);
-    (void)close(ends[1]);
-    if (error) {
-        (void)close(ends[0]);
-        return cli_fail("cannot start a worker: %s", strerror(error));
-    }
-    at->process = process;
-    at->channel = ends[0];
-    return CLPLACE_OK;
-}
-
 /* Send errors are ignored, because the next poll finds a dead worker. */
 static void send_with_neighbours(const pool *self, const slot *at, cli_order *order)
 {
@@ -110,19 +63,18 @@ static void send_with_neighbours(const pool *self, const slot *at, cli_order *or
     order->place = cli_survey_place_of(survey, input);
     for (size_t cursor = 0; cli_survey_next_neighbour(survey, input, &cursor, &neighbour);)
         order->neighbour_count++;
-    (void)cli_channel_send(at->channel, order, sizeof *order);
+    (void)cli_channel_send(at->process->channel, order, sizeof *order);
     for (size_t cursor = 0; cli_survey_next_neighbour(survey, input, &cursor, &neighbour);) {
         cli_order_neighbour sent = {.area = neighbour.area};
         clp_text_append(sent.path, sizeof sent.path, "%s",
                         self->list->files[neighbour.input].input);
-        (void)cli_channel_send(at->channel, &sent, sizeof sent);
+        (void)cli_channel_send(at->process->channel, &sent, sizeof sent);
     }
 }
 
 static clplace_status send_order(const pool *self, slot *at)
 {
-    if (!at->process)
-        CLP_TRY(start_worker(at, self->settings->arguments));
+    CLP_TRY(cli_processes_start(self->settings->processes, (int)(at - self->slots)));
     cli_order order = {.worker = at->worker,
                        .on_cpu = is_on_cpu(self, at),
                        .has_bar = self->bar.is_wanted,
@@ -196,18 +148,9 @@ static void take_result(pool *self, slot *at)
     finish_file(self, at, reply->outcome, reply->error);
 }
 
-/* Waits for the worker to end, and says how it did. */
-static void reap(slot *at, double seconds, char death[DEATH_TEXT_SIZE])
+static void reap(slot *at, double seconds, char death[CLI_DEATH_TEXT_SIZE])
 {
-    int code = 0;
-    *death = '\0';
-    if (clp_child_wait(at->process, seconds, &code) == CLP_CHILD_EXITED)
-        clp_text_append(death, DEATH_TEXT_SIZE, "exited with status %d", code);
-    else
-        clp_text_append(death, DEATH_TEXT_SIZE, "was ended by signal %d (%s)", code,
-                        strsignal(code));
-    (void)close(at->channel);
-    at->process = 0;
+    cli_process_reap(at->process, seconds, death);
     /* A worker that was killed in the middle of a file has left its scratch folders. */
     for (int i = 0; at->file && i < CLI_MAX_BRANCHES && at->file->outputs[i]; i++)
         cli_scratch_reclaim(at->file->outputs[i]);
@@ -217,7 +160,7 @@ static void reap(slot *at, double seconds, char death[DEATH_TEXT_SIZE])
  * A file whose worker died gets one more try. That is on the CPU, since the GPU's driver is the
  * likely cause.
  */
-static clplace_status retry_file(pool *self, slot *at, const char death[DEATH_TEXT_SIZE])
+static clplace_status retry_file(pool *self, slot *at, const char death[CLI_DEATH_TEXT_SIZE])
 {
     if (cli_is_interrupted())
         return CLPLACE_OK;
@@ -238,8 +181,8 @@ static clplace_status retry_file(pool *self, slot *at, const char death[DEATH_TE
 
 static clplace_status on_worker_exit(pool *self, slot *at)
 {
-    char death[DEATH_TEXT_SIZE];
-    reap(at, SECONDS_TO_END, death);
+    char death[CLI_DEATH_TEXT_SIZE];
+    reap(at, CLI_SECONDS_TO_END, death);
     return retry_file(self, at, death);
 }
 
@@ -247,7 +190,7 @@ static clplace_status on_last_reply(pool *self, slot *at)
 {
     for (int i = 0; i < at->reply.octave_count; i++) {
         cli_reply_octave part;
-        if (!cli_channel_receive(at->channel, &part, sizeof part))
+        if (!cli_channel_receive(at->process->channel, &part, sizeof part))
             return on_worker_exit(self, at);
         CLP_TRY(cli_histogram_merge(&self->settings->histograms[part.output], part.number,
                                     &part.octave));
@@ -262,9 +205,9 @@ static clplace_status on_worker_hang(pool *self, slot *at)
     clp_device_names known = clp_device_names_parse(self->hung);
     if (clp_device_names_add(&known, at->reply.hung))
         clp_device_names_append(self->hung, sizeof self->hung, at->reply.hung);
-    char death[DEATH_TEXT_SIZE];
-    (void)kill(at->process, SIGTERM);
-    reap(at, SECONDS_TO_END, death);
+    char death[CLI_DEATH_TEXT_SIZE];
+    (void)kill(at->process->id, SIGTERM);
+    reap(at, CLI_SECONDS_TO_END, death);
     *death = '\0';
     clp_text_append(death, sizeof death, "was ended because the driver of %s hung", at->reply.hung);
     return retry_file(self, at, death);
@@ -286,7 +229,7 @@ static clplace_status poll_workers(pool *self)
     struct pollfd channels[CLI_MAX_JOBS];
     for (int i = 0; i < self->slot_count; i++) {
         const slot *at = &self->slots[i];
-        channels[i] = (struct pollfd){.fd = at->file ? at->channel : -1, .events = POLLIN};
+        channels[i] = (struct pollfd){.fd = at->file ? at->process->channel : -1, .events = POLLIN};
     }
     if (poll(channels, (nfds_t)self->slot_count, TICK_MILLISECONDS) < 0)
         return errno == EINTR ? CLPLACE_OK : cli_fail_errno();
@@ -294,7 +237,7 @@ static clplace_status poll_workers(pool *self)
         slot *at = &self->slots[i];
         if (!at->file || !channels[i].revents)
             continue;
-        if (!cli_channel_receive(at->channel, &at->reply, sizeof at->reply))
+        if (!cli_channel_receive(at->process->channel, &at->reply, sizeof at->reply))
             CLP_TRY(on_worker_exit(self, at));
         else if (*at->reply.hung)
             CLP_TRY(on_worker_hang(self, at));
@@ -332,20 +275,18 @@ static clplace_status work(pool *self)
     return CLPLACE_OK;
 }
 
-static void end_workers(pool *self)
+static void end_busy_workers(pool *self)
 {
     for (const slot *at = self->slots; at < self->slots + self->slot_count; at++) {
-        if (!at->process)
+        if (!at->file || !at->process->id)
             continue;
-        /* An idle worker ends when its channel closes, but a busy one needs a signal. */
-        (void)shutdown(at->channel, SHUT_WR);
-        if (at->file)
-            (void)kill(at->process, SIGTERM);
+        (void)shutdown(at->process->channel, SHUT_WR);
+        (void)kill(at->process->id, SIGTERM);
     }
-    const double deadline = clp_clock_seconds() + SECONDS_TO_END;
-    char death[DEATH_TEXT_SIZE];
+    const double deadline = clp_clock_seconds() + CLI_SECONDS_TO_END;
+    char death[CLI_DEATH_TEXT_SIZE];
     for (slot *at = self->slots; at < self->slots + self->slot_count; at++) {
-        if (at->process)
+        if (at->file && at->process->id)
             reap(at, deadline - clp_clock_seconds(), death);
     }
 }
@@ -373,7 +314,8 @@ clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *li
     if (!self.slots)
         return clp_fail_host_memory();
     for (int i = 0; i < self.slot_count; i++)
-        self.slots[i].worker = worker_number(settings, i);
+        self.slots[i] =
+            (slot){.worker = worker_number(settings, i), .process = &settings->processes->all[i]};
     for (size_t i = 0; i < list->count; i++) {
         const bool is_pending = list->files[i].outcome == CLI_PENDING;
         self.weight_left += is_pending ? list->files[i].weight : 0;
@@ -384,7 +326,7 @@ clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *li
     self.warnings = json_object();
     self.bar = cli_progress_start(settings->common->quiet);
     const clplace_status status = work(&self);
-    end_workers(&self);
+    end_busy_workers(&self);
     cli_progress_end(&self.bar);
     json_decref(self.warnings);
     free(self.slots);

@@ -5,15 +5,12 @@
 #include "common.h"
 #include "folder/assignment.h"
 #include "folder/file_list.h"
+#include "folder/processes.h"
 #include "folder/survey.h"
-
-enum {
-    CLI_MAX_JOBS = 256
-};
 
 typedef struct cli_pool_settings {
     const cli_common *common;
-    char *const *arguments;           /* those after "filter", ending with NULL */
+    cli_processes *processes;
     int jobs;                         /* 0: not given */
     const cli_assignment *assignment; /* If it has GPUs, `jobs` is their count. */
     const cli_survey *survey;
@@ -27,7 +24,8 @@ typedef struct cli_pool_settings {
 
 /*
  * Sets the outcome of each pending file, prints each failure, and adds the work to `total`. Files
- * stay pending after an interrupt, and when the run itself fails. No worker outlives the call.
+ * stay pending after an interrupt, and when the run itself fails. Only idle workers outlive the
+ * call.
  */
 clplace_status cli_pool_run(const cli_pool_settings *settings, cli_file_list *list,
                             clplace_report *total);

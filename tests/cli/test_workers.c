@@ -121,11 +121,33 @@ START_TEST(two_processes_share_the_cpu_where_that_pays)
 }
 END_TEST
 
+#ifdef CLI_HAS_GDAL
+/* Percentiles take a pass through the inputs before the one that writes the pictures. */
+START_TEST(one_process_serves_both_passes_of_pictures)
+{
+    rig_devices("type=cpu");
+    write_tiles(1);
+    int loads[3];
+    const char *endings[] = {"a.npy first.png", "a.npy alone.png",
+                             "--format PNG --output-dir out a.npy"};
+    for (size_t i = 0; i < CLP_COUNT(endings); i++) {
+        ck_assert_int_eq(run_clplace(test_format(MAXIMUM "%s", endings[i])).status, 0);
+        loads[i] = rig_calls("load 0");
+    }
+    ck_assert_int_gt(loads[1], loads[0]);
+    ck_assert_int_eq(loads[2] - loads[1], loads[1] - loads[0]);
+}
+END_TEST
+#endif
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, enter_test_folder, NULL);
     tcase_add_test(tests, jobs_are_spread_over_the_gpus);
     add_table_test(tests, two_processes_share_the_cpu_where_that_pays, sharings);
+#ifdef CLI_HAS_GDAL
+    tcase_add_test(tests, one_process_serves_both_passes_of_pictures);
+#endif
     tcase_add_test(tests, a_driver_that_aborts_costs_one_retry);
     tcase_add_test(tests, without_fallback_a_second_death_fails_that_file_alone);
     tcase_add_test(tests, a_killed_worker_is_replaced_and_its_files_removed);
