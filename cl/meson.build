@@ -88,6 +88,7 @@ kernel_includes = files(
   'window/fold_keys.clh',
   'window/fold_moments.clh',
   'window/fold_sums.clh',
+  'window/levels_cpu.clh',
   'window/footprint_batch.clh',
   'window/footprint_chains.clh',
   'window/footprint_weights.clh',
