@@ -93,6 +93,7 @@ library_sources = files(
   'graph/ports.c',
   'graph/regions.c',
   'graph/run.c',
+  'graph/sweep_files.c',
   'graph/sweeps.c',
   'graph/totals.c',
   'ops/elementwise/arithmetic.c',

@@ -2,8 +2,8 @@
 #include "graph/run.h"
 
 #include "base/type.h"
-#include "compute/walk.h"
 #include "graph/regions.h"
+#include "graph/sweep_files.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -220,41 +220,9 @@ static clplace_status find_sharers(tile_work *work, int index, const clp_region 
     return CLPLACE_OK;
 }
 
-/* Returns the buffers of the files that hold one of an action's planes. */
 static const cl_mem *files_of(const tile_work *work, int index, int plane, clp_cell_type type)
 {
-    int operand = work->job->operand_count;
-    while (work->run->file_actions[operand] != index)
-        operand++;
-    return &work->operands[operand + plane * clp_cell_words(type)];
-}
-
-/* One word of each of the cells in a buffer that holds `held`. */
-static clp_view word_view(clp_cell_type type, int word, const clp_region *held,
-                          const clp_region *wanted)
-{
-    clp_view view = clp_view_held(NULL, clp_cell_word_type(type), held, wanted);
-    for (int axis = 0; axis < view.rank; axis++)
-        view.strides[axis] *= clp_cell_words(type);
-    view.offset = view.offset * clp_cell_words(type) + word * (int64_t)sizeof(uint64_t);
-    return view;
-}
-
-/* Copies between a part of a buffer of cells and the files that hold just that part. */
-static clplace_status copy_words(const clp_planes *planes, cl_mem cells, const clp_region *held,
-                                 const cl_mem *files, const clp_region *part, bool stores)
-{
-    clp_batch *batch = planes->batch;
-    const clp_view dense =
-        clp_view_dense(NULL, clp_cell_word_type(planes->type), part->rank, part->count);
-    clp_batch_note(batch, CLP_FAMILY_CONVERT, planes->type,
-                   (clp_work){.bytes = 2 * (double)(clp_region_cells(part) * planes->type)});
-    for (int i = 0; i < clp_cell_words(planes->type); i++) {
-        const clp_view words = word_view(planes->type, i, held, part);
-        CLP_TRY(stores ? clp_copy_strided(batch, files[i], &dense, cells, &words)
-                       : clp_copy_strided(batch, cells, &words, files[i], &dense));
-    }
-    return CLPLACE_OK;
+    return &work->operands[clp_sweep_files_find(work->run, index, plane, type)];
 }
 
 static clplace_status load(tile_work *work, int index, const clp_region *region)
@@ -266,7 +234,7 @@ static clplace_status load(tile_work *work, int index, const clp_region *region)
     if (clp_cell_words(planes.type) == 1)
         return CLPLACE_OK;
     CLP_TRY(take_scratch(work, index, region));
-    return copy_words(&planes, work->slots[index].buffer, region, files, region, false);
+    return clp_sweep_files_copy(&planes, work->slots[index].buffer, region, files, region, false);
 }
 
 /* Runs a sweep's last action. Its files receive the tile without the halo. */
@@ -289,8 +257,8 @@ static clplace_status store_part(tile_work *work, int index, clp_node_tile *tile
     CLP_TRY(own->fitted.node->descriptor->enqueue_part(&own->fitted, tile, own->part, outputs));
     const clp_region held = clp_action_output_region(work->job, action, work->tile);
     for (int i = is_direct ? made : 0; i < count; i++)
-        CLP_TRY(copy_words(planes, outputs[i], &held, files_of(work, index, i, planes->type),
-                           work->tile, true));
+        CLP_TRY(clp_sweep_files_copy(planes, outputs[i], &held,
+                                     files_of(work, index, i, planes->type), work->tile, true));
     return CLPLACE_OK;
 }
 

@@ -133,18 +133,21 @@ static void move_last_axis_first(clplace_job *job, const clplace_job *picture)
         port->broadcast = (port->broadcast << 1 | port->broadcast >> (rank - 1)) & ~(~0U << rank);
 }
 
-/* The graph may have grown since the picture's job was made, so its lists are not read again. */
-clplace_status clp_job_init_planes(clplace_job *job, const clplace_job *picture)
+clplace_status clp_job_init_like(clplace_job *job, const clplace_job *original)
 {
-    *job = *picture;
+    *job = *original;
     job->actions = NULL;
     job->action_count = job->node_action_count = 0;
     job->action_capacity = 0;
-    job->nodes = calloc((size_t)picture->node_count, sizeof *job->nodes);
-    if (!job->nodes) {
-        job->node_count = 0;
-        return clp_fail_host_memory();
-    }
+    job->nodes = calloc((size_t)original->node_count, sizeof *job->nodes);
+    job->node_count = job->nodes ? original->node_count : 0;
+    return job->nodes ? CLPLACE_OK : clp_fail_host_memory();
+}
+
+/* The graph may have grown since the picture's job was made, so its lists are not read again. */
+clplace_status clp_job_init_planes(clplace_job *job, const clplace_job *picture)
+{
+    CLP_TRY(clp_job_init_like(job, picture));
     for (int i = 0; i < job->node_count; i++)
         job->nodes[i].fitted.node = picture->nodes[i].fitted.node;
     job->shape.has_channels = false;

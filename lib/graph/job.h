@@ -112,6 +112,9 @@ clplace_status clp_job_init(clplace_job *job, clplace_graph *graph, clplace_job_
                             const int64_t *output_start);
 void clp_job_clear(clplace_job *job);
 
+/* Starts a job on the same graph and arrays, with blank nodes and no actions. */
+clplace_status clp_job_init_like(clplace_job *job, const clplace_job *original);
+
 /* Makes the same job with the picture's channels as planes. It is released in the same way. */
 clplace_status clp_job_init_planes(clplace_job *job, const clplace_job *picture);
 

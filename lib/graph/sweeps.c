@@ -81,14 +81,8 @@ static void choose_part(clp_job_node *own, int part)
 static clplace_status copy_job(const dividing *work, clplace_job *job)
 {
     const clplace_job *original = work->whole->job;
-    *job = *original;
-    job->actions = NULL;
-    job->action_count = job->node_action_count = 0;
-    job->action_capacity = 0;
+    CLP_TRY(clp_job_init_like(job, original));
     job->is_sweep = true;
-    job->nodes = malloc((size_t)job->node_count * sizeof *job->nodes);
-    if (!job->nodes)
-        return clp_fail_host_memory();
     memcpy(job->nodes, original->nodes, (size_t)job->node_count * sizeof *job->nodes);
     for (int node = 0; node < job->node_count; node++) {
         if (stored_parts(work, node) > 0)

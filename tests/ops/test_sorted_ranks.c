@@ -18,11 +18,7 @@ static void release_runtime(void)
 
 static clp_engine *open_engine(void)
 {
-    clp_build_costs costs = {0};
-    clp_engine *engine = NULL;
-    assert_ok(clp_runtime_discover(runtime));
-    assert_ok(
-        clp_engines_get(runtime->engines, &runtime->machine->list.devices[0], &costs, &engine));
+    clp_engine *engine = test_engine(runtime);
     /* The choice of a program depends on these, and not its results. */
     engine->device->limits.compute_units = 2;
     if (clp_schedule_is_for_cpu(&engine->schedule))

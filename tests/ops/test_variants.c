@@ -3,7 +3,6 @@
  * of valid cells in one run. The random trials' arrays are mostly too small to get them.
  */
 #include "check/trials/random.h"
-#include "exec/runtime.h"
 #include "support/filtering.h"
 
 #include <stdlib.h>
@@ -27,26 +26,15 @@ static void watch_options(void *user, clplace_log_level level, const char *messa
 /* finish() fails unless a program has had this build option. */
 static void start(clplace_schedule schedule, const char *memory_limit, const char *option)
 {
-    clplace_runtime_options options = clplace_runtime_options_default();
-    options.device = "cpu";
-    options.no_fallback = 1;
-    options.schedule = schedule;
-    options.memory_limit = memory_limit;
-    options.log = watch_options;
-    options.log_level = CLPLACE_LOG_DEBUG;
     wanted_option = option;
     has_seen_option = false;
-    assert_ok(clplace_runtime_open(&options, &runtime));
+    runtime = test_logging_runtime(schedule, memory_limit, watch_options);
 }
 
 static void start_specialising(const char *option)
 {
     start(CLPLACE_SCHEDULE_CPU, NULL, option);
-    assert_ok(clp_runtime_discover(runtime));
-    clp_build_costs costs = {0};
-    clp_engine *engine = NULL;
-    assert_ok(clp_engines_get(runtime->engines, runtime->machine->cpu, &costs, &engine));
-    engine->schedule.specialised_cells = 0;
+    test_engine(runtime)->schedule.specialised_cells = 0;
 }
 
 static int rounds(int wanted)

@@ -34,15 +34,7 @@ static void note_message(void *user, clplace_log_level level, const char *messag
 static clplace_runtime *watched_runtime(clplace_schedule schedule, const char *limit)
 {
     setenv("TMPDIR", test_folder(), 1);
-    clplace_runtime_options options = clplace_runtime_options_default();
-    options.device = "cpu";
-    options.schedule = schedule;
-    options.memory_limit = limit;
-    options.log = note_message;
-    options.log_level = CLPLACE_LOG_INFO;
-    clplace_runtime *runtime = NULL;
-    assert_ok(clplace_runtime_open(&options, &runtime));
-    return runtime;
+    return test_logging_runtime(schedule, limit, note_message);
 }
 
 /* clang-format off */

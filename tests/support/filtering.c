@@ -1,17 +1,40 @@
 #include "support/filtering.h"
 
+#include "device/selection.h"
+#include "exec/runtime.h"
+
 #include <stdlib.h>
 
-clplace_runtime *test_runtime(clplace_schedule schedule, const char *memory_limit)
+clplace_runtime *test_logging_runtime(clplace_schedule schedule, const char *memory_limit,
+                                      clplace_log_fn log)
 {
     clplace_runtime_options options = clplace_runtime_options_default();
     options.device = "cpu";
     options.no_fallback = 1;
     options.schedule = schedule;
     options.memory_limit = memory_limit;
+    if (log) {
+        options.log = log;
+        options.log_level = CLPLACE_LOG_DEBUG;
+    }
     clplace_runtime *runtime = NULL;
     assert_ok(clplace_runtime_open(&options, &runtime));
     return runtime;
+}
+
+clplace_runtime *test_runtime(clplace_schedule schedule, const char *memory_limit)
+{
+    return test_logging_runtime(schedule, memory_limit, NULL);
+}
+
+clp_engine *test_engine(clplace_runtime *runtime)
+{
+    clp_selection selection;
+    assert_ok(clp_select(runtime->machine, NULL, &selection));
+    clp_build_costs costs = {0};
+    clp_engine *engine = NULL;
+    assert_ok(clp_engines_get(runtime->engines, selection.order.devices[0], &costs, &engine));
+    return engine;
 }
 
 clplace_schedule test_schedule(int index)

@@ -3,6 +3,7 @@
 #define SUPPORT_FILTERING_H
 
 #include "check/trials/trial.h"
+#include "compute/engine.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -22,6 +23,13 @@
 
 /* A runtime on the CPU device that never falls back. `memory_limit` may be NULL. */
 clplace_runtime *test_runtime(clplace_schedule schedule, const char *memory_limit);
+
+/* The same, with `log` for messages of every level. */
+clplace_runtime *test_logging_runtime(clplace_schedule schedule, const char *memory_limit,
+                                      clplace_log_fn log);
+
+/* The engine of the device that a call would try first. */
+clp_engine *test_engine(clplace_runtime *runtime);
 
 /* The schedule for the index of a loop test that runs once under each. */
 clplace_schedule test_schedule(int index);

@@ -5,7 +5,7 @@
 #include "device/selection.h"
 #include "exec/runtime.h"
 #include "program/tuning.h"
-#include "support/support.h"
+#include "support/filtering.h"
 
 #include <stdlib.h>
 
@@ -32,10 +32,7 @@ void tune_store_text(clplace_runtime *runtime, const char *text)
 
 clp_schedule tune_schedule(clplace_runtime *runtime)
 {
-    clp_build_costs costs = {0};
-    clp_engine *engine = NULL;
-    assert_ok(clp_engines_get(runtime->engines, first_device(runtime), &costs, &engine));
-    return engine->schedule;
+    return test_engine(runtime)->schedule;
 }
 
 clp_schedule tune_loaded_schedule(clplace_runtime *runtime)

@@ -15,21 +15,13 @@ static bool starts_layer(const clp_footprint *footprint, int64_t chord)
     return chord == 0 || footprint->chords[chord].layer != footprint->chords[chord - 1].layer;
 }
 
-static int64_t count_layers(const clp_footprint *footprint)
-{
-    int64_t layers = 0;
-    for (int64_t i = 0; i < footprint->chord_count; i++)
-        layers += starts_layer(footprint, i);
-    return layers;
-}
-
 static void write_table(const clp_kernel *kernel, const clp_layout *layout, void *table)
 {
     (void)layout;
     const clp_pass_shape *shape = kernel->shape;
     const clp_footprint *footprint = shape->footprint;
     int32_t *header = table;
-    header[0] = (int32_t)count_layers(footprint);
+    header[0] = (int32_t)clp_footprint_layer_count(footprint);
     header[1] = (int32_t)footprint->chord_count;
     header[2] = (int32_t)footprint->cell_count;
 
@@ -64,7 +56,7 @@ void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule)
 {
     const clp_pass_shape *shape = kernel->shape;
     const int64_t cells = shape->footprint->cell_count;
-    const int64_t layers = count_layers(shape->footprint);
+    const int64_t layers = clp_footprint_layer_count(shape->footprint);
     const int64_t ring_rows = layers * shape->y.size + 2;
     /* A network finds its keys by int offsets, which a huge, sparse footprint would overflow. */
     const bool is_compact = ring_rows * (shape->x.size + schedule->widest_strip) < 1 << 24;

@@ -80,23 +80,38 @@ static int early_axis(const clp_stage *stage)
 
 /*
  * The passes go from the last axis to the first, but a window with a pivot goes before all others.
- * It removes the ground's height exactly, where any other would round it into the result. Only a
- * CPU's kernel can go along y and then x in one pass.
+ * It removes the ground's height exactly, where any other would round it into the result.
+ */
+int clp_route_axes(const clp_stage *stage, int *axes)
+{
+    const int early = early_axis(stage);
+    int count = 0;
+    if (early >= 0)
+        axes[count++] = early;
+    for (int axis = stage->rank - 1; axis >= 0; axis--) {
+        if (axis != early && !clp_window_is_identity(&stage->windows[axis]))
+            axes[count++] = axis;
+    }
+    return count;
+}
+
+/*
+ * A pass over the last two axes takes the place of the first of their passes. Only a CPU's kernel
+ * can go along y and then x in one.
  */
 static void add_separable_passes(route *chosen, const clp_planes *planes, const int64_t *shape)
 {
     const clp_stage *stage = chosen->stage;
     const clp_pass_shape plane = plane_pass(stage, shape);
-    const int early = early_axis(stage);
     const bool is_cpu = clp_schedule_is_for_cpu(&planes->batch->engine->schedule);
     const bool fuses = (is_cpu || !plane.y.has_pivot) && is_worth_fusing(planes, &plane);
-    if (early >= 0 && !(fuses && plane.y.has_pivot))
-        chosen->passes[chosen->count++] = axis_pass(stage, shape, early);
-    if (fuses)
-        chosen->passes[chosen->count++] = plane;
-    for (int axis = stage->rank - (fuses ? 3 : 1); axis >= 0; axis--) {
-        if (axis != early && !clp_window_is_identity(&stage->windows[axis]))
-            chosen->passes[chosen->count++] = axis_pass(stage, shape, axis);
+    int axes[CLPLACE_MAX_RANK];
+    const int count = clp_route_axes(stage, axes);
+    for (int i = 0, fused = 0; i < count; i++) {
+        if (!fuses || axes[i] < stage->rank - 2)
+            chosen->passes[chosen->count++] = axis_pass(stage, shape, axes[i]);
+        else if (fused++ == 0)
+            chosen->passes[chosen->count++] = plane;
     }
 }
 
@@ -212,19 +227,6 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl
     }
     ends.keeps_holes = tile->may_miss && stage->keeps_holes;
     return enqueue_passes(&chosen, planes, &ends);
-}
-
-int clp_route_axes(const clp_stage *stage, int *axes)
-{
-    const int early = early_axis(stage);
-    int count = 0;
-    if (early >= 0)
-        axes[count++] = early;
-    for (int axis = stage->rank - 1; axis >= 0; axis--) {
-        if (axis != early && !clp_window_is_identity(&stage->windows[axis]))
-            axes[count++] = axis;
-    }
-    return count;
 }
 
 clplace_status clp_route_enqueue_pass(const clp_stage *stage, clp_node_tile *tile, int index,
