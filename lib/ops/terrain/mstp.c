@@ -33,8 +33,8 @@ static const parameters defaults = {
 
 static const clp_parameter ranges[BAND_COUNT] = {
     RANGE(0, "broad", "the radii of the first band, in cells or metres (default 50,500,50)"),
-    RANGE(1, "meso", "those of the second (default 5,50,5)"),
-    RANGE(2, "local", "those of the third (default 1,5,1)")};
+    RANGE(1, "meso", "the radii of the second band (default 5,50,5)"),
+    RANGE(2, "local", "the radii of the third band (default 1,5,1)")};
 
 static const clp_parameter lightness = {"lightness",
                                         "L",
