@@ -11,6 +11,7 @@ check_sources = files(
   'operations/local_dominance.c',
   'operations/local_relief.c',
   'operations/means.c',
+  'operations/morphology.c',
   'operations/msrm.c',
   'operations/mstp.c',
   'operations/openness.c',

@@ -52,6 +52,8 @@ static clplace_status build(const check_call *call, clplace_graph *graph)
     }
     for (const char *const *next = call->settings; next && *next; next += 2)
         arguments[count++] = clplace_argument_text(next[0], next[1]);
+    if (call->array)
+        arguments[count++] = *call->array;
     CLP_TRY(
         clplace_graph_add(graph, check_operation_name(call->operation), arguments, count, &node));
     return clplace_graph_output(graph, node, NULL);

@@ -61,6 +61,7 @@ typedef struct check_call {
     const char *const
         *settings; /* Names and texts alternate, up to a NULL. The list may be NULL. */
     clplace_array *output;
+    const clplace_argument *array; /* It sets one more parameter, unless it is NULL. */
 } check_call;
 
 /* Wraps C-ordered cells for such a call, which fails if this has given NULL. */

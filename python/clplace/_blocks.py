@@ -8,6 +8,7 @@ from the other, and the block is the array with its middle cut out.
 """
 
 import itertools
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -23,8 +24,9 @@ from numpy.typing import NDArray
 from ._handle import stored_type
 from ._prepared import Recipe
 
-# It takes a block, and for each axis the range of the block that its results cover.
-Run = Callable[[NDArray[Any], Sequence[range]], Any]
+# It takes a block, and for each axis the range of the block that its results cover. The
+# blocks of any further inputs follow.
+Run = Callable[..., Any]
 Chunks = tuple[tuple[int, ...], ...]
 
 
@@ -104,21 +106,29 @@ def _join(pieces: Sequence[NDArray[Any]], spans: Sequence[Span]) -> NDArray[Any]
 
 
 def _run_block(run: Run, spans: Sequence[Span], *pieces: NDArray[Any]) -> Any:
-    return run(_join(pieces, spans), [span.kept for span in spans])
+    count = math.prod(len(span.pieces) for span in spans)
+    block, *others = (_join(pieces[i : i + count], spans) for i in range(0, len(pieces), count))
+    return run(block, [span.kept for span in spans], *others)
 
 
-def _tasks(run: Run, axes: Sequence[Sequence[Span]], source: Any, name: str) -> dict[Any, Any]:
+def _tasks(
+    run: Run, axes: Sequence[Sequence[Span]], sources: Sequence[Any], name: str
+) -> dict[Any, Any]:
     """Each halo piece is a task, so that only the piece travels between workers."""
     tasks: dict[Any, Any] = {}
+    names = [source.name for source in sources]
     for index in np.ndindex(*map(len, axes)):
         spans = [axis[position] for axis, position in zip(axes, index, strict=True)]
         keys = []
-        for pieces in itertools.product(*(span.pieces for span in spans)):
+        for source, *pieces in itertools.product(sources, *(span.pieces for span in spans)):
             key = (source.name, *(piece.chunk for piece in pieces))
             whole = [(0, chunks[p.chunk]) for chunks, p in zip(source.chunks, pieces, strict=True)]
             if [piece[1:] for piece in pieces] != whole:
                 cut = itemgetter(tuple(slice(piece.start, piece.stop) for piece in pieces))
-                chunk, key = key, (f"halo-{name}", *itertools.chain(*pieces))
+                chunk, key = (
+                    key,
+                    (f"halo-{name}", names.index(source.name), *itertools.chain(*pieces)),
+                )
                 tasks[key] = (cut, chunk)
             keys.append(key)
         tasks[(name, *index)] = (partial(_run_block, run, spans), *keys)
@@ -162,12 +172,13 @@ def no_cells_like(source: Any) -> NDArray[Any]:
     return np.ma.MaskedArray(nothing) if isinstance(source._meta, np.ma.MaskedArray) else nothing
 
 
-def lay_out(run: partial[Any], recipe: Recipe, source: Any) -> Blocks:
-    """`run` is a Run that carries out `recipe`, and `source` is not empty."""
+def lay_out(run: partial[Any], recipe: Recipe, source: Any, *others: Any) -> Blocks:
+    """`run` is a Run that carries out `recipe`. The inputs have one shape, and are not empty."""
     if any(0 in chunks for chunks in source.chunks):
         source = source.rechunk(tuple(tuple(filter(None, chunks)) for chunks in source.chunks))
-    name = f"clplace-{tokenize(source, run.args)}"
+    sources = [source, *(other.rechunk(source.chunks) for other in others)]
+    name = f"clplace-{tokenize(sources, run.args)}"
     axes = _spans(recipe, source)
-    graph = HighLevelGraph.from_collections(name, _tasks(run, axes, source, name), [source])
+    graph = HighLevelGraph.from_collections(name, _tasks(run, axes, sources, name), sources)
     extents = tuple(tuple(len(span.kept) for span in spans) for spans in axes)
     return Blocks(graph, name, extents, source.chunks)

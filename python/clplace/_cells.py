@@ -69,7 +69,7 @@ def _to_write(output: Array) -> Cells:
 def _finish(output: Array, written: Cells) -> None:
     if output.dtype.kind == "b":
         data = np.asarray(written.array)
-        np.copyto(data.view(bool), data, casting="unsafe")  # True must be stored as 1.
+        np.minimum(data, 1, out=data)  # True must be stored as 1.
     elif not output.dtype.isnative:
         np.asarray(written.array).byteswap(inplace=True)
     if written.mask is not None and isinstance(output, np.ma.MaskedArray):
@@ -77,12 +77,18 @@ def _finish(output: Array, written: Cells) -> None:
 
 
 def run(
-    recipe: Recipe, read: Cells, targets: Sequence[Array], device: Selector, window: Sequence[range]
+    recipe: Recipe,
+    read: Cells,
+    targets: Sequence[Array],
+    device: Selector,
+    window: Sequence[range],
+    second: Cells | None = None,
 ) -> None:
     """With a `window`, which has a range for each axis, the targets cover only that part."""
     written = [_to_write(as_target(target)) for target in targets]
     source, first = read.array, written[0].array
     inputs, outputs = read.handles(), [handle for cells in written for handle in cells.handles()]
+    inputs += second.handles() if second else []
     start = tuple(indices.start for indices in window) if window else None
     masks = read.mask is not None, written[0].mask is not None
     layout = Layout(

@@ -94,13 +94,19 @@ class Graph(c_void_p):
         check(lib.clplace_graph_describe(self, node.number, byref(info)))
         return info
 
-    def output(self, node: Node, has_mask: bool = False, nodata: float | None = None) -> None:
+    def output(
+        self,
+        node: Node,
+        has_mask: bool = False,
+        nodata: float | None = None,
+        minuend: Node | None = None,
+    ) -> None:
         options = _native.default(_native.OutputOptions)
-        options.has_mask = has_mask
+        options.has_mask, options.minuend = has_mask, minuend.number if minuend else 0
         if nodata is not None:
             options.nodata = to_value(nodata)
         check(lib.clplace_graph_output(self, node.number, byref(options)))
-        self.outputs.append(node)
+        self.outputs += [node, minuend] if minuend else [node]  # Both decide the halo.
 
 
 def _arrays(inputs: Sequence[Handle], outputs: Sequence[Handle]) -> _native.JobArrays:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, NDArray
 
-from ._recipe import Pattern, Step
+from ._recipe import BinaryStep, Pattern, Step
 from ._types import Integers, Modes, Radii, Reals
 
 # Larger integers are cut to this, so that the library names its own limit and not that of 64 bits.
@@ -66,14 +66,26 @@ def _read_modes(mode: Modes, count: int) -> tuple[str, ...]:
     return modes
 
 
+def _read_number(name: str, value: Any) -> complex:
+    if isinstance(value, str | bytes):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    kind = np.asarray(value).dtype.kind
+    return int(value) if kind in "iu" else complex(value) if kind == "c" else float(value)
+
+
 def _read_cval(cval: Any) -> str:
     """The number as text, which keeps all 64 bits of an integer."""
     if type(cval) is float:
         return repr(cval)
-    if isinstance(cval, str | bytes | complex):
-        raise TypeError(f"cval must be a real number, not {cval!r}")
-    is_integer = np.asarray(cval).dtype.kind in "iu"
-    return repr(int(cval) if is_integer else float(cval))
+    return repr(_read_number("cval", cval))
+
+
+def read_nodata(nodata: Any) -> Any:
+    """Gives None for NaN, which is missing anyway."""
+    number = None if nodata is None else _read_number("nodata", nodata)
+    if isinstance(number, complex):
+        raise TypeError(f"nodata must be a real number, not {nodata!r}")
+    return number if number == number else None
 
 
 def _read_sizes(size: Integers, count: int) -> tuple[int, ...]:
@@ -134,8 +146,7 @@ def weights_step(
     origin: Integers,
 ) -> Step:
     given = np.asarray(weights)
-    if given.dtype.kind == "c":
-        raise TypeError("complex weights are not supported")
+    dtype = np.complex128 if given.dtype.kind == "c" else np.float64
     _check_pattern("the weights", given, len(axes))
     return Step(
         operation,
@@ -143,7 +154,29 @@ def weights_step(
         _read_modes(mode, len(axes)),
         _read_cval(cval),
         origin=_read_origins(origin, given.shape),
-        weights=Pattern.of(given.astype(np.float64, copy=False)),
+        weights=Pattern.of(given.astype(dtype, copy=False)),
+    )
+
+
+def binary_step(
+    operation: str,
+    axes: Sequence[int],
+    structure: ArrayLike | None,
+    origin: Integers,
+    iterations: int = 1,
+    border_value: int = 0,
+) -> BinaryStep:
+    if structure is None:  # These are the cell, and its neighbours along each axis.
+        structure = abs(np.indices((3,) * len(axes)) - 1).sum(axis=0) <= 1
+    cells = np.asarray(structure, dtype=bool).view(np.uint8)
+    _check_pattern("the structure", cells, len(axes))
+    return BinaryStep(
+        operation,
+        tuple(axes),
+        Pattern.of(cells),
+        _read_origins(origin, cells.shape),
+        max(operator.index(iterations), 0),
+        bool(border_value),
     )
 
 

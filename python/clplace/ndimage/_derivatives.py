@@ -46,16 +46,17 @@ def _run_edges(
     cval: float,
     device: Selector,
     nan_policy: NanPolicy,
+    nodata: float | None,
 ) -> Any:
     """A central difference along `axis`, and then `smoothing` along every other."""
     (axis,) = read_axis(axis, source.ndim)
     weights = _edge_weights(source.ndim, axis, smoothing)
     step = weights_step("correlate", range(source.ndim), weights, mode, cval, 0)
     # scipy pads with `cval` again after each axis, and each axis treats holes in its own way.
-    pads = float(step.cval) != 0 and any(name.endswith("constant") for name in step.mode)
+    pads = complex(step.cval) != 0 and any(name.endswith("constant") for name in step.mode)
     is_one_step = nan_policy == "propagate" and not pads
     chain = (step,) if is_one_step else _edge_chain(axis, smoothing, step.mode, cval)
-    return run_recipe(source, Recipe((chain,), nan_policy), output, device)
+    return run_recipe(source, Recipe((chain,), nan_policy), output, device, nodata)
 
 
 @cache
@@ -135,10 +136,11 @@ def sobel(
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A central difference along `axis`, smoothed by 1, 2, 1 along the other axes."""
     source = read_input(input)
-    return _run_edges(source, axis, (1, 2, 1), output, mode, cval, device, nan_policy)
+    return _run_edges(source, axis, (1, 2, 1), output, mode, cval, device, nan_policy, nodata)
 
 
 @public
@@ -151,10 +153,11 @@ def prewitt(
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A central difference along `axis`, smoothed by 1, 1, 1 along the other axes."""
     source = read_input(input)
-    return _run_edges(source, axis, (1, 1, 1), output, mode, cval, device, nan_policy)
+    return _run_edges(source, axis, (1, 1, 1), output, mode, cval, device, nan_policy, nodata)
 
 
 @public
@@ -167,12 +170,13 @@ def laplace(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The sum of the second differences along the axes."""
     source = read_input(input)
     found = read_axes(axes, source.ndim)
     step = weights_step("correlate", found, _second_differences(len(found)), mode, cval, 0)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -188,6 +192,7 @@ def gaussian_laplace(
     radius: Radii = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The sum of a Gaussian's second derivatives."""
     source = read_input(input)
@@ -195,8 +200,8 @@ def gaussian_laplace(
     given = dict(zip(found, per_axis("sigma", sigma, len(found)), strict=True))
     sigmas = [given.get(axis, 0) for axis in range(source.ndim)]
     terms = _gaussian_terms(source.ndim, found, sigmas, 2, mode, cval, truncate, radius)
-    room = _headroom(terms) if source.dtype.kind == "f" else 1
-    return run_recipe(source, _sum(terms, room, nan_policy), output, device)
+    room = _headroom(terms) if source.dtype.kind in "fc" else 1
+    return run_recipe(source, _sum(terms, room, nan_policy), output, device, nodata)
 
 
 @public
@@ -212,13 +217,16 @@ def gaussian_gradient_magnitude(
     radius: Radii = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The length of a Gaussian's gradient.
 
     As in scipy, `axes` picks the gradient's components, and `sigma` smooths every axis.
     """
     source = read_input(input)
+    if source.dtype.kind == "c":
+        raise TypeError("the length of a complex gradient is not supported")
     terms = _gaussian_terms(
         source.ndim, read_axes(axes, source.ndim), sigma, 1, mode, cval, truncate, radius
     )
-    return run_recipe(source, _magnitude(terms, nan_policy), output, device)
+    return run_recipe(source, _magnitude(terms, nan_policy), output, device, nodata)

@@ -10,7 +10,9 @@ from .._array import DeviceArray
 from .._handle import TYPE_CODES, stored_type
 from .._kinds import as_source, is_lazy
 from .._runtime import Selector
-from ._recipe import COPY, Recipe, Step
+from . import _complex
+from ._arguments import read_nodata
+from ._recipe import COPY, BinaryStep, Recipe, Step
 from ._run import run_later, run_now
 from ._types import NanPolicy, Output
 
@@ -20,10 +22,8 @@ _NAN_POLICIES = get_args(NanPolicy)
 def _check_type(dtype: np.dtype[Any]) -> None:
     if dtype in TYPE_CODES:
         return
-    if dtype.kind == "c":
-        raise TypeError("complex types are not supported")
     try:
-        stored_type(dtype)
+        stored_type(_complex.plane_type(dtype))
     except TypeError as error:
         raise RuntimeError(str(error)) from None
 
@@ -59,17 +59,52 @@ def check_nan_policy(nan_policy: NanPolicy) -> None:
         )
 
 
-def run_recipe(source: Any, recipe: Recipe, output: Output, device: Selector) -> Any:
-    check_nan_policy(recipe.nan_policy)
-    # With no axis to filter, scipy copies.
-    if not recipe.chains or not recipe.chains[0][0].axes:
-        recipe = Recipe(((COPY,),), recipe.nan_policy)
-    target = _read_output(output, source)
-    if _small.takes(recipe, source, target):
-        return _small.run(recipe, target, _runtime.effective(device), source)
+def _with_windows(recipe: Recipe) -> Recipe:
+    """With no axis to filter, scipy copies."""
+    if recipe.chains and all(step.axes or isinstance(step, BinaryStep) for step in recipe.steps()):
+        return recipe
+    chains = tuple(chain and (COPY,) for chain in recipe.chains or ((COPY,),))
+    return recipe._replace(chains=chains, total=recipe.total if recipe.chains else None)
+
+
+def _start(recipe: Recipe, target: Any, device: Selector, source: Any, second: Any) -> Any:
+    if second is None and not recipe.needs_rounds() and _small.takes(recipe, source, target):
+        return _small.run(recipe, target, device, source)
     start = run_now if isinstance(source, np.ndarray | DeviceArray) else run_later
-    return start(recipe, target, _runtime.effective(device), source)
+    return start(recipe, target, device, source, second=second)
 
 
-def run(source: Any, step: Step, output: Output, device: Selector, nan_policy: NanPolicy) -> Any:
-    return run_recipe(source, Recipe(((step,),), nan_policy), output, device)
+def run_recipe(
+    source: Any,
+    recipe: Recipe,
+    output: Output,
+    device: Selector,
+    nodata: float | None,
+    second: Any = None,
+) -> Any:
+    """`second` is the array that the recipe's field of that name describes."""
+    check_nan_policy(recipe.nan_policy)
+    recipe, device = _with_windows(recipe), _runtime.effective(device)
+    target = _read_output(output, source)
+    dtype = target if isinstance(target, np.dtype) else target.dtype
+    if nodata is not None:
+        nodata = read_nodata(nodata)
+        # A boolean has no value to spare.
+        recipe = recipe._replace(nodata=nodata, output_nodata=None if dtype.kind == "b" else nodata)
+    if _complex.is_needed(recipe, source):
+        target = _complex.read_output(output, target)
+        return _complex.run(_start, recipe, target, device, source)
+    if dtype.kind == "c" or (second is not None and second.dtype.kind == "c"):
+        raise TypeError("a complex output or mask is not supported for real input")
+    return _start(recipe, target, device, source, second)
+
+
+def run(
+    source: Any,
+    step: Step,
+    output: Output,
+    device: Selector,
+    nan_policy: NanPolicy,
+    nodata: float | None,
+) -> Any:
+    return run_recipe(source, Recipe(((step,),), nan_policy), output, device, nodata)

@@ -25,11 +25,12 @@ def minimum_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The lowest cell of a box or a footprint."""
     source = read_input(input)
     step = window_step("minimum", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -44,11 +45,12 @@ def minimum_filter1d(
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The lowest of `size` cells along one axis."""
     source = read_input(input)
     step = window_step("minimum", read_axis(axis, source.ndim), size, None, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -64,11 +66,12 @@ def maximum_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The highest cell of a box or a footprint."""
     source = read_input(input)
     step = window_step("maximum", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -83,11 +86,12 @@ def maximum_filter1d(
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The highest of `size` cells along one axis."""
     source = read_input(input)
     step = window_step("maximum", read_axis(axis, source.ndim), size, None, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -103,11 +107,12 @@ def median_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The middle cell of a box or a footprint; of two, the higher."""
     source = read_input(input)
     step = window_step("median", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -124,6 +129,7 @@ def rank_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The cell at `rank` in a window's sorted cells. A negative rank counts from the highest."""
     source = read_input(input)
@@ -132,7 +138,7 @@ def rank_filter(
     count = int(step.footprint.array().sum()) if step.footprint else math.prod(step.size)
     if not -count <= rank < count:
         raise RuntimeError(f"rank {rank} is not within a window of {count} cells")
-    return run(source, step._replace(rank=rank % count), output, device, nan_policy)
+    return run(source, step._replace(rank=rank % count), output, device, nan_policy, nodata)
 
 
 @public
@@ -149,6 +155,7 @@ def percentile_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The cell at a percentile of a window. A negative one counts down from 100."""
     source = read_input(input)
@@ -157,4 +164,6 @@ def percentile_filter(
     )
     if abs(percentile) > 100:
         raise RuntimeError(f"percentile is {percentile}; it must be from -100 to 100")
-    return run(source, step._replace(percentile=float(percentile)), output, device, nan_policy)
+    return run(
+        source, step._replace(percentile=float(percentile)), output, device, nan_policy, nodata
+    )

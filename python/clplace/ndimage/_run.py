@@ -9,8 +9,10 @@ import numpy as np
 from .. import _cells
 from .._array import Array
 from .._interrupt import interruptible
+from .._kinds import is_lazy
 from .._runtime import Selector
-from ._recipe import Recipe
+from . import _rounds
+from ._recipe import COPY, Recipe
 
 
 @interruptible(output="output")
@@ -20,6 +22,7 @@ def run_now(
     device: Selector,
     source: Array,
     window: Sequence[range] = (),
+    second: Array | None = None,
 ) -> Array:
     """`output` is the array to write, or the type of a new one.
 
@@ -29,15 +32,36 @@ def run_now(
     if isinstance(output, np.dtype):
         shape = tuple(map(len, window)) if window else source.shape
         output = _cells.new_output(source, read, shape, output)
-    _cells.run(recipe, read, (output,), device, window)
+    other = None if second is None else _cells.to_read(second)
+    if recipe.second and other:
+        recipe = recipe._replace(second=recipe.second.describing(other))
+    start = _rounds.run if recipe.needs_rounds() else _cells.run
+    start(recipe, read, (output,), device, window, other)
     return output
 
 
-def run_later(recipe: Recipe, dtype: np.dtype[Any], device: Selector, source: Any) -> Any:
+def run_later(
+    recipe: Recipe, dtype: np.dtype[Any], device: Selector, source: Any, second: Any = None
+) -> Any:
+    import dask.array
+
     from .. import _blocks  # It needs Dask, which is optional.
 
     run = partial(run_now, recipe, dtype, device)
-    meta = run(_blocks.no_cells_like(source))
+    nothing = _blocks.no_cells_like(source)
+    meta = run(nothing, (), None if second is None else nothing.astype(second.dtype))
     if source.size == 0:
         return source.astype(dtype)
-    return _blocks.lay_out(run, recipe, source).as_array(meta)
+    seconds = []
+    if second is not None:
+        seconds.append(
+            second
+            if is_lazy(second)
+            else dask.array.from_array(np.asanyarray(second), source.chunks, asarray=False)
+        )
+    if not recipe.needs_rounds():
+        return _blocks.lay_out(run, recipe, source, *seconds).as_array(meta)
+    # A change may travel from one end of an axis to the other, so a block holds those axes whole.
+    whole = source.rechunk(dict.fromkeys(recipe.chains[0][0].axes, -1))
+    blocks = _blocks.lay_out(run, recipe._replace(chains=((COPY,),)), whole, *seconds)
+    return blocks.as_array(meta).rechunk(source.chunks)

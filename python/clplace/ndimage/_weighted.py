@@ -24,11 +24,12 @@ def gaussian_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A Gaussian of `sigma` cells, or its derivative of `order`."""
     source = read_input(input)
     step = gaussian_step(read_axes(axes, source.ndim), sigma, order, mode, cval, truncate, radius)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -45,11 +46,12 @@ def gaussian_filter1d(
     radius: int | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A Gaussian, or its derivative, along one axis."""
     source = read_input(input)
     step = gaussian_step(read_axis(axis, source.ndim), sigma, order, mode, cval, truncate, radius)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -64,11 +66,12 @@ def uniform_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The mean of a box."""
     source = read_input(input)
     step = window_step("uniform", read_axes(axes, source.ndim), size, None, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -83,11 +86,12 @@ def uniform_filter1d(
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The mean of `size` cells along one axis."""
     source = read_input(input)
     step = window_step("uniform", read_axis(axis, source.ndim), size, None, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -103,11 +107,12 @@ def std_filter(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The population standard deviation of a box or a footprint. scipy has no such filter."""
     source = read_input(input)
     step = window_step("std", read_axes(axes, source.ndim), size, footprint, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -122,11 +127,12 @@ def correlate(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The sum of the cells around each cell, times `weights`."""
     source = read_input(input)
     step = weights_step("correlate", read_axes(axes, source.ndim), weights, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -141,11 +147,12 @@ def correlate1d(
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The sum of the cells around each cell, times `weights`, along one axis."""
     source = read_input(input)
     step = weights_step("correlate", read_axis(axis, source.ndim), weights, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -160,11 +167,12 @@ def convolve(
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A correlation with the weights reversed."""
     source = read_input(input)
     step = weights_step("convolve", read_axes(axes, source.ndim), weights, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -179,8 +187,9 @@ def convolve1d(
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A correlation with the weights reversed, along one axis."""
     source = read_input(input)
     step = weights_step("convolve", read_axis(axis, source.ndim), weights, mode, cval, origin)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
