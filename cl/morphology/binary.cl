@@ -129,15 +129,19 @@ INLINE void find_holes(const clp_morphology_job *job, __global const long *offse
             (missing[k] ^ flips) | (job->policy == CLP_HOLES_STAY ? LOAD(holes + at[k]) : (bits)0);
 }
 
-/* Vectors from `low` up to `high`. */
+/* What one step works on. Its planes start at the first word that may change. */
 typedef struct {
-    int low, high;
-} span;
+    __global const long *offsets;
+    planes from, to;
+    __global const uint *changeable;
+    bool has_holes;
+} operands;
 
-/* Does the batch that starts at vector `first`. Its vectors from `end` on repeat the first. */
-INLINE void step_batch(const clp_morphology_job *job, bool has_holes, __global const long *offsets,
-                       planes from, planes to, __global const uint *changeable, int first, int end,
-                       span *changes)
+/*
+ * Does the batch that starts at vector `first`, and returns whether it has changed. Its vectors
+ * from `end` on repeat the first.
+ */
+INLINE bool step_batch(const clp_morphology_job *job, operands on, int first, int end)
 {
     long at[CLP_MORPHOLOGY_BATCH];
     bits spread[CLP_MORPHOLOGY_BATCH], missing[CLP_MORPHOLOGY_BATCH];
@@ -145,24 +149,66 @@ INLINE void step_batch(const clp_morphology_job *job, bool has_holes, __global c
         at[k] = (long)(first + k * ITEMS < end ? first + k * ITEMS : first) * VECTOR;
         missing[k] = 0;
     }
-    unite(offsets, job->tap_count, from.spread, 0, at, spread);
-    if (has_holes)
-        find_holes(job, offsets, from.holes, at, missing);
+    unite(on.offsets, job->tap_count, on.from.spread, 0, at, spread);
+    if (on.has_holes)
+        find_holes(job, on.offsets, on.from.holes, at, missing);
     bits changed = 0;
     FOR_VECTORS (k) {
-        const bits allowed = LOAD(changeable + at[k]);
-        changed |= update(spread[k] & ~missing[k], allowed, from.spread + at[k], to.spread + at[k]);
-        if (has_holes)
-            changed |= update(missing[k], allowed, from.holes + at[k], to.holes + at[k]);
+        const bits allowed = LOAD(on.changeable + at[k]);
+        changed |=
+            update(spread[k] & ~missing[k], allowed, on.from.spread + at[k], on.to.spread + at[k]);
+        if (on.has_holes)
+            changed |= update(missing[k], allowed, on.from.holes + at[k], on.to.holes + at[k]);
     }
-    if (ANY(changed != 0))
-        *changes = (span){min(changes->low, first), first + (CLP_MORPHOLOGY_BATCH - 1) * ITEMS + 1};
+    return ANY(changed != 0);
+}
+
+/* Vectors from `low` up to `high`. */
+typedef struct {
+    int low, high;
+} span;
+
+INLINE span with_batch(span changes, int first)
+{
+    return (span){min(changes.low, first),
+                  max(changes.high, first + (CLP_MORPHOLOGY_BATCH - 1) * ITEMS + 1)};
+}
+
+INLINE span step_once(const clp_morphology_job *job, operands on, span near)
+{
+    span changes = {INT_MAX, 0};
+    for (int first = near.low + ITEM; first < near.high; first += CLP_MORPHOLOGY_BATCH * ITEMS) {
+        if (step_batch(job, on, first, near.high))
+            changes = with_batch(changes, first);
+    }
+    return changes;
+}
+
+/*
+ * A step of one work-item in place, so that a change travels on at once: it repeats each batch
+ * until that rests, and goes on for as long as changes are within reach.
+ */
+INLINE span sweep(const clp_morphology_job *job, operands on, span near, int reach, bool is_forward)
+{
+    const int count = job->units.width;
+    const int last = (near.high - 1) / CLP_MORPHOLOGY_BATCH * CLP_MORPHOLOGY_BATCH;
+    span changes = {INT_MAX, 0};
+    int first = is_forward ? near.low : last;
+    while (first >= 0 && first < count &&
+           first + CLP_MORPHOLOGY_BATCH > min(near.low, changes.low - reach) &&
+           first < max(near.high, changes.high + reach)) {
+        if (step_batch(job, on, first, count))
+            changes = with_batch(changes, first);
+        else
+            first += is_forward ? CLP_MORPHOLOGY_BATCH : -CLP_MORPHOLOGY_BATCH;
+    }
+    return changes;
 }
 
 /* The plane that step `number` reads, from its word `first` on. */
 INLINE planes planes_at(const clp_binary_steps *steps, planes pairs, long number, long first)
 {
-    const long start = number % 2 * steps->plane_words + first;
+    const long start = number % 2 * steps->second_plane + first;
     return (planes){pairs.spread + start, pairs.holes + (steps->has_holes ? start : 0)};
 }
 
@@ -183,14 +229,14 @@ INLINE bool take_step(const clp_morphology_job *job, const clp_binary_steps *ste
         spare[0] = spare[1] = 0;
     if (number > 0 && last[1] == 0)
         return false;
-    const int start = number > 0 ? max(own.left, count - last[0] - steps->reach) : own.left;
-    const int end = number > 0 ? min(own.right, last[1] + steps->reach) : own.right;
-    const planes from = planes_at(steps, pairs, number, steps->first_word);
-    const planes to = planes_at(steps, pairs, number + 1, steps->first_word);
-    span changes = {count, 0};
-    for (int first = start + ITEM; first < end; first += CLP_MORPHOLOGY_BATCH * ITEMS)
-        step_batch(job, steps->has_holes, offsets, from, to, changeable + steps->first_word, first,
-                   end, &changes);
+    const span near = {number > 0 ? max(own.left, count - last[0] - steps->reach) : own.left,
+                       number > 0 ? min(own.right, last[1] + steps->reach) : own.right};
+    const operands on = {offsets, planes_at(steps, pairs, number, steps->first_word),
+                         planes_at(steps, pairs, number + 1, steps->first_word),
+                         changeable + steps->first_word, steps->has_holes};
+    const span changes = CPU_SCHEDULE && steps->second_plane == 0
+                             ? sweep(job, on, near, steps->reach, number % 2 == 0)
+                             : step_once(job, on, near);
     if (changes.high > 0) {
         atomic_max(next, count - changes.low);
         atomic_max(next + 1, changes.high);

@@ -57,7 +57,7 @@ typedef struct clp_morphology_job {
 /* The steps of binary.cl. A plane's words are counted from the first that a step may change. */
 typedef struct clp_binary_steps {
     clp_field first, count;
-    clp_field plane_words; /* A buffer's second plane starts here. */
+    clp_field second_plane; /* It starts at this word of a buffer. With 0, steps work in place. */
     clp_field first_word;
     clp_field reach; /* No tap lies more than so many vectors from its result. */
     clp_field has_holes, has_mask;

@@ -4,7 +4,7 @@ graphs_dep = declare_dependency(
 )
 slopes_example = executable('slopes', '../../docs/examples/slopes.c', dependencies: clplace_dep)
 
-foreach name : ['annulus', 'building', 'extremes', 'fill_holes', 'jobs', 'lengths', 'products', 'random_graphs', 'reductions', 'roughness']
+foreach name : ['annulus', 'building', 'extremes', 'fill_holes', 'jobs', 'lengths', 'morphology', 'products', 'random_graphs', 'reductions', 'roughness']
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: graphs_dep),

@@ -1,5 +1,7 @@
 """Data, and random calls of every filter."""
 
+import inspect
+import itertools
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +12,15 @@ import clplace
 
 Array = NDArray[Any]
 
-NAMES = clplace.ndimage.__all__
+# A function that goes to scipy has no `device`.
+ON_DEVICE = [
+    name
+    for name in clplace.ndimage.__all__
+    if "device" in inspect.signature(getattr(clplace.ndimage, name)).parameters
+]
+BINARY = [name for name in ON_DEVICE if name.startswith("binary")]
+DIFFERENCES = [name for name in ON_DEVICE if "tophat" in name or name.startswith("morphological")]
+NAMES = [name for name in ON_DEVICE if name not in BINARY + DIFFERENCES]  # calls() draws these.
 MODES = ["reflect", "mirror", "nearest", "wrap", "constant"]
 ALIASES = ["grid-mirror", "grid-wrap", "grid-constant"]
 TYPES = ["float32", "float64", "uint8", "int16", "int32"]
@@ -25,6 +35,12 @@ def heights(shape: tuple[int, ...], dtype: str = "float32", seed: int = 1) -> Ar
     """Random numbers below 100 in magnitude."""
     lowest = 0 if np.dtype(dtype).kind == "u" else -100
     return np.random.default_rng(seed).uniform(lowest, 100, shape).astype(dtype)
+
+
+def chunkings(extent: int) -> st.SearchStrategy[tuple[int, ...]]:
+    """Uneven chunks, and some empty ones."""
+    cuts = st.lists(st.integers(0, extent), max_size=3).map(sorted)
+    return cuts.map(lambda at: tuple(b - a for a, b in itertools.pairwise([0, *at, extent])))
 
 
 class Call(NamedTuple):

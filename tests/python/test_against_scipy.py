@@ -8,7 +8,7 @@ import pytest
 import scipy.ndimage
 from hypothesis import given
 from hypothesis import strategies as st
-from support import EXACT, NAMES, Array, Call, calls, heights
+from support import EXACT, NAMES, ON_DEVICE, Array, Call, calls, heights
 
 from clplace import ndimage
 
@@ -84,8 +84,8 @@ def test_std_is_the_deviation_from_scipys_means(call: Call) -> None:
     np.testing.assert_allclose(result**2, variance, rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("name", IN_SCIPY)
-def test_the_signature_is_scipys_with_two_more_keywords(name: str) -> None:
+@pytest.mark.parametrize("name", [name for name in ON_DEVICE if name != "std_filter"])
+def test_the_signature_is_scipys_with_three_more_keywords(name: str) -> None:
     def describe(module: Any) -> list[tuple[str, Any, Any]]:
         parameters = inspect.signature(getattr(module, name)).parameters.values()
         return [(p.name, p.kind, p.default) for p in parameters]
@@ -93,6 +93,7 @@ def test_the_signature_is_scipys_with_two_more_keywords(name: str) -> None:
     ours = describe(ndimage)
     ours.remove(("device", inspect.Parameter.KEYWORD_ONLY, None))
     ours.remove(("nan_policy", inspect.Parameter.KEYWORD_ONLY, "propagate"))
+    ours.remove(("nodata", inspect.Parameter.KEYWORD_ONLY, None))
     theirs = describe(scipy.ndimage)
     if theirs[-1][0] == "kwargs":  # the two that it can pass on to gaussian_filter
         keyword = inspect.Parameter.KEYWORD_ONLY
@@ -140,6 +141,19 @@ MISTAKES: list[tuple[str, dict[str, Any]]] = [
     ("correlate1d", {"weights": []}),
     ("correlate1d", {"weights": [[1, 2]]}),
     ("grey_opening", {}),
+    ("grey_erosion", {"structure": np.ones(3)}),
+    ("white_tophat", {"size": 3, "input": np.zeros(3, complex)}),
+    ("binary_erosion", {"iterations": 0.5}),
+    ("binary_erosion", {"structure": [1, 1]}),
+    ("binary_erosion", {"structure": [[]]}),
+    ("binary_erosion", {"input": np.zeros(3, complex)}),
+    ("binary_erosion", {"output": np.zeros((6, 7), complex)}),
+    ("binary_dilation", {"mask": np.ones((7, 6))}),
+    ("binary_hit_or_miss", {"origin1": (0, 0, 0)}),
+    ("correlate1d", {"weights": [1j], "cval": 1j}),
+    ("correlate1d", {"weights": [1], "cval": 1j}),
+    ("correlate1d", {"weights": [1j], "output": np.zeros((6, 7))}),
+    ("correlate1d", {"weights": [1j], "output": "f8"}),
     ("sobel", {"axis": -3}),
 ]
 

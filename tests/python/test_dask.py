@@ -1,6 +1,5 @@
 """A chunked array gives what the whole array gives."""
 
-import itertools
 import os
 import signal
 from collections.abc import Iterator
@@ -15,17 +14,11 @@ from distributed import Client, Event, LocalCluster, wait
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from support import EXACT, MODES, NAMES, Array, calls, heights
+from support import EXACT, MODES, NAMES, Array, calls, chunkings, heights
 
 import clplace
 from clplace import ndimage, terrain
 from clplace.dask import DevicePlugin
-
-
-def chunkings(extent: int) -> st.SearchStrategy[tuple[int, ...]]:
-    """Uneven chunks, and some empty ones."""
-    cuts = st.lists(st.integers(0, extent), max_size=3).map(sorted)
-    return cuts.map(lambda at: tuple(b - a for a, b in itertools.pairwise([0, *at, extent])))
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -12,6 +12,9 @@
  */
 #define MOST_LONE_OPERATIONS 0x1p23
 
+/* The halo of so many steps covers any axis, and those of a graph's nodes still add up. */
+#define ENDLESS ((int64_t)1 << 30)
+
 enum {
     MOST_ITERATIONS = 1 << 20,
     TAP_OPERATIONS = 5,
@@ -22,7 +25,7 @@ enum {
 typedef struct parameters {
     clp_step step;
     int64_t iterations;
-    bool border;
+    bool border, settles;
 } parameters;
 
 static const parameters defaults = {.iterations = 1};
@@ -37,6 +40,14 @@ static const clp_parameter iterations = {"iterations",
 
 static const clp_parameter border = {"border", NULL, "cells outside the array are true",
                                      CLP_PARAMETER_FLAG, .offset = offsetof(parameters, border)};
+
+/* The results then depend on the device, unless they are those that no further step changes. */
+static const clp_parameter settles = {"settles",
+                                      NULL,
+                                      "cells may spread faster than the iterations say",
+                                      CLP_PARAMETER_FLAG,
+                                      .offset = offsetof(parameters, settles),
+                                      .is_hidden = true};
 
 /* Gives -1 if the node has no such input. */
 static int input_named(const clp_node *node, const char *name)
@@ -56,7 +67,8 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
         return clp_fail_argument("%s takes an input called x, and at most a mask",
                                  node->descriptor->name);
     clp_structure structure;
-    CLP_TRY(clp_structure_check(graph, node, given->iterations, &structure));
+    const int64_t repeats = given->settles ? ENDLESS : given->iterations;
+    CLP_TRY(clp_structure_check(graph, node, repeats, &structure));
     clp_result *result = &node->result;
     result->fits_float =
         node->inputs[x]->result.fits_float && (mask < 0 || node->inputs[mask]->result.fits_float);
@@ -73,6 +85,8 @@ typedef struct launches {
     clp_morphology_job job;
     clp_binary_steps steps;
     int vector;
+    bool is_alone; /* One work-item takes all the steps. */
+    int64_t plane_words;
     int64_t vector_count; /* A step may change so many vectors of a plane. */
     cl_mem offsets, source, mask, spread, holes, changeable, notes;
 } launches;
@@ -106,7 +120,7 @@ static void lay_out(launches *work)
     const int64_t first = clp_padding_start(padding) / CLP_PACKED_CELLS;
     const int64_t end = clp_divide_up(clp_padding_end(padding), CLP_PACKED_CELLS);
     work->vector_count = clp_divide_up(end - first, work->vector);
-    work->steps.plane_words = clp_round_up(words + work->vector + 1, work->vector);
+    work->plane_words = clp_round_up(words + work->vector + 1, work->vector);
     work->steps.first_word = first;
     work->steps.reach = clp_divide_up(clp_max(first, words - end) + 1, work->vector);
 }
@@ -122,7 +136,7 @@ static clplace_status take_filled(clp_batch *batch, int64_t words, bool is_set, 
 static clplace_status take_planes(launches *work, bool border_spreads)
 {
     clp_batch *batch = work->tile->planes.batch;
-    const int64_t words = work->steps.plane_words;
+    const int64_t words = work->plane_words;
     CLP_TRY(take_filled(batch, 2 * words, border_spreads, &work->spread));
     CLP_TRY(take_filled(batch, words, false, &work->changeable));
     CLP_TRY(take_filled(batch, (int64_t)2 * CLP_CHANGE_SLOTS, false, &work->notes));
@@ -137,6 +151,16 @@ static double vector_operations(const launches *work)
            TAP_OPERATIONS;
 }
 
+/* Cells that only ever spread end up the same in any order, so they can be changed in place. */
+static void choose_method(launches *work, bool only_spreads)
+{
+    const clp_engine *engine = work->tile->planes.batch->engine;
+    const double operations = vector_operations(work) * (double)work->vector_count;
+    work->is_alone = clp_schedule_is_for_cpu(&engine->schedule) && !engine->loop_limit &&
+                     (only_spreads || operations <= MOST_LONE_OPERATIONS);
+    work->steps.second_plane = work->is_alone && only_spreads ? 0 : work->plane_words;
+}
+
 /* One work-item needs no launch between its steps, so it can take as many as a launch may last. */
 static clp_units cut_steps(launches *work)
 {
@@ -146,8 +170,7 @@ static clp_units cut_steps(launches *work)
     clp_units units = clp_cut_rows(engine, rows, &work->job.units);
     units.lanes = work->vector;
     work->steps.count = 1;
-    if (!clp_schedule_is_for_cpu(&engine->schedule) || engine->loop_limit ||
-        operations > MOST_LONE_OPERATIONS)
+    if (!work->is_alone)
         return units;
     const double most = clp_engine_launch_work(engine, work->vector) /
                         (double)clp_max(engine->device->limits.compute_units, 1);
@@ -201,6 +224,8 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
                      .mask = tile->inputs[clp_max(mask, 0)].memory};
     const int64_t width = work.job.padding.x.extent;
     lay_out(&work);
+    const bool is_whole = tile->planes.cell_count == clp_region_cells(&tile->job->whole);
+    choose_method(&work, given->settles && structure->has_own_cell && is_whole);
     note_work(&work, given->iterations);
     CLP_TRY(clp_structure_tables(structure, &work.job.padding, &tile->planes, &work.offsets, NULL));
     CLP_TRY(take_planes(&work, given->border == structure->kind->is_dilation));
@@ -211,8 +236,8 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
 }
 
 #define BINARY(dilates)                                                                           \
-    CLP_PARAMETERS(defaults, &clp_structure_parameter, &iterations, &border, CLP_STEP(ORIGIN),    \
-                   CLP_STEP(AXES), CLP_STEP(NAN)),                                                \
+    CLP_PARAMETERS(defaults, &clp_structure_parameter, &iterations, &border, &settles,            \
+                   CLP_STEP(ORIGIN), CLP_STEP(AXES), CLP_STEP(NAN)),                              \
         .names_inputs = true, .constants = &(const clp_morphology){(dilates), 0}, .check = check, \
         .fit = clp_structure_fit, .release = free, .enqueue = enqueue
 

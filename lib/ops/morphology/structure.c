@@ -24,6 +24,18 @@ static double element_at(const clp_view *view, int64_t index)
     return clp_type_read(view->type, view->data + index * (int64_t)clplace_type_size(view->type));
 }
 
+static int64_t own_element(const clp_structure *structure)
+{
+    const clp_view *view = &structure->step->footprint->view;
+    int64_t index = 0;
+    for (const clp_step_axis *along = structure->axes; along < structure->axes + structure->rank;
+         along++) {
+        const int later = along->position + 1;
+        index += along->before * clp_product(view->shape + later, view->rank - later);
+    }
+    return index;
+}
+
 /* `order` may be NULL, for the caller's own. */
 static clplace_status read_structure(const clplace_graph *graph, const clp_node *node,
                                      const int *order, clp_structure *structure)
@@ -38,6 +50,7 @@ static clplace_status read_structure(const clplace_graph *graph, const clp_node 
         structure->axes[axis] = given[order ? order[axis] : axis];
     const clp_view *view = &structure->step->footprint->view;
     const int64_t count = clp_product(view->shape, view->rank);
+    structure->has_own_cell = element_at(view, own_element(structure)) != structure->kind->absent;
     for (int64_t i = 0; i < count; i++) {
         const double value = element_at(view, i);
         if (value == structure->kind->absent)

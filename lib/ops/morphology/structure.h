@@ -21,7 +21,8 @@ typedef struct clp_structure {
     int rank;
     clp_step_axis axes[CLPLACE_MAX_RANK];
     int64_t tap_count;
-    double largest; /* This is the greatest magnitude among its taps. */
+    bool has_own_cell; /* A result's own cell is one of the taps. */
+    double largest;    /* This is the greatest magnitude among its taps. */
 } clp_structure;
 
 /* Checks the step and the inputs, and sets the halo of so many applications of the structure. */

@@ -116,7 +116,7 @@ def window_step(
     size: Integers | None,
     footprint: ArrayLike | None,
     mode: Modes,
-    cval: float,
+    cval: complex,
     origin: Integers,
 ) -> Step:
     if footprint is None:
@@ -142,7 +142,7 @@ def weights_step(
     axes: Sequence[int],
     weights: ArrayLike,
     mode: Modes,
-    cval: float,
+    cval: complex,
     origin: Integers,
 ) -> Step:
     given = np.asarray(weights)
@@ -201,7 +201,7 @@ def gaussian_step(
     sigma: Reals,
     order: Integers,
     mode: Modes,
-    cval: float,
+    cval: complex,
     truncate: float = 4.0,
     radius: Radii = None,
 ) -> Step:

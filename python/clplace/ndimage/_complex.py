@@ -28,8 +28,7 @@ def is_needed(recipe: Recipe, source: Any) -> bool:
         return True
     for step in recipe.steps():
         if isinstance(step, Step) and step.has_complex_cval():
-            kind = ValueError if step.has_complex_weights() else TypeError
-            raise kind(f"cval is {step.cval}, but the input is real")
+            raise TypeError(f"cval is {step.cval}, but the input is real")
         if isinstance(step, Step) and step.has_complex_weights():
             return True
     return False
@@ -39,7 +38,7 @@ def read_output(given: object, target: Any) -> Any:
     """`target` is what a real filter would write: an array, or the type of a new one."""
     if isinstance(target, np.dtype) and not isinstance(given, str):
         if given is not None and target.kind != "c":
-            warnings.warn("promoting specified output dtype to complex", stacklevel=4)
+            warnings.warn("promoting specified output dtype to complex", stacklevel=5)
         return np.promote_types(target, np.complex64)
     if getattr(target, "dtype", target).kind != "c":
         raise RuntimeError("output must have complex dtype")

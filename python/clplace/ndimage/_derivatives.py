@@ -24,7 +24,9 @@ def _edge_weights(ndim: int, axis: int, smoothing: tuple[int, ...]) -> ArrayLike
     return reduce(np.multiply.outer, lines)
 
 
-def _edge_chain(axis: int, smoothing: tuple[int, ...], modes: Sequence[str], cval: float) -> Chain:
+def _edge_chain(
+    axis: int, smoothing: tuple[int, ...], modes: Sequence[str], cval: complex
+) -> Chain:
     """A step for each axis."""
     passes = [(axis, _DIFFERENCE), *((i, smoothing) for i in range(len(modes)) if i != axis)]
     # A pass has a gain of at most 4, and could overflow where the next one cancels. So each result
@@ -43,7 +45,7 @@ def _run_edges(
     smoothing: tuple[int, ...],
     output: Output,
     mode: Modes,
-    cval: float,
+    cval: complex,
     device: Selector,
     nan_policy: NanPolicy,
     nodata: float | None,
@@ -76,7 +78,7 @@ def _gaussian_terms(
     sigma: Reals,
     order: int,
     mode: Modes,
-    cval: float,
+    cval: complex,
     truncate: float,
     radius: Radii,
 ) -> tuple[Chain, ...]:
@@ -132,7 +134,7 @@ def sobel(
     axis: int = -1,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
@@ -149,7 +151,7 @@ def prewitt(
     axis: int = -1,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
@@ -165,7 +167,7 @@ def laplace(
     input: ArrayLike,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     axes: Integers | None = None,
     device: Selector = None,
@@ -185,7 +187,7 @@ def gaussian_laplace(
     sigma: Reals,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     axes: Integers | None = None,
     truncate: float = 4.0,

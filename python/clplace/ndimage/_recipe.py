@@ -96,6 +96,7 @@ class BinaryStep(NamedTuple):
     origin: tuple[int, ...]
     iterations: int
     border: bool
+    settles: bool = False  # Cells may then spread farther than the iterations would take them.
 
     def table_size(self) -> int:
         return math.prod(self.structure.shape)
@@ -119,7 +120,8 @@ class BinaryStep(NamedTuple):
             axes=self.axes or 0,
             origin=self.origin or None,
             iterations=self.iterations,
-            border="true" if self.border else "false",
+            border=str(self.border).lower(),
+            settles=str(self.settles).lower(),
             nan=nan_policy,
         )
 

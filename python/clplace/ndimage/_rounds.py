@@ -12,6 +12,7 @@ import numpy as np
 from .. import _cells
 from .._array import Array, empty_beside
 from .._cells import Cells
+from .._errors import DeviceError
 from .._graph import Graph
 from .._runtime import Selector
 from ._recipe import COPY, MOST_ITERATIONS_AT_ONCE, BinaryStep, Recipe
@@ -32,7 +33,7 @@ class _Round(NamedTuple):
         graph, policy = Graph(rank), self.recipe.nan_policy
         source, mask = self.recipe.add_inputs(graph, dtype, masks[0])
         result = self.step.add_to(graph, source, policy, mask)
-        later = self.step._replace(iterations=1).add_to(graph, result, policy, mask)
+        later = self.step._replace(iterations=1, settles=False).add_to(graph, result, policy, mask)
         graph.output(result, nodata=self.recipe.output_nodata)
         graph.output(graph.add("statistics", x=graph.add("calc", expr=_DIFFERS, a=result, b=later)))
         return graph
@@ -44,15 +45,23 @@ class _Round(NamedTuple):
 def _repeat(
     recipe: Recipe, step: BinaryStep, state: Cells, device: Selector, mask: Cells | None
 ) -> Cells:
-    left, most = step.iterations or np.inf, MOST_ITERATIONS_AT_ONCE
+    left, most = step.iterations or np.inf, _MOST_ITERATIONS
+    step = step._replace(iterations=MOST_ITERATIONS_AT_ONCE, settles=step.iterations == 0)
     statistics = np.ones(6)
-    while left and statistics[1]:
-        count = int(min(left, most))
+    while left and statistics[1]:  # That is the number of cells which one more step would change.
+        count = int(min(step.iterations, left, most))
         result = empty_beside([state.array], state.array.shape, np.dtype(np.uint8))
         one_round = _Round(recipe, step._replace(iterations=count))
-        _cells.run(one_round, state, (result, statistics), device, (), mask)
+        try:
+            _cells.run(one_round, state, (result, statistics), device, (), mask)
+        except DeviceError:
+            if count == 1:
+                raise
+            # Under a memory limit, fewer iterations have a halo that leaves room for tiles.
+            step, most = step._replace(settles=False), max(count // _GROWTH, 1)
+            continue
         state, recipe = Cells(result), recipe._replace(nodata=recipe.output_nodata)
-        left, most = left - count, min(most * _GROWTH, _MOST_ITERATIONS)
+        step, left = step._replace(iterations=count * _GROWTH), left - count
     return state
 
 

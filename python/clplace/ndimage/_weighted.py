@@ -1,13 +1,34 @@
 """The filters that weigh or average the cells of a window."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._runtime import Selector
 from ._arguments import gaussian_step, read_axes, read_axis, weights_step, window_step
 from ._dispatch import read_input, run
+from ._recipe import Step
 from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
+
+
+def _weights_step(
+    source: Any,
+    operation: str,
+    axes: Sequence[int],
+    weights: ArrayLike,
+    mode: Modes,
+    cval: complex,
+    origin: Integers,
+) -> Step:
+    if (
+        isinstance(cval, complex | np.complexfloating)
+        and np.iscomplexobj(weights)
+        and source.dtype.kind != "c"
+    ):
+        raise ValueError(f"cval is {cval}, but the input is real")
+    return weights_step(operation, axes, weights, mode, cval, origin)
 
 
 @public
@@ -17,7 +38,7 @@ def gaussian_filter(
     order: Integers = 0,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     truncate: float = 4.0,
     *,
     radius: Radii = None,
@@ -40,7 +61,7 @@ def gaussian_filter1d(
     order: int = 0,
     output: Output = None,
     mode: str = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     truncate: float = 4.0,
     *,
     radius: int | None = None,
@@ -60,7 +81,7 @@ def uniform_filter(
     size: Integers = 3,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     origin: Integers = 0,
     *,
     axes: Integers | None = None,
@@ -81,7 +102,7 @@ def uniform_filter1d(
     axis: int = -1,
     output: Output = None,
     mode: str = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     origin: int = 0,
     *,
     device: Selector = None,
@@ -121,7 +142,7 @@ def correlate(
     weights: ArrayLike,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     origin: Integers = 0,
     *,
     axes: Integers | None = None,
@@ -131,7 +152,9 @@ def correlate(
 ) -> Any:
     """The sum of the cells around each cell, times `weights`."""
     source = read_input(input)
-    step = weights_step("correlate", read_axes(axes, source.ndim), weights, mode, cval, origin)
+    step = _weights_step(
+        source, "correlate", read_axes(axes, source.ndim), weights, mode, cval, origin
+    )
     return run(source, step, output, device, nan_policy, nodata)
 
 
@@ -142,7 +165,7 @@ def correlate1d(
     axis: int = -1,
     output: Output = None,
     mode: str = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     origin: int = 0,
     *,
     device: Selector = None,
@@ -151,7 +174,9 @@ def correlate1d(
 ) -> Any:
     """The sum of the cells around each cell, times `weights`, along one axis."""
     source = read_input(input)
-    step = weights_step("correlate", read_axis(axis, source.ndim), weights, mode, cval, origin)
+    step = _weights_step(
+        source, "correlate", read_axis(axis, source.ndim), weights, mode, cval, origin
+    )
     return run(source, step, output, device, nan_policy, nodata)
 
 
@@ -161,7 +186,7 @@ def convolve(
     weights: ArrayLike,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     origin: Integers = 0,
     *,
     axes: Integers | None = None,
@@ -171,7 +196,9 @@ def convolve(
 ) -> Any:
     """A correlation with the weights reversed."""
     source = read_input(input)
-    step = weights_step("convolve", read_axes(axes, source.ndim), weights, mode, cval, origin)
+    step = _weights_step(
+        source, "convolve", read_axes(axes, source.ndim), weights, mode, cval, origin
+    )
     return run(source, step, output, device, nan_policy, nodata)
 
 
@@ -182,7 +209,7 @@ def convolve1d(
     axis: int = -1,
     output: Output = None,
     mode: str = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     origin: int = 0,
     *,
     device: Selector = None,
@@ -191,5 +218,7 @@ def convolve1d(
 ) -> Any:
     """A correlation with the weights reversed, along one axis."""
     source = read_input(input)
-    step = weights_step("convolve", read_axis(axis, source.ndim), weights, mode, cval, origin)
+    step = _weights_step(
+        source, "convolve", read_axis(axis, source.ndim), weights, mode, cval, origin
+    )
     return run(source, step, output, device, nan_policy, nodata)
