@@ -19,6 +19,21 @@ typedef struct {
     __global uint *holes;
 } planes;
 
+/* Makes every cell a part of the border. The unit's indices are words. */
+INLINE void clear_planes(const clp_binary_steps *steps, unit own, planes pairs,
+                         __global uint *changeable, __global int *notes)
+{
+    for (long at = own.left + ITEM; at < own.right; at += ITEMS) {
+        pairs.spread[at] = pairs.spread[steps->second_plane + at] =
+            steps->border_spreads ? UINT_MAX : 0;
+        if (steps->has_holes)
+            pairs.holes[at] = pairs.holes[steps->second_plane + at] = 0;
+        changeable[at] = 0;
+    }
+    for (int i = 0; i < 2 * CLP_CHANGE_SLOTS && own.left == 0 && ITEM == 0; i++)
+        notes[i] = 0;
+}
+
 /* Of a word's cells, those that are not zero and those that are missing. */
 typedef struct {
     uint nonzero, missing;
@@ -253,7 +268,9 @@ __kernel void binary(const clp_morphology_job job, const clp_binary_steps steps,
 {
     const unit own = find_unit(&job.units);
     const planes pairs = {spread, holes};
-    if (job.phase == CLP_PHASE_TAPS) {
+    if (job.phase == CLP_PHASE_CLEAR) {
+        clear_planes(&steps, own, pairs, changeable, notes);
+    } else if (job.phase == CLP_PHASE_TAPS) {
         bool is_moving = true;
         for (long number = steps.first; number < steps.first + steps.count && is_moving; number++)
             is_moving = take_step(&job, &steps, number, own, offsets, pairs, changeable, notes);

@@ -42,7 +42,8 @@ typedef struct clp_row_units {
 enum {
     CLP_PHASE_COPY, /* It makes the padded copy. */
     CLP_PHASE_TAPS,
-    CLP_PHASE_UNPACK /* Only binary.cl has this. */
+    CLP_PHASE_CLEAR, /* Only binary.cl has these two, which are its first and its last. */
+    CLP_PHASE_UNPACK
 };
 
 typedef struct clp_morphology_job {
@@ -60,7 +61,7 @@ typedef struct clp_binary_steps {
     clp_field second_plane; /* It starts at this word of a buffer. With 0, steps work in place. */
     clp_field first_word;
     clp_field reach; /* No tap lies more than so many vectors from its result. */
-    clp_field has_holes, has_mask;
+    clp_field has_holes, has_mask, border_spreads;
 } clp_binary_steps;
 
 #endif

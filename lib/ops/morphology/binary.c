@@ -18,6 +18,7 @@
 enum {
     MOST_ITERATIONS = 1 << 20,
     TAP_OPERATIONS = 5,
+    CLEAR_OPERATIONS = 5,
     PACK_OPERATIONS = 4 * CLP_PACKED_CELLS,
     UNPACK_OPERATIONS = 4
 };
@@ -125,23 +126,16 @@ static void lay_out(launches *work)
     work->steps.reach = clp_divide_up(clp_max(first, words - end) + 1, work->vector);
 }
 
-static clplace_status take_filled(clp_batch *batch, int64_t words, bool is_set, cl_mem *buffer)
-{
-    const cl_uint pattern = is_set ? CL_UINT_MAX : 0;
-    const int64_t bytes = words * (int64_t)sizeof pattern;
-    CLP_TRY(clp_batch_scratch(batch, bytes, buffer));
-    return clp_batch_fill(batch, *buffer, &pattern, sizeof pattern, bytes);
-}
-
-static clplace_status take_planes(launches *work, bool border_spreads)
+static clplace_status take_planes(launches *work)
 {
     clp_batch *batch = work->tile->planes.batch;
-    const int64_t words = work->plane_words;
-    CLP_TRY(take_filled(batch, 2 * words, border_spreads, &work->spread));
-    CLP_TRY(take_filled(batch, words, false, &work->changeable));
-    CLP_TRY(take_filled(batch, (int64_t)2 * CLP_CHANGE_SLOTS, false, &work->notes));
+    const int64_t bytes = work->plane_words * (int64_t)sizeof(cl_uint);
+    const int64_t pair_bytes = bytes + work->steps.second_plane * (int64_t)sizeof(cl_uint);
+    CLP_TRY(clp_batch_scratch(batch, pair_bytes, &work->spread));
+    CLP_TRY(clp_batch_scratch(batch, bytes, &work->changeable));
+    CLP_TRY(clp_batch_scratch(batch, sizeof(cl_int[CLP_CHANGE_SLOTS][2]), &work->notes));
     work->holes = work->changeable; /* Without holes, any buffer serves. */
-    return work->steps.has_holes ? take_filled(batch, 2 * words, false, &work->holes) : CLPLACE_OK;
+    return work->steps.has_holes ? clp_batch_scratch(batch, pair_bytes, &work->holes) : CLPLACE_OK;
 }
 
 /* The operations of one step on one vector. */
@@ -191,14 +185,23 @@ static clplace_status take_steps(launches *work, int64_t count)
     return CLPLACE_OK;
 }
 
-static clplace_status launch_rows(launches *work, int phase, int64_t width, double operations,
-                                  int lanes)
+static clplace_status launch_rows(launches *work, int phase, clp_row_work rows)
 {
-    const clp_planes *planes = &work->tile->planes;
-    const clp_row_work rows = {planes->cell_count / work->job.padding.x.extent, width, operations,
-                               lanes};
-    const clp_units units = clp_cut_rows(planes->batch->engine, rows, &work->job.units);
+    const clp_units units = clp_cut_rows(work->tile->planes.batch->engine, rows, &work->job.units);
     return launch(work, phase, &units);
+}
+
+static clplace_status launch_phases(launches *work, int64_t step_count)
+{
+    const int64_t width = work->job.padding.x.extent;
+    const int64_t rows = work->tile->planes.cell_count / width;
+    const int64_t words = clp_divide_up(width, CLP_PACKED_CELLS);
+    CLP_TRY(launch_rows(work, CLP_PHASE_CLEAR,
+                        (clp_row_work){1, work->plane_words, CLEAR_OPERATIONS, 1}));
+    CLP_TRY(launch_rows(work, CLP_PHASE_COPY, (clp_row_work){rows, words, PACK_OPERATIONS, 1}));
+    CLP_TRY(take_steps(work, step_count));
+    return launch_rows(work, CLP_PHASE_UNPACK,
+                       (clp_row_work){rows, width, UNPACK_OPERATIONS, work->vector});
 }
 
 static void note_work(const launches *work, int64_t step_count)
@@ -222,17 +225,14 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
                      clp_cell_vector(tile->planes.type, &tile->planes.batch->engine->schedule),
                      .source = tile->inputs[input_named(fitted->node, "x")].memory,
                      .mask = tile->inputs[clp_max(mask, 0)].memory};
-    const int64_t width = work.job.padding.x.extent;
+    work.steps.border_spreads = given->border == structure->kind->is_dilation;
     lay_out(&work);
     const bool is_whole = tile->planes.cell_count == clp_region_cells(&tile->job->whole);
     choose_method(&work, given->settles && structure->has_own_cell && is_whole);
     note_work(&work, given->iterations);
     CLP_TRY(clp_structure_tables(structure, &work.job.padding, &tile->planes, &work.offsets, NULL));
-    CLP_TRY(take_planes(&work, given->border == structure->kind->is_dilation));
-    CLP_TRY(launch_rows(&work, CLP_PHASE_COPY, clp_divide_up(width, CLP_PACKED_CELLS),
-                        PACK_OPERATIONS, 1));
-    CLP_TRY(take_steps(&work, given->iterations));
-    return launch_rows(&work, CLP_PHASE_UNPACK, width, UNPACK_OPERATIONS, work.vector);
+    CLP_TRY(take_planes(&work));
+    return launch_phases(&work, given->iterations);
 }
 
 #define BINARY(dilates)                                                                           \
