@@ -58,6 +58,7 @@ def test_a_mask_covers_both_planes(is_lazy: bool) -> None:
     result = result.compute(scheduler="sync") if is_lazy else result
     assert_array_equal(result.mask, np.isnan(expected))
     assert_array_equal(result.compressed(), expected[~result.mask])
+    assert_array_equal(masked.mask, SOURCE.real > 90)
 
 
 def test_a_device_array_cannot_become_complex() -> None:

@@ -66,7 +66,7 @@ def binary_calls(draw: st.DrawFn, name: str) -> Call:
     shape, axes, structure, origin = draw_window(draw)
     cells = heights(shape, seed=draw(st.integers(0, 1000)))
     source = np.where(cells > draw(st.sampled_from([-95, 0, 95])), cells + 200, 0)
-    source = source.astype(draw(st.sampled_from([bool, "i2", "f4", "i8"])))
+    source = source.astype(draw(st.sampled_from(["bool", "i2", "f4", "i8"])))
     if name == "binary_hit_or_miss":
         options: dict[str, Any] = {"structure1": structure, "origin1": origin}
         if draw(st.booleans()):

@@ -4,6 +4,7 @@ import fnmatch
 import inspect
 import pickle
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -63,11 +64,12 @@ def test_a_forwarded_function_looks_and_works_like_scipys() -> None:
 )
 def test_scipy_gets_only_host_arrays(convert: Any) -> None:
     elsewhere = convert(CELLS)
-    for call in (
+    calls: list[Callable[[], object]] = [
         lambda: ndimage.label(elsewhere),
         lambda: ndimage.mean(CELLS, labels=elsewhere),
         lambda: ndimage.map_coordinates(CELLS, [CELLS, elsewhere]),
-    ):
+    ]
+    for call in calls:
         with pytest.raises(TypeError, match=r"only host arrays; use numpy\.asarray"):
             call()
 

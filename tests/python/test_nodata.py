@@ -33,7 +33,7 @@ def test_nodata_is_like_nan(name: str, data: st.DataObject) -> None:
 @pytest.mark.parametrize("convert", [np.asarray, clplace.to_device, lambda x: da.from_array(x, 2)])
 def test_integers_keep_their_nodata(convert: Any) -> None:
     source = convert(np.array([2, 4, NODATA, 6, 8], np.int16))
-    result = ndimage.maximum_filter(source, 3, nan_policy="omit", nodata=np.int16(NODATA))
+    result = ndimage.maximum_filter(source, 3, nan_policy="omit", nodata=NODATA)
     assert_array_equal(np.asarray(result), np.array([4, 4, NODATA, 8, 8], np.int16), strict=True)
 
 

@@ -17,6 +17,8 @@ from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
 
 _DIFFERENCE = (-1, 0, 1)
 
+Term = tuple[Step]
+
 
 @cache
 def _edge_weights(ndim: int, axis: int, smoothing: tuple[int, ...]) -> ArrayLike:
@@ -81,9 +83,9 @@ def _gaussian_terms(
     cval: complex,
     truncate: float,
     radius: Radii,
-) -> tuple[Chain, ...]:
+) -> tuple[Term, ...]:
     """One derivative for each of `axes`. As in scipy, a list of modes has one for each term."""
-    terms: list[Chain] = []
+    terms: list[Term] = []
     for axis, term_mode in zip(axes, per_axis("mode", mode, len(axes)), strict=True):
         orders = [order if other == axis else 0 for other in range(ndim)]
         step = gaussian_step(range(ndim), sigma, orders, term_mode, cval, truncate, radius)
@@ -104,7 +106,7 @@ def _second_derivative_gain(step: Step) -> float:
     return float(np.average(abs(squares - 1), weights=np.exp(-squares / 2))) / sigma**2
 
 
-def _headroom(terms: Sequence[Chain]) -> float:
+def _headroom(terms: Sequence[Term]) -> float:
     """A power of two by which the terms' sum can exceed the input before the last one is added."""
     gains = [_second_derivative_gain(step) for (step,) in terms]
     most = max(sum(gains[:-1]), gains[-1]) if len(gains) > 1 else 0
@@ -112,7 +114,7 @@ def _headroom(terms: Sequence[Chain]) -> float:
     return 2.0 ** min(math.ceil(math.log2(most)), 16) if most > 1 else 1.0
 
 
-def _sum(terms: tuple[Chain, ...], room: float, nan_policy: NanPolicy) -> Recipe:
+def _sum(terms: tuple[Term, ...], room: float, nan_policy: NanPolicy) -> Recipe:
     total = " + ".join(term_names(len(terms)))
     if room == 1:
         return Recipe(terms, nan_policy, total if len(terms) > 1 else None)
@@ -121,7 +123,7 @@ def _sum(terms: tuple[Chain, ...], room: float, nan_policy: NanPolicy) -> Recipe
     return Recipe(scaled, nan_policy, f"({total}) * {room}", before=f"x * {1 / room}")
 
 
-def _magnitude(terms: tuple[Chain, ...], nan_policy: NanPolicy) -> Recipe:
+def _magnitude(terms: tuple[Term, ...], nan_policy: NanPolicy) -> Recipe:
     """Unlike a sum of squares, hypot() neither overflows nor underflows."""
     names = term_names(len(terms))
     total = reduce("hypot({}, {})".format, names) if len(names) > 1 else "abs(term0)"

@@ -34,7 +34,12 @@ def _check_on_host(name: str, values: Iterable[object]) -> None:
                 f"{name} runs in scipy, which takes only host arrays; use numpy.asarray() on {kind}"
             )
         # A list of arrays is how coordinates are given. A list of numbers is not worth a search.
-        if isinstance(cells, list | tuple) and cells and getattr(cells[0], "ndim", 0):
+        if (
+            isinstance(cells, list | tuple)
+            and cells
+            and hasattr(cells[0], "ndim")
+            and cells[0].ndim
+        ):
             _check_on_host(name, cells)
 
 

@@ -196,7 +196,8 @@ class Recipe(NamedTuple):
     def table_size(self) -> int:
         return sum(step.table_size() for chain in self.chains for step in chain)
 
+    def is_binary(self) -> bool:
+        return any(isinstance(step, BinaryStep) for step in self.chains[0])
+
     def needs_rounds(self) -> bool:
-        """All the steps of a binary recipe have the same iterations."""
-        first = self.chains[0][:1]
-        return bool(first) and isinstance(first[0], BinaryStep) and first[0].needs_rounds()
+        return any(isinstance(step, BinaryStep) and step.needs_rounds() for step in self.chains[0])

@@ -19,7 +19,7 @@ from ._recipe import COPY, MOST_ITERATIONS_AT_ONCE, BinaryStep, Recipe
 
 _HOLE = 2
 _GROWTH = 8
-_MOST_ITERATIONS = 1 << 19
+_MOST_ITERATIONS = 1 << 17
 _DIFFERS = "(a != b) | (isnan(a) ^ isnan(b))"
 
 
