@@ -17,7 +17,7 @@ from verdicts import Judge, Verdict, compile_once
 COLUMN = 21
 
 # Under AMD's compiler, the programs in these folders must keep all that they hold in registers.
-LEAN_FOLDERS = "rank", "terrain", "fill"
+LEAN_FOLDERS = "rank", "terrain", "fill", "morphology"
 
 # Only the last step of a compiler can find this fault.
 UNLINKABLE = Variant(
