@@ -17,6 +17,8 @@ from ._types import Integers, Modes, NanPolicy, Output, Radii, Reals, public
 
 _DIFFERENCE = (-1, 0, 1)
 
+Term = tuple[Step]
+
 
 @cache
 def _edge_weights(ndim: int, axis: int, smoothing: tuple[int, ...]) -> ArrayLike:
@@ -24,7 +26,9 @@ def _edge_weights(ndim: int, axis: int, smoothing: tuple[int, ...]) -> ArrayLike
     return reduce(np.multiply.outer, lines)
 
 
-def _edge_chain(axis: int, smoothing: tuple[int, ...], modes: Sequence[str], cval: float) -> Chain:
+def _edge_chain(
+    axis: int, smoothing: tuple[int, ...], modes: Sequence[str], cval: complex
+) -> Chain:
     """A step for each axis."""
     passes = [(axis, _DIFFERENCE), *((i, smoothing) for i in range(len(modes)) if i != axis)]
     # A pass has a gain of at most 4, and could overflow where the next one cancels. So each result
@@ -43,19 +47,20 @@ def _run_edges(
     smoothing: tuple[int, ...],
     output: Output,
     mode: Modes,
-    cval: float,
+    cval: complex,
     device: Selector,
     nan_policy: NanPolicy,
+    nodata: float | None,
 ) -> Any:
     """A central difference along `axis`, and then `smoothing` along every other."""
     (axis,) = read_axis(axis, source.ndim)
     weights = _edge_weights(source.ndim, axis, smoothing)
     step = weights_step("correlate", range(source.ndim), weights, mode, cval, 0)
     # scipy pads with `cval` again after each axis, and each axis treats holes in its own way.
-    pads = float(step.cval) != 0 and any(name.endswith("constant") for name in step.mode)
+    pads = complex(step.cval) != 0 and any(name.endswith("constant") for name in step.mode)
     is_one_step = nan_policy == "propagate" and not pads
     chain = (step,) if is_one_step else _edge_chain(axis, smoothing, step.mode, cval)
-    return run_recipe(source, Recipe((chain,), nan_policy), output, device)
+    return run_recipe(source, Recipe((chain,), nan_policy), output, device, nodata)
 
 
 @cache
@@ -75,12 +80,12 @@ def _gaussian_terms(
     sigma: Reals,
     order: int,
     mode: Modes,
-    cval: float,
+    cval: complex,
     truncate: float,
     radius: Radii,
-) -> tuple[Chain, ...]:
+) -> tuple[Term, ...]:
     """One derivative for each of `axes`. As in scipy, a list of modes has one for each term."""
-    terms: list[Chain] = []
+    terms: list[Term] = []
     for axis, term_mode in zip(axes, per_axis("mode", mode, len(axes)), strict=True):
         orders = [order if other == axis else 0 for other in range(ndim)]
         step = gaussian_step(range(ndim), sigma, orders, term_mode, cval, truncate, radius)
@@ -101,7 +106,7 @@ def _second_derivative_gain(step: Step) -> float:
     return float(np.average(abs(squares - 1), weights=np.exp(-squares / 2))) / sigma**2
 
 
-def _headroom(terms: Sequence[Chain]) -> float:
+def _headroom(terms: Sequence[Term]) -> float:
     """A power of two by which the terms' sum can exceed the input before the last one is added."""
     gains = [_second_derivative_gain(step) for (step,) in terms]
     most = max(sum(gains[:-1]), gains[-1]) if len(gains) > 1 else 0
@@ -109,7 +114,7 @@ def _headroom(terms: Sequence[Chain]) -> float:
     return 2.0 ** min(math.ceil(math.log2(most)), 16) if most > 1 else 1.0
 
 
-def _sum(terms: tuple[Chain, ...], room: float, nan_policy: NanPolicy) -> Recipe:
+def _sum(terms: tuple[Term, ...], room: float, nan_policy: NanPolicy) -> Recipe:
     total = " + ".join(term_names(len(terms)))
     if room == 1:
         return Recipe(terms, nan_policy, total if len(terms) > 1 else None)
@@ -118,7 +123,7 @@ def _sum(terms: tuple[Chain, ...], room: float, nan_policy: NanPolicy) -> Recipe
     return Recipe(scaled, nan_policy, f"({total}) * {room}", before=f"x * {1 / room}")
 
 
-def _magnitude(terms: tuple[Chain, ...], nan_policy: NanPolicy) -> Recipe:
+def _magnitude(terms: tuple[Term, ...], nan_policy: NanPolicy) -> Recipe:
     """Unlike a sum of squares, hypot() neither overflows nor underflows."""
     names = term_names(len(terms))
     total = reduce("hypot({}, {})".format, names) if len(names) > 1 else "abs(term0)"
@@ -131,14 +136,15 @@ def sobel(
     axis: int = -1,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A central difference along `axis`, smoothed by 1, 2, 1 along the other axes."""
     source = read_input(input)
-    return _run_edges(source, axis, (1, 2, 1), output, mode, cval, device, nan_policy)
+    return _run_edges(source, axis, (1, 2, 1), output, mode, cval, device, nan_policy, nodata)
 
 
 @public
@@ -147,14 +153,15 @@ def prewitt(
     axis: int = -1,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """A central difference along `axis`, smoothed by 1, 1, 1 along the other axes."""
     source = read_input(input)
-    return _run_edges(source, axis, (1, 1, 1), output, mode, cval, device, nan_policy)
+    return _run_edges(source, axis, (1, 1, 1), output, mode, cval, device, nan_policy, nodata)
 
 
 @public
@@ -162,17 +169,18 @@ def laplace(
     input: ArrayLike,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     axes: Integers | None = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The sum of the second differences along the axes."""
     source = read_input(input)
     found = read_axes(axes, source.ndim)
     step = weights_step("correlate", found, _second_differences(len(found)), mode, cval, 0)
-    return run(source, step, output, device, nan_policy)
+    return run(source, step, output, device, nan_policy, nodata)
 
 
 @public
@@ -181,13 +189,14 @@ def gaussian_laplace(
     sigma: Reals,
     output: Output = None,
     mode: Modes = "reflect",
-    cval: float = 0.0,
+    cval: complex = 0.0,
     *,
     axes: Integers | None = None,
     truncate: float = 4.0,
     radius: Radii = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The sum of a Gaussian's second derivatives."""
     source = read_input(input)
@@ -195,8 +204,8 @@ def gaussian_laplace(
     given = dict(zip(found, per_axis("sigma", sigma, len(found)), strict=True))
     sigmas = [given.get(axis, 0) for axis in range(source.ndim)]
     terms = _gaussian_terms(source.ndim, found, sigmas, 2, mode, cval, truncate, radius)
-    room = _headroom(terms) if source.dtype.kind == "f" else 1
-    return run_recipe(source, _sum(terms, room, nan_policy), output, device)
+    room = _headroom(terms) if source.dtype.kind in "fc" else 1
+    return run_recipe(source, _sum(terms, room, nan_policy), output, device, nodata)
 
 
 @public
@@ -212,13 +221,16 @@ def gaussian_gradient_magnitude(
     radius: Radii = None,
     device: Selector = None,
     nan_policy: NanPolicy = "propagate",
+    nodata: float | None = None,
 ) -> Any:
     """The length of a Gaussian's gradient.
 
     As in scipy, `axes` picks the gradient's components, and `sigma` smooths every axis.
     """
     source = read_input(input)
+    if source.dtype.kind == "c":
+        raise TypeError("the length of a complex gradient is not supported")
     terms = _gaussian_terms(
         source.ndim, read_axes(axes, source.ndim), sigma, 1, mode, cval, truncate, radius
     )
-    return run_recipe(source, _magnitude(terms, nan_policy), output, device)
+    return run_recipe(source, _magnitude(terms, nan_policy), output, device, nodata)
