@@ -2,10 +2,7 @@
 
 import contextlib
 import dataclasses
-import errno
 import fcntl
-import logging
-import multiprocessing.spawn
 import os
 import pickle
 import subprocess
@@ -14,11 +11,12 @@ import tempfile
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar, cast
 
-from . import _runtime
+from . import _forward, _runtime
 from ._errors import DeviceError
 from ._interrupt import interruptible
-from ._native import from_c_text, lib
-from ._runtime import Runtime, logger
+from ._native import from_c_text
+from ._runtime import Runtime, Settings
+from ._server import Replier, python_command
 
 T = TypeVar("T")
 
@@ -27,9 +25,6 @@ _DRIVER_SECONDS = 60.0  # the library's default
 _MOST_HUNG_DRIVERS = 16
 _SECONDS_TO_START = 60.0
 _SECONDS_TO_END = 0.5
-
-# Unlike a child of multiprocessing, this one does not import the application's main module.
-_PROGRAM = "import sys; sys.path = sys.argv[2:]; from clplace._child import serve; serve()"
 
 
 def _discovery_seconds() -> float:
@@ -47,18 +42,18 @@ def ask(question: Callable[..., T], *arguments: Any, seconds: float = 0) -> T:
     The child gets `seconds` beside the time for listing the devices.
     """
     runtime = _runtime.current()
+    if _runtime.is_forked():
+        return _ask_server(question, *arguments)
     if _runtime.has_started():
         return _ask_here(question, runtime, arguments)
     request = pickle.dumps((runtime.settings, question, arguments))
     longest = min(seconds + _discovery_seconds(), LONGEST_WAIT_SECONDS)
-    needs_restart = True
-    while needs_restart:
-        answer, messages, needs_restart = pickle.loads(_run_child(request, longest))
-    for level, message in messages:
-        logger.log(level, "%s", message)
-    if isinstance(answer, Exception):
-        raise answer
-    return cast(T, answer)
+    while (reply := pickle.loads(_run_child(request, longest))).needs_restart:
+        pass
+    return cast(T, reply.deliver())
+
+
+_ask_server = interruptible()(_forward.ask)
 
 
 @interruptible()
@@ -90,9 +85,8 @@ def _open_reply() -> BinaryIO:
 def _run_child(request: bytes, seconds: float) -> bytes:
     # Drivers print, so the reply has a file of its own.
     with _open_reply() as reply:
-        python = os.fsdecode(multiprocessing.spawn.get_executable())
         with subprocess.Popen(
-            [python, "-c", _PROGRAM, str(reply.fileno()), *map(str, sys.path)],
+            python_command(__name__, str(reply.fileno())),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -108,27 +102,13 @@ def _run_child(request: bytes, seconds: float) -> bytes:
     )
 
 
-class _Collector(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self.messages: list[tuple[int, str]] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.messages.append((record.levelno, record.getMessage()))
+def _answer(settings: Settings, question: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    _runtime.configure(**dataclasses.asdict(settings))
+    return question(_runtime.current().start(), *arguments)
 
 
 def serve() -> None:
     """The child's main function."""
-    settings, question, arguments = pickle.load(sys.stdin.buffer)
-    collector = _Collector()
-    logger.addHandler(collector)
-    logger.setLevel(logging.DEBUG)
-    try:
-        _runtime.configure(**dataclasses.asdict(settings))
-        answer = question(_runtime.current().start(), *arguments)
-    except Exception as error:
-        answer = error
-    # A driver has blocked this process, and is on record, so the next child will skip it.
-    needs_restart = isinstance(answer, DeviceError) and lib.clplace_error_code() == errno.ERESTART
-    with os.fdopen(int(sys.argv[1]), "wb") as reply:
-        pickle.dump((answer, collector.messages, needs_restart), reply)
+    reply = Replier().reply(_answer, *pickle.load(sys.stdin.buffer))
+    with os.fdopen(int(sys.argv[1]), "wb") as file:
+        pickle.dump(reply, file)

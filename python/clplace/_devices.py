@@ -8,7 +8,7 @@ from ctypes import byref, c_int
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from . import _child, _native, _runtime
+from . import _child, _forward, _native, _runtime
 from ._errors import check, choose
 from ._native import from_c_text, lib, to_c_text
 from ._runtime import Runtime, Selector
@@ -102,6 +102,10 @@ def _disable(runtime: Runtime, selector: bytes) -> None:
     check(lib.clplace_gpu_disable(runtime.pointer, selector))
 
 
+def _empty_pool(runtime: Runtime) -> None:
+    check(lib.clplace_pool_empty(runtime.pointer, None))
+
+
 def devices() -> list[Device]:
     """Every device, GPUs first, with those that have failed or are excluded."""
     return _child.ask(_list)
@@ -191,4 +195,6 @@ def disable_gpu(device: Selector = None) -> None:
 def empty_cache() -> None:
     """Frees the device memory that is kept for reuse. Arrays and compiled programs stay."""
     if _runtime.has_started():
-        check(lib.clplace_pool_empty(_runtime.current().pointer, None))
+        _empty_pool(_runtime.current())
+    elif _forward.has_server():
+        _child.ask(_empty_pool)

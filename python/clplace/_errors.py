@@ -15,7 +15,7 @@ class DeviceError(RuntimeError):
 
 
 class ForkedError(RuntimeError):
-    """This process was forked after its parent had used OpenCL, which no driver survives."""
+    """Device arrays were used in a process that was forked after its parent had used OpenCL."""
 
     __module__ = "clplace"
 
@@ -35,9 +35,9 @@ def check(status: int) -> None:
         return
     if status == _FORKED:
         raise ForkedError(
-            "this process was forked after its parent had computed with clplace, and OpenCL "
-            'drivers do not survive that: use multiprocessing.get_context("spawn"), or start '
-            "the workers before the first computation"
+            "this process was forked after its parent had computed with clplace, so it can compute "
+            "on host arrays but cannot use device arrays: for those, use "
+            'multiprocessing.get_context("spawn"), or start the workers before the first computation'
         )
     raise _EXCEPTIONS.get(status, RuntimeError)(from_c_text(lib.clplace_error_message()))
 

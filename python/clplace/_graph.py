@@ -1,17 +1,22 @@
 """The library's graphs and jobs, as include/clplace/graph.h describes them."""
 
-from collections.abc import Sequence
+import ctypes
+import functools
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_int, c_void_p
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _forward, _native
 from ._errors import check
 from ._handle import TYPE_CODES, Handle, int64s, to_value, wrap
 from ._native import lib, to_c_text
 from ._runtime import Runtime, Selector
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # It has a method's name and its arguments.
 
 
 class Node(NamedTuple):
@@ -49,12 +54,26 @@ def _to_c(name: str, given: Argument, handles: list[Handle]) -> _native.Argument
     return _native.Argument(name.encode(), text.encode())
 
 
+def _recorded(method: Method) -> Method:
+    """Marks a method that builds the graph, so that another process can build it again."""
+
+    @functools.wraps(method)
+    def record(graph: "Graph", /, *args: Any, **kwargs: Any) -> Any:
+        result = method(graph, *args, **kwargs)
+        graph.calls.append((method.__name__, args, kwargs))
+        return result
+
+    return cast(Method, record)
+
+
 class Graph(c_void_p):
     """A clplace_graph, which is released with this object."""
 
     _release = lib.clplace_graph_release  # At exit, the module's names may go first.
 
+    @_recorded
     def __init__(self, rank: int, geometry: Geometry | None = None) -> None:
+        self.calls: list[Call] = []
         self.outputs: list[Node] = []
         options = _native.default(_native.GraphOptions)
         for name, value in geometry._asdict().items() if geometry else ():
@@ -64,6 +83,7 @@ class Graph(c_void_p):
     def __del__(self) -> None:
         self._release(self)
 
+    @_recorded
     def input(
         self,
         dtype: np.dtype[Any],
@@ -80,6 +100,7 @@ class Graph(c_void_p):
         check(lib.clplace_graph_input(self, TYPE_CODES[dtype], byref(options), byref(number)))
         return Node(number.value)
 
+    @_recorded
     def add(self, operation: str, /, **arguments: Argument) -> Node:
         handles: list[Handle] = []
         # These keep their texts alive, and the array below only copies them.
@@ -94,6 +115,7 @@ class Graph(c_void_p):
         check(lib.clplace_graph_describe(self, node.number, byref(info)))
         return info
 
+    @_recorded
     def output(self, node: Node, has_mask: bool = False, nodata: float | None = None) -> None:
         options = _native.default(_native.OutputOptions)
         options.has_mask = has_mask
@@ -134,6 +156,7 @@ class Job(c_void_p):
         start: Sequence[int] | None = None,
     ) -> None:
         """With a `start`, the outputs cover only the window of the inputs that starts there."""
+        self._origin = tuple(graph.calls), start
         indices = None if start is None else int64s(start)
         check(lib.clplace_job_create(graph, _arrays(inputs, outputs), indices, byref(self)))
 
@@ -148,5 +171,27 @@ class Job(c_void_p):
         device: Selector = None,
         report: _native.Report | None = None,
     ) -> None:
+        if _forward.takes(inputs, outputs):
+            reported = _forward.run(_build_and_run, inputs, outputs, *self._origin, device)
+            if report is not None:
+                ctypes.memmove(byref(report), reported, len(reported))
+            return
         arguments = run_arguments(inputs, outputs, device, report)
         check(lib.clplace_job_run(runtime.pointer, self, *arguments))
+
+
+def _build_and_run(
+    runtime: Runtime,
+    inputs: Sequence[Handle],
+    outputs: Sequence[Handle],
+    calls: Sequence[Call],
+    start: Sequence[int] | None,
+    device: Selector,
+) -> bytes:
+    """Runs the job of a forked process, and gives its report."""
+    graph = Graph.__new__(Graph)
+    for name, args, kwargs in calls:
+        getattr(graph, name)(*args, **kwargs)
+    report = _native.default(_native.Report)
+    Job(graph, inputs, outputs, start).run(runtime, inputs, outputs, device, report)
+    return bytes(report)

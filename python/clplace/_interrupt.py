@@ -97,6 +97,12 @@ def _await_cancelled() -> None:
         thread.has_ended.wait(_SECONDS_AT_EXIT)
 
 
+def is_cancelled() -> bool:
+    """For a call that waits outside the library."""
+    thread = threading.current_thread()
+    return isinstance(thread, _Thread) and bool(thread._is_cancelled.value)
+
+
 def _take_thread() -> _Thread | None:
     """None where the call should be made directly."""
     if threading.current_thread() is not threading.main_thread() or sys.is_finalizing():

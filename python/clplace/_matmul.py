@@ -1,18 +1,19 @@
 """Matrix products."""
 
+from collections.abc import Sequence
 from ctypes import byref, c_int, c_int64
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native, _runtime
+from . import _forward, _native, _runtime
 from ._array import Array, DeviceArray, as_operand, check_out, empty_beside, handle_of, runtime_of
 from ._errors import check, choose
 from ._handle import Handle
 from ._interrupt import interruptible
 from ._native import lib, to_c_text
-from ._runtime import Selector
+from ._runtime import Runtime, Selector
 
 _BACKENDS = {"auto": 0, "native": 1, "clblast": 2}
 
@@ -21,6 +22,20 @@ def _product_shape(a: Handle, b: Handle) -> list[int]:
     rank, shape = c_int(), (c_int64 * _native.MAX_RANK)()
     check(lib.clplace_matmul_shape(a, b, None, byref(rank), shape))
     return list(shape[: rank.value])
+
+
+def _multiply(
+    runtime: Runtime,
+    inputs: Sequence[Handle],
+    outputs: Sequence[Handle],
+    alpha: float,
+    beta: float,
+    backend: int,
+    device: bytes | None,
+) -> None:
+    options = _native.default(_native.MatmulOptions)
+    options.backend, options.device = backend, device
+    check(lib.clplace_matmul(runtime.pointer, alpha, *inputs, beta, *outputs, byref(options), None))
 
 
 @interruptible(output="out")
@@ -45,9 +60,8 @@ def matmul(
         raise TypeError(f"matmul works in float32 or float64, not {dtype}; convert an operand")
     if out is None and beta != 0:
         raise ValueError("beta needs an out to multiply")
-    options = _native.default(_native.MatmulOptions)
-    options.backend = choose("backend", backend, _BACKENDS)
-    options.device = to_c_text(_runtime.effective(device))
+    selector = to_c_text(_runtime.effective(device))
+    options = alpha, beta, choose("backend", backend, _BACKENDS), selector
 
     left, right = (handle_of(x if x.dtype == dtype else x.astype(dtype)) for x in operands)
     shape = _product_shape(left, right)
@@ -55,8 +69,9 @@ def matmul(
     is_scalar = operands[0].ndim == operands[1].ndim == 1
     is_bare = is_scalar and not isinstance(result, DeviceArray) and result.ndim == 0
     target = handle_of(np.asarray(result)[np.newaxis] if is_bare else result)
-    runtime = runtime_of(*operands, result).start()
-    check(
-        lib.clplace_matmul(runtime.pointer, alpha, left, right, beta, target, byref(options), None)
-    )
+    arrays = [left, right], [target]
+    if _forward.takes(*arrays):
+        _forward.run(_multiply, *arrays, *options, reads_outputs=beta != 0)
+    else:
+        _multiply(runtime_of(*operands, result).start(), *arrays, *options)
     return np.asarray(result)[0] if is_scalar and out is None else result

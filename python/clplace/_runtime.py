@@ -1,11 +1,12 @@
 """The process's runtime, its settings, and running a function again on the CPU."""
 
+import contextlib
 import dataclasses
 import logging
 import os
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from ctypes import byref, c_void_p
 from typing import Any, ParamSpec, TypeVar
@@ -38,6 +39,10 @@ class Settings:
     disabled: tuple[Selector, ...] = ()  # None stands for every GPU.
 
 
+def read_variables() -> dict[str, str]:
+    return {name: text for name, text in os.environ.copy().items() if name.startswith("CLPLACE_")}
+
+
 class Runtime:
     """A clplace_runtime. Opening one makes no OpenCL call."""
 
@@ -50,6 +55,7 @@ class Runtime:
         options.helper_program = os.fsencode(_native.HELPER_PROGRAM)
         options.log = _LOG_FUNCTION
         self.settings = settings
+        self.variables = read_variables()
         self.pointer = c_void_p()
         self._is_started = False
         check(lib.clplace_runtime_open(byref(options), byref(self.pointer)))
@@ -58,6 +64,8 @@ class Runtime:
 
     def start(self) -> "Runtime":
         """To be called before anything that uses OpenCL."""
+        if _process.is_forked:
+            return self
         if not self._is_started:
             _process.has_started = True
             for selector in self.settings.disabled:
@@ -71,11 +79,13 @@ class Runtime:
 class _Process:
     def __init__(self) -> None:
         self.runtime: Runtime | None = None
+        self.has_started = self.is_forked = False
         self.begin()
         os.register_at_fork(after_in_child=self.begin)
 
     def begin(self) -> None:
         self.lock = threading.RLock()  # At a fork, another thread may have held the old one.
+        self.is_forked |= self.has_started
         self.has_started = False
 
 
@@ -95,6 +105,11 @@ def has_started() -> bool:
     return _process.has_started
 
 
+def is_forked() -> bool:
+    """Whether this process descends by forks from one that had used OpenCL by then."""
+    return _process.is_forked
+
+
 def is_worker() -> bool:
     return _process.runtime is not None and _process.runtime.settings.worker >= 0
 
@@ -110,7 +125,7 @@ def disable(selector: Selector) -> None:
     """Finding the GPUs of a selector would use OpenCL, so that waits for the runtime's start."""
     with _process.lock:
         runtime = current()
-        if has_started() or selector is None:
+        if has_started() or (selector is None and not is_forked()):
             check(lib.clplace_gpu_disable(runtime.pointer, to_c_text(selector)))
         disabled = (*runtime.settings.disabled, selector)
         runtime.settings = dataclasses.replace(runtime.settings, disabled=disabled)
@@ -119,6 +134,15 @@ def disable(selector: Selector) -> None:
 def is_on_cpu() -> bool:
     """Whether the caller is within the second run of call_with_fallback()."""
     return _is_on_cpu.get()
+
+
+@contextlib.contextmanager
+def on_cpu(is_wanted: bool = True) -> Iterator[None]:
+    token = _is_on_cpu.set(is_wanted)
+    try:
+        yield
+    finally:
+        _is_on_cpu.reset(token)
 
 
 def effective(device: Selector) -> Selector:
@@ -138,8 +162,5 @@ def call_with_fallback(fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs)
             raise
         logger.warning("running %s again on the CPU: %s", getattr(fn, "__name__", fn), str(error))
     # Out here the traceback is gone, and with it the first run's device arrays.
-    token = _is_on_cpu.set(True)
-    try:
+    with on_cpu():
         return fn(*args, **kwargs)
-    finally:
-        _is_on_cpu.reset(token)

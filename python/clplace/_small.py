@@ -65,6 +65,7 @@ def takes(recipe: Recipe, source: object, output: object) -> bool:
         and (is_array or isinstance(output, np.dtype))
         and getattr(output, "dtype", output) in TYPE_CODES
         and is_worth_keeping(recipe)
+        and not _runtime.is_forked()
     )
 
 

@@ -37,33 +37,6 @@ def test_a_pool_may_be_forked_after_listing_and_warming(
     ]
 
 
-def test_a_fork_after_computing_names_the_remedy(run_script: RunScript) -> None:
-    lines = run_script("""
-        def compute():
-            return float(ndimage.minimum_filter(flat, 3).max())
-        def as_worker():
-            clplace.set_worker(0)
-            return compute()
-        def read():
-            return kept.get()
-        def drop():
-            global kept
-            del kept
-            return compute()
-        if __name__ == "__main__":
-            kept = clplace.to_device(flat) + 1
-            with multiprocessing.get_context("fork").Pool(1) as pool:
-                for work in (compute, as_worker, read, drop):
-                    try:
-                        pool.apply_async(work).get(60)
-                    except clplace.ForkedError as error:
-                        print('get_context("spawn")' in str(error))
-            with multiprocessing.get_context("spawn").Pool(1) as pool:
-                print(pool.apply(compute))
-    """)
-    assert lines == ["True"] * 4 + ["5.0"]
-
-
 @pytest.mark.parametrize("start", ["", "clplace.to_device(flat, 'cpu')"])
 def test_settings_hold_before_and_after_first_use(run_script: RunScript, start: str) -> None:
     script = f"""
