@@ -7,7 +7,6 @@ from types import EllipsisType
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
@@ -16,6 +15,7 @@ from ._errors import check
 from ._handle import TYPE_CODES, Handle, int64s, is_half, readable, stored_type, type_code, wrap
 from ._interrupt import interruptible
 from ._native import from_c_text, lib, to_c_text
+from ._numpy import normalize_axis_tuple
 from ._runtime import Runtime, Selector
 
 

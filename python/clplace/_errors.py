@@ -37,7 +37,7 @@ def check(status: int) -> None:
         raise ForkedError(
             "this process was forked after its parent had computed with clplace, so it can compute "
             "on host arrays but cannot use device arrays: for those, use "
-            'multiprocessing.get_context("spawn"), or start the workers before the first computation'
+            'multiprocessing.get_context("spawn"), or start the workers before computing'
         )
     raise _EXCEPTIONS.get(status, RuntimeError)(from_c_text(lib.clplace_error_message()))
 

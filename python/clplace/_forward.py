@@ -28,8 +28,9 @@ from ._server import Place, Reply, Request
 
 T = TypeVar("T")
 
-# Fresh pages cost more than copying, so a channel keeps up to this much. Only used pages count.
-_KEPT_BYTES = 1 << 28
+# Fresh pages cost far more than copying, so channels are used again. Only used pages take memory.
+_SMALL_BYTES = 1 << 26
+_SECONDS_TO_KEEP_LARGE = 2.0
 _POLL_SECONDS = 0.1
 _SECONDS_TO_END = 1.0
 _MFD_CLOEXEC = 1
@@ -45,6 +46,7 @@ def _create_memory_file() -> int:
 
 class _Channel:
     def __init__(self, control: socket.socket, size: int) -> None:
+        self.expiry: threading.Timer | None = None
         near, far = socket.socketpair()
         with near, far, os.fdopen(_create_memory_file(), "r+b") as file:
             for end in (near, far):
@@ -64,16 +66,33 @@ class _Server:
             command = _server.python_command(_server.__name__)
             self.process = subprocess.Popen(command, stdin=far.fileno(), start_new_session=True)
         self._channels: weakref.WeakSet[_Channel] = weakref.WeakSet()
-        self.idle: list[_Channel] = []
+        self._idle: list[_Channel] = []
         self.is_blocked = False  # A driver has hung in it, so its calls go to the next server.
 
     def take_channel(self, size: int) -> _Channel:
-        if size <= _KEPT_BYTES:
-            with contextlib.suppress(IndexError):
-                return self.idle.pop()
-        channel = _Channel(self._control, max(size, _KEPT_BYTES))
+        with contextlib.suppress(IndexError):
+            channel = self._idle.pop()
+            if channel.expiry:
+                channel.expiry.cancel()
+            if size <= len(channel.memory):
+                return channel
+        channel = _Channel(self._control, max(size + size // 4, _SMALL_BYTES))
         self._channels.add(channel)
         return channel
+
+    def keep(self, channel: _Channel) -> None:
+        if len(channel.memory) == _SMALL_BYTES:
+            self._idle.append(channel)
+            return
+        expiry = threading.Timer(_SECONDS_TO_KEEP_LARGE, self._drop, [weakref.ref(channel)])
+        expiry.daemon = True
+        channel.expiry = expiry
+        self._idle.append(channel)
+        expiry.start()
+
+    def _drop(self, channel: "weakref.ref[Any]") -> None:
+        with contextlib.suppress(ValueError):
+            self._idle.remove(cast(_Channel, channel()))
 
     def exchange(self, channel: _Channel, request: Request) -> Reply:
         channel.connection.send(request)
@@ -135,7 +154,7 @@ def _lay_out(groups: Sequence[Sequence[NDArray[Any]]]) -> tuple[list[list[Place]
         places.append([])
         for array in arrays:
             strides, size = [0] * array.ndim, array.itemsize
-            for axis in sorted(reversed(range(array.ndim)), key=lambda i: abs(array.strides[i])):
+            for axis in sorted(range(array.ndim), key=lambda i: (abs(array.strides[i]), -i)):
                 if array.strides[axis]:
                     strides[axis], size = size, size * max(array.shape[axis], 1)
             places[-1].append(Place(array.shape, array.dtype, end, tuple(strides)))
@@ -170,9 +189,9 @@ def _attempt(
         if reply.needs_restart:
             server.is_blocked = True
             server.stop()
-        elif size <= _KEPT_BYTES:
+        else:
             unless_kept.pop_all()
-            server.idle.append(channel)
+            server.keep(channel)
     return reply
 
 

@@ -211,7 +211,7 @@ def test_the_server_ends_with_its_parent(run_script: RunScript, ending: str) -> 
 def test_the_memory_of_a_large_call_is_given_back(run_script: RunScript) -> None:
     script = """
         def work():
-            _forward._KEPT_BYTES = flat.nbytes
+            _forward._SMALL_BYTES = flat.nbytes
             print(lowest())
             wait_until(lambda: shared_memories() + shared_memories(server()) == 0)
         in_child(work)
@@ -230,7 +230,7 @@ def test_ctrl_c_stops_the_call_and_spares_the_server(run_script: RunScript) -> N
             try:
                 during_a_long_call(lambda: os.killpg(0, signal.SIGINT))
             except KeyboardInterrupt:
-                wait_until(lambda: shared_memories(pid) == 1)  # The small call's is kept.
+                wait_until(lambda: shared_memories(pid) == 0)
                 print(launches() - before <= 4, lowest(), server() == pid)
         in_child(work)
     """

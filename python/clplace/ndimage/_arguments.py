@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, NDArray
 
+from .._numpy import normalize_axis_index
 from ._recipe import Pattern, Step
 from ._types import Integers, Modes, Radii, Reals
 
