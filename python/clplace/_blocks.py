@@ -7,10 +7,12 @@ block's too, and the library applies the mode. For `wrap`, a halo that passes on
 from the other, and the block is the array with its middle cut out.
 """
 
+import contextlib
 import itertools
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -21,13 +23,19 @@ from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import NDArray
 
+from ._graph import Graph
 from ._handle import stored_type
 from ._prepared import Recipe
+from ._runtime import Selector, logger
+
+MOST_WORK = 2  # Halos that multiply a filter's work by more are reported.
 
 # It takes a block, and for each axis the range of the block that its results cover. The
 # blocks of any further inputs follow.
 Run = Callable[..., Any]
 Chunks = tuple[tuple[int, ...], ...]
+# It takes the names of a layer's inputs, and the layer's own.
+MakeTasks = Callable[[Sequence[str], str], dict[Any, Any]]
 
 
 class Piece(NamedTuple):
@@ -43,6 +51,9 @@ class Span(NamedTuple):
 
     pieces: list[Piece]
     kept: range
+
+    def extent(self) -> int:
+        return sum(piece.stop - piece.start for piece in self.pieces)
 
 
 def _pieces(edges: Sequence[int], start: int, stop: int) -> Iterator[Piece]:
@@ -74,18 +85,63 @@ def _edges_of_blocks(edges: Sequence[int], halo: int) -> list[int]:
     return kept
 
 
-def _spans(recipe: Recipe, source: Any) -> list[list[Span]]:
-    """For each axis, the span of each block."""
-    graph = recipe.build(max(source.ndim, 1), stored_type(source.dtype), (False, False))
-    infos = [graph.describe(node) for node in graph.outputs]
-    axes = []
-    for axis, chunks in enumerate(source.chunks):
-        halo = max(info.halo[axis] for info in infos)
-        wraps = any(info.wraps[axis] for info in infos)
-        edges = [0, *itertools.accumulate(chunks)]
-        bounds = itertools.pairwise(_edges_of_blocks(edges, halo))
-        axes.append([_span(edges, start, stop, halo, wraps) for start, stop in bounds])
-    return axes
+def graph_of(recipe: Recipe, rank: int, dtype: np.dtype[Any]) -> Graph:
+    return recipe.build(max(rank, 1), stored_type(dtype), (False, False))
+
+
+class Stage(NamedTuple):
+    """A recipe that is laid out on a Dask array."""
+
+    recipe: Recipe
+    device: Selector
+    source: Any
+    cell_bytes: int  # for all inputs
+
+    def reaches(self) -> list[tuple[int, bool]]:
+        """For each axis, the halo and whether it wraps."""
+        graph = graph_of(self.recipe, self.source.ndim, self.source.dtype)
+        infos = [graph.describe(node) for node in graph.outputs]
+        return [
+            (max(info.halo[axis] for info in infos), any(info.wraps[axis] for info in infos))
+            for axis in range(self.source.ndim)
+        ]
+
+    def spans(self, chunks: Chunks) -> list[list[Span]]:
+        """For each axis, the span of each block."""
+        axes = []
+        for extents, (halo, wraps) in zip(chunks, self.reaches(), strict=True):
+            edges = [0, *itertools.accumulate(extents)]
+            bounds = itertools.pairwise(_edges_of_blocks(edges, halo))
+            axes.append([_span(edges, start, stop, halo, wraps) for start, stop in bounds])
+        return axes
+
+
+_watched: ContextVar[list[Stage] | None] = ContextVar("clplace_stages", default=None)
+
+
+@contextlib.contextmanager
+def watching() -> Iterator[list[Stage]]:
+    """Lists what is laid out meanwhile."""
+    stages: list[Stage] = []
+    token = _watched.set(stages)
+    try:
+        yield stages
+    finally:
+        _watched.reset(token)
+
+
+def _report(stage: Stage, axes: Sequence[Sequence[Span]]) -> None:
+    work = math.prod(sum(map(Span.extent, spans)) for spans in axes) / stage.source.size
+    if (stages := _watched.get()) is not None:
+        stages.append(stage)
+    elif work > MOST_WORK:
+        logger.warning(
+            "halos of %s cells make this filter %.1f times the work on chunks of %s; "
+            "clplace.dask.plan() names better ones",
+            tuple(halo for halo, _ in stage.reaches()),
+            work,
+            tuple(map(max, stage.source.chunks)),
+        )
 
 
 def _join(pieces: Sequence[NDArray[Any]], spans: Sequence[Span]) -> NDArray[Any]:
@@ -112,56 +168,70 @@ def _run_block(run: Run, spans: Sequence[Span], *pieces: NDArray[Any]) -> Any:
 
 
 def _tasks(
-    run: Run, axes: Sequence[Sequence[Span]], sources: Sequence[Any], name: str
+    run: Run, axes: Sequence[Sequence[Span]], chunks: Chunks, sources: Sequence[str], name: str
 ) -> dict[Any, Any]:
     """Each halo piece is a task, so that only the piece travels between workers."""
     tasks: dict[Any, Any] = {}
-    names = [source.name for source in sources]
     for index in np.ndindex(*map(len, axes)):
         spans = [axis[position] for axis, position in zip(axes, index, strict=True)]
         keys = []
         for source, *pieces in itertools.product(sources, *(span.pieces for span in spans)):
-            key = (source.name, *(piece.chunk for piece in pieces))
-            whole = [(0, chunks[p.chunk]) for chunks, p in zip(source.chunks, pieces, strict=True)]
+            key = (source, *(piece.chunk for piece in pieces))
+            whole = [(0, extents[p.chunk]) for extents, p in zip(chunks, pieces, strict=True)]
             if [piece[1:] for piece in pieces] != whole:
                 cut = itemgetter(tuple(slice(piece.start, piece.stop) for piece in pieces))
-                chunk, key = (
-                    key,
-                    (f"halo-{name}", names.index(source.name), *itertools.chain(*pieces)),
-                )
-                tasks[key] = (cut, chunk)
+                halo = (f"halo-{name}", sources.index(source), *itertools.chain(*pieces))
+                tasks[halo], key = (cut, key), halo
             keys.append(key)
         tasks[(name, *index)] = (partial(_run_block, run, spans), *keys)
     return tasks
 
 
+def _picks(
+    position: int, added: int, counts: Sequence[int], sources: Sequence[str], name: str
+) -> dict[Any, Any]:
+    return {
+        (name, *[0] * added, *index): (itemgetter(position), (sources[0], *index))
+        for index in np.ndindex(*counts)
+    }
+
+
+def _derive(prefix: str, make: MakeTasks, sources: Sequence[Any], chunks: Chunks, meta: Any) -> Any:
+    """The array of a new layer. `prefix` tells it from other layers on the same inputs."""
+    if hasattr(sources[0], "expr"):
+        from ._dask_layer import Layer  # Only Dask's query planning has what it needs.
+
+        return Array(Layer(prefix, make, chunks, meta, *(source.expr for source in sources)))
+    names = [source.name for source in sources]
+    name = f"{prefix}-{tokenize(names)}"
+    graph = HighLevelGraph.from_collections(name, make(names, name), sources)
+    return Array(graph, name, chunks, meta=meta)
+
+
 class Blocks(NamedTuple):
     """The tasks that give the results of each block."""
 
-    graph: Any
-    name: str
-    extents: Chunks  # These are the sizes of the tasks' results.
+    derive: Callable[[Any], Any]  # It takes a meta, and gives the tasks' results as an array.
     chunks: Chunks  # These are the input's, into which the results are cut again.
 
     def as_array(self, meta: Any) -> Any:
         """For tasks that each give one array."""
-        return self._cut(self.graph, self.name, meta, ())
+        return self.derive(meta).rechunk(self.chunks, method="tasks")
 
-    def pick(self, position: int, meta: Any) -> Any:
-        """For tasks that each give a list of arrays. `meta` has any new axes, which come first."""
-        added = meta.shape[: meta.ndim - len(self.chunks)]
-        name = f"result{position}-{self.name}"
-        tasks = {
-            (name, *(0 for _ in added), *index): (itemgetter(position), (self.name, *index))
-            for index in np.ndindex(*map(len, self.extents))
-        }
-        layers = {**self.graph.layers, name: tasks}
-        graph = HighLevelGraph(layers, {**self.graph.dependencies, name: {self.name}})
-        return self._cut(graph, name, meta, tuple((extent,) for extent in added))
+    def as_arrays(self, metas: Sequence[Any]) -> list[Any]:
+        """For tasks that each give a list of arrays. A meta has any new axes, which come first."""
+        lists = self.derive(np.empty((0,) * len(self.chunks), object))
+        arrays = []
+        for position, meta in enumerate(metas):
+            added = tuple((extent,) for extent in meta.shape[: meta.ndim - lists.ndim])
+            make = partial(_picks, position, len(added), lists.numblocks)
+            picked = _derive(f"result{position}-clplace", make, [lists], added + lists.chunks, meta)
+            arrays.append(picked.rechunk(added + self.chunks, method="tasks"))
+        return arrays
 
-    def _cut(self, graph: Any, name: str, meta: Any, added: Chunks) -> Any:
-        results = Array(graph, name, added + self.extents, meta=meta)
-        return results.rechunk(added + self.chunks, method="tasks")
+
+def without_empty(chunks: Chunks) -> Chunks:
+    return tuple(tuple(filter(None, extents)) for extents in chunks)
 
 
 def no_cells_like(source: Any) -> NDArray[Any]:
@@ -173,12 +243,17 @@ def no_cells_like(source: Any) -> NDArray[Any]:
 
 
 def lay_out(run: partial[Any], recipe: Recipe, source: Any, *others: Any) -> Blocks:
-    """`run` is a Run that carries out `recipe`. The inputs have one shape, and are not empty."""
-    if any(0 in chunks for chunks in source.chunks):
-        source = source.rechunk(tuple(tuple(filter(None, chunks)) for chunks in source.chunks))
-    sources = [source, *(other.rechunk(source.chunks) for other in others)]
-    name = f"clplace-{tokenize(sources, run.args)}"
-    axes = _spans(recipe, source)
-    graph = HighLevelGraph.from_collections(name, _tasks(run, axes, sources, name), sources)
+    """`run` is a Run that carries out `recipe`, and its last bound argument is the device.
+
+    The inputs have one shape, and are not empty.
+    """
+    chunks = without_empty(source.chunks)
+    sources = [
+        each if each.chunks == chunks else each.rechunk(chunks) for each in (source, *others)
+    ]
+    stage = Stage(recipe, run.args[-1], source, sum(each.dtype.itemsize for each in sources))
+    axes = stage.spans(chunks)
+    _report(stage, axes)
+    make = partial(_tasks, run, axes, chunks)
     extents = tuple(tuple(len(span.kept) for span in spans) for spans in axes)
-    return Blocks(graph, name, extents, source.chunks)
+    return Blocks(partial(_derive, f"clplace-{tokenize(run.args)}", make, sources, extents), chunks)

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _forward, _native
-from ._errors import check
+from ._errors import DeviceError, check
 from ._handle import TYPE_CODES, Handle, int64s, to_value, wrap
-from ._native import lib, to_c_text
+from ._native import from_c_text, lib, to_c_text
 from ._runtime import Runtime, Selector
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -201,3 +201,28 @@ def _build_and_run(
     report = _native.default(_native.Report)
     Job(graph, inputs, outputs, start).run(runtime, inputs, outputs, device, report)
     return bytes(report)
+
+
+def forecast(
+    runtime: Runtime, graph: Graph, shape: Sequence[int], window: Sequence[range], device: Selector
+) -> tuple[str, float]:
+    """The devices that would run a graph without masks, and its seconds or NaN.
+
+    The inputs are host arrays of `shape`, and the outputs cover `window`.
+    """
+    types = {code: dtype for dtype, code in TYPE_CODES.items()}
+    inputs = [wrap(np.empty(shape, args[0])) for name, args, _ in graph.calls if name == "input"]
+    results = [graph.describe(args[0]) for name, args, _ in graph.calls if name == "output"]
+    outputs = [wrap(np.empty([*map(len, window)], types[result.type])) for result in results]
+    job = Job(graph, inputs, outputs, [indices.start for indices in window])
+    arrays, options, _ = run_arguments(inputs, outputs, device, None)
+    plan, candidate = c_void_p(), _native.default(_native.Candidate)
+    check(lib.clplace_plan_job(runtime.pointer, job, arrays, options, byref(plan)))
+    try:
+        for index in range(lib.clplace_plan_count(plan)):
+            check(lib.clplace_plan_describe(plan, index, byref(candidate)))
+            if candidate.is_chosen:
+                return from_c_text(candidate.devices), candidate.seconds
+    finally:
+        lib.clplace_plan_release(plan)
+    raise DeviceError(f"no device can do this work: {from_c_text(candidate.reason)}")

@@ -182,6 +182,20 @@ class Report(Structure):
     )
 
 
+class Candidate(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        *_fields(c_int, "split", "is_chosen"),
+        ("reason", c_char * 1024),
+        ("devices", c_char * 512),
+        *_fields(c_int, "device_count", "reserved"),
+        ("shares", c_double * 64),
+        ("tiles", c_int64),
+        *_fields(c_double, "seconds", "transfer_seconds", "compute_seconds"),
+        *_fields(c_double, "overlap_seconds", "setup_seconds"),
+    )
+
+
 class Entry(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
@@ -206,6 +220,7 @@ C_NAMES: dict[type[Structure], str] = {
     ElementwiseOptions: "clplace_elementwise_options",
     MatmulOptions: "clplace_matmul_options",
     Report: "clplace_report",
+    Candidate: "clplace_candidate",
     Entry: "clplace_entry",
 }
 
@@ -267,6 +282,10 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "graph_describe": (c_int, _P, c_int, _P),
     "graph_output": (c_int, _P, c_int, _P),
     "job_create": (c_int, _P, JobArrays, _P, _P),
+    "plan_job": (c_int, _P, _P, JobArrays, _P, _P),
+    "plan_count": (c_int, _P),
+    "plan_describe": (c_int, _P, c_int, _P),
+    "plan_release": (None, _P),
     "job_release": (None, _P),
     "job_run": (c_int, _P, _P, JobArrays, _P, _P),
     "unary": (c_int, _P, c_int, _P, _P, _P, _P),

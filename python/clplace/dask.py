@@ -1,4 +1,4 @@
-"""A worker plugin for dask.distributed. The filters take Dask arrays without it."""
+"""A worker plugin and a planner for dask.distributed. The filters take Dask arrays without them."""
 
 import fcntl
 import itertools
@@ -8,10 +8,12 @@ from typing import IO
 
 from distributed import Worker, WorkerPlugin
 
+from ._chunk_plan import Chunking, Plan, plan
 from ._devices import set_worker
+from ._links import Link
 from ._runtime import Runtime, Settings
 
-__all__ = ["DevicePlugin"]
+__all__ = ["Chunking", "DevicePlugin", "Link", "Plan", "plan"]
 
 
 class DevicePlugin(WorkerPlugin):

@@ -5,7 +5,9 @@ import subprocess
 import sys
 import textwrap
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from support import RunScript
@@ -20,6 +22,20 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def _assert_allclose(
+    actual: Any, desired: Any, *args: Any, strict: bool = False, **more: Any
+) -> None:
+    if strict:
+        assert np.shape(actual) == np.shape(desired)
+        assert np.asanyarray(actual).dtype == np.asanyarray(desired).dtype
+    _lenient_allclose(actual, desired, *args, **more)
+
+
+_lenient_allclose = np.testing.assert_allclose
+if np.__version__.startswith("1."):  # NumPy 2 added `strict`.
+    np.testing.assert_allclose = _assert_allclose
 
 PRELUDE = """\
 import logging, multiprocessing, sys

@@ -53,8 +53,7 @@ def _run_later(recipe: Recipe, device: Selector, source: Any) -> list[Any]:
     if source.size == 0:
         return [dask.array.from_array(empty) for empty in run(nothing.reshape(source.shape))]
     metas = run(nothing)
-    blocks = _blocks.lay_out(run, recipe, source)
-    return [blocks.pick(position, meta) for position, meta in enumerate(metas)]
+    return _blocks.lay_out(run, recipe, source).as_arrays(metas)
 
 
 def run(recipe: Recipe, device: Selector, source: Any) -> list[Any]:
