@@ -159,8 +159,10 @@ class _Cluster:
         largest = math.prod(max(map(Span.extent, spans)) for spans in axes)
         each = statistics.harmonic_mean(times) * cells / (blocks * largest)
         staying = total(lambda span: max(piece.stop - piece.start for piece in span.pieces))
-        fetched = (cells - staying) * stage.cell_bytes
         workers, hosts = len(self._hosts), len(set(self._hosts.values()))
+        # Blocks are spread evenly, so neighbours share a worker less often than by chance.
+        spread = max(blocks, workers, 2)
+        fetched = (cells - staying) * stage.cell_bytes * spread / (spread - 1)
         moved = traffic = 0.0
         for link in filter(None, self.links if fetched else ()):
             moved += link.share * fetched

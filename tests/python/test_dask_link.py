@@ -41,16 +41,23 @@ def hosts() -> Iterator[None]:
 
 
 @pytest.mark.usefixtures("hosts")
-@pytest.mark.parametrize(("rate", "is_cut"), [("4mbit", False), ("1gbit", True)])
-def test_the_plan_picks_the_faster_chunking(tmp_path: Path, rate: str, is_cut: bool) -> None:
+@pytest.mark.parametrize(("megabits", "is_cut"), [(3, False), (1000, True)])
+def test_the_plan_picks_the_faster_chunking(tmp_path: Path, megabits: int, is_cut: bool) -> None:
     """A second host saves half of the work, which is worth its halo only over a fast link."""
+    rate = f"{megabits}mbit"
     for name in HOSTS:
         run(f"tc -n {name} qdisc add dev wire root tbf rate {rate} burst 4kb latency 500ms")
     script = [sys.executable, str(Path(__file__).with_name("two_hosts.py"))]
-    one_core_each = {"POCL_MAX_PTHREAD_COUNT": "1", "CLPLACE_CACHE_DIR": str(tmp_path)}
+    settings = {
+        "POCL_MAX_PTHREAD_COUNT": "1",
+        "CLPLACE_CACHE_DIR": str(tmp_path),
+        "DASK_TEMPORARY_DIRECTORY": str(tmp_path),
+        # Dask would take the link for a fast one, and send whole chunks over it.
+        "DASK_DISTRIBUTED__SCHEDULER__BANDWIDTH": str(megabits * 10**6 // 8),
+    }
     printed = subprocess.check_output(
         ["ip", "netns", "exec", HERE, *script, *HOSTS.values(), THERE],
-        env={**os.environ, **one_core_each, "DASK_TEMPORARY_DIRECTORY": str(tmp_path)},
+        env={**os.environ, **settings},
     )
     rows = json.loads(printed)
     for chunks, predicted, measured in rows:

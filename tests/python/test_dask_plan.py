@@ -100,7 +100,7 @@ def test_a_plan_counts_work_and_traffic(client: Client) -> None:
     best, strips = found.candidates[0], found.candidates[-1]
     assert (best.chunks, best.work, best.traffic_seconds) == (found.chunks, 1, 0)
     assert (strips.chunks, strips.work) == ((400, 12_000), pytest.approx(2.45))
-    assert strips.halo_bytes == 2 * 58 * 300 * 12_000 * 4 / 2
+    assert strips.halo_bytes == 2 * 58 * 300 * 12_000 * 4 * 15 // 29
     assert strips.compute_seconds > best.compute_seconds
     assert str(found).count("times the work") == 1
     assert plan(client, lazy, terrain.sky_view, cell_size=1).candidates[0].compute_seconds > 0

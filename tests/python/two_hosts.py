@@ -1,4 +1,4 @@
-"""Plans a filter on a worker at each of two addresses, and then times every candidate.
+"""Plans a filter on a worker at each of two addresses, and then times the best candidates.
 
 test_dask_link.py runs it as `two_hosts.py HERE THERE THERES_NAMESPACE`, in HERE's namespace.
 """
@@ -10,6 +10,7 @@ import time
 from typing import Any
 
 import dask.array as da
+import numpy as np
 from distributed import Client, LocalCluster, wait
 
 import clplace
@@ -18,10 +19,11 @@ from clplace.dask import plan
 
 SHAPE = (2048, 2048)
 CHUNKS = 512
+WEIGHTS = np.random.default_rng(1).random((101, 101))
 
 
 def work(cells: Any) -> Any:
-    return ndimage.median_filter(cells, 31)
+    return ndimage.correlate(cells, WEIGHTS)
 
 
 def seconds_for(client: Client, chunks: tuple[int, ...]) -> float:
@@ -34,13 +36,13 @@ def seconds_for(client: Client, chunks: tuple[int, ...]) -> float:
 
 def compare(client: Client) -> None:
     client.wait_for_workers(2, timeout=120)
-    client.submit(clplace.calibrate, seconds=4).result()  # The workers share their cache.
+    client.submit(clplace.calibrate, seconds=3).result()  # The workers share their cache.
     found = plan(client, da.zeros(SHAPE, dtype="f4", chunks=CHUNKS), work)
     print(found, file=sys.stderr)
-    seconds_for(client, (CHUNKS, CHUNKS))  # This builds the programs.
+    client.run(lambda: work(np.zeros((CHUNKS, CHUNKS), "f4")).shape)  # This builds the programs.
     rows = [
         (each.chunks, each.seconds, min(seconds_for(client, each.chunks) for _ in range(2)))
-        for each in found.candidates
+        for each in found.candidates[:3]
     ]
     print(json.dumps(rows))
 

@@ -3,8 +3,8 @@
 Filters and morphology run on a device. Any other function, such as `label` or `zoom`, is scipy's
 own, and takes only host arrays. What follows is about the first kind.
 
-`input` is anything that NumPy makes an array of. A masked array, a device array or a Dask array
-gives a result of the same kind. Every function has three keywords that scipy lacks:
+`input` is anything that NumPy makes an array of. A masked array, a device array, a Dask array or a
+DataArray gives a result of the same kind. Every function has three keywords that scipy lacks:
 
 device
     A selector such as "cpu", "gpu" or "gpu:1". By default the library chooses.

@@ -1,6 +1,5 @@
 """Runs a weighted filter of complex cells or weights as one for each plane of the result."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from .._array import DeviceArray
 from .._kinds import is_lazy
 from .._runtime import Selector
+from .._warnings import warn
 from ._recipe import COPY, Pattern, Recipe, Second, Step
 
 _LINEAR = ("gaussian", "uniform", "correlate", "convolve")
@@ -38,7 +38,7 @@ def read_output(given: object, target: Any) -> Any:
     """`target` is what a real filter would write: an array, or the type of a new one."""
     if isinstance(target, np.dtype) and not isinstance(given, str):
         if given is not None and target.kind != "c":
-            warnings.warn("promoting specified output dtype to complex", stacklevel=5)
+            warn("promoting specified output dtype to complex")
         return np.promote_types(target, np.complex64)
     if getattr(target, "dtype", target).kind != "c":
         raise RuntimeError("output must have complex dtype")

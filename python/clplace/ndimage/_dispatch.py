@@ -12,6 +12,7 @@ from .._kinds import as_source, is_lazy
 from .._runtime import Selector
 from . import _complex
 from ._arguments import read_nodata
+from ._labelled import Decoded
 from ._recipe import COPY, BinaryStep, Recipe, Step
 from ._run import run_later, run_now
 from ._types import NanPolicy, Output
@@ -88,9 +89,10 @@ def run_recipe(
     target = _read_output(output, source)
     dtype = target if isinstance(target, np.dtype) else target.dtype
     if nodata is not None:
-        nodata = read_nodata(nodata)
         # A boolean has no value to spare.
-        recipe = recipe._replace(nodata=nodata, output_nodata=None if dtype.kind == "b" else nodata)
+        is_written = dtype.kind != "b" and not isinstance(nodata, Decoded)
+        nodata = read_nodata(nodata)
+        recipe = recipe._replace(nodata=nodata, output_nodata=nodata if is_written else None)
     if _complex.is_needed(recipe, source):
         target = _complex.read_output(output, target)
         return _complex.run(_start, recipe, target, device, source)

@@ -8,6 +8,10 @@ from typing import Any
 
 from .._array import DeviceArray
 from .._kinds import is_labelled, is_lazy
+from ._labelled import label_scipys
+
+# The names of the functions whose results lie where the input's cells do start with these.
+_ON_THE_INPUTS_GRID = ("binary_", "distance_", "generic_", "spline_", "vectorized_", "watershed_")
 
 
 def _scipys_module() -> ModuleType | None:
@@ -49,7 +53,10 @@ def forwarder(name: str) -> Callable[..., Any]:
                 name="scipy",
             )
         _check_on_host(name, (*args, *kwargs.values()))
-        return original(*args, **kwargs)
+        result = original(*args, **kwargs)
+        source = args[0] if args else kwargs.get("input")
+        is_kept = is_labelled(source) and (name == "label" or name.startswith(_ON_THE_INPUTS_GRID))
+        return label_scipys(source, result) if is_kept else result
 
     if original is not None:
         functools.update_wrapper(forward, original)

@@ -13,12 +13,13 @@ from .. import _runtime
 from .._graph import Geometry
 from .._handle import stored_type
 from .._kinds import as_source, is_labelled
+from .._labels import Storage, storage_of
 from .._runtime import Selector
+from .._warnings import warn
 from . import _coordinates, _labels
-from ._recipe import Product, Recipe, Storage, describe
+from ._recipe import Product, Recipe, describe
 from ._run import run
 from ._types import OPERATIONS, CellSize
-from ._warnings import warn
 
 Key = TypeVar("Key", bound=Hashable)
 Request = str | tuple[str, Mapping[str, Any]]
@@ -81,7 +82,7 @@ def _results(
     if source.ndim < 2:
         raise ValueError(f"terrain has rows and columns, but the input's shape is {source.shape}")
     nodata = _read_number("nodata", nodata)
-    storage = _labels.storage_of(dem, nodata) if is_labelled(dem) else Storage(nodata)
+    storage = storage_of(dem, nodata) if is_labelled(dem) else Storage(nodata)
     if storage.nodata is not None and math.isnan(storage.nodata):
         storage = storage._replace(nodata=None)  # NaN is always missing, and equals no key.
     sizes, z_factor = _read_cell_size(cell_size), _read_number("z_factor", z_factor)

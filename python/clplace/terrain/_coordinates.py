@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._graph import Geometry
+from .._warnings import warn
 from ._systems import DEGREES, System, metres_in, read_system
-from ._warnings import warn
 
 _ANGLES = {
     "Y": ("lat", "latitude", "grid_latitude"),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._graph import Geometry, Graph, Node
+from .._labels import Storage
 from .._native import NodeInfo
 
 MSTP_BANDS = ("broad", "meso", "local")
@@ -61,19 +62,6 @@ def describe(product: Product) -> NodeInfo:
     """Checks the parameters, and tells what the result depends on, before any array is known."""
     graph = Graph(0)
     return graph.describe(product.add_to(graph, graph.input(_FLOAT32))[0])
-
-
-class Storage(NamedTuple):
-    """How elements stand for heights."""
-
-    nodata: float | None = None
-    scale: float = 1
-    offset: float = 0
-    is_decoded: bool = False  # Holes in a result are NaN then, even if the input has a nodata.
-
-    @property
-    def written_nodata(self) -> float | None:
-        return None if self.is_decoded else self.nodata
 
 
 class Recipe(NamedTuple):

@@ -4,7 +4,7 @@ import inspect
 import warnings
 from pathlib import Path
 
-_FOLDER = str(Path(__file__).parent)
+_FOLDER = f"{Path(__file__).parent}/"
 
 
 def warn(message: str) -> None:
