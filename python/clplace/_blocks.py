@@ -167,6 +167,18 @@ def _run_block(run: Run, spans: Sequence[Span], *pieces: NDArray[Any]) -> Any:
     return run(block, [span.kept for span in spans], *others)
 
 
+def _sides_cut(pieces: Sequence[Piece], chunks: Chunks) -> int:
+    """A bit for each side of its chunk that a piece stops short of.
+
+    Pieces are grouped by this. Dask runs a large group on a few chunks without regard to where
+    those lie, which would send whole chunks between workers.
+    """
+    return sum(
+        ((piece.start > 0) + 2 * (piece.stop < extents[piece.chunk])) << 2 * axis
+        for axis, (piece, extents) in enumerate(zip(pieces, chunks, strict=True))
+    )
+
+
 def _tasks(
     run: Run, axes: Sequence[Sequence[Span]], chunks: Chunks, sources: Sequence[str], name: str
 ) -> dict[Any, Any]:
@@ -175,14 +187,15 @@ def _tasks(
     for index in np.ndindex(*map(len, axes)):
         spans = [axis[position] for axis, position in zip(axes, index, strict=True)]
         keys = []
-        for source, *pieces in itertools.product(sources, *(span.pieces for span in spans)):
-            key = (source, *(piece.chunk for piece in pieces))
-            whole = [(0, extents[p.chunk]) for extents, p in zip(chunks, pieces, strict=True)]
-            if [piece[1:] for piece in pieces] != whole:
-                cut = itemgetter(tuple(slice(piece.start, piece.stop) for piece in pieces))
-                halo = (f"halo-{name}", sources.index(source), *itertools.chain(*pieces))
-                tasks[halo], key = (cut, key), halo
-            keys.append(key)
+        for source in sources:
+            for pieces in itertools.product(*(span.pieces for span in spans)):
+                key = (source, *(piece.chunk for piece in pieces))
+                if sides := _sides_cut(pieces, chunks):
+                    cut = itemgetter(tuple(slice(piece.start, piece.stop) for piece in pieces))
+                    group = f"halo-{sides}-{sources.index(source)}-{name}"
+                    chunk, key = key, (group, *itertools.chain(*pieces))
+                    tasks[key] = (cut, chunk)
+                keys.append(key)
         tasks[(name, *index)] = (partial(_run_block, run, spans), *keys)
     return tasks
 

@@ -121,13 +121,17 @@ class _Process:
         self.started: _Server | None = None
         self._begin()
         os.register_at_fork(after_in_child=self._begin)
-        atexit.register(lambda: self.started and self.started.stop())
+        atexit.register(self._end)
 
     def _begin(self) -> None:
         if self.started:
             self.started.disown()
         self.started = None
         self._lock = threading.RLock()  # At a fork, another thread may have held the old one.
+
+    def _end(self) -> None:
+        if self.started:
+            self.started.stop()
 
     def server(self) -> _Server:
         with self._lock:

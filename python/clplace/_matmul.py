@@ -69,9 +69,9 @@ def matmul(
     is_scalar = operands[0].ndim == operands[1].ndim == 1
     is_bare = is_scalar and not isinstance(result, DeviceArray) and result.ndim == 0
     target = handle_of(np.asarray(result)[np.newaxis] if is_bare else result)
-    arrays = [left, right], [target]
-    if _forward.takes(*arrays):
-        _forward.run(_multiply, *arrays, *options, reads_outputs=beta != 0)
+    inputs, outputs = [left, right], [target]
+    if _forward.takes(inputs, outputs):
+        _forward.run(_multiply, inputs, outputs, *options, reads_outputs=beta != 0)
     else:
-        _multiply(runtime_of(*operands, result).start(), *arrays, *options)
+        _multiply(runtime_of(*operands, result).start(), inputs, outputs, *options)
     return np.asarray(result)[0] if is_scalar and out is None else result

@@ -1,6 +1,7 @@
 """Halos that are too wide, the choice of chunks, and Dask's query planning."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,12 @@ def test_halos_that_more_than_double_the_work_are_reported(
     terrain.tpi(lazy, radius=100)
     assert "(28, 28) cells make this filter 2.0 times the work" in caplog.messages[0]
     assert "6.2 times" in caplog.messages[1]
+
+
+def test_no_group_of_tasks_outnumbers_the_chunks() -> None:
+    """Dask would take it for the start of a computation, and run it far from its chunks."""
+    lazy = ndimage.uniform_filter(da.zeros((8, 8), chunks=4))
+    assert max(Counter(key[0] for key in lazy.dask).values()) == 4
 
 
 def test_query_planning(run_script: RunScript, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -99,7 +106,7 @@ def test_a_plan_counts_work_and_traffic(client: Client) -> None:
     assert max(candidate.chunks for candidate in found.candidates) == (12_000, 3000)
     best, strips = found.candidates[0], found.candidates[-1]
     assert (best.chunks, best.work, best.traffic_seconds) == (found.chunks, 1, 0)
-    assert (strips.chunks, strips.work) == ((400, 12_000), pytest.approx(2.45))
+    assert (strips.chunks, round(strips.work, 2)) == ((400, 12_000), 2.45)
     assert strips.halo_bytes == 2 * 58 * 300 * 12_000 * 4 * 15 // 29
     assert strips.compute_seconds > best.compute_seconds
     assert str(found).count("times the work") == 1

@@ -41,9 +41,10 @@ def test_every_filter_gives_a_data_array(name: str) -> None:
 
 
 def test_the_accessor_has_all_that_runs_on_a_device() -> None:
+    assert isinstance(holed().clplace, clplace.xarray.Accessor)
     methods = {name for name in dir(holed().clplace) if not name.startswith("_")}
     assert methods == {*ON_DEVICE, *terrain.__all__}
-    assert clplace.xarray.Accessor.slope.__doc__ == terrain.slope.__doc__
+    assert holed().clplace.slope.__doc__ == terrain.slope.__doc__
     assert "dims" in inspect.signature(holed().clplace.sobel).parameters
 
 
