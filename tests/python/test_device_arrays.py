@@ -87,7 +87,7 @@ def test_filters_stay_on_the_device(name: str) -> None:
         (lambda a: a**2, TypeError),
         (lambda a: a + 1j, TypeError),
         (lambda a: np.add(a, 0.5, out=a.astype("i2")), TypeError),
-        (lambda a: np.asarray(a, copy=False), ValueError),
+        (lambda a: a.__array__(copy=False), ValueError),
         (lambda _: to_device(np.ma.MaskedArray(A)), TypeError),
         (lambda _: to_device(A, "gpu:63"), clplace.DeviceError),
         (lambda a: a @ a, ValueError),
