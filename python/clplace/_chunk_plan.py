@@ -21,6 +21,7 @@ from ._runtime import Runtime
 _MOST_CHUNK_BYTES = 1 << 30
 _CHUNKS_IN_MEMORY = 8  # A thread needs room for about so many.
 _FEWEST_CANDIDATES = 6
+_ENOUGH_EACH = 4  # More chunks for each worker than this balance the load little better.
 _TRIAL_TASKS = 100
 
 
@@ -97,11 +98,10 @@ def _candidates(source: Any, stages: Sequence[Stage], workers: Sequence[_Worker]
     reaches = zip(*(stage.reaches() for stage in stages), strict=True)
     found = []
     for extents in _halvings(source.shape, [sum(halo for halo, _ in axis) for axis in reaches]):
-        if math.prod(extents) * source.dtype.itemsize <= most_bytes:
+        cells = math.prod(extents)
+        if cells * source.dtype.itemsize <= most_bytes:
             found.append(normalize_chunks(extents, source.shape))
-        if len(found) >= _FEWEST_CANDIDATES and source.size >= 4 * len(workers) * math.prod(
-            extents
-        ):
+        if len(found) >= _FEWEST_CANDIDATES and source.size >= _ENOUGH_EACH * len(workers) * cells:
             break
     return list(dict.fromkeys([*found, _blocks.without_empty(source.chunks)]))
 

@@ -26,7 +26,6 @@ EXPRESSIONS: dict[str, Callable[[Any, Any], Any]] = {
     "ufuncs": lambda a, b: np.maximum(np.sqrt(abs(a)), np.minimum(b, 3)),
     "host on the left": lambda a, _: B - a,
     "host row": lambda a, _: a * B[0],
-    "wider scalar": lambda a, _: a * np.float64(0.1),
     "views": lambda a, b: a[::-1, 1:3].T - b[..., 5:].transpose((1, 0)),
 }
 
@@ -52,6 +51,11 @@ def test_in_place_arithmetic_writes_through_a_view_and_spares_a_copy() -> None:
     view += 1
     assert_array_equal(array, A + np.array([[0], [1], [1], [0], [0]], "f4"))
     assert_array_equal(spared, A)
+
+
+def test_a_wider_scalar_widens_the_result_whatever_numpys_release() -> None:
+    result = to_device(A) * np.float64(0.1)
+    assert_allclose(result.get(), A.astype("f8") * 0.1, rtol=1e-6, strict=True)
 
 
 @given(st.slices(5), st.slices(7))

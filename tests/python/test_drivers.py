@@ -59,6 +59,22 @@ def test_a_question_survives_a_known_drivers_constructor(
     assert mock_driver.read_text().count("hang") == 1
 
 
+def test_a_forked_process_survives_a_known_drivers_constructor(
+    run_script: RunScript, mock_driver: Path
+) -> None:
+    lines = run_script("""
+        import os
+        def work():
+            os.environ["MOCK_ICD_HANG"] = "constructor"
+            return ndimage.minimum_filter(flat, 3).max()
+        ndimage.minimum_filter(flat, 3)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.apply(work))
+    """)
+    assert lines[-1] == "5.0"
+    assert mock_driver.read_text().count("hang") == 1
+
+
 def test_a_hung_platforms_gpu_is_listed_as_failed(
     run_script: RunScript, monkeypatch: pytest.MonkeyPatch
 ) -> None:

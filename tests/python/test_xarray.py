@@ -103,6 +103,9 @@ def test_the_holes_of_a_decoded_array_stay_nan() -> None:
     assert_array_equal(result, ndimage.maximum_filter(as_nan(dem), 3, nan_policy="omit"))
     assert np.isnan(result.attrs["_FillValue"])
     assert not result.encoding
+    assert_array_equal(
+        np.isnan(ndimage.binary_erosion(result, nan_policy="omit")), np.isnan(result)
+    )
 
 
 @pytest.mark.parametrize("is_lazy", [False, True])

@@ -40,6 +40,9 @@ def _storage(array: Any, nodata: float | None) -> Storage:
     if array.dtype.kind == "b":
         return Storage(nodata)
     storage = storage_of(array, nodata)
+    has_fill_value = "_FillValue" in {**array.attrs, **array.encoding}
+    if storage.nodata is None and array.dtype.kind == "f" and has_fill_value:
+        return storage._replace(nodata=math.nan)
     is_stale = nodata is None and not _can_hold(array.dtype, storage.nodata or 0)
     return storage._replace(nodata=None) if is_stale else storage
 
@@ -62,15 +65,12 @@ def _cells_like(array: Any, name: str, other: Any) -> Any:
     return spread.transpose(*array.dims).data
 
 
-def _attributes(array: Any, is_binary: bool, dtype: np.dtype[Any], nodata: Any) -> dict[str, Any]:
+def _attributes(array: Any, is_binary: bool, dtype: Any, storage: Storage) -> dict[str, Any]:
     kept = pick_attributes(array, PLACE_ATTRIBUTES) if is_binary else without_statistics(array)
     kept = {name: value for name, value in kept.items() if name not in _STORAGE_ATTRIBUTES}
-    if dtype.kind != "b" and nodata is not None and not math.isnan(nodata):
-        return kept | {"_FillValue": dtype.type(nodata)}
-    has_fill_value = "_FillValue" in {**array.attrs, **array.encoding} or nodata is not None
-    return (
-        kept | {"_FillValue": dtype.type("nan")} if dtype.kind == "f" and has_fill_value else kept
-    )
+    fill_value = math.nan if storage.is_decoded else storage.nodata or 0
+    is_marked = storage.nodata is not None and dtype.kind != "b" and _can_hold(dtype, fill_value)
+    return kept | {"_FillValue": dtype.type(fill_value)} if is_marked else kept
 
 
 def call(function: Callable[..., Any], array: Any, args: Any, kwargs: Any) -> Any:
@@ -86,7 +86,7 @@ def call(function: Callable[..., Any], array: Any, args: Any, kwargs: Any) -> An
     given["nodata"] = Decoded(nodata) if storage.is_decoded and nodata is not None else nodata
     result = function(**given)
     is_binary = function.__name__.startswith("binary_")
-    attrs = _attributes(array, is_binary, result.dtype, storage.written_nodata)
+    attrs = _attributes(array, is_binary, result.dtype, storage)
     return label_like(array, result, attrs)
 
 
