@@ -45,6 +45,7 @@ check_sources = files(
   'trials/workload_elements.c',
   'trials/workload_filters.c',
   'trials/workload_matmul.c',
+  'trials/workload_reduce.c',
 )
 
 trials_dep = declare_dependency(

@@ -14,6 +14,7 @@ public_headers = files(
   'clplace/memory.h',
   'clplace/opencl.h',
   'clplace/plan.h',
+  'clplace/reduce.h',
   'clplace/registry.h',
   'clplace/report.h',
   'clplace/runtime.h',

@@ -124,6 +124,7 @@ library_sources = files(
   'ops/matmul/native.c',
   'ops/matmul/shape.c',
   'ops/matmul/trial.c',
+  'ops/reduction/reduce.c',
   'ops/reduction/statistics.c',
   'ops/registry.c',
   'ops/terrain/aspect.c',

@@ -36,6 +36,9 @@ workload_fn workload_view;
 /* Uniform numbers must have the very bits that docs/library.md defines. */
 workload_fn workload_random;
 
+/* Successive seeds cycle through the reductions and the types. */
+workload_fn workload_reduce;
+
 /* Starts an outcome from the status of a workload's calls. True if they succeeded. */
 bool workload_begin_outcome(trial_outcome *outcome, clplace_status status);
 

@@ -29,7 +29,8 @@ __kernel void evaluate(const clp_evaluation job, __global const clp_instruction 
     const long first = (job.first_unit + get_group_id(0)) * job.per_unit;
     const long end = min(first + job.per_unit, job.count);
     for (long start = first; start < end; start += job.block) {
-        const registers at = {reals, integers, job.block, min(job.block, end - start), start};
+        const registers at = {program, reals, integers, job.block, min(job.block, end - start),
+                              start};
         for (int i = 0; i < job.instruction_count; i++) {
             const clp_instruction step = program[i];
             if (step.op < CLP_FIRST_INTEGER) {
@@ -46,7 +47,7 @@ __kernel void evaluate(const clp_evaluation job, __global const clp_instruction 
                         PICK(14) : input_15);
                 /* clang-format on */
             } else {
-                do_store(&step, &at, output);
+                do_store(&job, &step, &at, output);
             }
         }
     }

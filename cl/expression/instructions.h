@@ -22,6 +22,7 @@ enum {
     CLP_REAL_MAXIMUM,
     CLP_REAL_FMIN,
     CLP_REAL_FMAX,
+    CLP_REAL_SMALL_POWER, /* b is a constant: see CLP_MOST_SMALL_EXPONENT. */
     CLP_REAL_COPYSIGN,
     CLP_REAL_NEGATIVE,
     CLP_REAL_ABS,
@@ -114,12 +115,22 @@ enum {
     CLP_B_IS_CONSTANT = 16 /* `bits` holds b, for a real instruction from ADD to COPYSIGN. */
 };
 
+/* A power with a multiple of a half up to this, of either sign, is made of products and a root. */
+enum {
+    CLP_MOST_SMALL_EXPONENT = 8
+};
+
 typedef struct clp_instruction {
     clp_field op;
-    clp_field target, a, b, c; /* These are registers, but a load's `a` is an input. */
+    /* These are registers. But a load's `a` is an input, and a buffer's elements start at `c`. */
+    clp_field target, a, b, c;
     clp_field type;
     clp_field flags;
-    clp_field bits; /* They are a constant's, or a load's mask of the axes that it broadcasts. */
+    /*
+     * They are a constant's. For a buffer that is not dense they give a place past the program's
+     * end, which holds its step along each axis instead of an instruction. The last is 0 or 1.
+     */
+    clp_field bits;
 } clp_instruction;
 
 typedef struct clp_evaluation {

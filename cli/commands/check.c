@@ -45,6 +45,7 @@ static const check_round shared_rounds[] = {
     {"halves", workload_halves, 10, 6, NULL},
     {"views", workload_view, 30, 10, NULL},
     {"random", workload_random, 16, 4, NULL},
+    {"reduce", workload_reduce, 132, 11, NULL},
 };
 
 /* The operations that have trials of their own follow those rounds. Returns false past the last. */

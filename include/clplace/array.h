@@ -74,6 +74,13 @@ CLPLACE_API clplace_status clplace_array_slice(const clplace_array *array, int a
 CLPLACE_API clplace_status clplace_array_transpose(const clplace_array *array, const int *order,
                                                    clplace_array **view);
 
+/*
+ * The same elements in C order, in another shape. Axes of extent 1 can always be added and dropped.
+ * A shape that no strides can give is refused, and so is a streamed array.
+ */
+CLPLACE_API clplace_status clplace_array_reshape(const clplace_array *array, int rank,
+                                                 const int64_t *shape, clplace_array **view);
+
 /* Accepts NULL. Wrapped memory is left alone. Device memory is released with its last view. */
 CLPLACE_API void clplace_array_release(clplace_array *array);
 

@@ -22,6 +22,7 @@
 #include <clplace/matmul.h>
 #include <clplace/memory.h>
 #include <clplace/plan.h>
+#include <clplace/reduce.h>
 #include <clplace/registry.h>
 #include <clplace/report.h>
 #include <clplace/runtime.h>

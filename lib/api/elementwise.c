@@ -5,6 +5,7 @@
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/halves.h"
 #include "ops/elementwise/random.h"
+#include "ops/reduction/reduce.h"
 
 static const clplace_elementwise_options default_options = {.struct_size = sizeof default_options};
 
@@ -21,14 +22,17 @@ struct request {
     clplace_value operands[2];
     const char *roles[2]; /* NULL marks an absent operand. */
     clp_random_request random;
+    clplace_reduce_op reduction;
+    bool changes_shape;
     clplace_array *output;
 };
 
-static clplace_status check_operand(clplace_value operand, const char *role,
-                                    const clplace_array *output)
+static clplace_status check_operand(const request *asked, clplace_value operand, const char *role)
 {
+    if (operand.array && asked->changes_shape)
+        return CLPLACE_OK;
     if (operand.array)
-        return clp_check_same_shape(output, "output", operand.array, role);
+        return clp_check_same_shape(asked->output, "output", operand.array, role);
     if (operand.type == CLPLACE_INT64 || operand.type == CLPLACE_UINT64 ||
         operand.type == CLPLACE_FLOAT64)
         return CLPLACE_OK;
@@ -53,7 +57,7 @@ static clplace_status check_and_run(const request *asked, clp_call *call,
         return clp_fail_argument("the output is NULL");
     CLP_TRY(clp_check_writable(asked->output, "output"));
     for (int i = 0; i < 2 && asked->roles[i]; i++)
-        CLP_TRY(check_operand(asked->operands[i], asked->roles[i], asked->output));
+        CLP_TRY(check_operand(asked, asked->operands[i], asked->roles[i]));
     const clp_named_array arrays[] = {{asked->operands[0].array, asked->roles[0]},
                                       {asked->operands[1].array, asked->roles[1]},
                                       {asked->output, "output"}};
@@ -112,6 +116,17 @@ static clplace_status run_random(const request *asked, const clp_call *call)
     return clp_execute(&fill.operation, call);
 }
 
+static clplace_status run_reduction(const request *asked, const clp_call *call)
+{
+    const clp_view *input = &asked->operands[0].array->view;
+    clp_reduce reduce;
+    CLP_TRY(clp_reduce_prepare(&reduce, asked->reduction, input, &asked->output->view));
+    if (clp_view_bytes(input) > 0)
+        return clp_execute(&reduce.operation, call);
+    return run_fill(&(request){.operands = {clplace_value_integer(0)}, .output = asked->output},
+                    call);
+}
+
 static request unary_request(int op, const clplace_array *input, clplace_array *output)
 {
     return (request){.run = op == CLP_CONVERT ? run_conversion : run_arithmetic,
@@ -153,6 +168,19 @@ clplace_status clplace_binary(clplace_runtime *runtime, clplace_binary_op op, cl
                            .op = (unsigned)op <= CLPLACE_HYPOT ? (int)op : 0,
                            .operands = {left, right},
                            .roles = {"left operand", "right operand"},
+                           .output = output};
+    return serve(&asked, runtime, options, report);
+}
+
+clplace_status clplace_reduce(clplace_runtime *runtime, clplace_reduce_op op,
+                              const clplace_array *input, clplace_array *output,
+                              const clplace_elementwise_options *options, clplace_report *report)
+{
+    const request asked = {.run = run_reduction,
+                           .operands = {clplace_value_array(input)},
+                           .roles = {"input"},
+                           .reduction = op,
+                           .changes_shape = true,
                            .output = output};
     return serve(&asked, runtime, options, report);
 }

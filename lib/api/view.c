@@ -64,3 +64,50 @@ clplace_status clplace_array_transpose(const clplace_array *array, const int *or
     transposed.view = clp_view_permuted(&array->view, axes);
     return clp_array_create(&transposed, view);
 }
+
+/*
+ * From the last axis on, each new one takes its extent out of a run of evenly spaced elements. A
+ * run that it does not divide must go on along the next old axis.
+ */
+static bool find_strides(const clp_view *old, clp_view *view)
+{
+    int next = old->rank - 1;
+    int64_t run = 1;
+    int64_t stride = (int64_t)clplace_type_size(old->type);
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        for (; run % view->shape[axis] != 0; next--) {
+            if (run == 1)
+                stride = old->strides[next];
+            else if (old->shape[next] > 1 && old->strides[next] != stride * run)
+                return false;
+            run *= old->shape[next];
+        }
+        view->strides[axis] = stride;
+        stride *= view->shape[axis];
+        run /= view->shape[axis];
+    }
+    return true;
+}
+
+clplace_status clplace_array_reshape(const clplace_array *array, int rank, const int64_t *shape,
+                                     clplace_array **view)
+{
+    CLP_TRY(clp_array_begin(view));
+    if (!array || array->view.stream)
+        return clp_fail_argument("the array is %s", array ? "streamed" : "NULL");
+    const clp_view *old = &array->view;
+    clplace_array reshaped = *array;
+    CLP_TRY(clp_array_layout(old->type, rank, shape, NULL, &reshaped.view));
+    reshaped.view.data = old->data;
+    reshaped.view.storage = old->storage;
+    reshaped.view.offset = old->offset;
+    const int64_t bytes = clp_view_bytes(old);
+    const bool is_as_large = clp_view_bytes(&reshaped.view) == bytes;
+    if (is_as_large && (bytes == 0 || find_strides(old, &reshaped.view)))
+        return clp_array_create(&reshaped, view);
+    char texts[2][CLP_SHAPE_TEXT_SIZE];
+    return clp_fail_argument("an array of shape %s cannot take the shape %s%s",
+                             clp_shape_text(texts[0], old->rank, old->shape),
+                             clp_shape_text(texts[1], rank, shape),
+                             is_as_large ? " without a copy" : "");
+}

@@ -24,6 +24,7 @@ typedef struct clp_operand {
     bool is_written;
     /* An intermediate has no array, and passes from one pipeline segment to the next. */
     bool is_intermediate;
+    bool takes_strides; /* A device array needs no dense copy: see clp_operand_layout(). */
 } clp_operand;
 
 typedef struct clp_operation clp_operation;

@@ -2,6 +2,7 @@
 
 #include "cl/sources.h"
 #include "compute/transpose.h"
+#include "memory/storage.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,20 @@ void clp_elementwise_init(clp_operation *operation, const char *name, const clp_
     }
     const clp_view *output = &operation->operands[count - 1].view;
     operation->space = clp_region_whole(output->rank, output->shape);
+}
+
+bool clp_operand_keeps_strides(const clp_operand *operand)
+{
+    return operand->takes_strides && operand->view.storage && !operand->view.storage->is_write_only;
+}
+
+clp_view clp_operand_layout(const clp_operation *operation, int operand, const clp_region *tile)
+{
+    const clp_operand *used = &operation->operands[operand];
+    const clp_region region = operation->region(operation, operand, tile);
+    return clp_operand_keeps_strides(used)
+               ? clp_view_part(&used->view, &region)
+               : clp_view_dense(NULL, used->view.type, region.rank, region.count);
 }
 
 int64_t clp_elements_per_group(const clp_batch *batch)
@@ -110,8 +125,9 @@ clplace_status clp_copy_strided(clp_batch *batch, cl_mem target, const clp_view 
 static clplace_status enqueue_copy(const clp_operation *operation, const clp_region *tile,
                                    const cl_mem *buffers, clp_batch *batch)
 {
-    const int64_t size = (int64_t)clplace_type_size(operation->operands[0].view.type);
-    return clp_batch_copy(batch, buffers[1], 0, buffers[0], 0, clp_region_cells(tile) * size);
+    const clp_view from = clp_operand_layout(operation, 0, tile);
+    const clp_view to = clp_operand_layout(operation, 1, tile);
+    return clp_copy_strided(batch, buffers[1], &to, buffers[0], &from);
 }
 
 void clp_copy_prepare(clp_operation *operation, const clp_view *input, const clp_view *output)
@@ -119,4 +135,6 @@ void clp_copy_prepare(clp_operation *operation, const clp_view *input, const clp
     clp_elementwise_init(operation, "copy", (const clp_view *const[]){input, output}, 2);
     operation->enqueue = enqueue_copy;
     operation->is_copy = true;
+    operation->operands[0].takes_strides = operation->operands[1].takes_strides =
+        input->storage && output->storage;
 }

@@ -13,6 +13,12 @@
 void clp_elementwise_init(clp_operation *operation, const char *name, const clp_view *const *views,
                           int count);
 
+/* Whether the operand's buffer is its device array's own, in whatever layout that has. */
+bool clp_operand_keeps_strides(const clp_operand *operand);
+
+/* Where the operand's region for a tile lies in its buffer. The region must not wrap. */
+clp_view clp_operand_layout(const clp_operation *operation, int operand, const clp_region *tile);
+
 int64_t clp_elements_per_group(const clp_batch *batch);
 
 /* Describes a strided copy between two views of one shape and type, which both lie in buffers. */

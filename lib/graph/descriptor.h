@@ -81,6 +81,7 @@ typedef struct clp_node_tile {
     clp_sharers sharers; /* The node itself is the first. See `can_share`. */
     int readback;        /* A reduction reads its partial results back under this id. */
     const clp_inline_conversion *conversion; /* See `converts`. */
+    const clp_view *layouts; /* See `takes_strides`. Those of the inputs precede the output's. */
 } clp_node_tile;
 
 /*
@@ -110,6 +111,7 @@ typedef struct clp_descriptor {
     bool names_inputs;     /* It takes up to CLP_MAX_NODE_INPUTS under any names, not just "x". */
     bool pins_axes;        /* The rows and the columns on the ground must be the last two axes. */
     bool takes_elements;   /* Its buffers hold elements of any types, where others' hold cells. */
+    bool takes_strides;    /* As a job's only node it gets `layouts`, whose rows have no gaps. */
     int band_count;        /* If it is not 0, the hidden parameter "band" picks one of so many. */
     const void *constants; /* Operations that share their functions tell themselves apart by it. */
 

@@ -294,6 +294,24 @@ static clplace_status store_part(tile_work *work, int index, clp_node_tile *tile
     return CLPLACE_OK;
 }
 
+/* Every buffer of a job's only element-wise node is an operand. */
+static clplace_status run_strided(const tile_work *work, const clp_action *action,
+                                  const clp_node_tile *tile)
+{
+    const clplace_job *job = work->job;
+    clp_view layouts[CLP_MAX_NODE_INPUTS + 1];
+    for (int i = 0; i <= action->input_count; i++) {
+        const clp_action *user =
+            i < action->input_count ? &job->actions[action->inputs[i]] : action;
+        layouts[i] =
+            clp_operand_layout(&work->run->operation, job->ports[user->port].operand, work->tile);
+    }
+    clp_node_tile strided = *tile;
+    strided.layouts = layouts;
+    const clp_fitted_node *fitted = &job->nodes[action->node].fitted;
+    return fitted->node->descriptor->enqueue(fitted, &strided);
+}
+
 static clplace_status run_node(tile_work *work, int index, const clp_region *region)
 {
     if (work->slots[index].is_done)
@@ -309,6 +327,8 @@ static clplace_status run_node(tile_work *work, int index, const clp_region *reg
     CLP_TRY(find_sharers(work, index, region, &tile.sharers));
     tile.output = buffer_of(work, index);
     const clp_descriptor *descriptor = fitted->node->descriptor;
+    if (descriptor->takes_strides && work->run->operation.reads_in_place)
+        return run_strided(work, action, &tile);
     return own->is_divided ? descriptor->enqueue_part(fitted, &tile, own->part, &tile.output.memory)
                            : descriptor->enqueue(fitted, &tile);
 }

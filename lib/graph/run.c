@@ -124,6 +124,23 @@ static bool is_one_elementwise_launch(const clplace_job *job)
            last->format == CLP_FORMAT_ELEMENTS && job->port_count == job->input_count + 1;
 }
 
+/* A device array's view is not worth copying, unless its rows are short or have gaps. */
+static void offer_strides(clp_job_run *run)
+{
+    const int64_t long_row = 32;
+    const clplace_job *job = run->job;
+    if (!run->operation.reads_in_place ||
+        !job->ports[job->input_count].node->descriptor->takes_strides)
+        return;
+    for (int i = 0; i < run->operation.operand_count; i++) {
+        clp_operand *operand = &run->operation.operands[i];
+        const clp_view *view = &operand->view;
+        const int last = view->rank - 1;
+        operand->takes_strides = view->strides[last] == (int64_t)clplace_type_size(view->type) &&
+                                 (view->shape[last] >= long_row || clp_view_is_dense(view));
+    }
+}
+
 void clp_job_run_init(clp_job_run *run, const clplace_job *job, clplace_job_arrays arrays,
                       clp_totals *totals)
 {
@@ -141,6 +158,7 @@ void clp_job_run_init(clp_job_run *run, const clplace_job *job, clplace_job_arra
                          .received = -1,
                          .handed_on = -1};
     run->operation.collect = set_operands(run, arrays) ? collect : NULL;
+    offer_strides(run);
     for (const clp_action *next = job->actions; next < job->actions + job->action_count; next++) {
         for (int axis = 0; axis < job->space.rank; axis++) {
             if (next->margin.cells[axis] > 0)

@@ -46,6 +46,8 @@ static bool writes_halo(const clp_operand *operand, const clp_region *region,
 bool clp_tile_uses_own_buffer(const clp_operation *operation, int operand, const clp_region *tile)
 {
     const clp_operand *used = &operation->operands[operand];
+    if (clp_operand_keeps_strides(used))
+        return true;
     /* Kernels read back what they have written, so a write-only buffer cannot serve. */
     if (!used->view.storage || used->view.storage->is_write_only)
         return false;

@@ -127,7 +127,7 @@ START_TEST(finds_nothing_wrong_in_elementwise_kernels)
     const test_process run =
         TEST_RUN(test_variable("CLPLACE_TEST_OCLGRIND"), "--uninitialized", "--max-errors", "3",
                  test_variable("CLPLACE_TEST_PROGRAM"), "check", "--quick", "--only", "arithmetic",
-                 "--only", "views", "--only", "random");
+                 "--only", "views", "--only", "random", "--only", "reduce");
     ck_assert_msg(run.status == 0 && !*run.err, "%.1500s%.1500s", run.out, run.err);
 }
 END_TEST

@@ -138,8 +138,7 @@ static clplace_status load(clp_emitter *emitter, clp_expression_term *term)
         (clp_instruction){.op = clp_term_is_integer(term->type) ? CLP_INTEGER_LOAD : CLP_REAL_LOAD,
                           .target = term->index,
                           .a = input,
-                          .type = variable->type,
-                          .bits = variable->broadcast});
+                          .type = variable->type});
 }
 
 static int flags_for(const clp_emitter *emitter, const clp_expression_term *terms, int count)
@@ -191,7 +190,8 @@ static clplace_status emit_one(clp_emitter *emitter, int op, int type, clp_expre
 /* Whether a result of this instruction lies within its operands' type as it is. */
 static bool is_exact(int op)
 {
-    return (op >= CLP_REAL_MINIMUM && op <= CLP_REAL_CONSTANT && op != CLP_REAL_SQRT) ||
+    return (op >= CLP_REAL_MINIMUM && op <= CLP_REAL_CONSTANT && op != CLP_REAL_SQRT &&
+            op != CLP_REAL_SMALL_POWER) ||
            (op >= CLP_INTEGER_MINIMUM && op <= CLP_INTEGER_OR) || op == CLP_INTEGER_REMAINDER ||
            op >= CLP_INTEGER_SHIFT_RIGHT;
 }
@@ -256,6 +256,9 @@ static clplace_status cast_literal(const clp_emitter *emitter, clp_expression_te
 
 static clplace_status cast_to_bool(clp_emitter *emitter, clp_expression_term *term)
 {
+    /* A real holds a short integer, and is quicker to compare. */
+    if (term->place == CLP_IN_VARIABLE && term->type <= CLPLACE_UINT16)
+        term->type = CLPLACE_FLOAT32;
     clp_expression_term pair[] = {*term, clp_term_constant(term->type, 0)};
     CLP_TRY(clp_emit(emitter,
                      clp_term_is_integer(term->type) ? CLP_INTEGER_NOT_EQUAL : CLP_REAL_NOT_EQUAL,
@@ -319,8 +322,10 @@ clplace_status clp_emit_store(clp_emitter *emitter, clp_expression_term result)
     program->is_boolean = result.type == CLP_TERM_BOOL;
     program->type = program->is_boolean ? CLPLACE_UINT8 : (clplace_type)result.type;
     const clplace_type output = emitter->source->output ? emitter->source->output : program->type;
-    CLP_TRY(clp_term_cast(emitter, &result,
-                          clp_emitter_uses_cells(emitter) ? CLPLACE_FLOAT64 : (int)output));
+    if (clp_emitter_uses_cells(emitter))
+        CLP_TRY(clp_term_cast(emitter, &result, CLPLACE_FLOAT64));
+    else if (!program->is_boolean || output > CLPLACE_UINT8)
+        CLP_TRY(clp_term_cast(emitter, &result, (int)output));
     CLP_TRY(load(emitter, &result));
     return append(emitter,
                   (clp_instruction){.op = clp_term_is_integer(result.type) ? CLP_INTEGER_STORE

@@ -31,13 +31,11 @@ clplace_status clp_expression_of_node(const clp_node *node, const clp_node_tile 
     clp_variable variables[CLP_MAX_NODE_INPUTS];
     for (int i = 0; i < node->input_count; i++) {
         const clp_result *input = &node->inputs[i]->result;
-        variables[i] = (clp_variable){node->input_names[i],
-                                      tile ? tile->inputs[i].type : input->info.type,
-                                      input->info.is_boolean && (given->rules == CLP_RULES_CELLS ||
-                                                                 input->info.type == CLPLACE_UINT8),
-                                      tile ? tile->inputs[i].broadcast : 0,
-                                      input->scale,
-                                      input->offset};
+        variables[i] =
+            (clp_variable){node->input_names[i], tile ? tile->inputs[i].type : input->info.type,
+                           input->info.is_boolean && (given->rules == CLP_RULES_CELLS ||
+                                                      input->info.type == CLPLACE_UINT8),
+                           input->scale, input->offset};
     }
     const clp_expression_source source = {given->text, (clp_expression_rules)given->rules,
                                           variables, node->input_count,
@@ -61,14 +59,41 @@ clplace_status clp_expression_check(clp_node *node, clp_expression_program *prog
     return CLPLACE_OK;
 }
 
-/* Among floats, constants have other bits, and nothing needs rounding to a float. */
-static clplace_status upload_program(clp_batch *batch, const clp_expression_program *program,
-                                     clp_cell_type type, int64_t *count, cl_mem *table)
+/* Where the elements of an input lie in its buffer. The output follows the inputs. */
+static clp_view layout_of(const clp_node_tile *tile, int index, const clp_node_buffer *buffer)
 {
-    clp_instruction *instructions = malloc((size_t)program->count * sizeof *instructions);
-    if (!instructions)
-        return clp_fail_host_memory();
-    *count = 0;
+    if (tile->layouts)
+        return tile->layouts[index];
+    int64_t shape[CLPLACE_MAX_RANK];
+    for (int axis = 0; axis < tile->job->whole.rank; axis++)
+        shape[axis] = buffer->broadcast >> axis & 1 ? 1 : tile->shape[axis];
+    return clp_view_dense(NULL, buffer->type, tile->job->whole.rank, shape);
+}
+
+/* Tells a load or a store its layout, for which it may add an entry to the table. */
+static void locate(const clp_node *node, const clp_node_tile *tile, clp_instruction *transfer,
+                   clp_instruction *table, int64_t *entries)
+{
+    const bool stores = transfer->op >= CLP_REAL_STORE;
+    const clp_node_buffer *buffer = stores ? &tile->output : &tile->inputs[transfer->a];
+    const clp_view layout = layout_of(tile, stores ? node->input_count : (int)transfer->a, buffer);
+    const int64_t size = (int64_t)clplace_type_size(buffer->type);
+    transfer->c = layout.offset / size;
+    if (!buffer->broadcast && clp_view_is_dense(&layout))
+        return;
+    clp_field steps[CLPLACE_MAX_RANK] = {0};
+    for (int axis = 0; axis < layout.rank; axis++)
+        steps[axis] = buffer->broadcast >> axis & 1 ? 0 : layout.strides[axis] / size;
+    _Static_assert(sizeof steps == sizeof *table, "the steps take the place of one instruction");
+    transfer->bits = (*entries)++;
+    memcpy(&table[transfer->bits], steps, sizeof steps);
+}
+
+/* Among floats, constants have other bits, and nothing needs rounding to a float. */
+static int64_t copy_program(const clp_expression_program *program, clp_cell_type type,
+                            clp_instruction *table)
+{
+    int64_t count = 0;
     for (int i = 0; i < program->count; i++) {
         clp_instruction next = program->instructions[i];
         if (type == CLP_CELL_FLOAT && next.op == CLP_REAL_SINGLE && next.target == next.a)
@@ -79,9 +104,24 @@ static clplace_status upload_program(clp_batch *batch, const clp_expression_prog
             memcpy(&value, &next.bits, sizeof value);
             next.bits = clp_real_field(CLPLACE_FLOAT32, value);
         }
-        instructions[(*count)++] = next;
+        table[count++] = next;
     }
-    return clp_batch_table(batch, instructions, *count * (int64_t)sizeof *instructions, table);
+    return count;
+}
+
+static clplace_status upload_program(const clp_node *node, const clp_node_tile *tile,
+                                     const clp_expression_program *program, clp_cell_type type,
+                                     int64_t *count, cl_mem *buffer)
+{
+    clp_instruction *table = malloc(2 * (size_t)program->count * sizeof *table);
+    if (!table)
+        return clp_fail_host_memory();
+    int64_t entries = *count = copy_program(program, type, table);
+    for (int64_t i = 0; i < *count; i++) {
+        if (table[i].op >= CLP_REAL_LOAD)
+            locate(node, tile, &table[i], table, &entries);
+    }
+    return clp_batch_table(tile->planes.batch, table, entries * (int64_t)sizeof *table, buffer);
 }
 
 /* A bank without registers still needs a byte, or the driver refuses its argument. */
@@ -134,7 +174,7 @@ static clplace_status launch(const clp_node *node, const clp_node_tile *tile,
     const double operations = note_work(node, tile, program, type);
     clp_evaluation job = lay_out(tile, program, type);
     cl_mem table;
-    CLP_TRY(upload_program(batch, program, type, &job.instruction_count, &table));
+    CLP_TRY(upload_program(node, tile, program, type, &job.instruction_count, &table));
     clp_argument arguments[FIXED_ARGUMENTS + CLP_MAX_NODE_INPUTS] = {
         CLP_ARGUMENT(job),
         CLP_BUFFER_ARGUMENT(table),

@@ -47,6 +47,7 @@ const clp_descriptor clp_operation_expression = {
     CLP_PARAMETERS(defaults, &clp_expression_text, &overflow),
     .names_inputs = true,
     .takes_elements = true,
+    .takes_strides = true,
     .check = check,
     .enqueue = clp_expression_enqueue,
 };

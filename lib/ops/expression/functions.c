@@ -91,15 +91,22 @@ static clplace_status square(clp_emitter *emitter, const clp_function *function,
     return arithmetic(emitter, function, terms);
 }
 
-/* As in NumPy, the two commonest powers of a real are exact, and quick. */
+static bool is_small_exponent(clp_number exponent)
+{
+    return fabsl(exponent) <= CLP_MOST_SMALL_EXPONENT && 2 * exponent == floorl(2 * exponent);
+}
+
+/* As in NumPy, the two commonest powers of a real are exact. Other small ones are quick too. */
 static clplace_status power(clp_emitter *emitter, const clp_function *function, term *terms)
 {
     const int type = common_type(emitter, terms, 2);
-    const clp_number exponent = terms[1].place == CLP_IN_CONSTANT ? terms[1].constant : 1;
+    const clp_number exponent = terms[1].place == CLP_IN_CONSTANT ? terms[1].constant : NAN;
     if (clp_term_is_integer(type) && exponent < 0)
         return clp_fail_argument("an integer has no negative powers");
-    if (clp_term_is_integer(type) || (exponent != 2 && exponent != 0.5))
+    if (!clp_type_is_float((clplace_type)type) || !is_small_exponent(exponent))
         return arithmetic(emitter, function, terms);
+    if (exponent != 2 && exponent != 0.5)
+        return emit_as(emitter, CLP_REAL_SMALL_POWER, type, terms, 2);
     CLP_TRY(clp_term_cast(emitter, &terms[0], type));
     return call(emitter, exponent == 2 ? "square" : "sqrt", terms);
 }

@@ -26,7 +26,6 @@ typedef struct clp_variable {
     const char *name;
     clplace_type type;
     bool is_boolean;
-    unsigned broadcast;
     double scale, offset; /* Only CLP_RULES_CELLS applies these. */
 } clp_variable;
 
