@@ -5,7 +5,7 @@ install_subdir(
   'clplace',
   install_dir: package_folder,
   strip_directory: true,
-  exclude_directories: ['__pycache__', 'ndimage/__pycache__', 'terrain/__pycache__'],
+  exclude_directories: ['__pycache__', '_functions/__pycache__', 'ndimage/__pycache__', 'terrain/__pycache__'],
   install_tag: 'python-runtime',
 )
 

@@ -23,6 +23,7 @@ from ._devices import (
 )
 from ._entries import Replicated, Sharded
 from ._errors import DeviceError, ForkedError
+from ._evaluate import evaluate
 from ._matmul import matmul
 from ._native import lib as _lib
 from ._runtime import call_with_fallback
@@ -42,6 +43,7 @@ __all__ = [
     "devices",
     "disable_gpu",
     "empty_cache",
+    "evaluate",
     "is_gpu_active",
     "matmul",
     "ndimage",

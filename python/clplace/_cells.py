@@ -67,7 +67,9 @@ def _to_write(output: Array) -> Cells:
 
 
 def _finish(output: Array, written: Cells) -> None:
-    if output.dtype.kind == "b":
+    if output.dtype.kind == "b" and isinstance(output, DeviceArray):
+        np.not_equal(as_operand(output), 0, out=output)  # type: ignore[call-overload]
+    elif output.dtype.kind == "b":
         data = np.asarray(written.array)
         np.copyto(data.view(bool), data, casting="unsafe")  # True must be stored as 1.
     elif not output.dtype.isnative:

@@ -42,13 +42,15 @@ def stored_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def is_half(dtype: np.dtype[Any]) -> bool:
-    return dtype.isnative and dtype.name in HALF_CODES
+    return dtype.itemsize == 2 and dtype.isnative and dtype.name in HALF_CODES
 
 
 def type_code(dtype: np.dtype[Any]) -> int:
     """The clplace_type that keeps such elements bit for bit."""
     if dtype in TYPE_CODES:
         return TYPE_CODES[dtype]
+    if dtype.kind == "b":
+        return TYPE_CODES[stored_type(dtype)]
     if is_half(dtype):
         return HALF_CODES[dtype.name]
     if dtype.itemsize != 1:

@@ -40,6 +40,8 @@ def matmul(
     The result is a device array if an operand is one. Two vectors give a NumPy scalar.
     """
     operands = [as_operand(a), as_operand(b)]
+    if any(operand.ndim == 0 for operand in operands):
+        raise ValueError("matmul takes no operand without axes")
     dtype = np.result_type(*(operand.dtype for operand in operands))
     if dtype.kind != "f":
         raise TypeError(f"matmul works in float32 or float64, not {dtype}; convert an operand")

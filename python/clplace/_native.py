@@ -155,10 +155,6 @@ class RunOptions(Structure):
     )
 
 
-class ElementwiseOptions(Structure):
-    _fields_ = (("struct_size", c_size_t), ("device", c_char_p))
-
-
 class MatmulOptions(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
@@ -203,7 +199,6 @@ C_NAMES: dict[type[Structure], str] = {
     NodeInfo: "clplace_node_info",
     OutputOptions: "clplace_output_options",
     RunOptions: "clplace_run_options",
-    ElementwiseOptions: "clplace_elementwise_options",
     MatmulOptions: "clplace_matmul_options",
     Report: "clplace_report",
     Entry: "clplace_entry",
@@ -253,6 +248,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "array_download": (c_int, _P, _P),
     "array_move": (c_int, _P, c_char_p),
     "array_slice": (c_int, _P, c_int, c_int64, c_int64, c_int64, _P),
+    "array_reshape": (c_int, _P, c_int, _P, _P),
     "array_transpose": (c_int, _P, _P, _P),
     "array_device": (c_char_p, _P),
     "array_shape": (ctypes.POINTER(c_int64), _P),
@@ -269,8 +265,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "job_create": (c_int, _P, JobArrays, _P, _P),
     "job_release": (None, _P),
     "job_run": (c_int, _P, _P, JobArrays, _P, _P),
-    "unary": (c_int, _P, c_int, _P, _P, _P, _P),
-    "binary": (c_int, _P, c_int, Value, Value, _P, _P, _P),
+    "convert": (c_int, _P, _P, _P, _P, _P),
+    "reduce": (c_int, _P, c_int, _P, _P, _P, _P),
     "bundle_create": (c_int, _P, _P),
     "bundle_release": (None, _P),
     "bundle_set": (c_int, _P, c_char_p, _P),

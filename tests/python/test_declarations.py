@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from clplace import _elementwise, _entries, _handle, _matmul, _native
+from clplace import _entries, _handle, _matmul, _native
+from clplace._functions import _reductions
 
 
 def facts() -> dict[str, int]:
@@ -25,10 +26,10 @@ def facts() -> dict[str, int]:
     constants: dict[str, dict[str, int]] = {
         "": {dtype.name: code for dtype, code in _handle.TYPE_CODES.items()},
         "BACKEND_": _matmul._BACKENDS,
+        "REDUCE_": _reductions.CODES,
         "ENTRY_": _entries.KINDS,
     }
     constants[""] |= {**_handle.HALF_CODES, "opaque": _handle.OPAQUE}
-    constants[""] |= {ufunc.__name__: code for ufunc, code in _elementwise.BINARY.items()}
     for prefix, codes in constants.items():
         found |= {f"CLPLACE_{prefix}{name.upper()}": code for name, code in codes.items()}
     return found
