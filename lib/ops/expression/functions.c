@@ -91,11 +91,6 @@ static clplace_status square(clp_emitter *emitter, const clp_function *function,
     return arithmetic(emitter, function, terms);
 }
 
-static bool is_small_exponent(clp_number exponent)
-{
-    return fabsl(exponent) <= CLP_MOST_SMALL_EXPONENT && 2 * exponent == floorl(2 * exponent);
-}
-
 /* As in NumPy, the two commonest powers of a real are exact. Other small ones are quick too. */
 static clplace_status power(clp_emitter *emitter, const clp_function *function, term *terms)
 {
@@ -103,7 +98,13 @@ static clplace_status power(clp_emitter *emitter, const clp_function *function, 
     const clp_number exponent = terms[1].place == CLP_IN_CONSTANT ? terms[1].constant : NAN;
     if (clp_term_is_integer(type) && exponent < 0)
         return clp_fail_argument("an integer has no negative powers");
-    if (!clp_type_is_float((clplace_type)type) || !is_small_exponent(exponent))
+    if (!clp_type_is_float((clplace_type)type) || !(fabsl(exponent) <= CLP_MOST_SMALL_EXPONENT))
+        return arithmetic(emitter, function, terms);
+    /* A program in floats rounds the exponent, which may make it whole. */
+    const float halves = 2 * (float)exponent;
+    if (halves != floorf(halves))
+        return emit_as(emitter, CLP_REAL_FRACTIONAL_POWER, type, terms, 2);
+    if (halves != 2 * exponent)
         return arithmetic(emitter, function, terms);
     if (exponent != 2 && exponent != 0.5)
         return emit_as(emitter, CLP_REAL_SMALL_POWER, type, terms, 2);
