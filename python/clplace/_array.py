@@ -33,7 +33,6 @@ class DeviceArray(NDArrayOperatorsMixin):
     """
 
     __module__ = "clplace"
-    __array_priority__ = 100  # Without it, a masked array's operators would read this one.
 
     def __init__(self, runtime: Runtime, shape: Sequence[int], dtype: np.dtype[Any]) -> None:
         self._runtime = runtime

@@ -38,11 +38,65 @@ def test_arithmetic_stays_on_the_device(name: str) -> None:
     assert_allclose(np.asarray(result), expected, rtol=1e-6, strict=True)
 
 
-def test_integers_saturate_and_divide_as_reals() -> None:
+def test_integers_wrap_and_divide_as_reals() -> None:
     small = to_device(np.array([0, 7, 200], np.uint8))
-    assert (small + 100).get().tolist() == [100, 107, 255]
+    assert (small + 100).get().tolist() == [100, 107, 44]
     assert (7 / small).get().tolist() == [np.inf, 1, 0.035]
     assert (to_device([2**62]) + 1).get().tolist() == [2**62 + 1]
+
+
+def test_scalars_follow_numpy_2_whichever_is_installed() -> None:
+    array = to_device(A)
+    assert (array * 1e300).dtype == np.float32
+    assert (array * np.float64(2)).dtype == (array * np.array(2.0)).dtype == np.float64
+    assert (array.astype(np.uint8) + np.int16(1)).dtype == np.int16
+    with pytest.raises(OverflowError, match=r"^300 is no value of uint8"):
+        array.astype(np.uint8) + 300
+
+
+def test_casts_cut_toward_zero() -> None:
+    values = [2.9, -2.9, 0.5]
+    for array in (to_device(values).astype(int), to_device(values, dtype=int)):
+        assert array.get().tolist() == [2, -2, 0]
+    assert to_device(to_device(values), dtype=bool).get().tolist() == [True] * 3
+
+
+def test_booleans_pass_through_filters_and_bundles() -> None:
+    mask = to_device(A) > 0
+    grown = ndimage.correlate(mask, np.ones((3, 3)))
+    assert_array_equal(grown.get().view("u1"), ndimage.maximum_filter(A > 0, 3).view("u1"))
+    bundle = clplace.Bundle({"mask": A > 0})
+    bundle.consolidate("cpu")
+    assert_array_equal((~bundle["mask"]).get(), A <= 0, strict=True)
+
+
+def test_a_result_without_axes_is_a_numpy_scalar() -> None:
+    array = to_device(A)
+    assert (type(array.max()), array.max(), array[1, -1]) == (np.float32, A.max(), A[1, -1])
+    assert np.allclose(array, A) and np.array_equal(array, A) and not np.array_equal(array, A[0])
+    assert float(to_device(2.5) * 2) == 5
+    assert (np.shape(array), np.result_type(array, np.int8)) == (A.shape, np.float32)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        np.median,
+        np.linalg.norm,
+        np.cumsum,
+        np.where,
+        np.add.accumulate,
+        np.modf,
+        lambda a: np.sum(a, initial=1),
+        lambda a: np.pad(a, 1, "mean"),
+        lambda a: a[a > 0],
+        lambda a: a[[0, 1]],
+        lambda a: operator.setitem(a, a > 0, A[A > 0]),
+    ],
+)
+def test_what_is_not_offered_names_the_way_to_the_host(call: Callable[[Any], Any]) -> None:
+    with pytest.raises((TypeError, IndexError), match=r"numpy\.asarray"):
+        call(to_device(A))
 
 
 def test_in_place_arithmetic_writes_through_a_view_and_spares_a_copy() -> None:
@@ -50,7 +104,9 @@ def test_in_place_arithmetic_writes_through_a_view_and_spares_a_copy() -> None:
     spared = copy.copy(array)
     view = array[1:3]
     view += 1
-    assert_array_equal(array, A + np.array([[0], [1], [1], [0], [0]], "f4"))
+    array[2:4] *= 2
+    raised = A + np.array([[0], [1], [1], [0], [0]], "f4")
+    assert_array_equal(array, raised * np.array([[1], [1], [2], [2], [1]], "f4"))
     assert_array_equal(spared, A)
 
 
@@ -63,7 +119,7 @@ def test_description_conversion_and_pickling() -> None:
     array = to_device(A.astype(">f8")[::-1], "cpu", dtype=np.float32)
     assert repr(array) == "DeviceArray(shape=(5, 7), dtype=float32, device='cpu')"
     assert (len(array), array.size, array.nbytes) == (5, 35, 140)
-    assert_array_equal(array.astype(np.int16).get(), np.rint(A[::-1]).astype("i2"), strict=True)
+    assert_array_equal(array.astype(np.int16).get(), A[::-1].astype("i2"), strict=True)
     assert_array_equal(pickle.loads(pickle.dumps(array)), A[::-1])
 
 
@@ -81,10 +137,11 @@ def test_filters_stay_on_the_device(name: str) -> None:
     ("mistake", "kind"),
     [
         (lambda a: a + a.T, ValueError),
-        (lambda a: a + a[:1], ValueError),
-        (lambda a: a[0], TypeError),
+        (lambda a: np.add(a, a, out=a[:1]), ValueError),
+        (lambda a: a[5], IndexError),
         (lambda a: a[:, :, :], IndexError),
-        (lambda a: a**2, TypeError),
+        (lambda a: a & a, TypeError),
+        (lambda a: a + np.ma.MaskedArray(A), TypeError),
         (lambda a: a + 1j, TypeError),
         (lambda a: np.add(a, 0.5, out=a.astype("i2")), TypeError),
         (lambda a: np.asarray(a, copy=False), ValueError),
@@ -158,3 +215,24 @@ def test_arrays_that_a_fallback_has_separated_meet(
         print(there.device, other.device, left.device, product.device)
     """
     assert run_script(script, "type=gpu")[-1] == "gpu:0 gpu:0 cpu cpu"
+
+
+def test_a_lost_device_fails_numpys_functions_and_they_run_again(run_script: RunScript) -> None:
+    script = """
+        given = clplace.to_device(flat)
+        def work(array, steps):
+            for _ in range(steps):
+                array = np.roll(np.pad(array, 1, "edge"), 1, 0)[1:-1, 1:-1]
+                array[array > 99] = 0
+                array = array + np.ones_like(array) + array.std(0)
+            return array.mean()
+        def elsewhere():
+            if clplace.is_gpu_active():
+                raise clplace.DeviceError("transient")
+            return work(given, 1)
+        print("result", clplace.call_with_fallback(elsewhere), given.device)
+        print("result", clplace.call_with_fallback(lambda: work(clplace.to_device(flat), 30)))
+    """
+    lines = run_script(script, "type=gpu lost-after=100")
+    assert [line for line in lines if "result" in line[:6]] == ["result 6.0 gpu:0", "result 35.0"]
+    assert lines[-2].startswith("clplace WARNING running <lambda> again on the CPU: ")

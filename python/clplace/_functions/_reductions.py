@@ -118,18 +118,19 @@ class _Sample:
         total = _reduce("nansum" if self.omits_nan else "sum", self.array, self.axes)
         return compute(f"a / {self.real}(n)", a=total, n=self.count)
 
-    def _sum_of(self, term: str, mean: DeviceArray) -> Any:
+    def _sum_of(self, term: str, **operands: Any) -> Any:
         text = f"where(isnan(a), 0, {term})" if self.omits_nan else term
-        return _reduce("sum", compute(text, a=self.array, m=mean), self.axes)
+        return _reduce("sum", compute(text, a=self.array, **operands), self.axes)
 
     def deviation(self, function: str, ddof: float) -> Any:
         """`function` is applied to the variance."""
         mean, count = self.mean(), f"{self.real}(n)"
-        # The rounding of a great mean would otherwise count as deviation.
-        mean = compute(f"m + a / {count}", m=mean, a=self._sum_of("a - m", mean), n=self.count)
+        # The rounding error of a great mean would count as deviation, so it is taken off too.
+        error = compute(f"a / {count}", a=self._sum_of("a - m", m=mean), n=self.count)
+        squares = self._sum_of("(a - m - r) ** 2", m=mean, r=error)
         least = "nan" if self.omits_nan else "0"
         text = f"{function}(a / where({count} > d, {count} - d, {least}))"
-        return compute(text, a=self._sum_of("(a - m) ** 2", mean), n=self.count, d=float(ddof))
+        return compute(text, a=squares, n=self.count, d=float(ddof))
 
 
 def _mean(

@@ -1,0 +1,105 @@
+"""clplace.evaluate on each kind of array. test_expression.py covers the notation."""
+
+from typing import Any
+
+import dask.array as da
+import numpy as np
+import pytest
+import xarray
+from numpy.testing import assert_array_equal
+from support import RunScript, heights
+
+from clplace import DeviceArray, evaluate, to_device
+
+TEXT = "where(a > limit, sqrt(abs(a)), -b)"
+A, B = heights((40, 50)), heights((50,), "int16")
+WANTED = np.where(A > 0.5, np.sqrt(abs(A)), -B)
+
+
+@pytest.mark.parametrize("place", [np.asarray, np.asfortranarray, to_device])
+def test_arrays_broadcast_and_keep_their_kind(place: Any) -> None:
+    result = evaluate(TEXT, a=place(A), b=B, limit=0.5, unused=object())
+    assert type(result) is type(place(A))
+    assert isinstance(result, DeviceArray) or result.strides == place(A).strides
+    assert_array_equal(np.asarray(result), WANTED, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("scalar", "dtype"),
+    [(0.1, "f4"), (np.float64(0.1), "f8"), (np.array(0.1), "f8"), (-3, "f4"), (np.int32(3), "f8")],
+)
+def test_only_numpys_scalars_have_types(scalar: Any, dtype: str) -> None:
+    wanted = A.astype(dtype) * np.array(float(scalar) ** 2, dtype)
+    assert_array_equal(evaluate("a * e**2", a=A, e=scalar), wanted, strict=True)
+
+
+def test_names_are_told_from_functions_numbers_and_constants() -> None:
+    result = evaluate("abs(abs) + 1e1 + 1.e1 + e1 + np.pi * pi + np", abs=-1, e1=2, pi=0, np=4)
+    assert (type(result), result) == (np.float64, 27)
+    assert np.isnan(evaluate("x + nan", x=np.nan, nan=A)).all()
+    assert np.signbit(evaluate("x", x=-0.0))
+
+
+def test_booleans() -> None:
+    assert_array_equal(evaluate("~m & t", m=A > 0, t=True), A <= 0, strict=True)
+
+
+@pytest.mark.parametrize("place", [np.array, to_device])
+def test_out_may_be_an_operand(place: Any) -> None:
+    array = place(A)
+    assert evaluate("a + b", a=array, b=array[::-1], out=array) is array
+    assert_array_equal(np.asarray(array), A + A[::-1])
+
+
+def test_a_result_is_masked_wherever_an_operand_is() -> None:
+    a, b = np.ma.masked_less(A, -50), np.ma.masked_greater(B, 50)
+    for given in (a, da.from_array(a, 16, asarray=False)):
+        result = evaluate(TEXT, a=given, b=b, limit=0.5)
+        result = result.compute() if isinstance(given, da.Array) else result
+        assert_array_equal(result.mask, a.mask | b.mask)
+        assert_array_equal(result.compressed(), WANTED[~result.mask])
+
+
+@pytest.mark.parametrize("b", [B, B[None], da.from_array(B, 7)])
+def test_dask_arrays_stay_lazy(b: Any) -> None:
+    a = da.from_array(A, (16, 14))
+    result = evaluate(TEXT, a=a, b=b, limit=0.5)
+    assert (result.dtype, result.chunks[0]) == (np.float32, a.chunks[0])
+    assert result.name != evaluate(TEXT, a=a, b=b, limit=1).name
+    assert_array_equal(result.compute(), WANTED, strict=True)
+
+
+def test_data_arrays_broadcast_by_name() -> None:
+    a, b = xarray.DataArray(A.T, dims=("x", "y")), xarray.DataArray(B, dims="x")
+    assert evaluate(TEXT, a=a, b=b, limit=0.5).equals(a.copy(data=WANTED.T))
+
+
+@pytest.mark.parametrize(
+    ("text", "operands", "kind", "words"),
+    [
+        ("a +", {"a": da.ones(3)}, ValueError, "at the end of the expression"),
+        ("a + c", {"a": A}, ValueError, "unknown name 'c'"),
+        ("b + n", {"b": B, "n": 1 << 20}, ValueError, r"it is b \+ \(1048576\)"),
+        ("a + b", {"a": A, "b": A.T}, ValueError, "broadcast"),
+        ("a", {"a": A, "out": A[:1].copy()}, ValueError, "out has"),
+        ("a", {"a": A, "out": A.astype(int)}, TypeError, "cannot be stored"),
+        ("a", {"a": A * 1j}, TypeError, "complex"),
+        ("a", {"a": da.ones(3), "out": np.ones(3)}, TypeError, "Dask"),
+    ],
+)
+def test_refusals(text: str, operands: Any, kind: type[Exception], words: str) -> None:
+    with pytest.raises(kind, match=words):
+        evaluate(text, **operands)
+
+
+def test_a_formula_is_one_launch_also_on_views(run_script: RunScript) -> None:
+    script = """
+        import os
+        def launches(a):
+            for _ in range(2):
+                open(os.environ["FAULTS_LOG"], "w").close()
+                np.asarray(clplace.evaluate("where(a > t, sqrt(a), -b)", a=a, b=a[:1], t=0.5))
+            return sum(line.startswith("launch") for line in open(os.environ["FAULTS_LOG"]))
+        print(launches(flat), launches(clplace.to_device(flat)[2:, 3:]))
+    """
+    assert run_script(script, "type=gpu") == ["1 1"]
