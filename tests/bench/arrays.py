@@ -16,7 +16,7 @@ import numexpr
 import numpy as np
 from bench import Contender
 from options import positive
-from rows import Array, heights
+from rows import CORE_SHAPE, Array, heights
 
 import clplace
 
@@ -103,7 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="*", help="the rows to time (default all)")
     parser.add_argument("--repeats", type=positive, default=7, help="turns each (default 7)")
-    parser.add_argument("--side", type=positive, default=2000, help="of an array (default 2000)")
+    parser.add_argument("--side", type=positive, default=CORE_SHAPE[0], help="of each array")
     parser.add_argument("--device", default="cpu", help="clplace's device selector (default cpu)")
     options = parser.parse_args()
     numexpr.set_num_threads(len(os.sched_getaffinity(0)))

@@ -3,7 +3,7 @@ arrays_dep = declare_dependency(
   dependencies: rig_dep,
 )
 
-foreach name : ['array_threads', 'arrays', 'elementwise', 'fills', 'halves', 'pool']
+foreach name : ['array_threads', 'arrays', 'elementwise', 'fills', 'halves', 'pool', 'reduce']
   program = executable('test_' + name, 'test_' + name + '.c', dependencies: arrays_dep)
   test(name, program, suite: 'memory', env: test_env, kwargs: test_options)
 endforeach
