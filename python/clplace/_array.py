@@ -251,9 +251,11 @@ def to_device(
     source: Any = array
     if isinstance(source, np.ma.MaskedArray):
         raise TypeError("a device array has no mask; use .filled(numpy.nan)")
-    if not isinstance(source, DeviceArray) or source._runtime is not runtime:
+    if not isinstance(source, DeviceArray):
         source = np.asarray(source)
         source = source.astype(_device_type(source.dtype), copy=False)
+    elif source._runtime is not runtime:
+        source = source.get()
     wanted = source.dtype if dtype is None else np.dtype(dtype)
     # An upload would round to the nearest integer, and saturate.
     if wanted.kind in "biu" and wanted != source.dtype:

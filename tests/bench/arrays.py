@@ -68,8 +68,8 @@ def sky_view(dem: Array, shift: Shift) -> Array:
 def compare(name: str, calls: list[Callable[[], Any]], wanted: Array, repeats: int) -> float:
     """Prints the times of clplace and its peer, and gives the peer's as a multiple of clplace's."""
     contenders = [Contender(name, call, wanted, wanted) for call in calls]
-    for contender in contenders:
-        np.testing.assert_allclose(contender.call(), wanted, rtol=1e-4, atol=1e-4)
+    for call in calls:
+        np.testing.assert_allclose(call(), wanted, rtol=1e-4, atol=1e-4)
     for _ in range(repeats):
         for contender in contenders:
             contender.take_turn()

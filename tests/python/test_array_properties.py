@@ -148,7 +148,7 @@ def test_where_and_clip() -> None:
 def _pad(dice: Dice, ndim: int) -> Callable[[Any], Any]:
     pairs = [(dice.choice([0, 1, 2, 9]), dice.choice([0, 1, 3, 16])) for _ in range(ndim)]
     mode: Any = dice.choice(["constant", "edge", "reflect", "symmetric", "wrap"])
-    values = dice.choice([{}, {"constant_values": 7.5}, {"constant_values": (1, 0)}])
+    values: Any = dice.choice([{}, {"constant_values": 7.5}, {"constant_values": (1, 0)}])
     widths = dice.choice([2, pairs[0], pairs])
     return partial(np.pad, pad_width=widths, mode=mode, **(values if mode == "constant" else {}))
 
@@ -159,7 +159,7 @@ def _roll(dice: Dice, ndim: int) -> Callable[[Any], Any]:
 
 
 def _like(dice: Dice, _ndim: int) -> Callable[[Any], Any]:
-    make = dice.choice([np.zeros_like, np.ones_like, partial(np.full_like, fill_value=2.9)])
+    make: Any = dice.choice([np.zeros_like, np.ones_like, partial(np.full_like, fill_value=2.9)])
     return partial(make, dtype=dice.choice([None, *KINDS]), shape=dice.choice([None, 4, (2, 0)]))
 
 

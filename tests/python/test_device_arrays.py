@@ -75,7 +75,7 @@ def test_a_result_without_axes_is_a_numpy_scalar() -> None:
     assert (type(array.max()), array.max(), array[1, -1]) == (np.float32, A.max(), A[1, -1])
     assert np.allclose(array, A) and np.array_equal(array, A) and not np.array_equal(array, A[0])
     assert float(to_device(2.5) * 2) == 5
-    assert (np.shape(array), np.result_type(array, np.int8)) == (A.shape, np.float32)
+    assert (np.shape(array), np.result_type(array, np.int8)) == (A.shape, A.dtype)
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,6 @@ def agree(function: Callable[..., Any], *twins: Twin, ulps: int = 0, signs: bool
     found = outcomes(function, *twins)
     label = f"{function} of {[(np.shape(t.host), np.asarray(t.host).dtype) for t in twins]}"
     if found:
-        assert_close(*np.atleast_1d(found.device, found.host), ulps, signs, label)
+        assert_close(found.device.ravel(), found.host.ravel(), ulps, signs, label)
         assert found.device.shape == found.host.shape, label
     return found is not None

@@ -7,15 +7,15 @@ import numpy as np
 from .._array import Array, DeviceArray, as_elements, as_target, handle_of, runtime_of
 from .._errors import check
 from .._formula import Scalar, as_number_or_array
-from .._handle import stored_type
 from .._indexing import parts_of, select
 from .._interrupt import interruptible
 from .._native import lib
 from ._base import compute, not_offered
 
 
-def convert(array: DeviceArray, dtype: np.dtype[Any]) -> Any:
-    return compute("a", dtype if dtype.kind == "b" else stored_type(dtype), a=array)
+def convert(array: DeviceArray, dtype: np.dtype[Any]) -> DeviceArray:
+    converted: DeviceArray = compute("a", dtype, a=array)
+    return converted
 
 
 @interruptible(output="target")
