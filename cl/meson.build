@@ -47,6 +47,7 @@ kernel_includes = files(
   'expression/instructions.h',
   'expression/integers.clh',
   'expression/reals.clh',
+  'expression/shortcuts.clh',
   'expression/transfers.clh',
   'fill/distances.clh',
   'fill/fill_jobs.h',

@@ -112,8 +112,9 @@ enum {
     CLP_A_IS_UNSIGNED = 1, /* The register's 64 bits are a uint64. */
     CLP_B_IS_UNSIGNED = 2,
     CLP_SATURATES = 4,
-    CLP_KEEPS_MISSING = 8, /* NaN gives NaN also where NumPy gives a number, as in nan < 0. */
-    CLP_B_IS_CONSTANT = 16 /* `bits` holds b, for a real instruction from ADD to COPYSIGN. */
+    CLP_KEEPS_MISSING = 8,  /* NaN gives NaN also where NumPy gives a number, as in nan < 0. */
+    CLP_B_IS_CONSTANT = 16, /* `bits` holds b, for a real instruction from ADD to COPYSIGN. */
+    CLP_BYPASSES_CACHE = 32 /* A store's buffer will have left the cache before it is read. */
 };
 
 /* A power with a multiple of a half up to this, of either sign, is made of products and a root. */

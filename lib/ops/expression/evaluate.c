@@ -70,6 +70,24 @@ static clp_view layout_of(const clp_node_tile *tile, int index, const clp_node_b
     return clp_view_dense(NULL, buffer->type, tile->job->whole.rank, shape);
 }
 
+static double bytes_moved(const clp_node *node, const clp_node_tile *tile)
+{
+    size_t bytes = clplace_type_size(tile->output.type);
+    for (int i = 0; i < node->input_count; i++)
+        bytes += tile->inputs[i].broadcast ? 0 : clplace_type_size(tile->inputs[i].type);
+    return (double)tile->planes.cell_count * (double)bytes;
+}
+
+/* An output that is also an input has just been read into the cache. */
+static bool bypasses_cache(const clp_node *node, const clp_node_tile *tile)
+{
+    for (int i = 0; i < node->input_count; i++) {
+        if (tile->inputs[i].memory == tile->output.memory)
+            return false;
+    }
+    return bytes_moved(node, tile) >= CLP_UNCACHED_BYTES;
+}
+
 /* Tells a load or a store its layout, for which it may add an entry to the table. */
 static void locate(const clp_node *node, const clp_node_tile *tile, clp_instruction *transfer,
                    clp_instruction *table, int64_t *entries)
@@ -78,6 +96,8 @@ static void locate(const clp_node *node, const clp_node_tile *tile, clp_instruct
     const clp_node_buffer *buffer = stores ? &tile->output : &tile->inputs[transfer->a];
     const clp_view layout = layout_of(tile, stores ? node->input_count : (int)transfer->a, buffer);
     const int64_t size = (int64_t)clplace_type_size(buffer->type);
+    if (stores && bypasses_cache(node, tile))
+        transfer->flags |= CLP_BYPASSES_CACHE;
     transfer->c = layout.offset / size;
     if (!buffer->broadcast && clp_view_is_dense(&layout))
         return;
@@ -158,12 +178,9 @@ static double note_work(const clp_node *node, const clp_node_tile *tile,
         const int64_t op = program->instructions[i].op;
         operations += op >= CLP_FIRST_FUNCTION && op < CLP_FIRST_INTEGER ? FUNCTION_OPERATIONS : 3;
     }
-    size_t bytes = clplace_type_size(tile->output.type);
-    for (int i = 0; i < node->input_count; i++)
-        bytes += tile->inputs[i].broadcast ? 0 : clplace_type_size(tile->inputs[i].type);
     const double cells = (double)tile->planes.cell_count;
     clp_batch_note(tile->planes.batch, CLP_FAMILY_WEIGHTS, type,
-                   (clp_work){.bytes = cells * (double)bytes, .operations = cells * operations});
+                   (clp_work){.bytes = bytes_moved(node, tile), .operations = cells * operations});
     return operations;
 }
 
