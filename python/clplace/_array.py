@@ -91,7 +91,9 @@ class DeviceArray(NDArrayOperatorsMixin):
             return self.copy()._reshaped(extents)
 
     def ravel(self) -> "DeviceArray":
-        return self.reshape(-1)
+        """As in NumPy, it is a view only of elements that have no gaps."""
+        flat = self.reshape(-1)
+        return flat if strides_of(flat) == (self._dtype.itemsize,) else flat.copy()
 
     def flatten(self) -> "DeviceArray":
         return self.copy().ravel()

@@ -74,7 +74,7 @@ def test_a_result_without_axes_is_a_numpy_scalar() -> None:
     array = to_device(A)
     assert (type(array.max()), array.max(), array[1, -1]) == (np.float32, A.max(), A[1, -1])
     assert np.allclose(array, A) and np.array_equal(array, A) and not np.array_equal(array, A[0])
-    assert float(to_device(2.5) * 2) == 5
+    assert float(to_device(2.5) * 2) == 5 and np.allclose(array * 0 - 1e-6, -1.000001e-6, atol=0)
     assert (np.shape(array), np.result_type(array, np.int8)) == (A.shape, A.dtype)
 
 
@@ -105,6 +105,7 @@ def test_in_place_arithmetic_writes_through_a_view_and_spares_a_copy() -> None:
     view = array[1:3]
     view += 1
     array[2:4] *= 2
+    array[:, 0].ravel().fill(0)  # This is a copy, as in NumPy.
     raised = A + np.array([[0], [1], [1], [0], [0]], "f4")
     assert_array_equal(array, raised * np.array([[1], [1], [2], [2], [1]], "f4"))
     assert_array_equal(spared, A)

@@ -31,10 +31,10 @@ def clip(
     if dtype.kind in "iu":
         low = None if type(low) is int and low <= np.iinfo(dtype).min else low
         high = None if type(high) is int and high >= np.iinfo(dtype).max else high
+    if low is None and high is None:
+        return compute("a", out, a=a)
     if low is None:
-        return (
-            compute("a", out, a=a) if high is None else compute("minimum(a, b)", out, a=a, b=high)
-        )
+        return compute("minimum(a, b)", out, a=a, b=high)
     if high is None:
         return compute("maximum(a, b)", out, a=a, b=low)
     return compute("clip(a, b, c)", out, a=a, b=low, c=high)
@@ -67,10 +67,9 @@ def _or_both_nan(text: str, equal_nan: bool) -> str:
 
 def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
     # abs() would give a Python number a type of its own.
-    size = "abs(b * 1.0)" if type(b) not in (int, float) else "s"
-    text = f"(abs(a - b * 1.0) <= c + d * {size}) & isfinite(b) | (a == b * 1.0)"
-    more = {"s": abs(b)} if size == "s" else {}
-    return compute(_or_both_nan(text, equal_nan), a=a, b=b, c=atol, d=rtol, **more)
+    size = ("-b" if b < 0 else "b") if type(b) in (int, float) else "abs(b * 1.0)"
+    text = f"(abs(a - b * 1.0) <= c + d * {size}) & isfinite(b * 1.0) | (a == b * 1.0)"
+    return compute(_or_both_nan(text, equal_nan), a=a, b=b, c=atol, d=rtol)
 
 
 def allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> bool:
