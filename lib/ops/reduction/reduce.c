@@ -165,7 +165,7 @@ clplace_status clp_reduce_prepare(clp_reduce *reduce, clplace_reduce_op op, cons
          .region = region,
          .enqueue = enqueue,
          .operand_count = 2,
-         .operands = {{clp_view_permuted(input, order)}, {results, .is_written = true}}},
+         .operands = {{.view = clp_view_permuted(input, order)}, {results, .is_written = true}}},
         op};
     return CLPLACE_OK;
 }
