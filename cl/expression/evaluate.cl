@@ -20,16 +20,17 @@
 #define INPUT(n) __global const uchar *input_##n
 #define PICK(n) step.a == n ? input_##n
 
+/* `table` is `program` again, because Mesa 22.3 misreads the one through a cast to the other. */
 __kernel void evaluate(const clp_evaluation job, __global const clp_instruction *program,
-                       __local cell *reals, __local long *integers, __global uchar *output,
-                       INPUT(0), INPUT(1), INPUT(2), INPUT(3), INPUT(4), INPUT(5), INPUT(6),
-                       INPUT(7), INPUT(8), INPUT(9), INPUT(10), INPUT(11), INPUT(12), INPUT(13),
-                       INPUT(14), INPUT(15) GUARD_PARAMETERS)
+                       __global const clp_field *table, __local cell *reals, __local long *integers,
+                       __global uchar *output, INPUT(0), INPUT(1), INPUT(2), INPUT(3), INPUT(4),
+                       INPUT(5), INPUT(6), INPUT(7), INPUT(8), INPUT(9), INPUT(10), INPUT(11),
+                       INPUT(12), INPUT(13), INPUT(14), INPUT(15) GUARD_PARAMETERS)
 {
     const long first = (job.first_unit + get_group_id(0)) * job.per_unit;
     const long end = min(first + job.per_unit, job.count);
     for (long start = first; start < end; start += job.block) {
-        const registers at = {program, reals, integers, job.block, min(job.block, end - start),
+        const registers at = {table, reals, integers, job.block, min(job.block, end - start),
                               start};
         for (int i = 0; i < job.instruction_count; i++) {
             const clp_instruction step = program[i];

@@ -15,7 +15,7 @@ enum {
     /* OpenCL 1.2 promises 32 KiB, and a driver may need some of that for itself. */
     LOCAL_BYTES = 28 << 10,
     FUNCTION_OPERATIONS = 30,
-    FIXED_ARGUMENTS = 5
+    FIXED_ARGUMENTS = 6
 };
 
 _Static_assert(CLP_MAX_NODE_INPUTS == 16, "the kernel has a parameter for each input");
@@ -194,6 +194,7 @@ static clplace_status launch(const clp_node *node, const clp_node_tile *tile,
     CLP_TRY(upload_program(node, tile, program, type, &job.instruction_count, &table));
     clp_argument arguments[FIXED_ARGUMENTS + CLP_MAX_NODE_INPUTS] = {
         CLP_ARGUMENT(job),
+        CLP_BUFFER_ARGUMENT(table),
         CLP_BUFFER_ARGUMENT(table),
         {bank_bytes(program->real_registers, job.block, type), NULL},
         {bank_bytes(program->integer_registers, job.block, sizeof(int64_t)), NULL},
