@@ -129,6 +129,7 @@ library_sources = files(
   'ops/morphology/grey.c',
   'ops/morphology/structure.c',
   'ops/reduction/statistics.c',
+  'ops/reduction/reduce.c',
   'ops/registry.c',
   'ops/terrain/aspect.c',
   'ops/terrain/curvature.c',

@@ -22,6 +22,7 @@ enum {
     CLP_REAL_MAXIMUM,
     CLP_REAL_FMIN,
     CLP_REAL_FMAX,
+    CLP_REAL_SMALL_POWER, /* b is a constant: see CLP_MOST_SMALL_EXPONENT. */
     CLP_REAL_COPYSIGN,
     CLP_REAL_NEGATIVE,
     CLP_REAL_ABS,
@@ -51,6 +52,7 @@ enum {
     CLP_REAL_FLOOR_DIVIDE = CLP_FIRST_FUNCTION,
     CLP_REAL_REMAINDER,
     CLP_REAL_POWER,
+    CLP_REAL_FRACTIONAL_POWER, /* b is no whole number, and at most CLP_MOST_SMALL_EXPONENT. */
     CLP_REAL_ARCTAN2,
     CLP_REAL_CBRT,
     CLP_REAL_EXP,
@@ -110,16 +112,27 @@ enum {
     CLP_A_IS_UNSIGNED = 1, /* The register's 64 bits are a uint64. */
     CLP_B_IS_UNSIGNED = 2,
     CLP_SATURATES = 4,
-    CLP_KEEPS_MISSING = 8, /* NaN gives NaN also where NumPy gives a number, as in nan < 0. */
-    CLP_B_IS_CONSTANT = 16 /* `bits` holds b, for a real instruction from ADD to COPYSIGN. */
+    CLP_KEEPS_MISSING = 8,  /* NaN gives NaN also where NumPy gives a number, as in nan < 0. */
+    CLP_B_IS_CONSTANT = 16, /* `bits` holds b, for a real instruction from ADD to COPYSIGN. */
+    CLP_BYPASSES_CACHE = 32 /* A store's buffer will have left the cache before it is read. */
+};
+
+/* A power with a multiple of a half up to this, of either sign, is made of products and a root. */
+enum {
+    CLP_MOST_SMALL_EXPONENT = 8
 };
 
 typedef struct clp_instruction {
     clp_field op;
-    clp_field target, a, b, c; /* These are registers, but a load's `a` is an input. */
+    /* These are registers. But a load's `a` is an input, and a buffer's elements start at `c`. */
+    clp_field target, a, b, c;
     clp_field type;
     clp_field flags;
-    clp_field bits; /* They are a constant's, or a load's mask of the axes that it broadcasts. */
+    /*
+     * They are a constant's. For a buffer that is not dense they give a place past the program's
+     * end, which holds its step along each axis instead of an instruction. The last is 0 or 1.
+     */
+    clp_field bits;
 } clp_instruction;
 
 typedef struct clp_evaluation {
