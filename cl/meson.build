@@ -104,6 +104,8 @@ kernel_includes = files(
   'window/smooth_blocks.clh',
   'window/smooth_cpu.clh',
   'window/smooth_gpu.clh',
+  'window/smooth_march_cpu.clh',
+  'window/smooth_tile_gpu.clh',
 )
 
 embedded_sources = custom_target(

@@ -170,6 +170,7 @@ library_sources = files(
   'ops/window/short_axes.c',
   'ops/window/signed_weights.c',
   'ops/window/smooth.c',
+  'ops/window/smooth_tiles.c',
   'ops/window/stage.c',
   'ops/window/step.c',
   'ops/window/trial.c',

@@ -79,9 +79,9 @@ typedef struct clp_pass {
 
     clp_field pivot;                 /* only for separable.cl */
     clp_field block, blocks_at_once; /* only for smooth.cl */
+    clp_field weights_offset;        /* only for footprints and smooth_gpu.clh */
 
-    /* Only for footprints: where their weights are, and the axes that stack the planes. */
-    clp_field weights_offset;
+    /* Only for footprints: the axes that stack the planes. */
     clp_field outer_rank;
     clp_field outer_extent[CLP_MAX_OUTER_AXES];
     clp_field outer_mode[CLP_MAX_OUTER_AXES];

@@ -195,7 +195,7 @@ static const char *options_of(const char *kernel)
         {"rank", PASS(1, "KEYS", "-DNETWORK=9")},
         {"separable", PASS(4, "SUMS", "-DHAS_ZEROS=0")},
         {"sorted_rank", CELLS " -DMETHOD=0 -DPLACE_BITS=32 -DIS_DEEP=0"},
-        {"smooth", PASS(1, "SUMS", "-DNODES=8 -DALONG_X=0")},
+        {"smooth", PASS(1, "SUMS", "-DNODES=8 -DALONG_X=0 -DBLOCK=16")},
     };
     for (size_t i = 0; i < CLP_COUNT(listed); i++) {
         if (strcmp(listed[i][0], kernel) == 0)

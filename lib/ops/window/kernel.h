@@ -74,6 +74,8 @@ struct clp_kernel {
     int64_t table_bytes;
     int64_t weights_offset; /* in cells */
     void (*write_table)(const clp_kernel *kernel, const clp_layout *layout, void *table);
+    /* A kernel that does not march sets this, to lay itself out. */
+    clp_layout (*lay_out)(clp_kernel *kernel, const clp_engine *engine);
 };
 
 /* Each completes a kernel whose shape and type are set. */
@@ -92,7 +94,8 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule);
  * Returns the block length at which the smooth kernel is fastest for a window, or 0 if plain
  * correlation is faster.
  */
-int64_t clp_smooth_block(const clp_window *window, clp_cell_type type);
+int64_t clp_smooth_block(const clp_window *window, clp_cell_type type,
+                         const clp_schedule *schedule);
 
 /* Whether a plain sum of so many terms could use up more than half of the promised error. */
 static inline bool clp_is_long_sum(const clp_kernel *kernel, int64_t terms)

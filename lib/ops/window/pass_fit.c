@@ -77,7 +77,8 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
         .cost = p.kernel.cost,
         .forces_spill = shape->forces_spill,
     };
-    p.layout = clp_layout_choose(engine, &request);
+    p.layout = p.kernel.lay_out ? p.kernel.lay_out(&p.kernel, engine)
+                                : clp_layout_choose(engine, &request);
     return p;
 }
 

@@ -63,7 +63,9 @@ static bool is_worth_fusing(const clp_planes *planes, const clp_pass_shape *pass
 {
     if (clp_window_is_identity(&pass->x) || clp_window_is_identity(&pass->y))
         return false;
-    if (clp_smooth_block(&pass->x, planes->type) || clp_smooth_block(&pass->y, planes->type))
+    const clp_schedule *schedule = &planes->batch->engine->schedule;
+    if (clp_smooth_block(&pass->x, planes->type, schedule) ||
+        clp_smooth_block(&pass->y, planes->type, schedule))
         return false;
     return pass->fold == CLP_FOLD_MOMENTS ||
            (!pass->x.weights == !pass->y.weights && clp_pass_fits(planes, pass));

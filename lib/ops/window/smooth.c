@@ -1,18 +1,17 @@
 /*
  * The host's side of cl/window/smooth.cl: the length of its blocks, and its interpolation weights.
  */
+#include "ops/window/smooth.h"
+
 #include "base/text.h"
 #include "cl/common/arguments.h"
 #include "cl/sources.h"
-#include "ops/window/kernel.h"
 
 #include <math.h>
 
 enum {
-    MOST_NODES = 12,
-    /* The kernel's sums are not compensated, so these limits bound their rounding. */
+    /* The kernel's sums are not compensated, so this limit bounds their rounding. */
     LONGEST_BLOCK = 256,
-    MOST_TRANSFER_TERMS = 4096,
     /* This is the cost of a separate pass and of transposing, in multiplications per cell. */
     OVERHEAD = 48,
     /* Along x, each line is read and written in runs of about this length. */
@@ -22,11 +21,6 @@ enum {
      */
     TRANSPOSED_BYTES = 32 << 10
 };
-
-static int nodes_for(clp_cell_type type)
-{
-    return type == CLP_CELL_FLOAT ? 8 : MOST_NODES;
-}
 
 /*
  * A bound on the error of each interpolated weight, relative to that weight. It holds in the far
@@ -42,31 +36,34 @@ static double interpolation_error(const clp_window *window, int64_t block, int n
     return 4 * pow(half_block / 2, nodes) / tgamma(nodes + 1) * hermite;
 }
 
-static int64_t whole_blocks(const clp_window *window, int64_t block)
+bool clp_smooth_may_interpolate(const clp_window *window, clp_cell_type type, int64_t block)
 {
-    return window->size / block - 1;
+    /* In the tail, rounding grows with the ratio of the weights across a block, and needs room. */
+    const double allowed = (type == CLP_CELL_FLOAT ? 2e-6 : 2e-13) / (window->needs_tail ? 10 : 1);
+    return interpolation_error(window, block, clp_smooth_nodes(type)) <= allowed;
 }
 
 /* Returns the multiplications per cell. */
 static int64_t cost_of(const clp_window *window, int64_t block, int64_t nodes)
 {
-    const int64_t whole = whole_blocks(window, block);
+    const int64_t whole = clp_smooth_whole_blocks(window, block);
     return 2 * nodes + nodes * nodes / 2 * whole / block + window->size - whole * block;
 }
 
-int64_t clp_smooth_block(const clp_window *window, clp_cell_type type)
+int64_t clp_smooth_block(const clp_window *window, clp_cell_type type, const clp_schedule *schedule)
 {
-    const int nodes = nodes_for(type);
-    /* In the tail, rounding grows with the ratio of the weights across a block, and needs room. */
-    const double allowed = (type == CLP_CELL_FLOAT ? 2e-6 : 2e-13) / (window->needs_tail ? 10 : 1);
+    if (!clp_schedule_is_for_cpu(schedule))
+        return clp_smooth_tile_block(window, type);
+    const int nodes = clp_smooth_nodes(type);
     int64_t best = 0;
     int64_t best_cost = window->size - OVERHEAD;
     for (int64_t block = nodes; window->sigma > 0 && block < clp_min(best_cost, LONGEST_BLOCK);
          block += CLP_SMOOTH_TILE) {
-        if (interpolation_error(window, block, nodes) > allowed)
+        if (!clp_smooth_may_interpolate(window, type, block))
             break;
         const int64_t cost = cost_of(window, block, nodes);
-        if (cost < best_cost && whole_blocks(window, block) * nodes <= MOST_TRANSFER_TERMS) {
+        if (cost < best_cost &&
+            clp_smooth_whole_blocks(window, block) * nodes <= CLP_SMOOTH_MOST_TERMS) {
             best = block;
             best_cost = cost;
         }
@@ -85,18 +82,13 @@ static double share(const double *places, int nodes, int own, double place)
     return product;
 }
 
-static const clp_window *window_of(const clp_pass_shape *shape)
-{
-    return shape->x.size > 1 ? &shape->x : &shape->y;
-}
-
 /* Node `input` of the whole blocks pairs with the one as far from their other end. */
 static void write_transfer(const clp_kernel *kernel, const double *places, void *table,
                            int64_t next)
 {
-    const clp_window *window = window_of(kernel->shape);
-    const int nodes = nodes_for(kernel->type);
-    const int64_t whole = whole_blocks(window, kernel->block);
+    const clp_window *window = clp_smooth_window(kernel->shape);
+    const int nodes = clp_smooth_nodes(kernel->type);
+    const int64_t whole = clp_smooth_whole_blocks(window, kernel->block);
     const double peak = window->weights[window->size / 2] * (double)kernel->block;
     for (int64_t input = 0; input < whole * nodes / 2; input++, next += nodes) {
         const int64_t start = (2 * (input / nodes) + 1 - whole) * kernel->block / 2;
@@ -111,13 +103,11 @@ static void write_transfer(const clp_kernel *kernel, const double *places, void 
     }
 }
 
-static void write_table(const clp_kernel *kernel, const clp_layout *layout, void *table)
+int64_t clp_smooth_write_shares(const clp_kernel *kernel, void *table, double *places)
 {
-    (void)layout;
-    const clp_window *window = window_of(kernel->shape);
-    const int nodes = nodes_for(kernel->type);
+    const clp_window *window = clp_smooth_window(kernel->shape);
+    const int nodes = clp_smooth_nodes(kernel->type);
     const int64_t block = kernel->block;
-    double places[MOST_NODES];
     for (int k = 0; k < nodes; k++)
         places[k] = (double)(block - 1) / 2 * (1 - cos(M_PI * (k + 0.5) / nodes));
 
@@ -132,30 +122,21 @@ static void write_table(const clp_kernel *kernel, const clp_layout *layout, void
             clp_cell_set_weight(table, from_nodes + k * block + i, kernel->type, part);
         }
     }
-    next += block * nodes;
-    write_transfer(kernel, places, table, next);
+    return next + block * nodes;
 }
 
-bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
+static void write_table(const clp_kernel *kernel, const clp_layout *layout, void *table)
+{
+    (void)layout;
+    double places[CLP_SMOOTH_MOST_NODES];
+    write_transfer(kernel, places, table, clp_smooth_write_shares(kernel, table, places));
+}
+
+static void fit_march(clp_kernel *kernel, bool along_x)
 {
     const clp_pass_shape *shape = kernel->shape;
-    const clp_window *window = window_of(shape);
-    const bool along_x = window == &shape->x;
-    const int64_t nodes = nodes_for(kernel->type);
-    if (!clp_window_is_identity(along_x ? &shape->y : &shape->x) || clp_tap_spacing(shape) > 1)
-        return false;
-    /* The kernel filters a vector of lines at once, so too few lines would waste its lanes. */
-    if ((along_x ? shape->height : shape->width) < 4)
-        return false;
-    kernel->block = clp_smooth_block(window, kernel->type);
-    if (kernel->block == 0)
-        return false;
-
-    kernel->name = "smooth";
-    kernel->source = clp_source_smooth;
-    clp_text_append(kernel->defines, sizeof kernel->defines, "-DNODES=%d -DALONG_X=%d", (int)nodes,
-                    along_x);
-    kernel->blocking = schedule->smooth;
+    const clp_window *window = clp_smooth_window(shape);
+    const int64_t nodes = clp_smooth_nodes(kernel->type);
     const int64_t block = kernel->block;
     /* Four blocks are a whole number of vectors. */
     const int64_t cached = TRANSPOSED_BYTES / clp_max(kernel->blocking.vector_bytes, 1);
@@ -165,16 +146,44 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
     const int64_t margin = window->size % block / 2;
     const int64_t skip = margin > 0 ? block - margin : 0;
     const int64_t positions = clp_round_up(skip + window->size - 1, block) + stretch;
-    kernel->scratch =
-        (clp_scratch_need){.lines = along_x ? 2 * CLP_SMOOTH_TILE : 0,
-                           .ring_rows = positions + whole_blocks(window, block) * nodes + 1,
-                           .ring_has_halo = true,
-                           .ring_may_stream = true,
-                           .stretch = along_x ? stretch : 0};
-    kernel->family = CLP_FAMILY_SMOOTH;
+    kernel->scratch = (clp_scratch_need){
+        .lines = along_x ? 2 * CLP_SMOOTH_TILE : 0,
+        .ring_rows = positions + clp_smooth_whole_blocks(window, block) * nodes + 1,
+        .ring_has_halo = true,
+        .ring_may_stream = true,
+        .stretch = along_x ? stretch : 0};
     kernel->cost = (clp_cell_cost){nodes, cost_of(window, block, nodes)};
-    kernel->table_bytes = kernel->type * (window->size + 2 * kernel->block * nodes +
-                                          whole_blocks(window, kernel->block) * nodes * nodes / 2);
+    kernel->table_bytes =
+        kernel->type * (window->size + 2 * kernel->block * nodes +
+                        clp_smooth_whole_blocks(window, kernel->block) * nodes * nodes / 2);
     kernel->write_table = write_table;
+}
+
+bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
+{
+    const clp_pass_shape *shape = kernel->shape;
+    const clp_window *window = clp_smooth_window(shape);
+    const bool along_x = window == &shape->x;
+    const int64_t nodes = clp_smooth_nodes(kernel->type);
+    if (!clp_window_is_identity(along_x ? &shape->y : &shape->x) || clp_tap_spacing(shape) > 1)
+        return false;
+    const bool is_cpu = clp_schedule_is_for_cpu(schedule);
+    /* A CPU filters a vector of lines at once, so too few lines would waste its lanes. */
+    if (is_cpu && (along_x ? shape->height : shape->width) < 4)
+        return false;
+    kernel->block = clp_smooth_block(window, kernel->type, schedule);
+    if (kernel->block == 0)
+        return false;
+
+    kernel->name = "smooth";
+    kernel->source = clp_source_smooth;
+    clp_text_append(kernel->defines, sizeof kernel->defines, "-DNODES=%d -DALONG_X=%d", (int)nodes,
+                    along_x);
+    kernel->blocking = schedule->smooth;
+    kernel->family = CLP_FAMILY_SMOOTH;
+    if (is_cpu)
+        fit_march(kernel, along_x);
+    else
+        clp_smooth_fit_tiles(kernel);
     return true;
 }

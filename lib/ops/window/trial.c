@@ -201,12 +201,20 @@ clplace_status clp_trial_separable(clp_trial *trial)
     return try_pass(trial, &shape);
 }
 
-/* This takes the shortest window that the kernel accepts, which is the top of a wide Gaussian. */
+/* A GPU's program is made for one length of block, and sums a short window without its nodes. */
+static bool reaches_smooth(const clp_trial *trial, const clp_window *window, clp_cell_type type)
+{
+    const int64_t block = clp_smooth_block(window, type, &trial->batch.engine->schedule);
+    const int wanted = clp_trial_option(trial, "BLOCK");
+    return wanted ? block == wanted && window->size > 6 * block : block > 0;
+}
+
+/* This takes the shortest window that reaches the program, which is the top of a wide Gaussian. */
 clplace_status clp_trial_smooth(clp_trial *trial)
 {
     const clp_cell_type type = (clp_cell_type)clplace_type_size(clp_trial_cell_elements(trial));
     clp_window window = window_of(1);
-    for (int64_t size = 3; size <= MOST_TAPS && !clp_smooth_block(&window, type); size += 2) {
+    for (int64_t size = 3; size <= MOST_TAPS && !reaches_smooth(trial, &window, type); size += 2) {
         window = window_of(size);
         window.sigma = (double)size;
     }
