@@ -71,6 +71,15 @@ static clplace_status finish(cl_event event, const char *what)
     return status;
 }
 
+static clplace_status read_output(cl_command_queue queue, cl_mem buffer, probe_output *output)
+{
+    cl_event event = NULL;
+    CLP_TRY(clp_cl_check(
+        clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof *output, output, 0, NULL, &event),
+        "reading a buffer"));
+    return finish(event, "reading a buffer");
+}
+
 static clplace_status run(const clp_device *device, clp_program *program, size_t group_size,
                           const cl_mem buffers[2], probe_output *output)
 {
@@ -87,10 +96,10 @@ static clplace_status run(const clp_device *device, clp_program *program, size_t
     cl_event event = NULL;
     CLP_TRY(clp_program_launch(program, &launch, &uncounted, &event));
     CLP_TRY(finish(event, "running a kernel"));
-    CLP_TRY(clp_cl_check(clEnqueueReadBuffer(device->transfer_queue, buffers[1], CL_TRUE, 0,
-                                             sizeof *output, output, 0, NULL, &event),
-                         "reading a buffer"));
-    return finish(event, "reading a buffer");
+    /* A failure may have killed any one of the queues, so each is used. */
+    if (device->upload_queue != device->download_queue)
+        CLP_TRY(read_output(device->upload_queue, buffers[1], output));
+    return read_output(device->download_queue, buffers[1], output);
 }
 
 /* The zeroed output is uploaded too, so that a kernel that never runs leaves zeros. */

@@ -12,7 +12,10 @@ static clplace_status create_queues(clp_device *device)
     cl_int code = CL_SUCCESS;
     device->queue = clCreateCommandQueue(device->context, device->id, 0, &code);
     if (code == CL_SUCCESS)
-        device->transfer_queue = clCreateCommandQueue(device->context, device->id, 0, &code);
+        device->upload_queue = clCreateCommandQueue(device->context, device->id, 0, &code);
+    device->download_queue = device->upload_queue;
+    if (code == CL_SUCCESS && clp_device_has_duplex_link(device))
+        device->download_queue = clCreateCommandQueue(device->context, device->id, 0, &code);
     if (code != CL_SUCCESS)
         clp_device_close(device);
     else
@@ -79,13 +82,15 @@ void clp_device_close(clp_device *device)
     clp_pinned_destroy(device->pinned, device);
     device->pinned = NULL;
     const cl_command_queue queues[] = {device->is_adopted ? device->array_queue : NULL,
-                                       device->transfer_queue, device->queue};
+                                       clp_device_has_duplex_link(device) ? device->download_queue
+                                                                          : NULL,
+                                       device->upload_queue, device->queue};
     for (size_t i = 0; i < CLP_COUNT(queues); i++) {
         if (queues[i])
             (void)clReleaseCommandQueue(queues[i]);
     }
     (void)clReleaseContext(device->context);
-    device->queue = device->transfer_queue = device->array_queue = NULL;
+    device->queue = device->upload_queue = device->download_queue = device->array_queue = NULL;
     device->context = NULL;
 }
 

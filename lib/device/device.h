@@ -94,9 +94,11 @@ typedef struct clp_device {
     double opening_seconds;
     cl_context context;     /* NULL until opened */
     cl_command_queue queue; /* in order, shared by all threads, and always the library's own */
-    cl_command_queue transfer_queue; /* the same, for copies */
-    cl_command_queue array_queue;    /* for work on device arrays: `queue`, unless adopted */
-    clp_pinned *pinned;              /* may be NULL */
+    cl_command_queue upload_queue; /* the same, for copies from the host */
+    cl_command_queue
+        download_queue;           /* for copies to it: `upload_queue`, unless the link is duplex */
+    cl_command_queue array_queue; /* for work on device arrays: `queue`, unless adopted */
+    clp_pinned *pinned;           /* may be NULL */
     bool is_adopted;      /* the application owns the array queue, whose work may never start */
     bool is_out_of_order; /* the array queue may run commands out of order */
 } clp_device;
@@ -104,6 +106,17 @@ typedef struct clp_device {
 static inline bool clp_device_is_gpu(const clp_device *device)
 {
     return device->kind == CLP_DISCRETE_GPU || device->kind == CLP_INTEGRATED_GPU;
+}
+
+/* Whether an upload and a download can run at once, each at its full speed. */
+static inline bool clp_device_has_duplex_link(const clp_device *device)
+{
+    return device->kind == CLP_DISCRETE_GPU;
+}
+
+static inline cl_command_queue clp_device_transfer_queue(const clp_device *device, bool is_upload)
+{
+    return is_upload ? device->upload_queue : device->download_queue;
 }
 
 static inline bool clp_device_is_numbered(const clp_device *device)

@@ -19,10 +19,10 @@ clp_pinned *clp_pinned_create(const clp_device *device);
 void clp_pinned_destroy(clp_pinned *pinned, const clp_device *device); /* accepts NULL */
 
 /*
- * Locks and returns the pinned memory, which has two halves for double buffering. Returns NULL if
- * there is none; only otherwise must clp_pinned_give() follow.
+ * Locks and returns the pinned memory of one direction, which has two halves for double buffering.
+ * Returns NULL if there is none; only otherwise must clp_pinned_give() follow.
  */
-char *clp_pinned_take(const clp_device *device);
-void clp_pinned_give(const clp_device *device);
+char *clp_pinned_take(const clp_device *device, bool is_upload);
+void clp_pinned_give(const clp_device *device, bool is_upload);
 
 #endif

@@ -23,6 +23,8 @@ typedef struct parallel_run {
     clp_task *task;
     clp_work_queue queue;
     clp_stream_locks stream_locks;
+    bool shares_tiles;
+    pthread_mutex_t taking; /* A runner holds this until it has put back what it leaves. */
     int member_count;
     member members[CLP_MAX_DEVICES];
     int64_t reported_cells;
@@ -58,6 +60,26 @@ static clplace_status open_devices(runner_thread *self, clp_device_list *used)
     return clp_stream_io_create(job->operation, on_disk, &job->stream_locks, &self->runner.io);
 }
 
+/*
+ * Takes the next portion, or only its first tile if the runners share those. A failure to fit it
+ * recurs, and is reported, when it is run.
+ */
+static bool take(runner_thread *self, const clp_device_list *used, clp_region *taken)
+{
+    parallel_run *job = self->job;
+    pthread_mutex_lock(&job->taking);
+    const bool has_taken = clp_work_queue_take(&job->queue, used, taken);
+    clp_fitting fitting;
+    while (has_taken && job->shares_tiles &&
+           clp_budget_fit(&self->devices[0].budget, taken, &fitting) == CLPLACE_OK &&
+           fitting.is_cut) {
+        clp_work_queue_put_back(&job->queue, &fitting.halves[1]);
+        *taken = fitting.halves[0];
+    }
+    pthread_mutex_unlock(&job->taking);
+    return has_taken;
+}
+
 static clplace_status work(runner_thread *self)
 {
     clp_work_queue *queue = &self->job->queue;
@@ -65,7 +87,7 @@ static clplace_status work(runner_thread *self)
     clp_device_list used = {0};
     CLP_TRY(open_devices(self, &used));
     while (clp_work_queue_goes_on(queue, &used)) {
-        if (runner->waiting_count == 0 && !clp_work_queue_take(queue, &used, &runner->waiting[0]))
+        if (runner->waiting_count == 0 && !take(self, &used, &runner->waiting[0]))
             break;
         runner->waiting_count += runner->waiting_count == 0;
         int64_t cells = 0;
@@ -215,8 +237,12 @@ clplace_status clp_parallel_run(clp_task *task, const clp_operation *operation,
     clp_portion *portions = NULL;
     int portion_count = 0;
     CLP_TRY(clp_portions_cut(plan, operation, &portions, &portion_count));
-    parallel_run job = {operation, call, task,
-                        .stream_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER}};
+    parallel_run job = {operation,
+                        call,
+                        task,
+                        .stream_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
+                        .shares_tiles = plan->shares_tiles,
+                        .taking = PTHREAD_MUTEX_INITIALIZER};
     clp_work_queue_init(&job.queue, portions, portion_count);
     const clplace_status status = run(&job, plan);
 

@@ -1,7 +1,7 @@
 /*
  * A runner takes tiles through a device one after another, or through several for a pipeline. It
- * cuts them to fit, and retries when memory is short. A job on one device is one runner. Two
- * runners on one device overlap the transfers of one tile with the kernels of another.
+ * cuts them to fit, and retries when memory is short. A small job is one runner. Several
+ * on one device overlap the upload of one tile, the kernels of another and the download of a third.
  */
 #ifndef CLP_EXEC_RUNNER_H
 #define CLP_EXEC_RUNNER_H

@@ -25,7 +25,9 @@ void clp_work_queue_clear(clp_work_queue *queue)
 
 clplace_status clp_work_queue_expect(clp_work_queue *queue, int runners, int most_returned)
 {
-    const size_t capacity = (size_t)queue->portion_count + (size_t)runners * (size_t)most_returned;
+    /* The parts that are put back are as one more runner's. */
+    const size_t capacity =
+        (size_t)queue->portion_count + ((size_t)runners + 1) * (size_t)most_returned;
     clp_portion *portions = realloc(queue->portions, capacity * sizeof *portions);
     if (!portions)
         return clp_fail_host_memory();
@@ -65,6 +67,15 @@ bool clp_work_queue_goes_on(clp_work_queue *queue, const clp_device_list *device
     const bool goes_on = is_open_to(queue, devices);
     pthread_mutex_unlock(&queue->lock);
     return goes_on;
+}
+
+void clp_work_queue_put_back(clp_work_queue *queue, const clp_region *part)
+{
+    pthread_mutex_lock(&queue->lock);
+    memmove(queue->portions + 1, queue->portions,
+            (size_t)queue->portion_count++ * sizeof *queue->portions);
+    queue->portions[0] = (clp_portion){.region = *part};
+    pthread_mutex_unlock(&queue->lock);
 }
 
 void clp_work_queue_finish(clp_work_queue *queue, int64_t cells)

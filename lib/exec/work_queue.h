@@ -34,6 +34,9 @@ bool clp_work_queue_take(clp_work_queue *queue, const clp_device_list *devices,
                          clp_region *portion);
 bool clp_work_queue_goes_on(clp_work_queue *queue, const clp_device_list *devices);
 
+/* Makes a part of the portion that was taken last the next one. */
+void clp_work_queue_put_back(clp_work_queue *queue, const clp_region *part);
+
 void clp_work_queue_finish(clp_work_queue *queue, int64_t cells);
 
 /*

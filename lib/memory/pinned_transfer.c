@@ -95,17 +95,17 @@ static clplace_status transfer_all(pinned_transfer *transfer, const clp_view *ho
 bool clp_pinned_transfer(const clp_device *device, cl_mem buffer, int64_t offset,
                          const clp_view *host, bool is_upload, clplace_status *status)
 {
-    char *memory = clp_view_bytes(host) >= LEAST_BYTES ? clp_pinned_take(device) : NULL;
+    char *memory = clp_view_bytes(host) >= LEAST_BYTES ? clp_pinned_take(device, is_upload) : NULL;
     if (!memory)
         return false;
     pinned_transfer transfer = {
-        device->transfer_queue, buffer, offset, is_upload,
+        clp_device_transfer_queue(device, is_upload), buffer, offset, is_upload,
         .halves = {{.memory = memory}, {.memory = memory + CLP_PINNED_HALF_BYTES}}};
     *status = transfer_all(&transfer, host);
     for (int i = 0; i < 2; i++) {
         clp_cl_wait_unchecked(transfer.halves[i].event); /* a failure may have left one running */
         clp_cl_replace_event(&transfer.halves[i].event, NULL);
     }
-    clp_pinned_give(device);
+    clp_pinned_give(device, is_upload);
     return true;
 }

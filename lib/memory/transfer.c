@@ -36,7 +36,7 @@ static clplace_status complete(cl_int code, cl_event *event, const char *what)
 }
 
 typedef struct mapping {
-    const clp_device *device;
+    cl_command_queue queue;
     cl_mem buffer;
     char *start;
     clp_view view; /* in host memory */
@@ -48,8 +48,9 @@ static clplace_status map(const clp_device *device, cl_mem buffer, const clp_vie
     const clp_span span = clp_view_span(stored);
     cl_int code = CL_SUCCESS;
     cl_event event = NULL;
-    *mapped = (mapping){device, buffer, .view = *stored};
-    mapped->start = clEnqueueMapBuffer(device->transfer_queue, buffer, CL_FALSE, flags,
+    *mapped =
+        (mapping){clp_device_transfer_queue(device, flags != CL_MAP_READ), buffer, .view = *stored};
+    mapped->start = clEnqueueMapBuffer(mapped->queue, buffer, CL_FALSE, flags,
                                        (size_t)(stored->offset + span.first),
                                        (size_t)(span.end - span.first), 0, NULL, &event, &code);
     CLP_TRY(complete(code, &event, "mapping a buffer"));
@@ -60,8 +61,8 @@ static clplace_status map(const clp_device *device, cl_mem buffer, const clp_vie
 static clplace_status unmap(const mapping *mapped)
 {
     cl_event event = NULL;
-    const cl_int code = clEnqueueUnmapMemObject(mapped->device->transfer_queue, mapped->buffer,
-                                                mapped->start, 0, NULL, &event);
+    const cl_int code =
+        clEnqueueUnmapMemObject(mapped->queue, mapped->buffer, mapped->start, 0, NULL, &event);
     return complete(code, &event, "unmapping a buffer");
 }
 
@@ -75,7 +76,7 @@ clplace_status clp_write_buffer(const clp_device *device, cl_mem buffer, const c
     if (!has_gaps && clp_view_is_dense(host)) {
         cl_event event = NULL;
         const cl_int code =
-            clEnqueueWriteBuffer(device->transfer_queue, buffer, CL_FALSE, (size_t)stored->offset,
+            clEnqueueWriteBuffer(device->upload_queue, buffer, CL_FALSE, (size_t)stored->offset,
                                  (size_t)clp_view_bytes(host), host->data, 0, NULL, &event);
         return complete(code, &event, "an upload");
     }
@@ -96,7 +97,7 @@ clplace_status clp_read_buffer(const clp_device *device, cl_mem buffer, const cl
     if (clp_view_is_dense(stored) && clp_view_is_dense(host)) {
         cl_event event = NULL;
         const cl_int code =
-            clEnqueueReadBuffer(device->transfer_queue, buffer, CL_FALSE, (size_t)stored->offset,
+            clEnqueueReadBuffer(device->download_queue, buffer, CL_FALSE, (size_t)stored->offset,
                                 (size_t)clp_view_bytes(host), host->data, 0, NULL, &event);
         return complete(code, &event, "a download");
     }

@@ -1,5 +1,5 @@
 /*
- * Raw copies between host memory and buffers, on the device's transfer queue. No work that
+ * Raw copies between host memory and buffers, on the device's transfer queues. No work that
  * conflicts with one may still be queued, and each is complete on return.
  */
 #ifndef CLP_MEMORY_TRANSFER_H

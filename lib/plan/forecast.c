@@ -9,6 +9,9 @@
 /* Starting, waking and joining a runner's thread takes about this long. */
 #define RUNNER_SECONDS 60e-6
 
+/* So many portions stand for any more tiles that runners share. */
+#define MOST_SIMULATED_TILES 64
+
 typedef struct forecast {
     const clp_plan_input *input;
     clp_plan *plan;
@@ -85,7 +88,9 @@ static clplace_status fill_simulated(forecast *work, int index, const clp_operat
     const clp_device *device = share->engine->device;
     const portion_run own = run_of(work, index);
     const clp_region *typical = &work->portions[own.first + own.count / 2].region;
-    share->runners = (int)clp_min(segment ? 2 : clp_runners_for(operation, device), own.count);
+    const bool shares_tiles = work->plan->shares_tiles;
+    share->runners = (int)clp_min(segment ? 2 : clp_runners_for(operation, device),
+                                  shares_tiles ? CLP_MOST_RUNNERS : own.count);
     clp_budget budget =
         clp_budget_make(operation, share->engine, work->input->on_disk, share->runners);
     budget.part = segment ? segment : operation;
@@ -93,15 +98,18 @@ static clplace_status fill_simulated(forecast *work, int index, const clp_operat
     CLP_TRY(clp_estimate_portion(candidate_of(work, index), &budget, typical, work->fetches,
                                  &estimate));
 
-    const double scale = own.cells / own.count / (double)clp_region_cells(typical);
+    const int parts = shares_tiles ? (int)fmin(round(estimate.tiles), MOST_SIMULATED_TILES) : 1;
+    const double scale = own.cells / own.count / parts / (double)clp_region_cells(typical);
     clp_simulated_device *simulated = &work->devices[index];
-    *simulated = (clp_simulated_device){
-        .runners = share->runners, .is_cpu = device->limits.is_cpu, .own_portions = own.owned};
+    *simulated = (clp_simulated_device){.runners = share->runners,
+                                        .is_cpu = device->limits.is_cpu,
+                                        .is_duplex = clp_device_has_duplex_link(device),
+                                        .own_portions = own.owned * parts};
     for (int phase = 0; phase < CLP_PHASES; phase++) {
         simulated->each[phase] = estimate.each[phase] * scale;
         simulated->once[phase] = estimate.once[phase];
     }
-    work->tiles[index] = estimate.tiles;
+    work->tiles[index] = estimate.tiles / parts;
     if (segment && index > 0)
         correct_handover(work, index);
     work->intermediate_bytes = (double)clp_tile_intermediate_bytes(budget.part, typical);
@@ -145,12 +153,12 @@ static void simulate(forecast *work)
 {
     clp_plan *plan = work->plan;
     const bool in_series = plan->split == CLPLACE_SPLIT_PIPELINE;
-    int shared_portions = work->portion_count;
+    int shared_portions = 0;
+    for (int i = 0; i < work->portion_count; i++)
+        shared_portions += !work->portions[i].owner;
     int runners = 0;
-    for (int i = 0; i < plan->share_count; i++) {
-        shared_portions -= work->devices[i].own_portions;
+    for (int i = 0; i < plan->share_count; i++)
         runners += work->devices[i].runners;
-    }
     plan->times = clp_simulate(work->devices, plan->share_count, shared_portions, in_series);
     const double fetching = work->fetches ? fetch_seconds(work->input) : 0;
     const double threads = clp_plan_is_solo(plan) ? 0 : runners * RUNNER_SECONDS;

@@ -7,6 +7,10 @@
 
 #include <clplace/report.h>
 
+enum {
+    CLP_MOST_RUNNERS = 3 /* on a device: one uploads, one computes and one downloads */
+};
+
 /* What a runner takes at a time. It is one tile, unless that would not fit. */
 typedef struct clp_portion {
     clp_region region;
@@ -37,6 +41,9 @@ typedef struct clp_plan {
     clp_share shares[CLP_MAX_DEVICES];
     int axis; /* Portions are cut across this axis. */
     int portions_per_share;
+    /* The runners share the tiles of a single portion, which they take in the order of one runner.
+     */
+    bool shares_tiles;
 
     clp_times times;
     bool is_measured; /* No guess went into the times. */
@@ -47,7 +54,8 @@ typedef struct clp_plan {
 /* Whether one runner does the whole job. */
 static inline bool clp_plan_is_solo(const clp_plan *plan)
 {
-    return plan->split == CLPLACE_SPLIT_NONE && plan->portions_per_share <= 1;
+    return plan->split == CLPLACE_SPLIT_NONE && plan->portions_per_share <= 1 &&
+           !plan->shares_tiles;
 }
 
 /* Makes the operation for one share of a pipeline. The caller frees it. */

@@ -207,6 +207,7 @@ clplace_status clp_plan_for_run(const clp_operation *operation, const clp_call *
     planning work = {call, selection, .best = plan};
     plan->split = CLPLACE_SPLIT_NONE;
     plan->portions_per_share = 1;
+    plan->shares_tiles = false;
     CLP_TRY(begin(&work, operation));
     if (!needs_no_forecast(&work))
         CLP_TRY(choose(&work));

@@ -8,6 +8,8 @@
 
 int clp_runners_for(const clp_operation *operation, const clp_device *device)
 {
+    if (clp_device_has_duplex_link(device))
+        return CLP_MOST_RUNNERS;
     return device->limits.is_cpu && !clp_operation_is_streamed(operation, false) ? 1 : 2;
 }
 

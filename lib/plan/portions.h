@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-/* A second runner pays only where there is a transfer, or a stream, for kernels to overlap. */
+/* More runners pay only where there is a transfer, or a stream, for kernels to overlap. */
 int clp_runners_for(const clp_operation *operation, const clp_device *device);
 
 /* Returns the middle one of `parts` slices of the job. */

@@ -20,8 +20,8 @@ typedef struct time_model {
 } time_model;
 
 /*
- * Returns a job's time on one device. With two runners, overlap hides all but about a quarter of
- * the shorter of transfers and kernels.
+ * Returns a job's time on one device. With several runners, overlap hides all but about a quarter
+ * of the shorter of transfers and kernels.
  */
 static double seconds_of(const clp_estimate *estimate, const clp_budget *budget)
 {

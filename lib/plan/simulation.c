@@ -18,17 +18,19 @@ typedef struct simulation {
     int device_count;
     int shared_portions;
     bool in_series;
-    simulated_runner runners[2 * CLP_MAX_DEVICES];
+    simulated_runner runners[CLP_MOST_RUNNERS * CLP_MAX_DEVICES];
     int runner_count;
-    bool is_taken[CLP_MAX_DEVICES][2];
+    bool is_taken[CLP_MAX_DEVICES][CLP_PHASES];
     int transferring, computing; /* These count the runners that are in each activity. */
     clp_times times;
 } simulation;
 
 static bool *resource_of(simulation *sim, const simulated_runner *runner)
 {
-    const bool uses_link = runner->phase != CLP_COMPUTING && !sim->devices[runner->device].is_cpu;
-    return &sim->is_taken[runner->device][uses_link];
+    const clp_simulated_device *device = &sim->devices[runner->device];
+    const bool uses_link = runner->phase != CLP_COMPUTING && !device->is_cpu;
+    const clp_phase link = device->is_duplex ? runner->phase : CLP_UPLOADING;
+    return &sim->is_taken[runner->device][uses_link ? link : CLP_COMPUTING];
 }
 
 static void take_portion(simulation *sim, simulated_runner *runner)

@@ -4,7 +4,9 @@
 #include "plan/call.h"
 #include "plan/portions.h"
 #include "plan/shares.h"
+#include "tile/budget.h"
 #include "tile/residence.h"
+#include "tile/stream_cut.h"
 #include "tile/streamed.h"
 
 #define ANY_ROLE (~0U)
@@ -41,6 +43,30 @@ static void try_more_portions(const clp_plan_input *input, int fewest, clp_plan 
     }
 }
 
+/*
+ * Slices would be read far apart, and could cut a stream's blocks. So the runners of a streamed job
+ * share its usual tiles, provided that their shares of the memory leave those as good.
+ */
+static void try_sharing_tiles(const clp_plan_input *input, clp_plan *best)
+{
+    const clp_operation *operation = input->operation;
+    clp_plan variant = *best;
+    variant.shares_tiles = true;
+    if (best->tiles < 2 || clp_forecast(input, &variant) != CLPLACE_OK ||
+        !clp_plan_beats(&variant, best))
+        return;
+    clp_region tiles[] = {operation->space, operation->space};
+    for (int i = 0; i < 2; i++) {
+        const clp_share *share = i ? variant.shares : best->shares;
+        const clp_budget budget =
+            clp_budget_make(operation, share->engine, input->on_disk, share->runners);
+        if (clp_budget_find_typical(&budget, &tiles[i]) != CLPLACE_OK)
+            return;
+    }
+    if (clp_stream_is_as_good(operation, &tiles[1], &tiles[0]))
+        *best = variant;
+}
+
 clplace_status clp_propose_alone(const clp_plan_input *input, const clp_candidate_device *candidate,
                                  clp_plan *plan)
 {
@@ -50,14 +76,13 @@ clplace_status clp_propose_alone(const clp_plan_input *input, const clp_candidat
                        .shares = {{candidate->snapshot.engine, .fraction = 1}},
                        .portions_per_share = 1};
     CLP_TRY(clp_forecast(input, plan));
-    /*
-     * A streamed job needs no more portions: its reads and writes take longer than its transfers,
-     * and one runner already hides those.
-     */
     if (device->limits.is_cpu || device->is_adopted || candidate == input->home ||
-        plan->times.seconds < CLP_LEAST_SECONDS_TO_SPLIT ||
-        clp_operation_is_streamed(operation, input->on_disk))
+        plan->times.seconds < CLP_LEAST_SECONDS_TO_SPLIT)
         return CLPLACE_OK;
+    if (clp_operation_is_streamed(operation, input->on_disk)) {
+        try_sharing_tiles(input, plan);
+        return CLPLACE_OK;
+    }
     const strategy *rules = &strategies[CLPLACE_SPLIT_NONE];
     plan->axis = clp_cheapest_axis(operation, rules->roles, rules->most_portions);
     if (plan->axis >= 0)

@@ -8,14 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/*
- * An input that stays on the device may take a quarter of the memory, so that two tiles, whose
- * needs count it as well, still fit.
- */
-enum {
-    KEPT_SHARE = 4
-};
-
 clp_budget clp_budget_make(const clp_operation *job, clp_engine *engine, bool on_disk, int runners)
 {
     return (clp_budget){job, job, engine, on_disk, runners, clp_pool_room(engine->pool) / runners};
@@ -127,7 +119,9 @@ bool clp_budget_keeps(const clp_budget *budget, int operand, const clp_region *t
         return false;
     const clp_region region = part->region(part, operand, tile);
     const int64_t bytes = clp_tile_operand_bytes(part, operand, tile);
+    /* Each runner's need counts a kept input too, and this leaves one share for all the rest. */
+    const int shares = budget->runners + 2;
     return bytes > 0 && bytes == clp_tile_operand_bytes(part, operand, &part->space) &&
-           bytes <= clp_pool_limit(budget->engine->pool) / KEPT_SHARE &&
+           bytes <= clp_pool_limit(budget->engine->pool) / shares &&
            !clp_can_borrow(budget->engine->device, &input->view, &region);
 }

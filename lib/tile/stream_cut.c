@@ -109,3 +109,18 @@ bool clp_stream_trim(const clp_operation *operation, const clp_region *tile, clp
            (bytes > CLP_MOST_UNCUT_BYTES ||
             best.work <= MUCH_MORE_WORK * clp_stream_work(operation, tile));
 }
+
+bool clp_stream_is_as_good(const clp_operation *operation, const clp_region *smaller,
+                           const clp_region *tile)
+{
+    for (int axis = 0; axis < smaller->rank; axis++) {
+        const clp_block_grid grid = clp_output_blocks(operation, smaller, axis);
+        const int64_t count = smaller->count[axis];
+        const bool is_last = smaller->start[axis] + count == operation->space.count[axis];
+        if ((grid.skipped > 0 && smaller->start[axis] > 0) ||
+            ((grid.skipped + count) % grid.block != 0 && !is_last))
+            return false;
+    }
+    return clp_stream_work(operation, smaller) / (double)clp_region_cells(smaller) <=
+           MUCH_MORE_WORK * clp_stream_work(operation, tile) / (double)clp_region_cells(tile);
+}

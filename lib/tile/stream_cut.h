@@ -21,4 +21,8 @@ bool clp_stream_halve(const clp_operation *operation, const clp_region *tile, cl
 /* Halves a tile that fits, but is larger than it needs to be. False if it should stay whole. */
 bool clp_stream_trim(const clp_operation *operation, const clp_region *tile, clp_region halves[2]);
 
+/* Whether `smaller` keeps the outputs' blocks whole, and has little more work for each cell. */
+bool clp_stream_is_as_good(const clp_operation *operation, const clp_region *smaller,
+                           const clp_region *tile);
+
 #endif

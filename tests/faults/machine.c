@@ -131,6 +131,7 @@ void install_layer(cl_icd_dispatch *layer)
     install_faults(layer);
     install_driver_habits(layer);
     install_delays(layer);
+    install_meeting(layer);
     install_hangs(layer);
     install_grid_limit(layer);
 }

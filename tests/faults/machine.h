@@ -39,9 +39,11 @@
  *   build-time  microseconds for each build from source
  *   pace        nanoseconds for each cell of a filter's pass, or hundred terms of a matmul
  *
+ * With meets=1, a download lasts until a launch and an upload have begun beside it (meeting.c).
+ *
  * The file FAULTS_LOG gets a line "ACTION N" for each build, load (of a binary), launch, refusal
- * (of a launch), write, pin (of host memory) and hang on description N. A launch in a program's
- * trial is a "trial" there. The faults that count launches or bytes leave trials out.
+ * (of a launch), write, pin (of host memory), meeting and hang on description N. A launch in a
+ * program's trial is a "trial" there. The faults that count launches or bytes leave trials out.
  */
 #ifndef FAULTS_MACHINE_H
 #define FAULTS_MACHINE_H
@@ -87,6 +89,7 @@ void install_disguises(cl_icd_dispatch *layer);
 void install_faults(cl_icd_dispatch *layer);
 void install_driver_habits(cl_icd_dispatch *layer);
 void install_delays(cl_icd_dispatch *layer);
+void install_meeting(cl_icd_dispatch *layer);
 void install_hangs(cl_icd_dispatch *layer);
 void install_grid_limit(cl_icd_dispatch *layer);
 

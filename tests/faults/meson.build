@@ -9,6 +9,7 @@ fault_layer = shared_module(
   'hangs.c',
   'layer.c',
   'machine.c',
+  'meeting.c',
   dependencies: [opencl.partial_dependency(compile_args: true), threads, libm],
   include_directories: include_directories('../..'),
 )

@@ -8,7 +8,7 @@ simulation_dep = declare_dependency(
   link_with: static_library('simulation', 'simulation.c', dependencies: rig_dep),
   dependencies: [rig_dep, product_dep, cli_test_dep],
 )
-foreach name : ['calibration', 'commands', 'pinned', 'planner', 'splits']
+foreach name : ['calibration', 'commands', 'overlap', 'pinned', 'planner', 'splits']
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: simulation_dep),

@@ -63,7 +63,7 @@ START_TEST(every_layout_arrives)
         cells[0][i] = i + 1;
     for (int layout = 0; layout < (int)CLP_COUNT(layouts); layout++)
         check_layout(runtime, layout, cells);
-    ck_assert_int_eq(rig_calls("pin 0"), 1);
+    ck_assert_int_eq(rig_calls("pin 0"), 2); /* once for each direction */
     clplace_runtime_release(runtime);
 }
 END_TEST
