@@ -10,6 +10,25 @@
  */
 #include "cl/terrain/samples.clh"
 
+INLINE void add_rise(cells *sum, cells rise, cell weight, cell per_rise)
+{
+    *sum += weight * larger(1 - rise * per_rise, 0);
+}
+
+/* Fails, and adds nothing, if one of the samples is missing. */
+INLINE bool add_quickly(const block *here, __global const tap *samples, int count, cell per_rise,
+                        cells *sum)
+{
+    cells total = 0, added = *sum;
+#pragma unroll 4
+    for (int k = 0; k < count; k++)
+        add_rise(&added, quick_rise(here, samples[k], &total), samples[k].factor, per_rise);
+    if (ANY(IS_MISSING(total)))
+        return false;
+    *sum = added;
+    return true;
+}
+
 INLINE void add_sample(const block *here, tap sample, cell per_rise, cells *sums, words *lost)
 {
     cells rises[BLOCK];
@@ -18,7 +37,21 @@ INLINE void add_sample(const block *here, tap sample, cell per_rise, cells *sums
             lost[i] += IS_MISSING(rises[i]) ? (words)(word)sample.factor : (words)0;
     }
     FOR_EACH_VECTOR (i)
-        sums[i] += sample.factor * larger(1 - rises[i] * per_rise, 0);
+        add_rise(&sums[i], rises[i], sample.factor, per_rise);
+}
+
+INLINE void add_samples(const block *here, __global const tap *samples, int count, cell per_rise,
+                        cells *sums, words *lost)
+{
+    /* A hole sends only the samples of its batch the slow way. */
+    const int batch = CPU_SCHEDULE ? count : 16;
+    for (int first = 0; first < count; first += batch) {
+        const int end = min(first + batch, count);
+        if (here->is_quick && add_quickly(here, samples + first, end - first, per_rise, sums))
+            continue;
+        for (int k = first; k < end; k++)
+            add_sample(here, samples[k], per_rise, sums, lost);
+    }
 }
 
 __kernel void dominance(const clp_samples_job job, __global const tap *restrict table,
@@ -34,9 +67,8 @@ __kernel void dominance(const clp_samples_job job, __global const tap *restrict 
             sums[i] = 0;
             lost[i] = 0;
         }
-        const int count = start_block(&here) ? job.count : 0;
-        for (int k = 0; k < count; k++)
-            add_sample(&here, table[k], per_rise, sums, lost);
+        if (start_block(&here))
+            add_samples(&here, table, job.count, per_rise, sums, lost);
         FOR_EACH_VECTOR (i) {
             const cells weight = PASTE(convert_, VECTOR_OF(CELL))((word)job.total_weight - lost[i]);
             sums[i] = weight > 0 ? sums[i] / weight : (cells)1;

@@ -24,6 +24,21 @@ INLINE cells level_if_unseen(cells tangent, cell unseen)
     return tangent == unseen ? (cells)0 : within(tangent, STEEPEST);
 }
 
+/* Fails if a sample is missing. The others have then been counted, which does no harm. */
+INLINE bool scan_quickly(const block *here, __global const tap *samples, int count,
+                         bool wants_lowest, cells *highest, cells *lowest)
+{
+    cells total = 0;
+#pragma unroll 4
+    for (int k = 0; k < count; k++) {
+        const cells tangent = quick_rise(here, samples[k], &total) * samples[k].factor;
+        *highest = larger(tangent, *highest);
+        if (wants_lowest)
+            *lowest = smaller(tangent, *lowest);
+    }
+    return !ANY(IS_MISSING(total));
+}
+
 INLINE void scan_ray(const block *here, __global const tap *samples, int count, bool has_all,
                      bool wants_lowest, cells *highest, cells *lowest)
 {
@@ -31,6 +46,8 @@ INLINE void scan_ray(const block *here, __global const tap *samples, int count, 
         highest[i] = -INFINITY;
         lowest[i] = INFINITY;
     }
+    if (here->is_quick && scan_quickly(here, samples, count, wants_lowest, highest, lowest))
+        return;
     for (int k = 0; k < count; k++) {
         const tap sample = samples[k];
         cells rises[BLOCK];

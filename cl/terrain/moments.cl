@@ -63,16 +63,52 @@ INLINE bool lacks_a_pivot(const moments_of_cells *all)
     return ANY(lacks);
 }
 
+INLINE long pitch_of(const window *here, int kind)
+{
+    const long width = here->job->sources[kind].width;
+    return kind == CLP_PART_CELL ? width : field_count(kind) * width;
+}
+
+INLINE __global const cell *plane_of(const window *here, int kind)
+{
+    return (kind == CLP_PART_CELL   ? here->heights
+            : kind == CLP_PART_LINE ? here->lines
+                                    : here->areas) +
+           here->plane * here->job->sources[kind].height * pitch_of(here, kind);
+}
+
+/* On a GPU, adds the parts without a test of their places. Fails if one may lie beyond its source.
+ */
+INLINE bool add_inner_parts(const window *here, int step, int kind, moments_of_cells *all)
+{
+    const clp_moments_source source = here->job->sources[kind];
+    const long top = here->y - source.top, left = here->x - source.left,
+               pitch = pitch_of(here, kind);
+    if (CPU_SCHEDULE || step == FIND_PIVOT || top < source.reach_down ||
+        top + source.reach_down >= source.height || left < source.reach_right ||
+        left + source.reach_right >= source.width || !has_short_offsets(source.reach_down, pitch))
+        return false;
+    __global const cell *own = plane_of(here, kind) + top * pitch + left;
+#pragma unroll 4
+    for (int k = source.first_tap; k < (int)source.end_tap; k++) {
+        const tap offset = here->taps[k];
+        __global const cell *first = own + short_offset(offset, pitch);
+        const moments_of_cells part = kind == CLP_PART_CELL ? part_if_valid(LOAD(first))
+                                                            : load_part(kind, first, source.width);
+        add_part(all, &part, step, kind, offset);
+    }
+    return true;
+}
+
 /* Adds parts to the whole block. Stored ones have a block of padding, and no cells beyond that. */
 INLINE void add_parts(const window *here, int step, int kind, moments_of_cells *all)
 {
     const clp_moments_source source = here->job->sources[kind];
     const long top = here->y - source.top, left = here->x - source.left;
-    const long pitch = kind == CLP_PART_CELL ? source.width : field_count(kind) * source.width;
-    __global const cell *plane = (kind == CLP_PART_CELL   ? here->heights
-                                  : kind == CLP_PART_LINE ? here->lines
-                                                          : here->areas) +
-                                 here->plane * source.height * pitch;
+    const long pitch = pitch_of(here, kind);
+    __global const cell *plane = plane_of(here, kind);
+    if (add_inner_parts(here, step, kind, all))
+        return;
     moments_of_cells sums[BLOCK];
     FOR_EACH_VECTOR (i)
         sums[i] = all[i];
@@ -120,7 +156,8 @@ INLINE void add_window(const window *here, int step, bool has_all_cells, moments
     const clp_moments_source *sources = here->job->sources;
     if (has_all_cells && (step == SUM_SPREAD || step == SUM_ROWS)) {
         add_parts(here, step, CLP_PART_CELL, all);
-    } else if (sources[CLP_PART_CELL].end_tap > 0 && !(has_all_cells && step == SUM_HEIGHTS)) {
+    } else if (sources[CLP_PART_CELL].end_tap > 0 && !(has_all_cells && step == SUM_HEIGHTS) &&
+               !add_inner_parts(here, step, CLP_PART_CELL, all)) {
         FOR_VECTORS (i)
             add_valid_cells(here, step, i, &all[i]);
     }

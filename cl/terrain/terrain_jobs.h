@@ -71,6 +71,7 @@ typedef struct clp_moments_source {
     clp_field width, height;
     clp_field left, top; /* Its first cell lies at this place in the tile. */
     clp_field first_tap, end_tap;
+    clp_field reach_down, reach_right; /* None of those taps lies farther away, on either side. */
 } clp_moments_source;
 
 typedef struct clp_moments_job {

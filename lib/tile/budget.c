@@ -65,8 +65,9 @@ static clplace_status halve(const clp_budget *budget, const clp_region *tile,
     /*
      * If one runner's share of the memory holds no tile, the runners take turns at using all of it.
      */
-    const int64_t bytes =
-        fits(budget, budget->bytes, &least) ? budget->bytes : budget->bytes * budget->runners;
+    const int64_t all =
+        budget->bytes * budget->runners + clp_pool_room(budget->engine->pool) % budget->runners;
+    const int64_t bytes = fits(budget, budget->bytes, &least) ? budget->bytes : all;
     if (fits(budget, bytes, need))
         return CLPLACE_OK;
     const bool is_streamed = clp_operation_is_streamed(budget->job, budget->on_disk);

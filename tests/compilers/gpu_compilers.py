@@ -10,14 +10,11 @@ from pathlib import Path
 
 from compilers import COMPILERS, Nvidia
 from drivers import DRIVERS, check_drivers
-from listing import KERNELS, Variant, list_variants, quick_subset
+from listing import Variant, list_variants, quick_subset
 from processes import CheckError, require
 from verdicts import Judge, Verdict, compile_once
 
 COLUMN = 21
-
-# Under AMD's compiler, the programs in these folders must keep all that they hold in registers.
-LEAN_FOLDERS = "rank", "terrain", "fill"
 
 # Only the last step of a compiler can find this fault.
 UNLINKABLE = Variant(
@@ -57,11 +54,10 @@ def judge_all(judges: dict[str, Judge], variants: list[Variant]) -> dict[str, li
     return verdicts
 
 
-def problem_of(compiler: str, variant: Variant, verdict: Verdict) -> str | None:
+def problem_of(compiler: str, verdict: Verdict) -> str | None:
     if not verdict.figures:
         return verdict.problem
-    must_be_lean = any((KERNELS / folder / variant.file).exists() for folder in LEAN_FOLDERS)
-    if compiler == "amd" and must_be_lean and verdict.figures.private_bytes:
+    if compiler == "amd" and verdict.figures.private_bytes:
         return f"it uses {verdict.figures.private_bytes} bytes of private memory"
     return None
 
@@ -72,7 +68,7 @@ def check_compilers(judges: dict[str, Judge], variants: list[Variant]) -> bool:
     has_passed = True
     for name, judge in judges.items():
         for variant, verdict in zip(variants, verdicts[name], strict=True):
-            if (problem := problem_of(name, variant, verdict)) is not None:
+            if (problem := problem_of(name, verdict)) is not None:
                 has_passed = False
                 print(f"FAILED {name}: {variant.file} {' '.join(variant.options)}")
                 print(problem, end="\n\n")

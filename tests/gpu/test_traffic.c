@@ -177,6 +177,51 @@ START_TEST(the_plugin_counts_a_known_pattern)
 }
 END_TEST
 
+/* Each array holds one tile of a large one, so it has the same share of halo. */
+static const struct {
+    int sigma;
+    double most_traffic, most_instructions; /* of both passes */
+} long_gaussians[] = {{15, 2.3, 800}, {50, 2.5, 800}, {200, 3.8, 1400}};
+
+/* Sums the counts of Oclgrind's lines "N - instruction", after those of the known-answer run. */
+static double instructions_in(const char *printed)
+{
+    const char *const heading = "Instructions executed for kernel";
+    const char *line = strstr(printed, heading);
+    ck_assert_ptr_nonnull(line);
+    double sum = 0;
+    for (line = strstr(line + 1, heading); line; line = strchr(line + 1, '\n')) {
+        char *end = NULL;
+        const double number = strtod(line, &end);
+        sum += strncmp(end, " - ", 3) == 0 && line[1] == ' ' ? number : 0;
+    }
+    return sum;
+}
+
+START_TEST(a_long_gaussian_moves_less_than_four_times_its_arrays)
+{
+    const int sigma = long_gaussians[_i].sigma;
+    const int shapes[][2] = {{1, 4096}, {sigma < 50 ? 256 : 512, 16}};
+    double traffic = 0;
+    double instructions = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        setenv("CLPLACE_CACHE_DIR", test_path(test_format("cache-%d", pass)), 1);
+        (void)remove("warps.json");
+        (void)remove("out.npy");
+        const double bytes =
+            write_input("in.npy", CLPLACE_FLOAT32, shapes[pass][0], shapes[pass][1]);
+        const char *step = test_format("gaussian --sigma %d,%d", pass * sigma, !pass * sigma);
+        const char *printed = simulate(test_format(FILTER, step));
+        ck_assert_double_eq(count("stored"), bytes);
+        traffic += (count("loaded") + count("stored")) / (2 * bytes);
+        instructions += instructions_in(printed) / (bytes / sizeof(float));
+    }
+    ck_assert_double_le(traffic, long_gaussians[_i].most_traffic);
+    ck_assert_double_le(instructions, long_gaussians[_i].most_instructions);
+    ck_assert_double_ge(instructions, 2 * 64);
+}
+END_TEST
+
 static void set_up(void)
 {
     if (!getenv("CLPLACE_TEST_WARPS"))
@@ -199,4 +244,5 @@ void add_tests(TCase *tests)
     add_table_test(tests, other_filters_make_tidy_requests, other_filters);
     add_table_test(tests, products_make_tidy_requests, products);
     tcase_add_test(tests, transposed_copies_are_coalesced);
+    add_table_test(tests, a_long_gaussian_moves_less_than_four_times_its_arrays, long_gaussians);
 }

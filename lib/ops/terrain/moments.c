@@ -62,6 +62,20 @@ static int64_t cpu_strip(direction way)
     return way == BOTH_WAYS ? CLP_SHORT_STRIP : way == DOWN ? CPU_NARROW_STRIP : CPU_WIDE_STRIP;
 }
 
+/* Describes the source of one kind of part, whose taps start at `first`. */
+static clp_moments_source source_of(const gathering *work, const pass *made, int kind,
+                                    int64_t first)
+{
+    clp_moments_source source = work->sources[kind];
+    source.first_tap = first;
+    source.end_tap = clp_max(first, made->ends[kind]);
+    for (int64_t i = first; i < source.end_tap; i++) {
+        source.reach_down = clp_max(source.reach_down, llabs(made->taps.items[i].down));
+        source.reach_right = clp_max(source.reach_right, llabs(made->taps.items[i].right));
+    }
+    return source;
+}
+
 /* Launches the pass. `job` has its target's place, and what it gives. */
 static clplace_status launch(const gathering *work, pass *made, clp_moments_job *job,
                              double least_whole, cl_mem target)
@@ -74,14 +88,13 @@ static clplace_status launch(const gathering *work, pass *made, clp_moments_job 
         job->reach_down = clp_max(job->reach_down, tap->down);
         job->reach_aside = clp_max(job->reach_aside, llabs(tap->right));
     }
-    cl_mem table;
-    CLP_TRY(clp_taps_upload(&made->taps, tile, &table));
     int64_t first = 0;
     for (int kind = 0; kind < CLP_PART_KINDS; kind++) {
-        job->sources[kind] = work->sources[kind];
-        job->sources[kind].first_tap = first;
-        job->sources[kind].end_tap = first = clp_max(first, made->ends[kind]);
+        job->sources[kind] = source_of(work, made, kind, first);
+        first = job->sources[kind].end_tap;
     }
+    cl_mem table;
+    CLP_TRY(clp_taps_upload(&made->taps, tile, &table));
     job->row_step = made->way == DOWN ? clp_max(made->run, 1) : 1;
     job->needs_spread = work->result.gives != CLP_GIVES_RELIEF;
     const double scale = work->node->inputs[0]->result.scale;

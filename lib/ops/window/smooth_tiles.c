@@ -84,7 +84,8 @@ static tiling tiling_of(const clp_kernel *kernel, int64_t items, int64_t lanes)
 static tiling choose_tiling(const clp_kernel *kernel, int64_t items, int64_t records)
 {
     const clp_pass_shape *shape = kernel->shape;
-    const int64_t most = clp_min(items, records - items);
+    const int64_t most = clp_min(clp_min(items, records - items),
+                                 shape->x.size > 1 ? INT32_MAX / shape->width : items);
     const int64_t wanted =
         shape->x.size > 1 ? 1 : clp_min(SECTOR_BYTES / kernel->type, shape->width);
     tiling best = tiling_of(kernel, items, 1);
