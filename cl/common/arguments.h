@@ -79,6 +79,7 @@ typedef struct clp_pass {
 
     clp_field pivot;                 /* only for separable.cl */
     clp_field block, blocks_at_once; /* only for smooth.cl */
+    clp_field skip;                  /* only for smooth_gpu.clh */
     clp_field weights_offset;        /* only for footprints and smooth_gpu.clh */
 
     /* Only for footprints: the axes that stack the planes. */

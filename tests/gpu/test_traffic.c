@@ -177,11 +177,11 @@ START_TEST(the_plugin_counts_a_known_pattern)
 }
 END_TEST
 
-/* Each array holds one tile of a large one, so it has the same share of halo. */
+/* Each array holds whole tiles of a large one, so it has the same share of halo. */
 static const struct {
     int sigma;
     double most_traffic, most_instructions; /* of both passes */
-} long_gaussians[] = {{15, 2.3, 800}, {50, 2.5, 800}, {200, 3.8, 1400}};
+} long_gaussians[] = {{15, 2.3, 900}, {50, 2.5, 900}, {200, 3.8, 2000}};
 
 /* Sums the counts of Oclgrind's lines "N - instruction", after those of the known-answer run. */
 static double instructions_in(const char *printed)
@@ -201,7 +201,7 @@ static double instructions_in(const char *printed)
 START_TEST(a_long_gaussian_moves_less_than_four_times_its_arrays)
 {
     const int sigma = long_gaussians[_i].sigma;
-    const int shapes[][2] = {{1, 4096}, {sigma < 50 ? 256 : 512, 16}};
+    const int shapes[][2] = {{1, 4096}, {sigma < 50 ? 256 : sigma < 200 ? 512 : 1024, 16}};
     double traffic = 0;
     double instructions = 0;
     for (int pass = 0; pass < 2; pass++) {

@@ -134,6 +134,53 @@ START_TEST(a_wide_gap_is_filled_from_the_tail)
 }
 END_TEST
 
+/* Such a window is folded onto its axis, and is then no Gaussian. Its sum has many equal terms. */
+START_TEST(the_window_may_be_far_longer_than_the_axis)
+{
+    start(_i);
+    const int64_t lengths[] = {70, 700};
+    for (size_t i = 0; i < CLP_COUNT(lengths); i++) {
+        trial attempt = blur(rough_ground(lengths[i]), lengths[i], 900);
+        attempt.samples = 300;
+        test_trial(&attempt, runtime);
+    }
+}
+END_TEST
+
+/* A GPU's blocks are longer from sigma 42 on, or under fill from 56. */
+START_TEST(long_blocks_leak_nothing_and_keep_the_tail)
+{
+    start(_i);
+    const int64_t length = 1300;
+    float *cells = rough_ground(length);
+    for (int64_t i = 0; i < 440 * line_count(); i++)
+        *cell_at(cells, length, i % line_count(), 100 + i / line_count()) = NAN;
+    *cell_at(cells, length, 1, 1000) = INFINITY;
+    *cell_at(cells, length, 2, 1001) = -3.4e38F;
+    trial attempt = blur(cells, length, 57);
+    const clplace_nan_policy policies[] = {CLPLACE_NAN_PROPAGATE, CLPLACE_NAN_OMIT,
+                                           CLPLACE_NAN_FILL};
+    for (size_t i = 0; i < CLP_COUNT(policies); i++) {
+        attempt.job.nan_policy = policies[i];
+        test_trial(&attempt, runtime);
+    }
+}
+END_TEST
+
+/* Doubles leave a GPU less room for each tile, and so have tiles of another shape. */
+START_TEST(doubles_agree_with_the_reference)
+{
+    start(_i);
+    trial attempt = blur(rough_ground(700), 700, 4);
+    attempt.job.output_type = CLPLACE_FLOAT64;
+    attempt.samples = 1000;
+    for (int sigma = 4; sigma < 50; sigma += 37) {
+        attempt.job.steps[0].sigma = (clplace_reals)EACH(sigma);
+        test_trial(&attempt, runtime);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release_runtime);
@@ -149,4 +196,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_long_axis_takes_several_panels, 0, 4);
     tcase_add_loop_test(tests, nothing_leaks_past_the_window, 0, 4);
     tcase_add_loop_test(tests, a_wide_gap_is_filled_from_the_tail, 0, 4);
+    tcase_add_loop_test(tests, the_window_may_be_far_longer_than_the_axis, 0, 4);
+    tcase_add_loop_test(tests, long_blocks_leak_nothing_and_keep_the_tail, 0, 4);
+    tcase_add_loop_test(tests, doubles_agree_with_the_reference, 2, 4);
 }

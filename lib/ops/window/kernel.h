@@ -70,6 +70,7 @@ struct clp_kernel {
     clp_family family;
 
     int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
+    int64_t skip;                  /* cl/window/smooth_tile_gpu.clh explains this. */
     int block_rows;                /* cl/window/footprint_weights.clh explains this. */
     int64_t table_bytes;
     int64_t weights_offset; /* in cells */
@@ -85,8 +86,8 @@ void clp_fit_blocks(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule);
 
 /*
- * Completes the kernel only if the pass is a long Gaussian along one axis, and returns whether it
- * is.
+ * Completes the kernel only if the pass is a long Gaussian along one axis, or on a GPU has any long
+ * weights without zeros along one. Returns whether it has.
  */
 bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule);
 

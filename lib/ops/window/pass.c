@@ -68,6 +68,7 @@ static clp_pass describe(const clp_planes *planes, const clp_pass_data *data,
         .pivot = shape->x.has_pivot ? shape->x.pivot : shape->y.pivot,
         .block = p->kernel.block,
         .blocks_at_once = p->kernel.blocks_at_once,
+        .skip = p->kernel.skip,
         .weights_offset = p->kernel.weights_offset,
         .outer_rank = shape->outer_rank,
     };

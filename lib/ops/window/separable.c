@@ -14,22 +14,13 @@ static void write_weights(const clp_kernel *kernel, const clp_layout *layout, vo
         clp_cell_set_weight(table, x->size + i, kernel->type, y->weights ? y->weights[i] : 1);
 }
 
-static bool has_zeros(const clp_window *window)
-{
-    for (int64_t i = 0; window->weights && i < window->size; i++) {
-        if (window->weights[i] == 0)
-            return true;
-    }
-    return false;
-}
-
 void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule)
 {
     const clp_pass_shape *shape = kernel->shape;
     kernel->name = "separable";
     kernel->source = clp_source_separable;
     clp_text_append(kernel->defines, sizeof kernel->defines, "-DHAS_ZEROS=%d",
-                    has_zeros(&shape->x) || has_zeros(&shape->y));
+                    clp_window_has_zeros(&shape->x) || clp_window_has_zeros(&shape->y));
     if (shape->x.has_pivot || shape->y.has_pivot)
         clp_text_append(kernel->defines, sizeof kernel->defines, " -DPIVOT=%s_AXIS",
                         shape->x.has_pivot ? "X" : "Y");

@@ -9,7 +9,8 @@ enum {
     LONGEST_RING_BYTES = 200,
     /* Four groups then share 128 KiB, and one fits the least local memory that a device has. */
     MOST_SCRATCH_BYTES = 31 << 10,
-    MOST_PLAIN_BLOCKS = 96, /* Their sums are added without compensation. */
+    /* Beyond this, a tile would take too long for one launch. */
+    LONGEST_PLAIN_WINDOW = 1 << 16,
     SECTOR_BYTES = 32,
     MOST_GROUPS = 1 << 20,
     MOVE_COST = 8 /* of a cell between the array and the ring, in multiplications */
@@ -19,22 +20,24 @@ enum {
 static int64_t gain_of(const clp_window *window, clp_cell_type type, int64_t block)
 {
     const int64_t nodes = clp_smooth_nodes(type);
-    if (!clp_smooth_may_interpolate(window, type, block))
-        return 0;
     const int64_t whole = clp_smooth_whole_blocks(window, block);
+    if (window->sigma <= 0 || whole > CLP_SMOOTH_MOST_TERMS ||
+        !clp_smooth_may_interpolate(window, type, block))
+        return 0;
     return clp_max(whole * (block - nodes * nodes / block) - 2 * nodes, 0);
 }
 
 int64_t clp_smooth_tile_block(const clp_window *window, clp_cell_type type)
 {
-    if (window->sigma <= 0 || window->size * type <= LONGEST_RING_BYTES)
+    if (!window->weights || window->size * type <= LONGEST_RING_BYTES || window->has_pivot ||
+        clp_window_has_zeros(window))
         return 0;
-    const bool is_long =
-        window->size > 6 * (int64_t)LONG_BLOCK && gain_of(window, type, LONG_BLOCK) > 0;
-    const int64_t block = is_long ? LONG_BLOCK : SHORT_BLOCK;
-    const int64_t most =
-        gain_of(window, type, block) > 0 ? CLP_SMOOTH_MOST_TERMS : MOST_PLAIN_BLOCKS;
-    return clp_smooth_whole_blocks(window, block) <= most ? block : 0;
+    if (window->size > 6 * (int64_t)LONG_BLOCK && gain_of(window, type, LONG_BLOCK) > 0)
+        return LONG_BLOCK;
+    /* Long blocks make long tiles, whose halo matters less. */
+    if (window->size <= 16 * (int64_t)LONG_BLOCK || gain_of(window, type, SHORT_BLOCK) > 0)
+        return SHORT_BLOCK;
+    return window->size <= LONGEST_PLAIN_WINDOW ? LONG_BLOCK : 0;
 }
 
 static void write_table(const clp_kernel *kernel, const clp_layout *layout, void *table)
@@ -49,8 +52,8 @@ static void write_table(const clp_kernel *kernel, const clp_layout *layout, void
     for (int64_t start = kernel->block; next * kernel->type < kernel->table_bytes;
          start += kernel->block) {
         for (int pair = 0; pair < nodes * nodes; pair++) {
-            const double offset =
-                (double)(start - middle) + places[pair / nodes] - places[pair % nodes];
+            const double offset = (double)(start - kernel->skip - middle) + places[pair / nodes] -
+                                  places[pair % nodes];
             clp_cell_set_weight(table, next++, kernel->type,
                                 peak * clp_gaussian(offset, window->sigma));
         }
@@ -136,7 +139,14 @@ void clp_smooth_fit_tiles(clp_kernel *kernel)
     const int64_t nodes = clp_smooth_nodes(kernel->type);
     const int64_t gain = gain_of(window, kernel->type, block);
     const int64_t reducing = gain > 0 ? nodes : 0;
-    const int64_t transfers = gain > 0 ? clp_smooth_whole_blocks(window, block) : 0;
+    const int64_t offset =
+        window == &kernel->shape->x ? window->before & (SECTOR_BYTES / kernel->type - 1) : 0;
+    kernel->skip = offset > 0 ? block - offset : 0;
+    const int64_t steps = (kernel->skip + window->size) / block;
+    /* The errors along two axes add up, but a Gaussian's stay far below their worst case. */
+    kernel->long_sums =
+        clp_is_long_sum(kernel, gain > 0 ? 0 : (window->sigma > 0 ? 1 : 2) * (block + steps));
+    const int64_t transfers = gain > 0 ? steps - 1 : 0;
     const int64_t before_transfers = window->size + 2 * block * nodes;
     clp_text_append(kernel->defines, sizeof kernel->defines, " -DBLOCK=%d", (int)block);
     kernel->cost =

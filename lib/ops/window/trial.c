@@ -215,10 +215,10 @@ clplace_status clp_trial_smooth(clp_trial *trial)
     const clp_cell_type type = (clp_cell_type)clplace_type_size(clp_trial_cell_elements(trial));
     clp_window window = window_of(1);
     for (int64_t size = 3; size <= MOST_TAPS && !reaches_smooth(trial, &window, type); size += 2) {
+        free(window.weights);
         window = window_of(size);
-        window.sigma = (double)size;
+        CLP_TRY(clp_window_weigh_gaussian(&window, (double)size, 0));
     }
-    CLP_TRY(clp_window_weigh_gaussian(&window, window.sigma, 0));
     clp_pass_shape shape = shape_of(trial, 1, 1);
     *(clp_trial_option(trial, "ALONG_X") ? &shape.x : &shape.y) = window;
     const clplace_status status = try_pass(trial, &shape);

@@ -19,6 +19,15 @@ int64_t clp_window_reach(const clp_window *window)
     return clp_max(llabs(window->before), llabs(window->size - 1 - window->before));
 }
 
+bool clp_window_has_zeros(const clp_window *window)
+{
+    for (int64_t i = 0; window->weights && i < window->size; i++) {
+        if (window->weights[i] == 0)
+            return true;
+    }
+    return false;
+}
+
 double clp_gaussian(double offset, double sigma)
 {
     const double deviations = offset / sigma;

@@ -24,6 +24,8 @@ static inline bool clp_window_is_identity(const clp_window *window)
            (!window->weights || window->weights[0] == 1);
 }
 
+bool clp_window_has_zeros(const clp_window *window);
+
 /* The farthest that the window lies from its cell, on either side. */
 int64_t clp_window_reach(const clp_window *window);
 
