@@ -1,4 +1,4 @@
-/* Refuses launches that some real GPUs would cut short without a word. */
+/* Refuses launches that some real GPUs would cut short without a word, and notes thin ones. */
 #include "machine.h"
 
 enum {
@@ -17,6 +17,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
             return CL_INVALID_GLOBAL_WORK_SIZE;
         }
     }
+    const fake *described = fake_of_queue(queue);
+    if (group && !is_in_trial() &&
+        items[0] / group[0] < (size_t)setting_number(described, "thin", 0))
+        note(described, "thinness");
     return below.clEnqueueNDRangeKernel(queue, kernel, rank, offset, items, group, wait_count,
                                         waits, event);
 }

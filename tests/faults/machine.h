@@ -39,6 +39,7 @@
  *   build-time  microseconds for each build from source
  *   pace        nanoseconds for each cell of a filter's pass, or hundred terms of a matmul
  *
+ * With thin=N, a launch of fewer than N groups is also noted as a "thinness".
  * With meets=1, a download lasts until a launch and an upload have begun beside it (meeting.c).
  *
  * The file FAULTS_LOG gets a line "ACTION N" for each build, load (of a binary), launch, refusal

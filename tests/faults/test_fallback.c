@@ -1,6 +1,8 @@
 /* A job finishes, with right numbers, whatever a GPU does during it. */
 #include "rig.h"
 
+#include "support/filtering.h"
+
 #include <pthread.h>
 
 START_TEST(a_sound_gpu_does_the_work)
@@ -138,6 +140,20 @@ START_TEST(work_group_limits_are_kept)
 }
 END_TEST
 
+/* A tile has more blocks than such a group has items. */
+START_TEST(a_long_gaussian_keeps_to_a_kernels_limit)
+{
+    rig_devices("type=gpu kernel-group=24");
+    clplace_runtime *runtime = rig_open(NULL);
+    const trial attempt = test_heights_trial(clplace_step_gaussian(20), 1, 1500);
+    trial_outcome outcome;
+    ck_assert_msg(trial_run(&attempt, runtime, &outcome), "%s", outcome.problem);
+    ck_assert_str_eq(outcome.report.devices, "gpu:0");
+    trial_outcome_clear(&outcome);
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
 typedef struct thread_job {
     clplace_runtime *runtime;
     pthread_t thread;
@@ -184,5 +200,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_loss_without_fallback_leaves_the_input_intact);
     tcase_add_test(tests, only_work_in_doubles_leaves_a_gpu_without_them);
     add_table_test(tests, work_group_limits_are_kept, group_limits);
+    tcase_add_test(tests, a_long_gaussian_keeps_to_a_kernels_limit);
     tcase_add_test(tests, threads_that_meet_a_bad_gpu_together_try_it_once);
 }

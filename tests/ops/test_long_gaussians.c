@@ -147,7 +147,7 @@ START_TEST(the_window_may_be_far_longer_than_the_axis)
 }
 END_TEST
 
-/* A GPU's blocks are longer from sigma 42 on, or under fill from 56. */
+/* A GPU's blocks are longer from sigma 41 on, or under fill from 55. */
 START_TEST(long_blocks_leak_nothing_and_keep_the_tail)
 {
     start(_i);

@@ -8,11 +8,11 @@ simulation_dep = declare_dependency(
   link_with: static_library('simulation', 'simulation.c', dependencies: rig_dep),
   dependencies: [rig_dep, product_dep, cli_test_dep],
 )
-foreach name : ['calibration', 'commands', 'overlap', 'pinned', 'planner', 'splits']
+foreach name : ['calibration', 'commands', 'launches', 'overlap', 'pinned', 'planner', 'splits']
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: simulation_dep),
-    suite: ['placement'] + (name == 'calibration' ? ['values', 'timed', 'slow'] : []),
+    suite: ['placement'] + (name == 'calibration' ? ['values', 'timed', 'slow'] : name == 'launches' ? ['slow'] : []),
     is_parallel: name != 'calibration',
     env: rig_env + {'CLPLACE_TEST_COSTS_1': meson.current_source_dir() / 'costs-format-1.json'},
     kwargs: rig_options,
