@@ -89,7 +89,7 @@ INLINE bool add_inner_parts(const window *here, int step, int kind, moments_of_c
         left + source.reach_right >= source.width || !has_short_offsets(source.reach_down, pitch))
         return false;
     __global const cell *own = plane_of(here, kind) + top * pitch + left;
-#pragma unroll 4
+#pragma unroll 2
     for (int k = source.first_tap; k < (int)source.end_tap; k++) {
         const tap offset = here->taps[k];
         __global const cell *first = own + short_offset(offset, pitch);

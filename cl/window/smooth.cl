@@ -7,16 +7,20 @@
  * from NODES values. Only blocks that lie wholly within the windows go that way. The two ends of
  * each window are summed cell by cell, so a cell outside it leaves no trace.
  *
- * Required options: NODES and ALONG_X; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES,
- * UNROLL, SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: BLOCK (which a GPU needs), GUARDS_LOOPS, and the options of a conversion
- * (access.clh).
+ * A GPU's blocks are BLOCK cells long. On a CPU that is 0, and their length is an argument.
+ *
+ * Required options: NODES, ALONG_X and BLOCK; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS,
+ * LINES, UNROLL, SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
+ * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
  */
 #ifndef NODES
 #error "missing option -DNODES"
 #endif
 #ifndef ALONG_X
 #error "missing option -DALONG_X"
+#endif
+#ifndef BLOCK
+#error "missing option -DBLOCK"
 #endif
 
 #if CPU_SCHEDULE

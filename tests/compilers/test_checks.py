@@ -51,9 +51,9 @@ class Verdicts(unittest.TestCase):
         self.assertFalse(has_passed)
         self.assertIn("timed out after 0.1 s", output)
 
-    def test_private_memory_fails_a_terrain_program_on_amd_alone(self) -> None:
+    def test_private_memory_fails_any_program_on_amd_alone(self) -> None:
         judge = Judge(Shell(self.root, self.root), self.root, 60)
-        cases = ("amd", "slope.cl", False), ("amd", "rank.cl", True), ("mesa", "slope.cl", True)
+        cases = ("amd", "slope.cl", False), ("amd", "rank.cl", False), ("mesa", "slope.cl", True)
         for compiler, file, passes in cases:
             with contextlib.redirect_stdout(io.StringIO()):
                 self.assertEqual(check_compilers({compiler: judge}, [variant(file, "")]), passes)

@@ -8,11 +8,12 @@ simulation_dep = declare_dependency(
   link_with: static_library('simulation', 'simulation.c', dependencies: rig_dep),
   dependencies: [rig_dep, product_dep, cli_test_dep],
 )
+more_suites = {'calibration': ['values', 'timed', 'slow'], 'launches': ['slow']}
 foreach name : ['calibration', 'commands', 'launches', 'overlap', 'pinned', 'planner', 'splits']
   test(
     name,
     executable('test_' + name, 'test_' + name + '.c', dependencies: simulation_dep),
-    suite: ['placement'] + (name == 'calibration' ? ['values', 'timed', 'slow'] : name == 'launches' ? ['slow'] : []),
+    suite: ['placement'] + more_suites.get(name, []),
     is_parallel: name != 'calibration',
     env: rig_env + {'CLPLACE_TEST_COSTS_1': meson.current_source_dir() / 'costs-format-1.json'},
     kwargs: rig_options,

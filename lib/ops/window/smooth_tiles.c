@@ -1,5 +1,4 @@
 /* The host's side of cl/window/smooth_gpu.clh: its blocks, its table and the shape of its tiles. */
-#include "base/text.h"
 #include "ops/window/smooth.h"
 
 enum {
@@ -148,7 +147,6 @@ void clp_smooth_fit_tiles(clp_kernel *kernel)
         clp_is_long_sum(kernel, gain > 0 ? 0 : (window->sigma > 0 ? 1 : 2) * (block + steps));
     const int64_t transfers = gain > 0 ? steps - 1 : 0;
     const int64_t before_transfers = window->size + 2 * block * nodes;
-    clp_text_append(kernel->defines, sizeof kernel->defines, " -DBLOCK=%d", (int)block);
     kernel->cost =
         (clp_cell_cost){MOVE_COST + reducing, MOVE_COST + window->size - gain - reducing};
     kernel->weights_offset = gain > 0 ? before_transfers : 0;
