@@ -46,7 +46,8 @@ static void arrive_as(int wanted, cl_command_queue queue, cl_uint wait_count)
 {
     pthread_mutex_lock(&lock);
     if (role == wanted && arrived == role && wait_count == 0) {
-        queues[arrived++] = queue;
+        queues[wanted] = queue;
+        arrived++;
         if (arrived == ROLES && queues[0] != queues[1] && queues[0] != queue && queues[1] != queue)
             note(fake_of_queue(queue), "meeting");
         pthread_cond_broadcast(&changed);

@@ -69,7 +69,7 @@ static clp_moments_source source_of(const gathering *work, const pass *made, int
     clp_moments_source source = work->sources[kind];
     source.first_tap = first;
     source.end_tap = clp_max(first, made->ends[kind]);
-    for (int64_t i = first; i < source.end_tap; i++) {
+    for (int64_t i = first; made->taps.items && i < source.end_tap; i++) {
         source.reach_down = clp_max(source.reach_down, llabs(made->taps.items[i].down));
         source.reach_right = clp_max(source.reach_right, llabs(made->taps.items[i].right));
     }

@@ -129,7 +129,8 @@ static void write_table(const clp_kernel *kernel, const clp_layout *layout, void
 {
     (void)layout;
     double places[CLP_SMOOTH_MOST_NODES];
-    write_transfer(kernel, places, table, clp_smooth_write_shares(kernel, table, places));
+    const int64_t next = clp_smooth_write_shares(kernel, table, places);
+    write_transfer(kernel, places, table, next);
 }
 
 static void fit_march(clp_kernel *kernel, bool along_x)
