@@ -70,10 +70,13 @@ struct clp_kernel {
     clp_family family;
 
     int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
+    int64_t skip;                  /* cl/window/smooth_tile_gpu.clh explains this. */
     int block_rows;                /* cl/window/footprint_weights.clh explains this. */
     int64_t table_bytes;
     int64_t weights_offset; /* in cells */
     void (*write_table)(const clp_kernel *kernel, const clp_layout *layout, void *table);
+    /* A kernel that does not march sets this, to lay itself out. */
+    clp_layout (*lay_out)(clp_kernel *kernel, const clp_engine *engine);
 };
 
 /* Each completes a kernel whose shape and type are set. */
@@ -83,8 +86,8 @@ void clp_fit_blocks(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule);
 
 /*
- * Completes the kernel only if the pass is a long Gaussian along one axis, and returns whether it
- * is.
+ * Completes the kernel only if the pass is a long Gaussian along one axis, or on a GPU has any long
+ * weights without zeros along one. Returns whether it has.
  */
 bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule);
 
@@ -92,7 +95,8 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule);
  * Returns the block length at which the smooth kernel is fastest for a window, or 0 if plain
  * correlation is faster.
  */
-int64_t clp_smooth_block(const clp_window *window, clp_cell_type type);
+int64_t clp_smooth_block(const clp_window *window, clp_cell_type type,
+                         const clp_schedule *schedule);
 
 /* Whether a plain sum of so many terms could use up more than half of the promised error. */
 static inline bool clp_is_long_sum(const clp_kernel *kernel, int64_t terms)
