@@ -171,6 +171,7 @@ library_sources = files(
   'ops/window/signed_weights.c',
   'ops/window/smooth.c',
   'ops/window/stage.c',
+  'ops/window/stencil.c',
   'ops/window/step.c',
   'ops/window/trial.c',
   'ops/window/weights.c',

@@ -5,6 +5,10 @@
  *
  * Oclgrind runs items one after another. So a request is pieced together from the accesses that a
  * warp's items make at one instruction, for the nth time since the last barrier.
+ *
+ * It also counts LLVM's instructions, as a GPU would run them. One on a vector counts once for each
+ * element, and a store once for each 4 bytes. A warp runs an instruction as often as its busiest
+ * item does between two barriers, and that is counted for all 32 items, idle or not.
  */
 #include <oclgrind/Context.h>
 #include <oclgrind/Memory.h>
@@ -17,6 +21,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <unordered_map>
 #include <vector>
 
 namespace
@@ -40,7 +45,11 @@ struct Site {
     std::vector<Request> requests;
 };
 
+/* How much each of a warp's items has run of one instruction. */
+using Runs = std::array<unsigned, WARP>;
+
 struct Counts {
+    size_t instructions;
     size_t groups, barriers;
     size_t loaded, stored, table; /* bytes: the last from buffers that hold weights or chords */
     size_t sectors, least_sectors;
@@ -86,6 +95,13 @@ class Warps : public oclgrind::Plugin
                      size_t size, const uint8_t *) override
     {
         note(memory, item, {address, size}, counts.stored);
+        runs_of(item, item->getCurrentInstruction()) += divide_up(size, BANK_BYTES) - 1;
+    }
+
+    void instructionExecuted(const oclgrind::WorkItem *item, const llvm::Instruction *instruction,
+                             const oclgrind::TypedValue &result) override
+    {
+        runs_of(item, instruction) += std::max(result.num, 1U);
     }
 
     void workGroupBarrier(const oclgrind::WorkGroup *, uint32_t) override
@@ -111,13 +127,20 @@ class Warps : public oclgrind::Plugin
             << ", \"bank_cycles\": " << counts.bank_cycles
             << ", \"least_bank_cycles\": " << counts.least_bank_cycles
             << ", \"accesses\": " << counts.accesses << ", \"requests\": " << counts.requests
-            << "}\n";
+            << ", \"instructions\": " << counts.instructions << "}\n";
         counts = {};
     }
 
   private:
     Counts counts{};
     std::map<std::pair<const llvm::Instruction *, size_t>, Site> sites;
+    std::map<size_t, std::unordered_map<const llvm::Instruction *, Runs>> warps;
+
+    unsigned &runs_of(const oclgrind::WorkItem *item, const llvm::Instruction *instruction)
+    {
+        const size_t id = item->getLocalID().x;
+        return warps[id / WARP][instruction][id % WARP];
+    }
 
     void note(const oclgrind::Memory *memory, const oclgrind::WorkItem *item, Access access,
               size_t &global_bytes)
@@ -166,6 +189,11 @@ class Warps : public oclgrind::Plugin
             }
         }
         sites.clear();
+        for (const auto &warp : warps) {
+            for (const auto &[instruction, runs] : warp.second)
+                counts.instructions += WARP * *std::max_element(runs.begin(), runs.end());
+        }
+        warps.clear();
     }
 };
 

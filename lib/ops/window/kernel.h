@@ -37,6 +37,9 @@ typedef struct clp_pass_shape {
     const int32_t *ranks;
     /* A trial sets these to reach, with a small window, the programs that large ones get. */
     bool forces_long_sums, forces_spill, forces_global_table;
+    /* A trial gets cl/window/stencil_gpu.cl only if it names that program's strip. */
+    bool is_trial;
+    int64_t forced_strip;
     /* If it is above 1, so many channels lie interleaved along x. `width` counts them all. */
     int64_t channels;
 } clp_pass_shape;
@@ -61,7 +64,7 @@ struct clp_kernel {
 
     const char *name;
     const char *source;
-    char defines[48]; /* These are the kernel's own build options. */
+    char defines[80]; /* These are the kernel's own build options. */
     clp_blocking blocking;
     bool long_sums;
     int64_t strip_multiple; /* If it is not 0, a strip is a multiple of so many cells. */
@@ -71,6 +74,10 @@ struct clp_kernel {
 
     int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
     int block_rows;                /* cl/window/footprint_weights.clh explains this. */
+    int network;                   /* cl/window/rank.cl explains this. */
+    /* If they are not 0, the program is built for this strip and so many lines. */
+    int64_t strip;
+    int lines_at_once;
     int64_t table_bytes;
     int64_t weights_offset; /* in cells */
     void (*write_table)(const clp_kernel *kernel, const clp_layout *layout, void *table);
@@ -81,6 +88,12 @@ void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_blocks(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule);
+
+/*
+ * Replaces a complete kernel by cl/window/stencil_gpu.cl, if that serves the pass with at most
+ * `room` bytes of scratch. Its family and its cost stay.
+ */
+void clp_prefer_stencil(clp_kernel *kernel, const clp_schedule *schedule, int64_t room);
 
 /*
  * Completes the kernel only if the pass is a long Gaussian along one axis, and returns whether it
@@ -105,6 +118,8 @@ static inline bool clp_is_long_sum(const clp_kernel *kernel, int64_t terms)
 /* The rows that a group loads together: see cl/window/march.clh. */
 static inline int clp_lines_at_once(const clp_kernel *kernel, const clp_schedule *schedule)
 {
+    if (kernel->lines_at_once)
+        return kernel->lines_at_once;
     const bool has_cell_per_item = schedule->group_size > 1 && !kernel->blocking.vector_bytes;
     return has_cell_per_item || kernel->shape->footprint ? kernel->blocking.rows : 1;
 }

@@ -5,6 +5,7 @@
 
 enum {
     CACHE_LINE = 64,
+    SECTOR = 32,
     LOCAL_MEMORY_MARGIN = 256, /* drivers keep some for a kernel's arguments */
     MOST_SPILLED_BYTES = 256 << 20,
     TALLEST_BAND = 1 << 24, /* kernels count a unit's rows in an int */
@@ -19,6 +20,14 @@ static int64_t local_bytes_of(const clp_engine *engine)
     return engine->device->limits.local_bytes - LOCAL_MEMORY_MARGIN;
 }
 
+int64_t clp_layout_room(const clp_engine *engine)
+{
+    const clp_schedule *schedule = &engine->schedule;
+    if (clp_schedule_is_for_cpu(schedule))
+        return local_bytes_of(engine);
+    return clp_min(local_bytes_of(engine), schedule->local_bytes_per_item * schedule->group_size);
+}
+
 /* A pitch is an odd number of cache lines, so that a ring's rows do not compete for a cache set. */
 static int64_t pitch_for(int64_t cells, int64_t cell_bytes)
 {
@@ -27,7 +36,10 @@ static int64_t pitch_for(int64_t cells, int64_t cell_bytes)
 
 static int64_t row_pitch(const clp_layout_request *request, int64_t cells)
 {
-    return request->scratch.has_odd_pitches ? cells | 1 : pitch_for(cells, request->cell_bytes);
+    if (request->scratch.has_odd_pitches)
+        return cells | 1;
+    return request->packs_rows ? clp_round_up(cells, SECTOR / request->cell_bytes)
+                               : pitch_for(cells, request->cell_bytes);
 }
 
 /* Sets the strip, and returns the scratch that it takes, in bytes. */
@@ -38,7 +50,7 @@ static int64_t set_strip(clp_layout *layout, const clp_layout_request *request, 
         row_pitch(request, layout->strip + request->window_width - 1 + request->vector);
     const clp_scratch_need *need = &request->scratch;
     layout->ring_pitch =
-        need->ring_has_halo ? layout->line_pitch : row_pitch(request, layout->strip);
+        need->ring_has_halo ? layout->line_pitch : row_pitch(request, layout->strip + need->ring_margin);
     const int64_t lines = request->lines_at_once * need->lines;
     layout->scratch_cells = (1 + need->extra_parts) *
                             (lines * layout->line_pitch + need->ring_rows * layout->ring_pitch);
@@ -130,6 +142,21 @@ static int64_t within_loop_limit(clp_layout *layout, const clp_engine *engine,
 }
 
 /*
+ * A GPU needs many groups on each compute unit to hide its waits. So that a bounded launch still
+ * has them, this lowers the band, as long as halos add at most a quarter to the work.
+ */
+static void share_launch(clp_layout *layout, const clp_engine *engine,
+                         const clp_layout_request *request, int64_t halo_rows)
+{
+    const double share = most_unit_work(engine, request) / (double)engine->schedule.groups_per_unit;
+    const double rows = (share - halo_work(layout, request)) / row_work(layout, request);
+    const int64_t step = clp_max(request->band_step, 1);
+    if ((double)layout->band > rows)
+        layout->band = clp_min(layout->band, clp_max((int64_t)rows / step * step,
+                                                     clp_round_up(4 * halo_rows, step)));
+}
+
+/*
  * Every band loads a halo of its own. Halos may double the work if that gives each compute unit a
  * band, but add only a quarter to give each several.
  */
@@ -147,6 +174,10 @@ static void choose_band(clp_layout *layout, const clp_engine *engine,
         columns * bands % compute_units != 0)
         bands -= bands % compute_units;
     layout->band = clp_min(clp_divide_up(request->height, clp_max(bands, 1)), TALLEST_BAND);
+    layout->band =
+        clp_min(clp_round_up(layout->band, clp_max(request->band_step, 1)), request->height);
+    if (!clp_schedule_is_for_cpu(&engine->schedule))
+        share_launch(layout, engine, request, halo_rows);
 
     const double most_rows = most_unit_work(engine, request) / row_work(layout, request);
     if ((double)layout->band > most_rows)
@@ -206,8 +237,10 @@ static int64_t units_per_launch(const clp_layout *layout, const clp_engine *engi
         units = clp_min(units, limits->compute_units * engine->schedule.groups_per_unit);
         units = clp_min(units, room / (layout->scratch_cells * request->cell_bytes));
     }
-    const double work = unit_work(layout, request);
-    return clp_max(clp_min(units, clp_engine_launch_units(engine, request->vector, work)), 1);
+    /* A launch with fewer groups than compute units would end no sooner. */
+    const int64_t bounded =
+        clp_engine_launch_units(engine, request->vector, unit_work(layout, request));
+    return clp_max(clp_min(units, clp_max(bounded, limits->compute_units)), 1);
 }
 
 clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request *request)
@@ -217,6 +250,8 @@ clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request 
     clp_layout layout = {0};
     if (along_x)
         choose_lanes(&layout, engine, &marching);
+    else if (request->band_step > 0)
+        set_strip(&layout, request, request->strip_step);
     else
         choose_strip(&layout, engine, &marching);
     layout.spills |= request->forces_spill;

@@ -10,6 +10,7 @@ typedef struct clp_scratch_need {
     int64_t lines; /* as wide as the strip and its halo */
     int64_t ring_rows;
     bool ring_has_halo;
+    int64_t ring_margin;  /* otherwise, the cells that its rows have beyond the strip */
     bool ring_may_stream; /* each row is used a few times, so the ring need not stay in the cache */
     bool has_odd_pitches; /* items read down a column, so odd pitches avoid bank conflicts */
     int64_t extra_parts;  /* further copies of all that, for terms with several parts */
@@ -30,6 +31,9 @@ typedef struct clp_layout_request {
     int64_t vector; /* cells */
     int64_t lines_at_once;
     int64_t strip_step; /* the cells that a group covers at once; strips are multiples of it */
+    /* If it is above 0, the strip is one step, and bands are multiples of so many rows. */
+    int64_t band_step;
+    bool packs_rows; /* scratch is in no cache whose sets its rows could compete for */
     clp_scratch_need scratch;
     clp_cell_cost cost;
     bool forces_spill;
@@ -42,6 +46,9 @@ typedef struct clp_layout {
     bool exceeds_loop_limit; /* even the smallest unit is beyond the driver's loop limit */
     int64_t units, units_per_launch;
 } clp_layout;
+
+/* The most local memory that a group can have without keeping others off its compute unit. */
+int64_t clp_layout_room(const clp_engine *engine);
 
 clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request *request);
 

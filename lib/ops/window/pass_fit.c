@@ -59,6 +59,7 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
     clp_fitted_pass p = {
         (is_paired ? fit_paired_kernel : fit_kernel)(&engine->schedule, shape, type),
         .is_paired = is_paired};
+    clp_prefer_stencil(&p.kernel, &engine->schedule, clp_layout_room(engine));
     const clp_blocking *blocking = &p.kernel.blocking;
     p.vector = type == CLP_CELL_INTEGER ? 1 : (int)clp_max(blocking->vector_bytes / type, 1);
     const int64_t at_once = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size;
@@ -72,7 +73,9 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
         .cell_bytes = type,
         .vector = p.vector,
         .lines_at_once = clp_lines_at_once(&p.kernel, &engine->schedule),
-        .strip_step = clp_max(at_once / multiple, 1) * multiple,
+        .strip_step = p.kernel.strip ? p.kernel.strip : clp_max(at_once / multiple, 1) * multiple,
+        .band_step = p.kernel.lines_at_once,
+        .packs_rows = !clp_schedule_is_for_cpu(&engine->schedule),
         .scratch = p.kernel.scratch,
         .cost = p.kernel.cost,
         .forces_spill = shape->forces_spill,
@@ -84,9 +87,11 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
 static bool fits(const clp_planes *planes, const clp_fitted_pass *p)
 {
     const clp_schedule *schedule = &planes->batch->engine->schedule;
+    const int64_t bytes = p->layout.scratch_cells * planes->type;
     const bool streams = clp_schedule_is_for_cpu(schedule) && p->kernel.scratch.ring_may_stream &&
-                         p->layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
-    return (!p->layout.spills || streams) && !p->layout.exceeds_loop_limit;
+                         bytes <= STREAMED_RING_BYTES;
+    const bool has_room = !p->layout.spills && bytes <= clp_layout_room(planes->batch->engine);
+    return (has_room || streams) && !p->layout.exceeds_loop_limit;
 }
 
 bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape)

@@ -74,6 +74,7 @@ void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->name = "rank";
     kernel->source = clp_source_rank;
     clp_text_append(kernel->defines, sizeof kernel->defines, "-DNETWORK=%d", network);
+    kernel->network = network;
     kernel->blocking = network ? schedule->network : schedule->box;
     kernel->scratch = (clp_scratch_need){.ring_rows = ring_rows, .ring_has_halo = true};
     kernel->family = network ? CLP_FAMILY_RANK_NETWORK : CLP_FAMILY_RANK_SEARCH;

@@ -164,6 +164,8 @@ static clp_pass_shape shape_of(const clp_trial *trial, int64_t columns, int64_t 
                             .forces_long_sums = clp_trial_option(trial, "LONG_SUMS"),
                             .forces_spill = clp_trial_option(trial, "SPILLS"),
                             .forces_global_table = !clp_trial_option(trial, "CONSTANT_TABLE"),
+                            .is_trial = true,
+                            .forced_strip = clp_trial_option(trial, "STRIP"),
                             .channels = clp_trial_option(trial, "CHANNELS")};
 }
 
@@ -186,19 +188,25 @@ clplace_status clp_trial_box(clp_trial *trial)
     return try_each_fold(trial, shape_of(trial, 19, 3));
 }
 
-clplace_status clp_trial_separable(clp_trial *trial)
+/* `taps` is 5 or 9. */
+static clplace_status try_weights(clp_trial *trial, int64_t taps)
 {
     const bool pivots_x = clp_trial_has_option(trial, "PIVOT", "X");
     const bool pivots_y = clp_trial_has_option(trial, "PIVOT", "Y");
     const bool has_zeros = clp_trial_option(trial, "HAS_ZEROS");
     /* Weights with a pivot must sum to 0. */
-    double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2};
-    clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : 5, pivots_x ? 1 : 5);
+    double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2, 4, -1, -5, 2};
+    clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : taps, pivots_x ? 1 : taps);
     shape.x.weights = pivots_y ? NULL : weights;
     shape.y.weights = pivots_x ? NULL : weights;
     shape.x.has_pivot = pivots_x;
     shape.y.has_pivot = pivots_y;
     return try_pass(trial, &shape);
+}
+
+clplace_status clp_trial_separable(clp_trial *trial)
+{
+    return try_weights(trial, 5);
 }
 
 /* This takes the shortest window that the kernel accepts, which is the top of a wide Gaussian. */
@@ -239,28 +247,30 @@ static void set_footprint(clp_pass_shape *shape, const clp_footprint *footprint)
     shape->outer_extents = &planes;
 }
 
+/* Each row of the diamond is `slope` cells shorter at either end than the one before. */
+static clplace_status try_diamond(clp_trial *trial, int32_t columns, int32_t rows, int32_t slope)
+{
+    clp_chord chords[HEIGHT];
+    clp_footprint footprint = {chords, .chord_count = rows};
+    for (int32_t row = 0; row < rows; row++) {
+        const int32_t start = slope * abs(row - rows / 2);
+        chords[row] =
+            (clp_chord){0, columns - 2 * start, start, row, (int32_t)footprint.cell_count};
+        footprint.cell_count += chords[row].length;
+    }
+    double weights[MOST_TAPS];
+    for (int i = 0; i < MOST_TAPS; i++)
+        weights[i] = 1 + i % 4;
+    footprint.weights = clp_trial_option(trial, "WEIGHTED") ? weights : NULL;
+    clp_pass_shape shape = shape_of(trial, columns, rows);
+    set_footprint(&shape, &footprint);
+    return try_each_fold(trial, shape);
+}
+
 /* A diamond has chords that grow, mirror images, and stacks of several heights. */
 clplace_status clp_trial_footprint(clp_trial *trial)
 {
-    enum {
-        COLUMNS = 19,
-        ROWS = 5
-    };
-    clp_chord chords[ROWS];
-    clp_footprint footprint = {chords, .chord_count = ROWS};
-    for (int32_t row = 0; row < ROWS; row++) {
-        const int32_t start = 3 * abs(row - ROWS / 2);
-        chords[row] =
-            (clp_chord){0, COLUMNS - 2 * start, start, row, (int32_t)footprint.cell_count};
-        footprint.cell_count += chords[row].length;
-    }
-    double weights[ROWS * COLUMNS];
-    for (int i = 0; i < ROWS * COLUMNS; i++)
-        weights[i] = 1 + i % 4;
-    footprint.weights = clp_trial_option(trial, "WEIGHTED") ? weights : NULL;
-    clp_pass_shape shape = shape_of(trial, COLUMNS, ROWS);
-    set_footprint(&shape, &footprint);
-    return try_each_fold(trial, shape);
+    return try_diamond(trial, 19, 5, 3);
 }
 
 /* The median of 8 or 23 cells takes one of the networks, and that of 32 is searched for. */
@@ -278,4 +288,19 @@ clplace_status clp_trial_rank(clp_trial *trial)
     set_footprint(&shape, &footprint);
     shape.ranks = ranks;
     return try_pass(trial, &shape);
+}
+
+/* Nine taps are more than an item holds at once, and five are fewer. */
+clplace_status clp_trial_stencil(clp_trial *trial)
+{
+    if (clp_trial_has_option(trial, "METHOD", "RANKS"))
+        return clp_trial_rank(trial);
+    if (clp_trial_has_option(trial, "METHOD", "RUNS"))
+        return try_diamond(trial, 9, 9, 1);
+    if (clp_trial_option(trial, "WEIGHTED")) {
+        CLP_TRY(try_weights(trial, 5));
+        return try_weights(trial, 9);
+    }
+    CLP_TRY(try_each_fold(trial, shape_of(trial, 5, 5)));
+    return try_each_fold(trial, shape_of(trial, 19, 9));
 }

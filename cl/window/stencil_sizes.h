@@ -1,0 +1,9 @@
+/* What the host and stencil_gpu.cl must agree on. */
+#ifndef CLP_CL_STENCIL_SIZES_H
+#define CLP_CL_STENCIL_SIZES_H
+
+enum {
+    CLP_STENCIL_MARGIN = 32 /* A block of rows has room for a halo of so many columns. */
+};
+
+#endif
