@@ -13,8 +13,9 @@
  *   RANKS    a footprint that a sorting network of NETWORK keys serves (stencil_ranks.clh)
  *
  * Required options: METHOD, STRIP, ROWS and WEIGHTED; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD,
- * LONG_SUMS, LINES, UNROLL, SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: HAS_ZEROS and PIVOT, as in separable.cl; NETWORK, and GUARDS_LOOPS.
+ * LONG_SUMS, LINES, UNROLL, SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains. The
+ * arrays hold cells, an item takes one at a time, and scratch is in local memory.
+ * Optional: HAS_ZEROS and PIVOT, as in separable.cl; NETWORK, PAIRED and GUARDS_LOOPS.
  */
 #ifndef METHOD
 #error "missing option -DMETHOD"

@@ -11,6 +11,8 @@ enum {
 /* A pair of sums takes two registers, so fewer fit: six with AVX-512's 32, or else half as many. */
 static clp_schedule schedule_for_pairs(clp_schedule schedule)
 {
+    if (!clp_schedule_is_for_cpu(&schedule))
+        return schedule;
     clp_blocking *sliding[] = {&schedule.separable, &schedule.long_separable};
     for (size_t i = 0; i < CLP_COUNT(sliding); i++) {
         const int quarters = sliding[i]->vector_bytes == 64 && sliding[i]->unroll == 8 ? 3 : 2;
@@ -107,8 +109,10 @@ bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape)
 
 bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape)
 {
-    if (shape->footprint || !clp_planes_may_specialise(planes))
+    const bool is_for_cpu = clp_schedule_is_for_cpu(&planes->batch->engine->schedule);
+    if (is_for_cpu && (shape->footprint || !clp_planes_may_specialise(planes)))
         return false;
     const clp_fitted_pass p = clp_pass_fit(planes, shape, planes->type, true);
-    return p.kernel.family != CLP_FAMILY_SMOOTH && fits(planes, &p);
+    const bool has_pairs = is_for_cpu ? p.kernel.family != CLP_FAMILY_SMOOTH : p.kernel.strip > 0;
+    return has_pairs && fits(planes, &p);
 }

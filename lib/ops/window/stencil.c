@@ -23,6 +23,13 @@ static int64_t offset_of(const clp_kernel *kernel, int64_t row, int64_t column)
     return row * block_pitch(kernel) + column * clp_tap_spacing(kernel->shape);
 }
 
+/* A box needs no table, but a buffer cannot be empty. */
+static void write_nothing(const clp_kernel *kernel, const clp_layout *layout, void *table)
+{
+    (void)layout;
+    memset(table, 0, (size_t)kernel->table_bytes);
+}
+
 /* Returns the index of a footprint's cell among its weights, or -1 if it has none there. */
 static int64_t find_cell(const clp_footprint *footprint, int64_t row, int64_t column)
 {
@@ -97,6 +104,10 @@ static bool fit_axes(clp_kernel *kernel, const clp_schedule *schedule, int64_t r
     const clp_pass_shape *shape = kernel->shape;
     if (clp_tap_spacing(shape) > 1)
         return false;
+    if (kernel->family != CLP_FAMILY_SEPARABLE) {
+        kernel->table_bytes = kernel->type;
+        kernel->write_table = write_nothing;
+    }
     const int rows = kernel->blocking.rows;
     kernel->scratch.lines = 1;
     kernel->strip = clp_min(schedule->group_size, WIDEST_STRIP);

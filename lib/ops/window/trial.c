@@ -92,6 +92,28 @@ static double fold(const clp_pass_shape *shape, double *terms, int count)
                                                    : count - 1];
 }
 
+static double fold_window(const clp_pass_shape *shape, const double *cells, int64_t index)
+{
+    double terms[MOST_TAPS];
+    const int count = list_terms(shape, cells, index, terms);
+    return fold(shape, terms, count);
+}
+
+/* A pair of sums leaves the hole out, and gives their quotient. */
+static void find_wanted(const clp_pass_shape *shape, const double *cells, bool is_paired,
+                        double *wanted)
+{
+    double valid[COUNT];
+    double validity[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        valid[i] = i == HOLE ? 0 : cells[i];
+        validity[i] = i != HOLE;
+    }
+    for (int i = 0; i < COUNT; i++)
+        wanted[i] = is_paired ? fold_window(shape, valid, i) / fold_window(shape, validity, i)
+                              : fold_window(shape, cells, i);
+}
+
 /*
  * The job's own window may be smaller than the trial's, and fit local memory where that does not.
  * Narrow strips and smaller groups need less of it, and run the same program.
@@ -128,20 +150,17 @@ static clplace_status try_pass(clp_trial *trial, const clp_pass_shape *shape)
     CLP_TRY(clp_trial_input(trial, &source, cells));
     CLP_TRY(clp_trial_output(trial, &target));
     const bool rounds = shape->fold == CLP_FOLD_SUM || shape->fold == CLP_FOLD_MOMENTS;
+    const bool is_paired = clp_trial_option(trial, "PAIRED");
     const clp_pass_data data = {source.memory,
                                 target.memory,
                                 source.memory,
                                 source.memory,
-                                .take = shape->ranks ? CLP_TAKE_VALID : CLP_TAKE_ALL,
+                                .take = is_paired ? CLP_TAKE_PAIR : shape->ranks ? CLP_TAKE_VALID : CLP_TAKE_ALL,
                                 .scale = rounds ? SCALE : 1,
-                                .divisor = shape->fold == CLP_FOLD_SUM ? SCALE : 1};
+                                .divisor = shape->fold == CLP_FOLD_SUM && !is_paired ? SCALE : 1};
     CLP_TRY(enqueue(trial, shape, &data));
     double wanted[COUNT];
-    for (int i = 0; i < COUNT; i++) {
-        double terms[MOST_TAPS];
-        const int count = list_terms(shape, cells, i, terms);
-        wanted[i] = fold(shape, terms, count);
-    }
+    find_wanted(shape, cells, is_paired, wanted);
     return clp_trial_expect(trial, &target, wanted, rounds ? 0.01 : 0);
 }
 
@@ -194,8 +213,10 @@ static clplace_status try_weights(clp_trial *trial, int64_t taps)
     const bool pivots_x = clp_trial_has_option(trial, "PIVOT", "X");
     const bool pivots_y = clp_trial_has_option(trial, "PIVOT", "Y");
     const bool has_zeros = clp_trial_option(trial, "HAS_ZEROS");
-    /* Weights with a pivot must sum to 0. */
+    /* Weights with a pivot must sum to 0, and those of a pair must not. */
     double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2, 4, -1, -5, 2};
+    for (size_t i = 0; clp_trial_option(trial, "PAIRED") && i < CLP_COUNT(weights); i++)
+        weights[i] = fabs(weights[i]);
     clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : taps, pivots_x ? 1 : taps);
     shape.x.weights = pivots_y ? NULL : weights;
     shape.y.weights = pivots_x ? NULL : weights;
