@@ -18,6 +18,7 @@ const trial_family trial_families[] = {
     /* The tiny families are small enough for a simulator, or for a launch per cell. */
     {"tiny",        {1, 3}, {1, 14},      {1, 6},       90,     {1, 9},       {1, 5},    40,     {1, 3}, false},
     {"tiny-strips", {2, 2}, {129, 270},   {2, 6},       800,    {1, 7},       {1, 5},    25,     {1, 1}, false},
+    {"tiny-bands",  {2, 2}, {20, 170},    {8, 30},      1500,   {1, 12},      {1, 11},   60,     {1, 1}, false},
     {"tiny-long",   {1, 2}, {20, 140},    {1, 2},       140,    {100, 700},   {1, 2},    300,    {1, 1}, false},
     {"tiny-median", {2, 3}, {8, 40},      {4, 12},      400,    {9, 30},      {4, 7},    150,    {1, 1}, true},
 };

@@ -11,6 +11,7 @@ from pathlib import Path
 from compilers import COMPILERS, Nvidia
 from drivers import DRIVERS, check_drivers
 from listing import KERNELS, Variant, list_variants, quick_subset
+from occupancy import check_occupancy
 from processes import CheckError, require
 from verdicts import Judge, Verdict, compile_once
 
@@ -129,7 +130,10 @@ def main() -> int:
     programs = {variant.file for variant in variants}
     print(f"the GPU schedule has {len(variants)} variants of {len(programs)} programs\n")
     chosen = quick_subset(variants) if arguments.quick else variants
-    return 0 if check_compilers(judges, chosen) else 1
+    has_passed = check_compilers(judges, chosen)
+    if "amd" in judges:
+        has_passed &= check_occupancy(judges["amd"], arguments.build)
+    return 0 if has_passed else 1
 
 
 if __name__ == "__main__":

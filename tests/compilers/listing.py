@@ -28,7 +28,20 @@ class Variant:
         return any(re.fullmatch(r"-D\w+_BITS=64", option) for option in self.options)
 
 
-def record(build: Path, command: list[str], settings: dict[str, str]) -> list[Variant]:
+@dataclass(frozen=True)
+class Launch:
+    variant: Variant
+    items: int  # of a group
+    local_bytes: int
+
+
+@dataclass
+class Recording:
+    variants: list[Variant] = field(default_factory=list)
+    launches: set[Launch] = field(default_factory=set)
+
+
+def record(build: Path, command: list[str], settings: dict[str, str]) -> Recording:
     with tempfile.TemporaryDirectory(prefix="clplace-listing-") as name:
         work = Path(name)
         (work / "pocl.icd").write_text("libpocl.so.2\n")
@@ -43,16 +56,26 @@ def record(build: Path, command: list[str], settings: dict[str, str]) -> list[Va
         # Nothing is computed, so the trials of `clplace check` fail.
         has_ended = done.returncode == 0 or re.search(r"\d+ of \d+ trials failed", done.stderr)
         require(has_ended, f"{command[0]} ended with status {done.returncode}: {done.stderr}")
-        found, call = [], ""
+        found, call = Recording(), ""
         for kind, *words in (line.split("\t") for line in done.stdout.splitlines()):
             if kind == "call":
                 call = words[0]
             elif kind == "program":
                 source = (work / words[0]).read_text()
                 user = "" if words[0] == "probe.cl" else call  # It precedes any first call.
-                found.append(Variant(words[0], tuple(words[1].split()), source, user))
-    require(found, f"{command[0]} built no program under the recorder")
+                found.variants.append(Variant(words[0], tuple(words[1].split()), source, user))
+            elif kind == "launch":
+                number, items, local_bytes = map(int, words)
+                found.launches.add(Launch(found.variants[number], items, local_bytes))
+    require(found.variants, f"{command[0]} built no program under the recorder")
     return found
+
+
+def record_launches(build: Path, call: tuple[str, ...]) -> list[Launch]:
+    """`call` is an operation, and perhaps a parameter and its value."""
+    settings = {"RECORDER_LOCAL_KIB": "64", "RECORDER_LAUNCHES": "1"}
+    found = record(build, ["tests/compilers/make_calls", *call], settings)
+    return [launch for launch in found.launches if launch.variant.file != "probe.cl"]
 
 
 def in_doubles(variant: Variant) -> Variant:
@@ -85,7 +108,7 @@ def list_variants(build: Path) -> list[Variant]:
     runs = [(calls, large), (check, large), (calls, small)]
     runs.append((check, small | {"RECORDER_NO_DOUBLES": "1"}))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        lists = list(pool.map(lambda run: record(build, *run), runs))
+        lists = list(pool.map(lambda run: record(build, *run).variants, runs))
     wide = [variant for variant in lists[-1] if variant.needs_doubles]
     require(not wide, f"these would be taken for programs with doubles, but need none: {wide}")
     variants = with_doubles(list(dict.fromkeys(variant for found in lists for variant in found)))

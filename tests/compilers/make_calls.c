@@ -2,6 +2,8 @@
  * Makes calls for recorder.c to see, and ignores their results. First come the registry's sample
  * calls, each announced by a line "call". Then comes a grid of windows, because the filters' build
  * options depend on sizes that random trials rarely draw together.
+ *
+ * Given an operation, and perhaps a parameter and its value, it makes only that call.
  */
 #include "base/error.h"
 #include "measure/workloads.h"
@@ -57,13 +59,13 @@ static clplace_array *make_weights(int rank, const int64_t *shape, pattern kind)
     return wrap(weight_cells, CLPLACE_FLOAT64, rank, shape);
 }
 
-static void make_sample_call(const clp_sample_call *call)
+static void make_sample_call(const clp_sample_call *call, bool omits_holes)
 {
     const int64_t shape[] = {SAMPLE_SIDE, SAMPLE_SIDE};
     clplace_array *input = wrap(input_cells, call->type, 2, shape);
     clplace_array *output = wrap(output_cells, call->type, 2, shape);
     clplace_array *weights = call->weights[0] ? make_weights(2, call->weights, FULL) : NULL;
-    clp_sample_arrays arrays = {input, output, .weights = weights};
+    clp_sample_arrays arrays = {input, output, .weights = weights, .omits_holes = omits_holes};
     if (call->type != CLPLACE_FLOAT32 && call->type != CLPLACE_FLOAT64)
         arrays.nodata = clplace_value_integer(1);
     printf("call\t%s", call->operation);
@@ -82,7 +84,7 @@ static void make_sample_calls(clp_sample_use use)
 {
     clp_sample_cursor cursor = {.use = use};
     for (clp_sample_call call; clp_sample_next(&cursor, &call);)
-        make_sample_call(&call);
+        make_sample_call(&call, false);
 }
 
 /* Runs the step on a type for each kind of cell, in an array that does not shorten its window. */
@@ -179,15 +181,27 @@ static void filter_pictures(void)
     clplace_array_release(output);
 }
 
-int main(void)
+static void make_all_calls(void)
 {
-    require(clplace_runtime_open(NULL, &runtime));
     make_sample_calls(CLP_SAMPLES_TO_BENCH);
     make_sample_calls(CLP_SAMPLES_TO_WARM);
     make_sample_calls(CLP_SAMPLES_TO_CALIBRATE);
     printf("call\t\n");
     sweep_windows();
     filter_pictures();
+}
+
+int main(int argc, char **argv)
+{
+    require(clplace_runtime_open(NULL, &runtime));
+    if (argc > 1) {
+        const clp_sample_call call = {argv[1], argc > 3 ? argv[2] : NULL, argc > 3 ? argv[3] : NULL,
+                                      .type = CLPLACE_FLOAT32};
+        make_sample_call(&call, false);
+        make_sample_call(&call, true);
+    } else {
+        make_all_calls();
+    }
     clplace_runtime_release(runtime);
     return EXIT_SUCCESS;
 }

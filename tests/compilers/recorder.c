@@ -3,12 +3,16 @@
  * build it prints "program", the file's name and the options, separated by tabs, and it leaves the
  * source under that name in the current folder.
  *
+ * With RECORDER_LAUNCHES, a single thread's launches each print "launch", the program's place among
+ * the builds, a group's items, and the bytes of local memory that the arguments give it.
+ *
  * The device keeps its type but gets a GPU's limits. RECORDER_LOCAL_KIB gives its local memory, and
  * RECORDER_NO_DOUBLES takes its doubles away.
  */
 #include "faults/layer.h"
 #include "probe.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +22,15 @@
 
 static const size_t group_limit = 256;
 
-/* A program is a copy of its source, and a kernel a copy of its name. */
+static atomic_int builds;
+
+typedef struct recorded_kernel {
+    char name[128];
+    int build;
+    size_t local_bytes;
+} recorded_kernel;
+
+/* A program is a copy of its source. */
 static cl_program create_program(cl_context context, cl_uint count, const char **sources,
                                  const size_t *lengths, cl_int *code)
 {
@@ -41,6 +53,7 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
     if (!file || fputs(source, file) < 0 || fclose(file) != 0 ||
         printf("program\t%s\t%s\n", name, options) < 0)
         abort(); /* An error code would pass for one more failed trial. */
+    builds++;
     return CL_SUCCESS;
 }
 
@@ -63,9 +76,13 @@ static cl_int release_program(cl_program program)
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *code)
 {
     (void)program;
-    void *copy = strdup(name);
-    *code = copy ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
-    return copy;
+    recorded_kernel *kernel = calloc(1, sizeof *kernel);
+    *code = kernel ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    if (kernel) {
+        (void)snprintf(kernel->name, sizeof kernel->name, "%s", name);
+        kernel->build = builds - 1;
+    }
+    return (cl_kernel)kernel;
 }
 
 static cl_int get_kernel_group_info(cl_kernel kernel, cl_device_id device,
@@ -80,7 +97,8 @@ static cl_int get_kernel_group_info(cl_kernel kernel, cl_device_id device,
 
 static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-    (void)kernel, (void)index, (void)size, (void)value;
+    (void)index;
+    ((recorded_kernel *)kernel)->local_bytes += value ? 0 : size;
     return CL_SUCCESS;
 }
 
@@ -95,7 +113,12 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint rank, con
                      const cl_event *waits, cl_event *event)
 {
     (void)rank, (void)offset, (void)items;
-    probe_see_launch((const char *)kernel, *group);
+    recorded_kernel *own = (recorded_kernel *)kernel;
+    probe_see_launch(own->name, *group);
+    if (getenv("RECORDER_LAUNCHES") &&
+        printf("launch\t%d\t%zu\t%zu\n", own->build, *group, own->local_bytes) < 0)
+        abort();
+    own->local_bytes = 0; /* The library sets every argument for each launch. */
     return driver.clEnqueueMarkerWithWaitList(queue, wait_count, waits, event);
 }
 

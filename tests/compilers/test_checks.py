@@ -10,6 +10,7 @@ from pathlib import Path
 from compilers import SOURCE, Compiler, Figures
 from gpu_compilers import check_compilers
 from listing import KERNELS, Variant, quick_subset, require_every_program, with_doubles
+from occupancy import occupancy_of
 from processes import CheckError, output_of
 from verdicts import Judge
 
@@ -65,6 +66,15 @@ class Verdicts(unittest.TestCase):
         self.assertIn("(0 in earlier runs)", self.check("true", "-DOTHER")[1])
         (self.root / "packages.txt").write_text("second")
         self.assertIn("(0 in earlier runs)", self.check("true")[1])
+
+
+class Occupancy(unittest.TestCase):
+    def test_the_scarcer_of_registers_and_local_memory_counts(self) -> None:
+        self.assertEqual(occupancy_of(16, 128, 0), 1)
+        self.assertEqual(occupancy_of(16, 128, 32 << 10), 0.25)
+        self.assertEqual(occupancy_of(16, 128, (32 << 10) + 1), 0.1875)
+        self.assertEqual(occupancy_of(2, 128, 1024), 0.125)
+        self.assertEqual(occupancy_of(3, 256, 0), 0.125)
 
 
 class Listing(unittest.TestCase):

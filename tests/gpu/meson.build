@@ -24,3 +24,11 @@ test(
   env: warps_env,
   kwargs: test_options,
 )
+
+test(
+  'launches',
+  executable('test_launches', 'test_launches.c', dependencies: support_dep),
+  suite: 'ops',
+  env: test_env,
+  kwargs: test_options,
+)

@@ -1,4 +1,4 @@
-/* What the GPU schedule's kernels ask of memory, as Oclgrind and warps.cpp count it. */
+/* What the GPU schedule's kernels ask of memory, and their instructions, as Oclgrind and warps.cpp count it. */
 #include "cli/arrays.h"
 
 #include <jansson.h>
@@ -97,6 +97,32 @@ START_TEST(a_small_separable_filter_moves_little_more_than_its_arrays)
 }
 END_TEST
 
+static const struct {
+    const char *step;
+    double instructions; /* for each cell */
+    double trips;        /* Global bytes are at most so many times the input's and the output's. */
+} lean_filters[] = {
+    {"uniform --size 3 --nan propagate", 72, 1.1},
+    {"gaussian --sigma 1 --nan propagate", 96, 1.2},
+    {"gaussian --sigma 5 --nan propagate", 300, 1.5},
+    {"correlate --weights weights.npy --nan propagate", 88, 1.1},
+    {"median --size 3 --nan propagate", 210, 1.1},
+    {"uniform --size 3 --nan omit", 130, 1.6},
+};
+
+/* For its one compute unit, the array is as large as 4096 x 4096 cells are for 128. */
+START_TEST(a_small_window_takes_few_instructions)
+{
+    const double bytes = write_input("in.npy", CLPLACE_FLOAT32, 2 * GROUP, 4 * GROUP);
+    write_input("weights.npy", CLPLACE_FLOAT32, 3, 3);
+    simulate(test_format("filter %s in.npy out.npy", lean_filters[_i].step));
+    ck_assert_double_le(count("instructions"),
+                        lean_filters[_i].instructions * bytes / sizeof(float));
+    ck_assert_double_le(count("loaded") + count("stored"), lean_filters[_i].trips * 2 * bytes);
+    expect_tidy_requests();
+}
+END_TEST
+
 START_TEST(vector_loads_are_counted_too)
 {
     setenv("CLPLACE_SCHEDULE", "cpu", 1);
@@ -115,6 +141,8 @@ static const struct {
 } other_filters[] = {
     {"minimum --disk 3", CLPLACE_INT16, 8, 2 * GROUP},
     {"median --size 3", CLPLACE_FLOAT32, 4, 2 * GROUP},
+    {"median --size 5", CLPLACE_FLOAT32, 8, 2 * GROUP},
+    {"minimum --size 101,9", CLPLACE_FLOAT32, 128, GROUP},
     {"std --size 3", CLPLACE_FLOAT32, 4, 2 * GROUP},
     {"gaussian --sigma 1", CLPLACE_FLOAT64, 8, 2 * GROUP},
     {"gaussian --sigma 0,33", CLPLACE_FLOAT32, WARP, 160},
@@ -177,6 +205,24 @@ START_TEST(the_plugin_counts_a_known_pattern)
 }
 END_TEST
 
+/* One item of each warp runs a load, an addition and a store, which have 3 more elements as int4. */
+START_TEST(the_plugin_counts_idle_items_and_each_element)
+{
+    double counted[2];
+    for (int i = 0; i < 2; i++) {
+        write_text("add.cl", test_format("kernel void add(global %s *cells) {\n"
+                                         "    if (get_local_id(0) %% 32 == 0)\n"
+                                         "        cells[get_local_id(0)] += 1;\n"
+                                         "}\n",
+                                         i ? "int4" : "int"));
+        write_text("add.sim", "add.cl\nadd\n64 1 1\n64 1 1\n<size=1024 int fill=1>\n");
+        ck_assert_int_eq(TEST_RUN("oclgrind-kernel", "add.sim").status, 0);
+        counted[i] = sum_from(i, "instructions");
+    }
+    ck_assert_double_eq(counted[1] - counted[0], 3 * 3 * 2 * WARP);
+}
+END_TEST
+
 static void set_up(void)
 {
     if (!getenv("CLPLACE_TEST_WARPS"))
@@ -193,6 +239,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, the_plugin_counts_a_known_pattern);
+    tcase_add_test(tests, the_plugin_counts_idle_items_and_each_element);
+    add_table_test(tests, a_small_window_takes_few_instructions, lean_filters);
     tcase_add_test(tests, vector_loads_are_counted_too);
     add_table_test(tests, a_small_separable_filter_moves_little_more_than_its_arrays,
                    small_filters);

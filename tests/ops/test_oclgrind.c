@@ -25,6 +25,7 @@ static const struct {
 } rounds[] = {
     {"tiny", "32768", 40, 24},
     {"tiny-strips", "32768", 28, 12},
+    {"tiny-bands", "32768", 30, 16},
     {"tiny-long", "4096", 24, 8},
     {"tiny-median", "32768", 8, 3},
 };

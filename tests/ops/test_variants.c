@@ -1,6 +1,6 @@
 /*
  * The programs that are made for one kind of array: interleaved channels, narrow cells, and means
- * of valid cells in one run. The random trials' arrays are mostly too small to get them.
+ * of valid cells in one run, and a GPU's small windows. The random trials' arrays are mostly too small to get them.
  */
 #include "check/trials/random.h"
 #include "exec/runtime.h"
@@ -162,6 +162,39 @@ END_TEST
 
 static const struct {
     clplace_step step;
+    const char *option;
+} stencils[] = {
+    {STEP(UNIFORM, .size = EACH(3)), "-DSTRIP=128 -DWEIGHTED=0 -DCONVERTS=0 -DPAIRED=1"},
+    {STEP(UNIFORM, .size = PAIR(8, 16), .origin = PAIR(-4, 7)), "-DSTRIP=128"},
+    {STEP(MAXIMUM, .size = PAIR(7, 129)), "-DSTRIP=128"},
+    {STEP(MINIMUM, .size = PAIR(61, 23)), "-DSTRIP=64"},
+    {STEP(UNIFORM, .size = PAIR(101, 2)), "-DSTRIP=32"},
+    {STEP(GAUSSIAN, .sigma = PAIR(5, 0.7)), "-DSTRIP=128"},
+    {STEP(GAUSSIAN, .sigma = PAIR(10, 2.6)), "-DSTRIP=32"},
+    {STEP(MINIMUM, .disk = 6), "-DMETHOD=RUNS"},
+    {STEP(UNIFORM, .diamond = 5), "-DMETHOD=RUNS"},
+    {STEP(MEDIAN, .size = EACH(3)), "-DNETWORK=9 -DMETHOD=RANKS"},
+    {STEP(RANK, .rank = 4, .size = PAIR(12, 1)), "-DNETWORK=25 -DMETHOD=RANKS"},
+};
+
+/* The arrays have several rounds and strips, and ragged ends. */
+START_TEST(a_gpu_takes_small_windows_in_rounds)
+{
+    start(CLPLACE_SCHEDULE_GPU, NULL, stencils[_i].option);
+    random_source random = {(uint64_t)_i};
+    for (int round = 0; round < ROUNDS / 2; round++) {
+        const int64_t shape[] = {random_between(&random, 60, 150),
+                                 random_between(&random, 100, 300)};
+        trial attempt = draw_trial(&random, stencils[_i].step, CLPLACE_FLOAT32, 2, shape);
+        attempt.job.nan_policy = (clplace_nan_policy)(round % 3);
+        test_trial(&attempt, runtime);
+    }
+    finish();
+}
+END_TEST
+
+static const struct {
+    clplace_step step;
     int channels;
 } pictures[] = {
     {STEP(GAUSSIAN, .sigma = EACH(1)), 3},
@@ -255,6 +288,7 @@ void add_tests(TCase *tests)
     }
     add_table_test(tests, small_integers_are_picked_as_they_are, picks);
     add_table_test(tests, a_mean_of_valid_cells_takes_one_run, means);
+    add_table_test(tests, a_gpu_takes_small_windows_in_rounds, stencils);
     tcase_add_loop_test(tests, colours_stay_interleaved, 0, 2 * CLP_COUNT(pictures));
     tcase_add_test(tests, a_tile_of_a_picture_has_all_its_colours);
     tcase_add_test(tests, a_picture_of_bytes_is_picked_as_it_is);
