@@ -41,12 +41,12 @@ typedef struct clp_schedule {
     clp_blocking stencil; /* for small windows, unless it has no rows */
     clp_weights_schedule weights;
     clp_matmul_schedule matmul;
-    int64_t widest_strip;      /* in cells, unless the window is wider */
-    int64_t scratch_bytes;     /* a strip is narrowed until its scratch fits this */
+    int64_t widest_strip;         /* in cells, unless the window is wider */
+    int64_t scratch_bytes;        /* a strip is narrowed until its scratch fits this */
     int64_t local_bytes_per_item; /* more leaves a GPU's compute unit too few groups */
-    int64_t streaming_bytes;   /* memory is slow to deliver rows shorter than this */
-    int64_t groups_per_unit;   /* groups to aim for, per compute unit */
-    int64_t elements_per_item; /* in element-wise kernels */
+    int64_t streaming_bytes;      /* memory is slow to deliver rows shorter than this */
+    int64_t groups_per_unit;      /* groups to aim for, per compute unit */
+    int64_t elements_per_item;    /* in element-wise kernels */
     int64_t specialised_cells; /* a pass over so many cells is worth a program made just for it */
     double launch_work;        /* the most cell operations in one launch */
 } clp_schedule;

@@ -1,4 +1,5 @@
-/* What the GPU schedule's kernels ask of memory, and their instructions, as Oclgrind and warps.cpp count it. */
+/* What the GPU schedule's kernels ask of memory, and their instructions, as Oclgrind and warps.cpp
+ * count it. */
 #include "cli/arrays.h"
 
 #include <jansson.h>
@@ -205,7 +206,8 @@ START_TEST(the_plugin_counts_a_known_pattern)
 }
 END_TEST
 
-/* One item of each warp runs a load, an addition and a store, which have 3 more elements as int4. */
+/* One item of each warp runs a load, an addition and a store, which have 3 more elements as int4.
+ */
 START_TEST(the_plugin_counts_idle_items_and_each_element)
 {
     double counted[2];

@@ -23,11 +23,8 @@ static const struct {
     int count;
     int tracked_count; /* following uninitialised values is several times slower */
 } rounds[] = {
-    {"tiny", "32768", 40, 24},
-    {"tiny-strips", "32768", 28, 12},
-    {"tiny-bands", "32768", 30, 16},
-    {"tiny-long", "4096", 24, 8},
-    {"tiny-median", "32768", 8, 3},
+    {"tiny", "32768", 40, 24},    {"tiny-strips", "32768", 28, 12}, {"tiny-bands", "32768", 30, 16},
+    {"tiny-long", "4096", 24, 8}, {"tiny-median", "32768", 8, 3},
 };
 
 /* The library cannot see Oclgrind's own options, so each set of them has a cache of its own. */

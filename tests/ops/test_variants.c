@@ -1,6 +1,7 @@
 /*
  * The programs that are made for one kind of array: interleaved channels, narrow cells, and means
- * of valid cells in one run, and a GPU's small windows. The random trials' arrays are mostly too small to get them.
+ * of valid cells in one run, and a GPU's small windows. The random trials' arrays are mostly too
+ * small to get them.
  */
 #include "check/trials/random.h"
 #include "exec/runtime.h"

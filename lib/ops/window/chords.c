@@ -391,6 +391,30 @@ static writer count_cheapest(const clp_kernel *kernel, int64_t longest)
     return best;
 }
 
+/* Whether a GPU's group would keep within its share of local memory, with a plain ring of totals.
+ */
+static bool has_room(const clp_kernel *kernel, const clp_schedule *schedule, int64_t levels)
+{
+    const clp_pass_shape *shape = kernel->shape;
+    const int64_t items = schedule->group_size;
+    const int64_t lines = clp_lines_at_once(kernel, schedule);
+    const int64_t cells = (shape->y.size + lines - 1) * items +
+                          lines * levels * (items + shape->x.size * clp_tap_spacing(shape));
+    return cells * kernel->type <= schedule->local_bytes_per_item * items;
+}
+
+/* A level saves a footprint few loads, so a GPU gives one up to keep more groups at work. */
+static writer make_room(writer best, const clp_schedule *schedule)
+{
+    const clp_kernel *kernel = best.kernel;
+    writer fewer = {.kernel = kernel, .levels = best.levels - 1};
+    if (!kernel->shape->footprint || fewer.levels == 0 || has_room(kernel, schedule, best.levels) ||
+        !has_room(kernel, schedule, fewer.levels))
+        return best;
+    append_all(&fewer);
+    return 4 * fewer.cost <= 5 * best.cost ? fewer : best;
+}
+
 static clp_family family_of(const clp_pass_shape *shape)
 {
     if (shape->fold == CLP_FOLD_MOMENTS)
@@ -424,7 +448,8 @@ void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->blocking = blocking_of(shape, schedule);
 
     const bool takes_cells = folds_moments && !footprint && shape->x.size <= LONGEST_DIRECT_MOMENTS;
-    const writer counted = count_cheapest(kernel, takes_cells ? 1 : shape->x.size);
+    const writer counted =
+        make_room(count_cheapest(kernel, takes_cells ? 1 : shape->x.size), schedule);
     const int64_t lines = clp_lines_at_once(kernel, schedule);
     /*
      * A total takes a chain in parts of `lines` links, and leaves the rest of the error to those.

@@ -49,8 +49,9 @@ static int64_t set_strip(clp_layout *layout, const clp_layout_request *request, 
     layout->line_pitch =
         row_pitch(request, layout->strip + request->window_width - 1 + request->vector);
     const clp_scratch_need *need = &request->scratch;
-    layout->ring_pitch =
-        need->ring_has_halo ? layout->line_pitch : row_pitch(request, layout->strip + need->ring_margin);
+    layout->ring_pitch = need->ring_has_halo
+                             ? layout->line_pitch
+                             : row_pitch(request, layout->strip + need->ring_margin);
     const int64_t lines = request->lines_at_once * need->lines;
     layout->scratch_cells = (1 + need->extra_parts) *
                             (lines * layout->line_pitch + need->ring_rows * layout->ring_pitch);
@@ -152,8 +153,8 @@ static void share_launch(clp_layout *layout, const clp_engine *engine,
     const double rows = (share - halo_work(layout, request)) / row_work(layout, request);
     const int64_t step = clp_max(request->band_step, 1);
     if ((double)layout->band > rows)
-        layout->band = clp_min(layout->band, clp_max((int64_t)rows / step * step,
-                                                     clp_round_up(4 * halo_rows, step)));
+        layout->band = clp_min(
+            layout->band, clp_max((int64_t)rows / step * step, clp_round_up(4 * halo_rows, step)));
 }
 
 /*

@@ -20,8 +20,8 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
 clp_pass_axis clp_pass_x_axis(const clp_pass_shape *shape);
 
 /*
- * Whether the pass's scratch fits a group's share of local memory or a CPU's cache. A pass that does not fit still
- * runs, but more slowly.
+ * Whether the pass's scratch fits a group's share of local memory or a CPU's cache. A pass that
+ * does not fit still runs, but more slowly.
  */
 bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape);
 

@@ -155,7 +155,9 @@ static clplace_status try_pass(clp_trial *trial, const clp_pass_shape *shape)
                                 target.memory,
                                 source.memory,
                                 source.memory,
-                                .take = is_paired ? CLP_TAKE_PAIR : shape->ranks ? CLP_TAKE_VALID : CLP_TAKE_ALL,
+                                .take = is_paired      ? CLP_TAKE_PAIR
+                                        : shape->ranks ? CLP_TAKE_VALID
+                                                       : CLP_TAKE_ALL,
                                 .scale = rounds ? SCALE : 1,
                                 .divisor = shape->fold == CLP_FOLD_SUM && !is_paired ? SCALE : 1};
     CLP_TRY(enqueue(trial, shape, &data));
