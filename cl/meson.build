@@ -28,7 +28,6 @@ kernel_programs = files(
   'window/rank.cl',
   'window/separable.cl',
   'window/smooth.cl',
-  'window/stencil_gpu.cl',
 )
 
 kernel_includes = files(
@@ -106,13 +105,13 @@ kernel_includes = files(
   'window/smooth_blocks.clh',
   'window/smooth_cpu.clh',
   'window/smooth_gpu.clh',
-  'window/stencil_axes.clh',
-  'window/stencil_block.clh',
-  'window/stencil_ranks.clh',
-  'window/stencil_rows.clh',
-  'window/stencil_runs.clh',
+  'window/stencil_axes_gpu.clh',
+  'window/stencil_block_gpu.clh',
+  'window/stencil_gpu.clh',
+  'window/stencil_ranks_gpu.clh',
+  'window/stencil_runs_gpu.clh',
   'window/stencil_sizes.h',
-  'window/stencil_slide.clh',
+  'window/stencil_slide_gpu.clh',
 )
 
 embedded_sources = custom_target(

@@ -13,12 +13,15 @@
  *
  * Required options: CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL, SPILLS,
  * CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
+ * Optional: STRIP, with ROWS and WEIGHTED (stencil_gpu.clh); GUARDS_LOOPS, and the options of a
+ * conversion (access.clh).
  */
 #include "cl/window/chords.clh"
 
 #if FOLD == MOMENTS
 #include "cl/window/box_moments.clh"
+#elif defined(STRIP)
+#include "cl/window/stencil_axes_gpu.clh"
 #endif
 
 /* Folds UNROLL vectors from column `x` on, so that they share the cost of reading `table`. */
@@ -56,6 +59,7 @@ INLINE void fold_tails(const march *m, SCRATCH term *excess)
     }
 }
 
+#ifndef STRIP
 MARCH_KERNEL(box, int)
 {
     march m = MARCH_BEGIN();
@@ -99,3 +103,4 @@ MARCH_KERNEL(box, int)
         }
     }
 }
+#endif

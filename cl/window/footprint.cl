@@ -15,8 +15,8 @@
  *
  * Required options: WEIGHTED; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL,
  * SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: ACROSS and BLOCK_ROWS, which weights need; GUARDS_LOOPS, and the options of a
- * conversion (access.clh).
+ * Optional: ACROSS and BLOCK_ROWS, which weights need; STRIP, with ROWS (stencil_gpu.clh);
+ * GUARDS_LOOPS, and the options of a conversion (access.clh).
  */
 #ifndef WEIGHTED
 #error "missing option -DWEIGHTED"
@@ -24,12 +24,15 @@
 
 #include "cl/window/footprint_batch.clh"
 
-#if WEIGHTED
+#ifdef STRIP
+#include "cl/window/stencil_runs_gpu.clh"
+#elif WEIGHTED
 #include "cl/window/footprint_weights.clh"
 #else
 #include "cl/window/footprint_chains.clh"
 #endif
 
+#ifndef STRIP
 /* Lines past the unit's last input row are stale, but they reach only rows that are not written. */
 INLINE void fold_layer(const march *m, const batch *b, long plane, TABLE int *first, TABLE int *end)
 {
@@ -98,3 +101,4 @@ MARCH_KERNEL(footprint, int)
             finish_row(&m, &b, b.first + k - halo, row_of(&b.totals, b.slot + k));
     }
 }
+#endif

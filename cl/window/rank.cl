@@ -15,7 +15,8 @@
  *
  * Required options: NETWORK; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL,
  * SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
+ * Optional: STRIP, with ROWS (stencil_gpu.clh); GUARDS_LOOPS, and the options of a conversion
+ * (access.clh).
  */
 #ifndef NETWORK
 #error "missing option -DNETWORK"
@@ -23,12 +24,15 @@
 
 #include "cl/window/rank_window.clh"
 
-#if NETWORK
+#ifdef STRIP
+#include "cl/window/stencil_ranks_gpu.clh"
+#elif NETWORK
 #include "cl/window/rank_network.clh"
 #else
 #include "cl/window/rank_search.clh"
 #endif
 
+#ifndef STRIP
 /*
  * Whether the line may hold a missing cell. On a GPU an item sees only its own columns, so it must
  * assume so.
@@ -72,3 +76,4 @@ MARCH_KERNEL(rank, int)
             select_row(&m, &w, padding, i - (slots - 1), next_row);
     }
 }
+#endif

@@ -12,7 +12,8 @@
  *
  * Required options: ROWS and HAS_ZEROS; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS,
  * LINES, UNROLL, SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: PIVOT, GUARDS_LOOPS, and the options of a conversion (access.clh).
+ * Optional: PIVOT, STRIP (stencil_gpu.clh), GUARDS_LOOPS, and the options of a conversion
+ * (access.clh).
  */
 #ifndef ROWS
 #error "missing option -DROWS"
@@ -21,9 +22,12 @@
 #error "missing option -DHAS_ZEROS"
 #endif
 
-#include "cl/window/separable_slide.clh"
+#include "cl/window/ring.clh"
 
-#if LINES > 1
+#ifdef STRIP
+#define WEIGHTED 1
+#include "cl/window/stencil_axes_gpu.clh"
+#elif LINES > 1
 #include "cl/window/separable_gpu.clh"
 #else
 #include "cl/window/separable_cpu.clh"

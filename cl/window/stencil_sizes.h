@@ -1,4 +1,4 @@
-/* What the host and stencil_gpu.cl must agree on. */
+/* What the host and stencil_block_gpu.clh must agree on. */
 #ifndef CLP_CL_STENCIL_SIZES_H
 #define CLP_CL_STENCIL_SIZES_H
 

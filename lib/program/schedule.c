@@ -89,7 +89,6 @@ static clp_schedule gpu_schedule(const clp_device_limits *limits)
         .smooth = {.unroll = 1, .rows = 1},
         .box = {.unroll = 1, .rows = 4},
         .footprint = {.unroll = 1, .rows = 4},
-        .stencil = {.unroll = 1, .rows = 8},
         .weights = {{.unroll = 1, .rows = 4}, .across = 1, .block_rows = 4},
         .matmul = {.tile = {.vector_bytes = 16, .unroll = 2, .rows = 8},
                    .items_across = 16,

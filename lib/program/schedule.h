@@ -38,7 +38,6 @@ typedef struct clp_schedule {
     int group_size; /* a power of two */
     clp_blocking separable, long_separable, smooth, box, footprint;
     clp_blocking network; /* for kernels that need every register for one vector of cells */
-    clp_blocking stencil; /* for small windows, unless it has no rows */
     clp_weights_schedule weights;
     clp_matmul_schedule matmul;
     int64_t widest_strip;         /* in cells, unless the window is wider */

@@ -104,10 +104,10 @@ static const struct {
     double trips;        /* Global bytes are at most so many times the input's and the output's. */
 } lean_filters[] = {
     {"uniform --size 3 --nan propagate", 72, 1.1},
-    {"gaussian --sigma 1 --nan propagate", 96, 1.2},
-    {"gaussian --sigma 5 --nan propagate", 300, 1.5},
+    {"gaussian --sigma 1 --nan propagate", 99, 1.2},
+    {"gaussian --sigma 5 --nan propagate", 285, 1.5},
     {"correlate --weights weights.npy --nan propagate", 88, 1.1},
-    {"median --size 3 --nan propagate", 210, 1.1},
+    {"median --size 3 --nan propagate", 102, 1.1},
     {"uniform --size 3 --nan omit", 130, 1.6},
 };
 

@@ -153,17 +153,17 @@ static const struct {
     clplace_step step;
     const char *option;
 } stencils[] = {
-    {STEP(UNIFORM, .size = EACH(3)), "-DSTRIP=128 -DWEIGHTED=0 -DCONVERTS=0 -DPAIRED=1"},
+    {STEP(UNIFORM, .size = EACH(3)), "-DSTRIP=128 -DCONVERTS=0 -DPAIRED=1"},
     {STEP(UNIFORM, .size = PAIR(8, 16), .origin = PAIR(-4, 7)), "-DSTRIP=128"},
     {STEP(MAXIMUM, .size = PAIR(7, 129)), "-DSTRIP=128"},
     {STEP(MINIMUM, .size = PAIR(61, 23)), "-DSTRIP=64"},
     {STEP(UNIFORM, .size = PAIR(101, 2)), "-DSTRIP=32"},
     {STEP(GAUSSIAN, .sigma = PAIR(5, 0.7)), "-DSTRIP=128"},
     {STEP(GAUSSIAN, .sigma = PAIR(10, 2.6)), "-DSTRIP=32"},
-    {STEP(MINIMUM, .disk = 6), "-DMETHOD=RUNS"},
-    {STEP(UNIFORM, .diamond = 5), "-DMETHOD=RUNS"},
-    {STEP(MEDIAN, .size = EACH(3)), "-DNETWORK=9 -DMETHOD=RANKS"},
-    {STEP(RANK, .rank = 4, .size = PAIR(12, 1)), "-DNETWORK=25 -DMETHOD=RANKS"},
+    {STEP(MINIMUM, .disk = 6), "-DSTRIP=128"},
+    {STEP(UNIFORM, .diamond = 5), "-DSTRIP=128"},
+    {STEP(MEDIAN, .size = EACH(3)), "-DNETWORK=9 -DSTRIP=128"},
+    {STEP(RANK, .rank = 4, .size = PAIR(12, 1)), "-DNETWORK=25 -DSTRIP=128"},
 };
 
 /* The arrays have several rounds and strips, and ragged ends. */

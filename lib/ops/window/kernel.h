@@ -37,7 +37,7 @@ typedef struct clp_pass_shape {
     const int32_t *ranks;
     /* A trial sets these to reach, with a small window, the programs that large ones get. */
     bool forces_long_sums, forces_spill, forces_global_table;
-    /* A trial gets cl/window/stencil_gpu.cl only if it names that program's strip. */
+    /* A trial gets a stencil only if it names the program's strip. */
     bool is_trial;
     int64_t forced_strip;
     /* If it is above 1, so many channels lie interleaved along x. `width` counts them all. */
@@ -75,7 +75,7 @@ struct clp_kernel {
     int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
     int block_rows;                /* cl/window/footprint_weights.clh explains this. */
     int network;                   /* cl/window/rank.cl explains this. */
-    /* If they are not 0, the program is built for this strip and so many lines. */
+    /* A stencil's program is built for this strip and so many lines. Otherwise both are 0. */
     int64_t strip;
     int lines_at_once;
     int64_t table_bytes;
@@ -90,8 +90,8 @@ void clp_fit_blocks(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule);
 
 /*
- * Replaces a complete kernel by cl/window/stencil_gpu.cl, if that serves the pass with at most
- * `room` bytes of scratch. Its family and its cost stay.
+ * Gives a complete kernel the body of cl/window/stencil_gpu.clh, if that serves the pass with at
+ * most `room` bytes of scratch. Its family and its cost stay.
  */
 void clp_prefer_stencil(clp_kernel *kernel, const clp_schedule *schedule, int64_t room);
 

@@ -1,6 +1,5 @@
-/* The host's side of cl/window/stencil_gpu.cl. */
+/* The host's side of cl/window/stencil_gpu.clh. */
 #include "base/text.h"
-#include "cl/sources.h"
 #include "cl/window/stencil_sizes.h"
 #include "ops/window/table.h"
 
@@ -9,9 +8,16 @@
 enum {
     NARROWEST_STRIP = 32, /* A warp's loads then still lie side by side. */
     WIDEST_STRIP = 128,
+    NETWORK_ROWS = 4, /* The schedule's own are for a network that takes one row at a time. */
     /* Beyond this, the chords and blocks of cl/window/footprint.cl take fewer instructions. */
     MOST_FOOTPRINT_CELLS = 128
 };
+
+/* The results that an item makes at once. */
+static int share_of(const clp_kernel *kernel)
+{
+    return 2 * kernel->blocking.rows;
+}
 
 static int64_t block_pitch(const clp_kernel *kernel)
 {
@@ -108,7 +114,7 @@ static bool fit_axes(clp_kernel *kernel, const clp_schedule *schedule, int64_t r
         kernel->table_bytes = kernel->type;
         kernel->write_table = write_nothing;
     }
-    const int rows = kernel->blocking.rows;
+    const int rows = share_of(kernel);
     kernel->scratch.lines = 1;
     kernel->strip = clp_min(schedule->group_size, WIDEST_STRIP);
     /* A halo may at most double the loads. */
@@ -139,9 +145,9 @@ static bool fit_footprint(clp_kernel *kernel, const clp_schedule *schedule, int6
         (shape->x.size - 1) * clp_tap_spacing(shape) > CLP_STENCIL_MARGIN)
         return false;
     kernel->strip = schedule->group_size;
-    kernel->lines_at_once = kernel->blocking.rows;
+    kernel->lines_at_once = share_of(kernel);
     kernel->scratch.ring_margin = CLP_STENCIL_MARGIN;
-    kernel->scratch.ring_rows = shape->y.size - 1 + kernel->blocking.rows + (kernel->network > 0);
+    kernel->scratch.ring_rows = shape->y.size - 1 + share_of(kernel) + (kernel->network > 0);
     if (kernel->network) {
         kernel->table_bytes = (int64_t)sizeof(int32_t) * (1 + kernel->network + cells + 1);
         kernel->write_table = write_keys;
@@ -159,38 +165,23 @@ static bool may_serve(const clp_kernel *kernel, const clp_schedule *schedule)
 {
     const clp_pass_shape *shape = kernel->shape;
     const bool is_trial_of_another = shape->is_trial && !shape->forced_strip;
-    return schedule->stencil.rows > 0 && schedule->group_size >= NARROWEST_STRIP &&
-           shape->height >= schedule->stencil.rows && !is_trial_of_another && !kernel->long_sums &&
+    return schedule->group_size >= NARROWEST_STRIP && shape->height >= share_of(kernel) &&
+           !is_trial_of_another && !kernel->long_sums &&
            (kernel->type == CLP_CELL_FLOAT || kernel->type == CLP_CELL_DOUBLE) &&
            shape->fold != CLP_FOLD_MOMENTS && kernel->family != CLP_FAMILY_SMOOTH &&
            kernel->family != CLP_FAMILY_RANK_SEARCH;
 }
 
-/* The options of separable.cl and rank.cl mean the same here, and the others are dropped. */
-static void write_defines(clp_kernel *kernel)
-{
-    const clp_footprint *footprint = kernel->shape->footprint;
-    const bool is_separable = kernel->family == CLP_FAMILY_SEPARABLE;
-    if (!is_separable && !kernel->network)
-        kernel->defines[0] = '\0';
-    const char *method = kernel->network ? "RANKS" : footprint ? "RUNS" : "AXES";
-    clp_text_append(kernel->defines, sizeof kernel->defines,
-                    " -DMETHOD=%s -DSTRIP=%d -DWEIGHTED=%d", method, (int)kernel->strip,
-                    is_separable || (footprint && footprint->weights));
-}
-
 void clp_prefer_stencil(clp_kernel *kernel, const clp_schedule *schedule, int64_t room)
 {
-    if (!may_serve(kernel, schedule))
-        return;
     clp_kernel stencil = *kernel;
-    stencil.name = "stencil";
-    stencil.source = clp_source_stencil_gpu;
-    stencil.blocking = schedule->stencil;
+    if (kernel->network)
+        stencil.blocking.rows = NETWORK_ROWS;
     stencil.scratch =
         (clp_scratch_need){.has_odd_pitches = true, .extra_parts = kernel->scratch.extra_parts};
-    if (!(kernel->shape->footprint ? fit_footprint : fit_axes)(&stencil, schedule, room))
+    if (!may_serve(&stencil, schedule) ||
+        !(kernel->shape->footprint ? fit_footprint : fit_axes)(&stencil, schedule, room))
         return;
-    write_defines(&stencil);
+    clp_text_append(stencil.defines, sizeof stencil.defines, " -DSTRIP=%d", (int)stencil.strip);
     *kernel = stencil;
 }

@@ -13,8 +13,7 @@ enum {
     WIDTH = 132, /* This is more than one strip of a GPU, and whole pixels of up to 4 channels. */
     HEIGHT = 9,
     PLANES = 2,
-    PLANE_CELLS = WIDTH * HEIGHT,
-    COUNT = PLANES * PLANE_CELLS,
+    COUNT = PLANES * HEIGHT * WIDTH,
     HOLE = 4 * WIDTH + 20,
     FOOTPRINT_ROWS = 3,
     MOST_TAPS = 255
@@ -51,11 +50,12 @@ static int64_t nearest(int64_t index, int64_t extent)
 static int list_terms(const clp_pass_shape *shape, const double *cells, int64_t index,
                       double terms[MOST_TAPS])
 {
-    const double *plane = cells + index / PLANE_CELLS * PLANE_CELLS;
+    const int64_t height = shape->height;
+    const double *plane = cells + index - index % (WIDTH * height);
     const int64_t channels = clp_tap_spacing(shape);
     int count = 0;
     for (int64_t row = 0; row < shape->y.size; row++) {
-        const int64_t y = nearest(index / WIDTH % HEIGHT + row - shape->y.before, HEIGHT);
+        const int64_t y = nearest(index / WIDTH % height + row - shape->y.before, height);
         for (int64_t column = 0; column < shape->x.size; column++) {
             const int64_t pixel = index % WIDTH / channels + column - shape->x.before;
             const int64_t x = nearest(pixel, WIDTH / channels) * channels + index % channels;
@@ -171,6 +171,13 @@ static clp_window window_of(int64_t size)
     return (clp_window){.size = size, .before = size / 2, .mode = CLPLACE_MODE_NEAREST};
 }
 
+/* A stencil's trial has windows of more taps than an item holds at once, and of fewer. */
+static bool is_stencil(const clp_trial *trial)
+{
+    return clp_trial_option(trial, "STRIP") > 0;
+}
+
+/* A stencil gets one tall plane, so that some of its rounds meet no border. */
 static clp_pass_shape shape_of(const clp_trial *trial, int64_t columns, int64_t rows)
 {
     const clp_fold kind = clp_trial_has_option(trial, "FOLD", "SUMS")      ? CLP_FOLD_SUM
@@ -180,8 +187,8 @@ static clp_pass_shape shape_of(const clp_trial *trial, int64_t columns, int64_t 
                             window_of(columns),
                             window_of(rows),
                             WIDTH,
-                            HEIGHT,
-                            PLANES,
+                            is_stencil(trial) ? PLANES * HEIGHT : HEIGHT,
+                            is_stencil(trial) ? 1 : PLANES,
                             .forces_long_sums = clp_trial_option(trial, "LONG_SUMS"),
                             .forces_spill = clp_trial_option(trial, "SPILLS"),
                             .forces_global_table = !clp_trial_option(trial, "CONSTANT_TABLE"),
@@ -203,6 +210,10 @@ static clplace_status try_each_fold(clp_trial *trial, clp_pass_shape shape)
 /* A row this long is folded in more than one level. */
 clplace_status clp_trial_box(clp_trial *trial)
 {
+    if (is_stencil(trial)) {
+        CLP_TRY(try_each_fold(trial, shape_of(trial, 5, 5)));
+        return try_each_fold(trial, shape_of(trial, 19, 9));
+    }
     /* Moments take levels only for a longer one. */
     if (clp_trial_has_option(trial, "FOLD", "MOMENTS"))
         CLP_TRY(try_each_fold(trial, shape_of(trial, MOST_TAPS / 3, 3)));
@@ -229,6 +240,8 @@ static clplace_status try_weights(clp_trial *trial, int64_t taps)
 
 clplace_status clp_trial_separable(clp_trial *trial)
 {
+    if (is_stencil(trial))
+        CLP_TRY(try_weights(trial, 9));
     return try_weights(trial, 5);
 }
 
@@ -249,14 +262,14 @@ clplace_status clp_trial_smooth(clp_trial *trial)
     return status;
 }
 
-/* Makes a box that lacks its first cell. */
-static clp_footprint footprint_of(int32_t columns, clp_chord chords[FOOTPRINT_ROWS])
+/* Makes a box that lacks its first `gap` cells. */
+static clp_footprint footprint_of(int32_t columns, int32_t gap, clp_chord chords[FOOTPRINT_ROWS])
 {
-    chords[0] = (clp_chord){.length = columns - 1, .start = 1};
+    chords[0] = (clp_chord){.length = columns - gap, .start = gap};
     for (int32_t row = 1; row < FOOTPRINT_ROWS; row++)
-        chords[row] = (clp_chord){.length = columns, .row = row, .first_cell = row * columns - 1};
+        chords[row] = (clp_chord){.length = columns, .row = row, .first_cell = row * columns - gap};
     return (clp_footprint){chords, .chord_count = FOOTPRINT_ROWS,
-                           .cell_count = FOOTPRINT_ROWS * columns - 1};
+                           .cell_count = FOOTPRINT_ROWS * columns - gap};
 }
 
 /* A footprint's kernel finds its planes along the outer axes. */
@@ -293,16 +306,13 @@ static clplace_status try_diamond(clp_trial *trial, int32_t columns, int32_t row
 /* A diamond has chords that grow, mirror images, and stacks of several heights. */
 clplace_status clp_trial_footprint(clp_trial *trial)
 {
-    return try_diamond(trial, 19, 5, 3);
+    return is_stencil(trial) ? try_diamond(trial, 9, 9, 1) : try_diamond(trial, 19, 5, 3);
 }
 
-/* The median of 8 or 23 cells takes one of the networks, and that of 32 is searched for. */
-clplace_status clp_trial_rank(clp_trial *trial)
+static clplace_status try_median(clp_trial *trial, int32_t columns, int32_t gap)
 {
-    const int network = clp_trial_option(trial, "NETWORK");
-    const int32_t columns = network ? network / FOOTPRINT_ROWS : 11;
     clp_chord chords[FOOTPRINT_ROWS];
-    const clp_footprint footprint = footprint_of(columns, chords);
+    const clp_footprint footprint = footprint_of(columns, gap, chords);
     int32_t ranks[MOST_TAPS];
     for (int32_t valid = 0; valid < MOST_TAPS; valid++)
         ranks[valid] = valid < footprint.cell_count ? -1 : valid / 2;
@@ -313,17 +323,11 @@ clplace_status clp_trial_rank(clp_trial *trial)
     return try_pass(trial, &shape);
 }
 
-/* Nine taps are more than an item holds at once, and five are fewer. */
-clplace_status clp_trial_stencil(clp_trial *trial)
+/* The median of 8 or 23 cells takes one of the networks, and that of 32 is searched for. */
+clplace_status clp_trial_rank(clp_trial *trial)
 {
-    if (clp_trial_has_option(trial, "METHOD", "RANKS"))
-        return clp_trial_rank(trial);
-    if (clp_trial_has_option(trial, "METHOD", "RUNS"))
-        return try_diamond(trial, 9, 9, 1);
-    if (clp_trial_option(trial, "WEIGHTED")) {
-        CLP_TRY(try_weights(trial, 5));
-        return try_weights(trial, 9);
-    }
-    CLP_TRY(try_each_fold(trial, shape_of(trial, 5, 5)));
-    return try_each_fold(trial, shape_of(trial, 19, 9));
+    const int network = clp_trial_option(trial, "NETWORK");
+    if (is_stencil(trial) && network == 9)
+        CLP_TRY(try_median(trial, 3, 0));
+    return try_median(trial, network ? network / FOOTPRINT_ROWS : 11, 1);
 }
