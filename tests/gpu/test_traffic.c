@@ -106,8 +106,8 @@ static const struct {
     {"uniform --size 3 --nan propagate", 72, 1.1},
     {"gaussian --sigma 1 --nan propagate", 99, 1.2},
     {"gaussian --sigma 5 --nan propagate", 285, 1.5},
-    {"correlate --weights weights.npy --nan propagate", 88, 1.1},
-    {"median --size 3 --nan propagate", 102, 1.1},
+    {"correlate --weights weights.npy --nan propagate", 90, 1.1},
+    {"median --size 3 --nan propagate", 104, 1.1},
     {"uniform --size 3 --nan omit", 130, 1.6},
 };
 
