@@ -55,6 +55,12 @@ enum {
     CLP_LARGEST_NETWORK = 25    /* No larger window gets a sorting network. */
 };
 
+/* This is the largest window of a stencil's trial. */
+enum {
+    CLP_STENCIL_TRIAL_COLUMNS = 19,
+    CLP_STENCIL_TRIAL_ROWS = 9
+};
+
 typedef struct clp_kernel clp_kernel;
 
 /* A kernel fitted to a pass. */

@@ -94,14 +94,18 @@ static void write_keys(const clp_kernel *kernel, const clp_layout *layout, void 
         clp_table_append(table, &length, shape->ranks[valid]);
 }
 
+/* The program's trial must fit too, and its window may be the larger one. */
 static int64_t scratch_bytes(const clp_kernel *kernel)
 {
     const clp_scratch_need *need = &kernel->scratch;
     const int64_t lines = need->lines * kernel->lines_at_once;
-    const int64_t line_pitch = (kernel->strip + kernel->shape->x.size) | 1;
+    const int64_t columns = clp_max(kernel->shape->x.size, CLP_STENCIL_TRIAL_COLUMNS);
+    const int64_t trial_rows =
+        clp_round_up(CLP_STENCIL_TRIAL_ROWS - 1 + kernel->lines_at_once, share_of(kernel));
+    const int64_t line_pitch = (kernel->strip + columns) | 1;
     const int64_t ring_pitch = kernel->strip + need->ring_margin + 1;
     return (1 + need->extra_parts) * kernel->type *
-           (lines * line_pitch + need->ring_rows * ring_pitch);
+           (lines * line_pitch + clp_max(need->ring_rows, trial_rows) * ring_pitch);
 }
 
 /* A narrower strip has more lines for the same items, and a smaller ring. */

@@ -212,7 +212,8 @@ clplace_status clp_trial_box(clp_trial *trial)
 {
     if (is_stencil(trial)) {
         CLP_TRY(try_each_fold(trial, shape_of(trial, 5, 5)));
-        return try_each_fold(trial, shape_of(trial, 19, 9));
+        return try_each_fold(trial,
+                             shape_of(trial, CLP_STENCIL_TRIAL_COLUMNS, CLP_STENCIL_TRIAL_ROWS));
     }
     /* Moments take levels only for a longer one. */
     if (clp_trial_has_option(trial, "FOLD", "MOMENTS"))
@@ -286,7 +287,7 @@ static void set_footprint(clp_pass_shape *shape, const clp_footprint *footprint)
 /* Each row of the diamond is `slope` cells shorter at either end than the one before. */
 static clplace_status try_diamond(clp_trial *trial, int32_t columns, int32_t rows, int32_t slope)
 {
-    clp_chord chords[HEIGHT];
+    clp_chord chords[CLP_STENCIL_TRIAL_ROWS];
     clp_footprint footprint = {chords, .chord_count = rows};
     for (int32_t row = 0; row < rows; row++) {
         const int32_t start = slope * abs(row - rows / 2);
@@ -306,7 +307,8 @@ static clplace_status try_diamond(clp_trial *trial, int32_t columns, int32_t row
 /* A diamond has chords that grow, mirror images, and stacks of several heights. */
 clplace_status clp_trial_footprint(clp_trial *trial)
 {
-    return is_stencil(trial) ? try_diamond(trial, 9, 9, 1) : try_diamond(trial, 19, 5, 3);
+    return is_stencil(trial) ? try_diamond(trial, 9, CLP_STENCIL_TRIAL_ROWS, 1)
+                             : try_diamond(trial, 19, 5, 3);
 }
 
 static clplace_status try_median(clp_trial *trial, int32_t columns, int32_t gap)
