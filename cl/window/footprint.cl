@@ -15,7 +15,7 @@
  *
  * Required options: WEIGHTED; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS, LINES, UNROLL,
  * SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: ACROSS and BLOCK_ROWS, which weights need; STRIP, with ROWS (stencil_gpu.clh);
+ * Optional: ACROSS and BLOCK_ROWS, which weights need; STRIP and ROWS, for stencil_gpu.clh;
  * GUARDS_LOOPS, and the options of a conversion (access.clh).
  */
 #ifndef WEIGHTED

@@ -171,7 +171,7 @@ static clp_window window_of(int64_t size)
     return (clp_window){.size = size, .before = size / 2, .mode = CLPLACE_MODE_NEAREST};
 }
 
-/* A stencil's trial has windows of more taps than an item holds at once, and of fewer. */
+/* A stencil's trial needs a window of more taps than an item holds at once. */
 static bool is_stencil(const clp_trial *trial)
 {
     return clp_trial_option(trial, "STRIP") > 0;
@@ -221,29 +221,23 @@ clplace_status clp_trial_box(clp_trial *trial)
     return try_each_fold(trial, shape_of(trial, 19, 3));
 }
 
-/* `taps` is 5 or 9. */
-static clplace_status try_weights(clp_trial *trial, int64_t taps)
+clplace_status clp_trial_separable(clp_trial *trial)
 {
+    const int64_t columns = is_stencil(trial) ? 11 : 5;
+    const int64_t rows = is_stencil(trial) ? CLP_STENCIL_TRIAL_ROWS : 5;
     const bool pivots_x = clp_trial_has_option(trial, "PIVOT", "X");
     const bool pivots_y = clp_trial_has_option(trial, "PIVOT", "Y");
     const bool has_zeros = clp_trial_option(trial, "HAS_ZEROS");
-    /* Weights with a pivot must sum to 0, and those of a pair must not. */
-    double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2, 4, -1, -5, 2};
+    /* The first 5, 9 or 11 sum to 0, as those with a pivot must, and those of a pair must not. */
+    double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2, 4, -1, -5, 2, 3, -3};
     for (size_t i = 0; clp_trial_option(trial, "PAIRED") && i < CLP_COUNT(weights); i++)
         weights[i] = fabs(weights[i]);
-    clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : taps, pivots_x ? 1 : taps);
+    clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : columns, pivots_x ? 1 : rows);
     shape.x.weights = pivots_y ? NULL : weights;
     shape.y.weights = pivots_x ? NULL : weights;
     shape.x.has_pivot = pivots_x;
     shape.y.has_pivot = pivots_y;
     return try_pass(trial, &shape);
-}
-
-clplace_status clp_trial_separable(clp_trial *trial)
-{
-    if (is_stencil(trial))
-        CLP_TRY(try_weights(trial, 9));
-    return try_weights(trial, 5);
 }
 
 /* This takes the shortest window that the kernel accepts, which is the top of a wide Gaussian. */
