@@ -114,6 +114,13 @@ kernel_includes = files(
   'window/smooth_gpu.clh',
   'window/smooth_march_cpu.clh',
   'window/smooth_tile_gpu.clh',
+  'window/stencil_axes_gpu.clh',
+  'window/stencil_block_gpu.clh',
+  'window/stencil_gpu.clh',
+  'window/stencil_ranks_gpu.clh',
+  'window/stencil_runs_gpu.clh',
+  'window/stencil_sizes.h',
+  'window/stencil_slide_gpu.clh',
 )
 
 embedded_sources = custom_target(

@@ -177,6 +177,7 @@ library_sources = files(
   'ops/window/smooth.c',
   'ops/window/smooth_tiles.c',
   'ops/window/stage.c',
+  'ops/window/stencil.c',
   'ops/window/step.c',
   'ops/window/trial.c',
   'ops/window/weights.c',

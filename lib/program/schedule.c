@@ -96,6 +96,7 @@ static clp_schedule gpu_schedule(const clp_device_limits *limits)
                    .launch_depth = 4096},
         .widest_strip = 128,
         .scratch_bytes = 16 << 10,
+        .local_bytes_per_item = 256,
         .groups_per_unit = 16,
         .elements_per_item = 8,
         .specialised_cells = INT64_MAX,

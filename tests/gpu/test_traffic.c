@@ -1,4 +1,5 @@
-/* What the GPU schedule's kernels ask of memory, as Oclgrind and warps.cpp count it. */
+/* What the GPU schedule's kernels ask of memory, and their instructions, as Oclgrind and warps.cpp
+ * count it. */
 #include "cli/arrays.h"
 
 #include <jansson.h>
@@ -97,6 +98,32 @@ START_TEST(a_small_separable_filter_moves_little_more_than_its_arrays)
 }
 END_TEST
 
+static const struct {
+    const char *step;
+    double instructions; /* for each cell */
+    double trips;        /* Global bytes are at most so many times the input's and the output's. */
+} lean_filters[] = {
+    {"uniform --size 3 --nan propagate", 72, 1.1},
+    {"gaussian --sigma 1 --nan propagate", 99, 1.2},
+    {"gaussian --sigma 5 --nan propagate", 285, 1.5},
+    {"correlate --weights weights.npy --nan propagate", 90, 1.1},
+    {"median --size 3 --nan propagate", 104, 1.1},
+    {"uniform --size 3 --nan omit", 130, 1.6},
+};
+
+/* For its one compute unit, the array is as large as 4096 x 4096 cells are for 128. */
+START_TEST(a_small_window_takes_few_instructions)
+{
+    const double bytes = write_input("in.npy", CLPLACE_FLOAT32, 2 * GROUP, 4 * GROUP);
+    write_input("weights.npy", CLPLACE_FLOAT32, 3, 3);
+    simulate(test_format("filter %s in.npy out.npy", lean_filters[_i].step));
+    ck_assert_double_le(count("instructions"),
+                        lean_filters[_i].instructions * bytes / sizeof(float));
+    ck_assert_double_le(count("loaded") + count("stored"), lean_filters[_i].trips * 2 * bytes);
+    expect_tidy_requests();
+}
+END_TEST
+
 START_TEST(vector_loads_are_counted_too)
 {
     setenv("CLPLACE_SCHEDULE", "cpu", 1);
@@ -115,6 +142,8 @@ static const struct {
 } other_filters[] = {
     {"minimum --disk 3", CLPLACE_INT16, 8, 2 * GROUP},
     {"median --size 3", CLPLACE_FLOAT32, 4, 2 * GROUP},
+    {"median --size 5", CLPLACE_FLOAT32, 8, 2 * GROUP},
+    {"minimum --size 101,9", CLPLACE_FLOAT32, 128, GROUP},
     {"std --size 3", CLPLACE_FLOAT32, 4, 2 * GROUP},
     {"gaussian --sigma 1", CLPLACE_FLOAT64, 8, 2 * GROUP},
     {"gaussian --sigma 0,33", CLPLACE_FLOAT32, WARP, 160},
@@ -183,21 +212,6 @@ static const struct {
     double most_traffic, most_instructions; /* of both passes */
 } long_gaussians[] = {{15, 2.3, 900}, {50, 2.5, 900}, {200, 3.8, 2000}};
 
-/* Sums the counts of Oclgrind's lines "N - instruction", after those of the known-answer run. */
-static double instructions_in(const char *printed)
-{
-    const char *const heading = "Instructions executed for kernel";
-    const char *line = strstr(printed, heading);
-    ck_assert_ptr_nonnull(line);
-    double sum = 0;
-    for (line = strstr(line + 1, heading); line; line = strchr(line + 1, '\n')) {
-        char *end = NULL;
-        const double number = strtod(line, &end);
-        sum += strncmp(end, " - ", 3) == 0 && line[1] == ' ' ? number : 0;
-    }
-    return sum;
-}
-
 START_TEST(a_long_gaussian_moves_less_than_four_times_its_arrays)
 {
     const int sigma = long_gaussians[_i].sigma;
@@ -211,14 +225,33 @@ START_TEST(a_long_gaussian_moves_less_than_four_times_its_arrays)
         const double bytes =
             write_input("in.npy", CLPLACE_FLOAT32, shapes[pass][0], shapes[pass][1]);
         const char *step = test_format("gaussian --sigma %d,%d", pass * sigma, !pass * sigma);
-        const char *printed = simulate(test_format(FILTER, step));
+        simulate(test_format(FILTER, step));
         ck_assert_double_eq(count("stored"), bytes);
         traffic += (count("loaded") + count("stored")) / (2 * bytes);
-        instructions += instructions_in(printed) / (bytes / sizeof(float));
+        instructions += count("instructions") / (bytes / sizeof(float));
     }
     ck_assert_double_le(traffic, long_gaussians[_i].most_traffic);
     ck_assert_double_le(instructions, long_gaussians[_i].most_instructions);
     ck_assert_double_ge(instructions, 2 * 64);
+}
+END_TEST
+
+/* One item of each warp runs a load, an addition and a store, which have 3 more elements as int4.
+ */
+START_TEST(the_plugin_counts_idle_items_and_each_element)
+{
+    double counted[2];
+    for (int i = 0; i < 2; i++) {
+        write_text("add.cl", test_format("kernel void add(global %s *cells) {\n"
+                                         "    if (get_local_id(0) %% 32 == 0)\n"
+                                         "        cells[get_local_id(0)] += 1;\n"
+                                         "}\n",
+                                         i ? "int4" : "int"));
+        write_text("add.sim", "add.cl\nadd\n64 1 1\n64 1 1\n<size=1024 int fill=1>\n");
+        ck_assert_int_eq(TEST_RUN("oclgrind-kernel", "add.sim").status, 0);
+        counted[i] = sum_from(i, "instructions");
+    }
+    ck_assert_double_eq(counted[1] - counted[0], 3 * 3 * 2 * WARP);
 }
 END_TEST
 
@@ -238,6 +271,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, the_plugin_counts_a_known_pattern);
+    tcase_add_test(tests, the_plugin_counts_idle_items_and_each_element);
+    add_table_test(tests, a_small_window_takes_few_instructions, lean_filters);
     tcase_add_test(tests, vector_loads_are_counted_too);
     add_table_test(tests, a_small_separable_filter_moves_little_more_than_its_arrays,
                    small_filters);

@@ -37,6 +37,9 @@ typedef struct clp_pass_shape {
     const int32_t *ranks;
     /* A trial sets these to reach, with a small window, the programs that large ones get. */
     bool forces_long_sums, forces_spill, forces_global_table;
+    /* A trial gets a stencil only if it names the program's strip. */
+    bool is_trial;
+    int64_t forced_strip;
     /* If it is above 1, so many channels lie interleaved along x. `width` counts them all. */
     int64_t channels;
 } clp_pass_shape;
@@ -52,6 +55,12 @@ enum {
     CLP_LARGEST_NETWORK = 25    /* No larger window gets a sorting network. */
 };
 
+/* This is the largest window of a stencil's trial. */
+enum {
+    CLP_STENCIL_TRIAL_COLUMNS = 19,
+    CLP_STENCIL_TRIAL_ROWS = 9
+};
+
 typedef struct clp_kernel clp_kernel;
 
 /* A kernel fitted to a pass. */
@@ -61,7 +70,7 @@ struct clp_kernel {
 
     const char *name;
     const char *source;
-    char defines[48]; /* These are the kernel's own build options. */
+    char defines[80]; /* These are the kernel's own build options. */
     clp_blocking blocking;
     bool long_sums;
     int64_t strip_multiple; /* If it is not 0, a strip is a multiple of so many cells. */
@@ -72,6 +81,10 @@ struct clp_kernel {
     int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
     int64_t skip;                  /* cl/window/smooth_tile_gpu.clh explains this. */
     int block_rows;                /* cl/window/footprint_weights.clh explains this. */
+    int network;                   /* cl/window/rank.cl explains this. */
+    /* A stencil's program is built for this strip and so many lines. Otherwise both are 0. */
+    int64_t strip;
+    int lines_at_once;
     int64_t table_bytes;
     int64_t weights_offset; /* in cells */
     void (*write_table)(const clp_kernel *kernel, const clp_layout *layout, void *table);
@@ -84,6 +97,12 @@ void clp_fit_separable(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_chords(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_blocks(clp_kernel *kernel, const clp_schedule *schedule);
 void clp_fit_rank(clp_kernel *kernel, const clp_schedule *schedule);
+
+/*
+ * Gives a complete kernel the body of cl/window/stencil_gpu.clh, if that serves the pass with at
+ * most `room` bytes of scratch. Its family and its cost stay.
+ */
+void clp_prefer_stencil(clp_kernel *kernel, const clp_schedule *schedule, int64_t room);
 
 /*
  * Completes the kernel only if the pass is a long Gaussian along one axis, or on a GPU has any long
@@ -109,6 +128,8 @@ static inline bool clp_is_long_sum(const clp_kernel *kernel, int64_t terms)
 /* The rows that a group loads together: see cl/window/march.clh. */
 static inline int clp_lines_at_once(const clp_kernel *kernel, const clp_schedule *schedule)
 {
+    if (kernel->lines_at_once)
+        return kernel->lines_at_once;
     const bool has_cell_per_item = schedule->group_size > 1 && !kernel->blocking.vector_bytes;
     return has_cell_per_item || kernel->shape->footprint ? kernel->blocking.rows : 1;
 }

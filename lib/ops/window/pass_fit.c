@@ -11,6 +11,8 @@ enum {
 /* A pair of sums takes two registers, so fewer fit: six with AVX-512's 32, or else half as many. */
 static clp_schedule schedule_for_pairs(clp_schedule schedule)
 {
+    if (!clp_schedule_is_for_cpu(&schedule))
+        return schedule;
     clp_blocking *sliding[] = {&schedule.separable, &schedule.long_separable};
     for (size_t i = 0; i < CLP_COUNT(sliding); i++) {
         const int quarters = sliding[i]->vector_bytes == 64 && sliding[i]->unroll == 8 ? 3 : 2;
@@ -59,6 +61,7 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
     clp_fitted_pass p = {
         (is_paired ? fit_paired_kernel : fit_kernel)(&engine->schedule, shape, type),
         .is_paired = is_paired};
+    clp_prefer_stencil(&p.kernel, &engine->schedule, clp_layout_room(engine));
     const clp_blocking *blocking = &p.kernel.blocking;
     p.vector = type == CLP_CELL_INTEGER ? 1 : (int)clp_max(blocking->vector_bytes / type, 1);
     const int64_t at_once = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size;
@@ -72,7 +75,9 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
         .cell_bytes = type,
         .vector = p.vector,
         .lines_at_once = clp_lines_at_once(&p.kernel, &engine->schedule),
-        .strip_step = clp_max(at_once / multiple, 1) * multiple,
+        .strip_step = p.kernel.strip ? p.kernel.strip : clp_max(at_once / multiple, 1) * multiple,
+        .band_step = p.kernel.lines_at_once,
+        .packs_rows = !clp_schedule_is_for_cpu(&engine->schedule),
         .scratch = p.kernel.scratch,
         .cost = p.kernel.cost,
         .forces_spill = shape->forces_spill,
@@ -85,9 +90,11 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
 static bool fits(const clp_planes *planes, const clp_fitted_pass *p)
 {
     const clp_schedule *schedule = &planes->batch->engine->schedule;
+    const int64_t bytes = p->layout.scratch_cells * planes->type;
     const bool streams = clp_schedule_is_for_cpu(schedule) && p->kernel.scratch.ring_may_stream &&
-                         p->layout.scratch_cells * planes->type <= STREAMED_RING_BYTES;
-    return (!p->layout.spills || streams) && !p->layout.exceeds_loop_limit;
+                         bytes <= STREAMED_RING_BYTES;
+    const bool has_room = !p->layout.spills && bytes <= clp_layout_room(planes->batch->engine);
+    return (has_room || streams) && !p->layout.exceeds_loop_limit;
 }
 
 bool clp_pass_fits(const clp_planes *planes, const clp_pass_shape *shape)
@@ -103,8 +110,10 @@ bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape)
 
 bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape)
 {
-    if (shape->footprint || !clp_planes_may_specialise(planes))
+    const bool is_for_cpu = clp_schedule_is_for_cpu(&planes->batch->engine->schedule);
+    if (is_for_cpu && (shape->footprint || !clp_planes_may_specialise(planes)))
         return false;
     const clp_fitted_pass p = clp_pass_fit(planes, shape, planes->type, true);
-    return p.kernel.family != CLP_FAMILY_SMOOTH && fits(planes, &p);
+    const bool has_pairs = is_for_cpu ? p.kernel.family != CLP_FAMILY_SMOOTH : p.kernel.strip > 0;
+    return has_pairs && fits(planes, &p);
 }

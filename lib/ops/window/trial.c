@@ -13,8 +13,7 @@ enum {
     WIDTH = 132, /* This is more than one strip of a GPU, and whole pixels of up to 4 channels. */
     HEIGHT = 9,
     PLANES = 2,
-    PLANE_CELLS = WIDTH * HEIGHT,
-    COUNT = PLANES * PLANE_CELLS,
+    COUNT = PLANES * HEIGHT * WIDTH,
     HOLE = 4 * WIDTH + 20,
     FOOTPRINT_ROWS = 3,
     MOST_TAPS = 255
@@ -51,11 +50,12 @@ static int64_t nearest(int64_t index, int64_t extent)
 static int list_terms(const clp_pass_shape *shape, const double *cells, int64_t index,
                       double terms[MOST_TAPS])
 {
-    const double *plane = cells + index / PLANE_CELLS * PLANE_CELLS;
+    const int64_t height = shape->height;
+    const double *plane = cells + index - index % (WIDTH * height);
     const int64_t channels = clp_tap_spacing(shape);
     int count = 0;
     for (int64_t row = 0; row < shape->y.size; row++) {
-        const int64_t y = nearest(index / WIDTH % HEIGHT + row - shape->y.before, HEIGHT);
+        const int64_t y = nearest(index / WIDTH % height + row - shape->y.before, height);
         for (int64_t column = 0; column < shape->x.size; column++) {
             const int64_t pixel = index % WIDTH / channels + column - shape->x.before;
             const int64_t x = nearest(pixel, WIDTH / channels) * channels + index % channels;
@@ -90,6 +90,28 @@ static double fold(const clp_pass_shape *shape, double *terms, int count)
     return terms[shape->fold == CLP_FOLD_RANK      ? shape->ranks[count]
                  : shape->fold == CLP_FOLD_MINIMUM ? 0
                                                    : count - 1];
+}
+
+static double fold_window(const clp_pass_shape *shape, const double *cells, int64_t index)
+{
+    double terms[MOST_TAPS];
+    const int count = list_terms(shape, cells, index, terms);
+    return fold(shape, terms, count);
+}
+
+/* A pair of sums leaves the hole out, and gives their quotient. */
+static void find_wanted(const clp_pass_shape *shape, const double *cells, bool is_paired,
+                        double *wanted)
+{
+    double valid[COUNT];
+    double validity[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        valid[i] = i == HOLE ? 0 : cells[i];
+        validity[i] = i != HOLE;
+    }
+    for (int i = 0; i < COUNT; i++)
+        wanted[i] = is_paired ? fold_window(shape, valid, i) / fold_window(shape, validity, i)
+                              : fold_window(shape, cells, i);
 }
 
 /*
@@ -128,20 +150,19 @@ static clplace_status try_pass(clp_trial *trial, const clp_pass_shape *shape)
     CLP_TRY(clp_trial_input(trial, &source, cells));
     CLP_TRY(clp_trial_output(trial, &target));
     const bool rounds = shape->fold == CLP_FOLD_SUM || shape->fold == CLP_FOLD_MOMENTS;
+    const bool is_paired = clp_trial_option(trial, "PAIRED");
     const clp_pass_data data = {source.memory,
                                 target.memory,
                                 source.memory,
                                 source.memory,
-                                .take = shape->ranks ? CLP_TAKE_VALID : CLP_TAKE_ALL,
+                                .take = is_paired      ? CLP_TAKE_PAIR
+                                        : shape->ranks ? CLP_TAKE_VALID
+                                                       : CLP_TAKE_ALL,
                                 .scale = rounds ? SCALE : 1,
-                                .divisor = shape->fold == CLP_FOLD_SUM ? SCALE : 1};
+                                .divisor = shape->fold == CLP_FOLD_SUM && !is_paired ? SCALE : 1};
     CLP_TRY(enqueue(trial, shape, &data));
     double wanted[COUNT];
-    for (int i = 0; i < COUNT; i++) {
-        double terms[MOST_TAPS];
-        const int count = list_terms(shape, cells, i, terms);
-        wanted[i] = fold(shape, terms, count);
-    }
+    find_wanted(shape, cells, is_paired, wanted);
     return clp_trial_expect(trial, &target, wanted, rounds ? 0.01 : 0);
 }
 
@@ -150,6 +171,13 @@ static clp_window window_of(int64_t size)
     return (clp_window){.size = size, .before = size / 2, .mode = CLPLACE_MODE_NEAREST};
 }
 
+/* A stencil's trial needs a window of more taps than an item holds at once. */
+static bool is_stencil(const clp_trial *trial)
+{
+    return clp_trial_option(trial, "STRIP") > 0;
+}
+
+/* A stencil gets one tall plane, so that some of its rounds meet no border. */
 static clp_pass_shape shape_of(const clp_trial *trial, int64_t columns, int64_t rows)
 {
     const clp_fold kind = clp_trial_has_option(trial, "FOLD", "SUMS")      ? CLP_FOLD_SUM
@@ -159,11 +187,13 @@ static clp_pass_shape shape_of(const clp_trial *trial, int64_t columns, int64_t 
                             window_of(columns),
                             window_of(rows),
                             WIDTH,
-                            HEIGHT,
-                            PLANES,
+                            is_stencil(trial) ? PLANES * HEIGHT : HEIGHT,
+                            is_stencil(trial) ? 1 : PLANES,
                             .forces_long_sums = clp_trial_option(trial, "LONG_SUMS"),
                             .forces_spill = clp_trial_option(trial, "SPILLS"),
                             .forces_global_table = !clp_trial_option(trial, "CONSTANT_TABLE"),
+                            .is_trial = true,
+                            .forced_strip = clp_trial_option(trial, "STRIP"),
                             .channels = clp_trial_option(trial, "CHANNELS")};
 }
 
@@ -180,6 +210,11 @@ static clplace_status try_each_fold(clp_trial *trial, clp_pass_shape shape)
 /* A row this long is folded in more than one level. */
 clplace_status clp_trial_box(clp_trial *trial)
 {
+    if (is_stencil(trial)) {
+        CLP_TRY(try_each_fold(trial, shape_of(trial, 5, 5)));
+        return try_each_fold(trial,
+                             shape_of(trial, CLP_STENCIL_TRIAL_COLUMNS, CLP_STENCIL_TRIAL_ROWS));
+    }
     /* Moments take levels only for a longer one. */
     if (clp_trial_has_option(trial, "FOLD", "MOMENTS"))
         CLP_TRY(try_each_fold(trial, shape_of(trial, MOST_TAPS / 3, 3)));
@@ -188,12 +223,16 @@ clplace_status clp_trial_box(clp_trial *trial)
 
 clplace_status clp_trial_separable(clp_trial *trial)
 {
+    const int64_t columns = is_stencil(trial) ? 11 : 5;
+    const int64_t rows = is_stencil(trial) ? CLP_STENCIL_TRIAL_ROWS : 5;
     const bool pivots_x = clp_trial_has_option(trial, "PIVOT", "X");
     const bool pivots_y = clp_trial_has_option(trial, "PIVOT", "Y");
     const bool has_zeros = clp_trial_option(trial, "HAS_ZEROS");
-    /* Weights with a pivot must sum to 0. */
-    double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2};
-    clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : 5, pivots_x ? 1 : 5);
+    /* The first 5, 9 or 11 sum to 0, as those with a pivot must, and those of a pair must not. */
+    double weights[] = {1, has_zeros ? 0 : 2, 3, has_zeros ? -6 : -8, 2, 4, -1, -5, 2, 3, -3};
+    for (size_t i = 0; clp_trial_option(trial, "PAIRED") && i < CLP_COUNT(weights); i++)
+        weights[i] = fabs(weights[i]);
+    clp_pass_shape shape = shape_of(trial, pivots_y ? 1 : columns, pivots_x ? 1 : rows);
     shape.x.weights = pivots_y ? NULL : weights;
     shape.y.weights = pivots_x ? NULL : weights;
     shape.x.has_pivot = pivots_x;
@@ -226,14 +265,14 @@ clplace_status clp_trial_smooth(clp_trial *trial)
     return status;
 }
 
-/* Makes a box that lacks its first cell. */
-static clp_footprint footprint_of(int32_t columns, clp_chord chords[FOOTPRINT_ROWS])
+/* Makes a box that lacks its first `gap` cells. */
+static clp_footprint footprint_of(int32_t columns, int32_t gap, clp_chord chords[FOOTPRINT_ROWS])
 {
-    chords[0] = (clp_chord){.length = columns - 1, .start = 1};
+    chords[0] = (clp_chord){.length = columns - gap, .start = gap};
     for (int32_t row = 1; row < FOOTPRINT_ROWS; row++)
-        chords[row] = (clp_chord){.length = columns, .row = row, .first_cell = row * columns - 1};
+        chords[row] = (clp_chord){.length = columns, .row = row, .first_cell = row * columns - gap};
     return (clp_footprint){chords, .chord_count = FOOTPRINT_ROWS,
-                           .cell_count = FOOTPRINT_ROWS * columns - 1};
+                           .cell_count = FOOTPRINT_ROWS * columns - gap};
 }
 
 /* A footprint's kernel finds its planes along the outer axes. */
@@ -247,37 +286,37 @@ static void set_footprint(clp_pass_shape *shape, const clp_footprint *footprint)
     shape->outer_extents = &planes;
 }
 
-/* A diamond has chords that grow, mirror images, and stacks of several heights. */
-clplace_status clp_trial_footprint(clp_trial *trial)
+/* Each row of the diamond is `slope` cells shorter at either end than the one before. */
+static clplace_status try_diamond(clp_trial *trial, int32_t columns, int32_t rows, int32_t slope)
 {
-    enum {
-        COLUMNS = 19,
-        ROWS = 5
-    };
-    clp_chord chords[ROWS];
-    clp_footprint footprint = {chords, .chord_count = ROWS};
-    for (int32_t row = 0; row < ROWS; row++) {
-        const int32_t start = 3 * abs(row - ROWS / 2);
+    clp_chord chords[CLP_STENCIL_TRIAL_ROWS];
+    clp_footprint footprint = {chords, .chord_count = rows};
+    for (int32_t row = 0; row < rows; row++) {
+        const int32_t start = slope * abs(row - rows / 2);
         chords[row] =
-            (clp_chord){0, COLUMNS - 2 * start, start, row, (int32_t)footprint.cell_count};
+            (clp_chord){0, columns - 2 * start, start, row, (int32_t)footprint.cell_count};
         footprint.cell_count += chords[row].length;
     }
-    double weights[ROWS * COLUMNS];
-    for (int i = 0; i < ROWS * COLUMNS; i++)
+    double weights[MOST_TAPS];
+    for (int i = 0; i < MOST_TAPS; i++)
         weights[i] = 1 + i % 4;
     footprint.weights = clp_trial_option(trial, "WEIGHTED") ? weights : NULL;
-    clp_pass_shape shape = shape_of(trial, COLUMNS, ROWS);
+    clp_pass_shape shape = shape_of(trial, columns, rows);
     set_footprint(&shape, &footprint);
     return try_each_fold(trial, shape);
 }
 
-/* The median of 8 or 23 cells takes one of the networks, and that of 32 is searched for. */
-clplace_status clp_trial_rank(clp_trial *trial)
+/* A diamond has chords that grow, mirror images, and stacks of several heights. */
+clplace_status clp_trial_footprint(clp_trial *trial)
 {
-    const int network = clp_trial_option(trial, "NETWORK");
-    const int32_t columns = network ? network / FOOTPRINT_ROWS : 11;
+    return is_stencil(trial) ? try_diamond(trial, 9, CLP_STENCIL_TRIAL_ROWS, 1)
+                             : try_diamond(trial, 19, 5, 3);
+}
+
+static clplace_status try_median(clp_trial *trial, int32_t columns, int32_t gap)
+{
     clp_chord chords[FOOTPRINT_ROWS];
-    const clp_footprint footprint = footprint_of(columns, chords);
+    const clp_footprint footprint = footprint_of(columns, gap, chords);
     int32_t ranks[MOST_TAPS];
     for (int32_t valid = 0; valid < MOST_TAPS; valid++)
         ranks[valid] = valid < footprint.cell_count ? -1 : valid / 2;
@@ -286,4 +325,13 @@ clplace_status clp_trial_rank(clp_trial *trial)
     set_footprint(&shape, &footprint);
     shape.ranks = ranks;
     return try_pass(trial, &shape);
+}
+
+/* The median of 8 or 23 cells takes one of the networks, and that of 32 is searched for. */
+clplace_status clp_trial_rank(clp_trial *trial)
+{
+    const int network = clp_trial_option(trial, "NETWORK");
+    if (is_stencil(trial) && network == 9)
+        CLP_TRY(try_median(trial, 3, 0));
+    return try_median(trial, network ? network / FOOTPRINT_ROWS : 11, 1);
 }
