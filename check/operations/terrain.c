@@ -210,7 +210,7 @@ bool check_terrain_trial(const check_operation *operation, uint64_t seed, clplac
                              {"x"},
                              {check_wrap(heights, surface.type, 2, surface.shape)},
                              surface.settings,
-                             check_wrap(results, CLPLACE_FLOAT32, 2, surface.shape)};
+                             .output = check_wrap(results, CLPLACE_FLOAT32, 2, surface.shape)};
     if (!check_run(&call, runtime, outcome))
         return false;
     ref_verdict verdict;

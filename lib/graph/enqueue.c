@@ -2,6 +2,7 @@
 #include "graph/run.h"
 
 #include "base/type.h"
+#include "compute/walk.h"
 #include "graph/regions.h"
 #include "graph/sweep_files.h"
 

@@ -15,7 +15,6 @@ from ._handle import TYPE_CODES, Handle, int64s, is_half, readable, stored_type,
 from ._indexing import Selection, axes_of, parts_of, select
 from ._interrupt import interruptible
 from ._native import from_c_text, lib, to_c_text
-from ._numpy import normalize_axis_tuple
 from ._runtime import Runtime, Selector
 
 _BYTE = np.dtype(np.uint8)

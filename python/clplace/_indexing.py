@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
-Axes = SupportsIndex | Iterable[SupportsIndex] | None
+from ._numpy import normalize_axis_index
 
-_AxisError = getattr(np, "exceptions", np).AxisError  # NumPy 1.25 moved it.
+Axes = SupportsIndex | Iterable[SupportsIndex] | None
 
 
 class Selection(NamedTuple):
@@ -19,10 +19,7 @@ class Selection(NamedTuple):
 
 
 def axis_of(axis: SupportsIndex, ndim: int) -> int:
-    number = operator.index(axis)
-    if not -ndim <= number < ndim:
-        raise _AxisError(number, ndim)
-    return number % ndim
+    return int(normalize_axis_index(operator.index(axis), ndim))
 
 
 def axes_of(axes: Any, ndim: int) -> tuple[int, ...]:

@@ -8,4 +8,3 @@ _IS_OLD = np.__version__.startswith("1.")
 _home = import_module("numpy.core.numeric" if _IS_OLD else "numpy.lib.array_utils")
 
 normalize_axis_index = _home.normalize_axis_index
-normalize_axis_tuple = _home.normalize_axis_tuple

@@ -26,8 +26,8 @@ test(
 )
 
 test(
-  'launches',
-  executable('test_launches', 'test_launches.c', dependencies: support_dep),
+  'layout',
+  executable('test_layout', 'test_layout.c', dependencies: support_dep),
   suite: 'ops',
   env: test_env,
   kwargs: test_options,
