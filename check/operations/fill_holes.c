@@ -1,4 +1,5 @@
-/* Filling holes as docs/filters.md defines it, by looking at every cell within the distance. */
+/* Filling holes as docs/internals/filters.md defines it, by looking at every cell within the
+ * distance. */
 #include "check/operations/operation.h"
 
 #include "check/reference/element.h"

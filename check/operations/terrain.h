@@ -1,4 +1,5 @@
-/* What the references of the terrain operations share. docs/terrain.md has the definitions. */
+/* What the references of the terrain operations share. docs/internals/terrain.md has the
+ * definitions. */
 #ifndef CHECK_OPERATIONS_TERRAIN_H
 #define CHECK_OPERATIONS_TERRAIN_H
 

@@ -1,4 +1,5 @@
-/* The ground continued into its holes, as docs/filters.md defines it for weights that cancel. */
+/* The ground continued into its holes, as docs/internals/filters.md defines it for weights that
+ * cancel. */
 #ifndef CHECK_REFERENCE_EXTRAPOLATE_H
 #define CHECK_REFERENCE_EXTRAPOLATE_H
 

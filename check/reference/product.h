@@ -1,4 +1,4 @@
-/* Judges a matrix product by the bound in docs/matmul.md. */
+/* Judges a matrix product by the bound in docs/internals/matmul.md. */
 #ifndef CHECK_REFERENCE_PRODUCT_H
 #define CHECK_REFERENCE_PRODUCT_H
 

@@ -1,7 +1,7 @@
 /*
- * The filters as docs/filters.md defines them, computed plainly on the host in long double, which
- * holds every 64-bit integer. It shares no arithmetic with the library, and is only for checking.
- * Requests must be valid ones.
+ * The filters as docs/internals/filters.md defines them, computed plainly on the host in long
+ * double, which holds every 64-bit integer. It shares no arithmetic with the library, and is only
+ * for checking. Requests must be valid ones.
  */
 #ifndef CHECK_REFERENCE_REFERENCE_H
 #define CHECK_REFERENCE_REFERENCE_H

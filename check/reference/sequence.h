@@ -1,4 +1,4 @@
-/* The random numbers that docs/library.md defines. */
+/* The random numbers that docs/internals/arrays.md defines. */
 #ifndef CHECK_REFERENCE_SEQUENCE_H
 #define CHECK_REFERENCE_SEQUENCE_H
 

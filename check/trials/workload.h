@@ -33,7 +33,7 @@ workload_fn workload_halves;
 /* Copies a transposed view of a device array. */
 workload_fn workload_view;
 
-/* Uniform numbers must have the very bits that docs/library.md defines. */
+/* Uniform numbers must have the very bits that docs/internals/arrays.md defines. */
 workload_fn workload_random;
 
 /* Successive seeds cycle through the reductions and the types. */

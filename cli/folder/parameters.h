@@ -1,4 +1,5 @@
-/* All of a request that decides an output's contents, as docs/cli.md says it is recorded. */
+/* All of a request that decides an output's contents, as docs/internals/folders.md says it is
+ * recorded. */
 #ifndef CLI_FOLDER_PARAMETERS_H
 #define CLI_FOLDER_PARAMETERS_H
 

@@ -1,4 +1,5 @@
-/* The size of a raster's cells on the ground, and the unit of its heights. See docs/terrain.md. */
+/* The size of a raster's cells on the ground, and the unit of its heights. See
+ * docs/internals/terrain.md. */
 #ifndef CLI_RASTER_GEOMETRY_H
 #define CLI_RASTER_GEOMETRY_H
 

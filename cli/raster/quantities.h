@@ -1,6 +1,6 @@
 /*
  * Makes sure that cells from different files mean the same before they meet in a window.
- * docs/streaming.md gives the rules.
+ * docs/internals/folders.md gives the rules.
  */
 #ifndef CLI_RASTER_QUANTITIES_H
 #define CLI_RASTER_QUANTITIES_H

@@ -1,6 +1,6 @@
 /*
  * A bundle is a set of named arrays that move as one, such as a model's weights or a batch.
- * docs/bundles.md has an example, and the rules for adapters.
+ * docs/internals/bundles.md has an example, and the rules for adapters.
  *
  * A bundle never writes to the arrays that it was given: moving or changing an entry gives it new
  * ones. After any failure the bundle is as it was. Any number of threads may pass it as const at

@@ -1,7 +1,7 @@
 /*
- * The devices of this machine, their health, and warming them up. docs/devices.md defines the
- * selectors. Unless its comment says otherwise, a call here is a first use of OpenCL, after which
- * the process cannot fork. Threads may share `runtime`.
+ * The devices of this machine, their health, and warming them up. docs/devices.md defines
+ * the selectors. Unless its comment says otherwise, a call here is a first use of OpenCL, after
+ * which the process cannot fork. Threads may share `runtime`.
  */
 #ifndef CLPLACE_DEVICE_H
 #define CLPLACE_DEVICE_H

@@ -122,7 +122,8 @@ CLPLACE_API clplace_status clplace_binary(clplace_runtime *runtime, clplace_bina
  * Fills a float32 or float64 array with numbers from `low` up to but not including `high`, after
  * both are rounded to its type. The generator is Philox4x32-10, with `seed` as its key. Each
  * `stream` is an independent sequence, whose number i goes to element i in C order. The bits are
- * the same on every device, at any strides, and in every release; docs/library.md defines them.
+ * the same on every device, at any strides, and in every release; docs/internals/arrays.md defines
+ * them.
  */
 CLPLACE_API clplace_status clplace_random_uniform(clplace_runtime *runtime, uint64_t seed,
                                                   uint64_t stream, double low, double high,

@@ -1,4 +1,4 @@
-/* The filters of scipy.ndimage. docs/filters.md defines what each returns. */
+/* The filters of scipy.ndimage. docs/internals/filters.md defines what each returns. */
 #ifndef CLPLACE_FILTER_H
 #define CLPLACE_FILTER_H
 

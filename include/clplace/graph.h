@@ -1,7 +1,7 @@
 /*
  * A graph computes several outputs from several inputs in one pass, tile by tile. It is described
- * once, made into a job for arrays of given shapes, and run any number of times. docs/graph.md has
- * an example.
+ * once, made into a job for arrays of given shapes, and run any number of times.
+ * docs/library.md has an example.
  *
  * One thread at a time may add to a graph. A call that fails leaves it usable.
  */

@@ -1,4 +1,5 @@
-/* Where a call would run and how long it would take. docs/placement.md explains the choice. */
+/* Where a call would run and how long it would take. docs/internals/placement.md explains the
+ * choice. */
 #ifndef CLPLACE_PLAN_H
 #define CLPLACE_PLAN_H
 

@@ -15,7 +15,7 @@ CLPLACE_BEGIN_DECLS
  */
 typedef int (*clplace_progress_fn)(void *user, double fraction);
 
-/* How a filter or a matmul is divided among devices. docs/placement.md has the details. */
+/* How a filter or a matmul is divided among devices: see docs/internals/placement.md. */
 typedef enum clplace_split {
     CLPLACE_SPLIT_AUTO = 0,     /* the library's choice */
     CLPLACE_SPLIT_NONE = 1,     /* one device */

@@ -1,6 +1,7 @@
 /*
  * Arrays whose elements come from and go to the caller's functions, a box at a time, so that they
- * may be larger than memory. Any call that computes takes them. docs/streaming.md has the details.
+ * may be larger than memory. Any call that computes takes them. docs/internals/streaming.md has the
+ * details.
  *
  * Callbacks run only during such a call, on the calling thread or on a thread that the call starts.
  * The call's reads come one after another, and so do its writes, but a read and a write may run at

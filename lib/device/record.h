@@ -1,4 +1,4 @@
-/* One stored fact about a device, as a small JSON file. docs/devices.md gives the format. */
+/* One stored fact about a device, as a small JSON file: see docs/internals/caches.md. */
 #ifndef CLP_DEVICE_RECORD_H
 #define CLP_DEVICE_RECORD_H
 

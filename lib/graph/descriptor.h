@@ -1,6 +1,6 @@
 /*
  * All that the library and the program know of an operation. Its options, help, checks, tiling and
- * measurements follow from this. docs/architecture.md shows how to add one.
+ * measurements follow from this. CONTRIBUTING.md shows how to add one.
  */
 #ifndef CLP_GRAPH_DESCRIPTOR_H
 #define CLP_GRAPH_DESCRIPTOR_H

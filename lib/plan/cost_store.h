@@ -1,4 +1,4 @@
-/* The "costs" part of a device's profile. docs/placement.md gives the format. */
+/* The "costs" part of a device's profile. docs/internals/placement.md gives the format. */
 #ifndef CLP_PLAN_COST_STORE_H
 #define CLP_PLAN_COST_STORE_H
 

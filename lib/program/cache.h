@@ -1,7 +1,7 @@
 /*
  * Blobs on disk by key, shared by processes. A damaged entry is a miss, because drivers crash on
- * damaged binaries. With a NULL `cache_dir` the cache is always empty. docs/devices.md gives the
- * format.
+ * damaged binaries. With a NULL `cache_dir` the cache is always empty. docs/internals/caches.md
+ * gives the format.
  */
 #ifndef CLP_PROGRAM_CACHE_H
 #define CLP_PROGRAM_CACHE_H

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Makes a folder that checks, times and tunes clplace on a GPU machine where nothing is installed.
-docs/gpu-kit.md describes it."""
+docs/internals/gpu-kit.md describes it."""
 
 import argparse
 import json
@@ -28,7 +28,7 @@ def copy_sources(kit: Path) -> None:
     shutil.copytree(ROOT / "python/clplace", kit / "python/clplace", ignore=ignored)
     shutil.copytree(HERE / "script", kit / "script")
     shutil.copy(HERE / "run.sh", kit)
-    shutil.copy(ROOT / "docs/gpu-kit.md", kit / "README.md")
+    shutil.copy(ROOT / "docs/internals/gpu-kit.md", kit / "README.md")
     for name in BENCHMARK:
         shutil.copy(ROOT / f"tests/bench/{name}.py", kit / "python")
 

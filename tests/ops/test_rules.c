@@ -1,4 +1,5 @@
-/* Rules of docs/filters.md that the error bound leaves open, or that random trials seldom meet. */
+/* Rules of docs/internals/filters.md that the error bound leaves open, or that random trials seldom
+ * meet. */
 #include "check/reference/element.h"
 #include "support/filtering.h"
 

@@ -135,7 +135,7 @@ START_TEST(every_order_of_derivative)
 }
 END_TEST
 
-/* The figures of docs/filters.md. */
+/* The figures of docs/internals/filters.md. */
 START_TEST(a_second_derivative_leaks_altitude_unless_truncated_later)
 {
     runtime = test_runtime(test_schedule(_i), NULL);

@@ -39,7 +39,7 @@ BINARY = (
 OPERATORS = ("+", "-", "*", "/", "//", "%", "<<", ">>", "&", "|", "^")
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
-# These are the units in the last place that docs/expressions.md allows.
+# These are the units in the last place that docs/internals/expressions.md allows.
 ULPS = {**dict.fromkeys([*ROUNDED_UNARY, "arctan2"], 6), "power": 16, "hypot": 2, "floor_divide": 2}
 
 

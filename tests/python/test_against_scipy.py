@@ -1,4 +1,4 @@
-"""Every filter gives what scipy gives, apart from the differences in docs/python.md."""
+"""Every filter gives what scipy gives, apart from the differences in docs/guides/porting.md."""
 
 import inspect
 from typing import Any

@@ -1,4 +1,4 @@
-"""The differences from scipy that docs/python.md lists, and that page's scripts."""
+"""The differences from scipy that docs/guides/porting.md lists, and that page's scripts."""
 
 import re
 from pathlib import Path
@@ -159,7 +159,7 @@ def test_refusals(name: str, options: dict[str, Any], kind: type[Exception], wor
 
 
 def test_the_scripts_before_and_after_agree() -> None:
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/guides/porting.md").read_text()
     dem = heights((60, 50)) + 1000
     dem[20:30, 5:9] = NAN
     results = []

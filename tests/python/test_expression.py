@@ -36,7 +36,8 @@ def test_every_function_is_tested_and_documented() -> None:
     source = (ROOT / "lib/ops/expression/functions.c").read_text()
     names = set(re.findall(r'^    \{"(\w+)", \d', source, re.MULTILINE))
     assert names == {*EXACT_UNARY, *ROUNDED_UNARY, *BINARY, *KINDS, "where", "clip"}
-    assert names <= set(re.findall(r"`(\w+)[`(]", (ROOT / "docs/expressions.md").read_text()))
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/**/expressions.md"))
+    assert names <= set(re.findall(r"`(\w+)[`(]", pages))
 
 
 @pytest.mark.parametrize("name", [*EXACT_UNARY, *ROUNDED_UNARY])

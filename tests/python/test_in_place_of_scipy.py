@@ -22,7 +22,7 @@ HERE = Path(__file__).parent
 _INTEGER = r"\[numpy-u?int\d+\]"
 _UNSORTED = r"-axes(6|9|10)[-\]]"
 
-# For rows of the table of differences in docs/python.md, the tests that fail for that reason.
+# For rows of the table of differences in docs/guides/porting.md, the tests that they make fail.
 DIFFERENCES = {
     "Sums of floats": r"test_(gauss03|multiple_modes_sequentially)\[",
     "Integer results": (
@@ -60,7 +60,7 @@ def run_scipys_tests(folder: Path) -> list[dict[str, str]]:
 
 
 def test_scipys_tests_pass_or_meet_a_stated_difference(tmp_path: Path) -> None:
-    page = (HERE.parents[1] / "docs/python.md").read_text()
+    page = (HERE.parents[1] / "docs/guides/porting.md").read_text()
     assert [row for row in DIFFERENCES if f"\n| {row}" not in page] == []
     outcomes = run_scipys_tests(tmp_path)
     failures = [outcome for outcome in outcomes if outcome["failure"]]

@@ -1,4 +1,4 @@
-/* Turns the lengths of terrain operations into cells. docs/terrain.md has the rules. */
+/* Turns the lengths of terrain operations into cells. docs/internals/terrain.md has the rules. */
 #ifndef CLP_OPS_TERRAIN_LENGTHS_H
 #define CLP_OPS_TERRAIN_LENGTHS_H
 
