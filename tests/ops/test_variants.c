@@ -159,7 +159,7 @@ static const struct {
     {STEP(MINIMUM, .size = PAIR(61, 23)), "-DSTRIP=64"},
     {STEP(UNIFORM, .size = PAIR(101, 2)), "-DSTRIP=32"},
     {STEP(GAUSSIAN, .sigma = PAIR(5, 0.7)), "-DSTRIP=128"},
-    {STEP(GAUSSIAN, .sigma = PAIR(10, 2.6)), "-DSTRIP=64"},
+    {STEP(GAUSSIAN, .sigma = PAIR(6, 2.6)), "-DSTRIP=64"},
     {STEP(MINIMUM, .disk = 6), "-DSTRIP=128"},
     {STEP(UNIFORM, .diamond = 5), "-DSTRIP=128"},
     {STEP(MEDIAN, .size = EACH(3)), "-DNETWORK=9 -DSTRIP=128"},
