@@ -24,6 +24,12 @@ class Storage(NamedTuple):
         return None if self.is_decoded else self.nodata
 
 
+def can_hold(dtype: np.dtype[Any], value: float) -> bool:
+    if dtype.kind not in "iu":
+        return True
+    return np.iinfo(dtype).min <= value <= np.iinfo(dtype).max and value == int(value)
+
+
 def _read_nodata(name: str, value: Any, dtype: np.dtype[Any]) -> Any:
     """A file's tags arrive as text, and a number may be more precise than the cells."""
     try:
@@ -58,10 +64,7 @@ def _encoded_nodata(array: Any) -> float | None:
     if encoding.get("scale_factor", 1) != 1 or encoding.get("add_offset", 0) != 0:
         return None
     values = _nodata_among({"_FillValue": encoding.get("_FillValue")}, array.dtype)
-    if array.dtype.kind in "iu":
-        limits = np.iinfo(array.dtype)
-        values = {v for v in values if limits.min <= v <= limits.max and v == int(v)}
-    return values.pop() if values else None
+    return next((value for value in values if can_hold(array.dtype, value)), None)
 
 
 def _own_factor(array: Any, name: str, name_of_list: str, usual: float) -> float:
@@ -73,6 +76,8 @@ def _own_factor(array: Any, name: str, name_of_list: str, usual: float) -> float
 
 
 def storage_of(array: Any, nodata: float | None) -> Storage:
+    if array.dtype.kind == "i" and str(array.attrs.get("_Unsigned")).lower() == "true":
+        raise ValueError("the input's signed cells are _Unsigned; apply xarray.decode_cf() first")
     named = _own_nodata(array) if nodata is None else nodata
     return Storage(
         _encoded_nodata(array) if named is None else named,

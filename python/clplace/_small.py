@@ -6,7 +6,7 @@ call itself. So one that has just been quick on the CPU is made directly.
 """
 
 import weakref
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from . import _native, _runtime
 from ._errors import check
 from ._graph import run_arguments
-from ._handle import TYPE_CODES, wrap
+from ._handle import TYPE_CODES, stored_type, wrap
 from ._interrupt import interruptible
 from ._native import lib, to_c_text
 from ._prepared import Layout, Recipe, is_worth_keeping, job_for
@@ -24,21 +24,25 @@ from ._runtime import Runtime, Selector
 _MOST_CELLS = 1 << 14
 _MOST_CALLS = 32
 _QUICK_SECONDS = 0.001
+_TYPES = frozenset((*TYPE_CODES, np.dtype(bool)))
 
 
 class _Call:
     """It does not hold its runtime, which must be free to go."""
 
     def __init__(
-        self, recipe: Recipe, like: NDArray[Any], dtype: np.dtype[Any], device: Selector
+        self, recipe: Recipe, likes: Sequence[NDArray[Any]], dtype: np.dtype[Any], device: Selector
     ) -> None:
-        self.source = np.empty(like.shape, like.dtype)
-        self.result = np.empty(like.shape, dtype)
+        shape = likes[0].shape
+        self.sources = [np.empty(shape, like.dtype) for like in likes]
+        self.result = np.empty(shape, stored_type(dtype))
         self.is_quick = False
-        self._handles = [wrap(self.source)], [wrap(self.result)]
+        read = [source.view(stored_type(source.dtype)) for source in self.sources]
+        self._handles = list(map(wrap, read)), [wrap(self.result)]
         self._report = _native.default(_native.Report)
-        shape, strides = like.shape, self.source.strides
-        layout = Layout(like.dtype, shape, strides, dtype, shape, None, (False, False))
+        layout = Layout(
+            read[0].dtype, shape, read[0].strides, self.result.dtype, shape, None, (False, False)
+        )
         self._job = job_for(recipe, layout, *self._handles)
         self._arguments = run_arguments(*self._handles, device, self._report)
 
@@ -53,33 +57,43 @@ class _Call:
 _calls: dict[Hashable, _Call] = {}
 
 
-def takes(recipe: Recipe, source: object, output: object) -> bool:
-    """`output` is the array to write, or the type of a new one."""
+def _is_in_c_order(array: NDArray[Any]) -> bool:
+    """Its cells may lie apart. Rounding depends on the order of the axes, so a copy keeps it."""
+    steps = array.strides
+    return array.flags.c_contiguous or list(steps) == sorted(map(abs, steps), reverse=True)
+
+
+def takes(recipe: Recipe, sources: Sequence[Any], output: object) -> bool:
+    """`sources` have one shape. `output` is the array to write, or the type of a new one."""
     is_array = type(output) is np.ndarray and output.flags.writeable
     return (
-        type(source) is np.ndarray
-        and 0 < source.size <= _MOST_CELLS
-        and source.ndim > 0
-        and source.flags.c_contiguous
-        and source.dtype in TYPE_CODES
+        all(type(source) is np.ndarray and source.dtype in _TYPES for source in sources)
+        and 0 < sources[0].size <= _MOST_CELLS
+        and sources[0].ndim > 0
+        and _is_in_c_order(sources[0])
         and (is_array or isinstance(output, np.dtype))
-        and getattr(output, "dtype", output) in TYPE_CODES
+        and getattr(output, "dtype", output) in _TYPES
         and is_worth_keeping(recipe)
         and not _runtime.is_forked()
     )
 
 
 def run(
-    recipe: Recipe, output: NDArray[Any] | np.dtype[Any], device: Selector, source: NDArray[Any]
+    recipe: Recipe,
+    output: NDArray[Any] | np.dtype[Any],
+    device: Selector,
+    sources: Sequence[NDArray[Any]],
 ) -> NDArray[Any]:
-    runtime = _runtime.current()
+    runtime, first = _runtime.current(), sources[0]
     dtype = output if isinstance(output, np.dtype) else output.dtype
-    key = recipe, source.shape, source.dtype, dtype, to_c_text(device), weakref.ref(runtime)
-    call = _calls.pop(key, None) or _Call(recipe, source, dtype, device)
-    call.source[...] = source
+    types = tuple([source.dtype for source in sources])
+    key = recipe, first.shape, types, dtype, to_c_text(device), weakref.ref(runtime)
+    call = _calls.pop(key, None) or _Call(recipe, sources, dtype, device)
+    for copy, source in zip(call.sources, sources, strict=True):
+        copy[...] = source
     (call.run if call.is_quick else call.run_interruptibly)(runtime)
     if isinstance(output, np.dtype):
-        output = call.result.copy()
+        output = call.result.astype(dtype)
     else:
         output[...] = call.result
     if len(_calls) >= _MOST_CALLS:

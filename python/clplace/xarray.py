@@ -18,12 +18,19 @@ import xarray
 
 from . import terrain
 from ._graph import Geometry
+from .ndimage._arguments import per_axis, read_axes
 from .ndimage._types import FILTERS
 from .terrain import _coordinates
 
 __all__ = ["Accessor"]
 
 _METRES = re.compile(r"(\d+\.?\d*|\.\d+)m")
+
+# scipy applies these to every axis, whatever `axes` says, which would mix an array's bands.
+_FOR_EVERY_AXIS = {
+    "gaussian_gradient_magnitude": ("sigma", "radius"),
+    "gaussian_laplace": ("radius",),
+}
 
 
 @xarray.register_dataarray_accessor("clplace")  # type: ignore[no-untyped-call, unused-ignore]
@@ -80,6 +87,14 @@ def _read_metres(array: Any, given: dict[str, Any], axes_name: str) -> None:
         given[name] = cells[0] if axes_name == "axis" else cells
 
 
+def _spread(array: Any, given: dict[str, Any], name: str) -> None:
+    """Gives a parameter a value for every dimension, and 0 for those that are not filtered."""
+    if given.get(name) is not None:
+        axes = read_axes(given["axes"], array.ndim)
+        by_axis = dict(zip(axes, per_axis(name, given[name], len(axes)), strict=True))
+        given[name] = [by_axis.get(axis, 0) for axis in range(array.ndim)]
+
+
 def _filter_method(function: Callable[..., Any]) -> Callable[..., Any]:
     signature = inspect.signature(function)
     axes_name = "axis" if "axis" in signature.parameters else "axes"
@@ -91,6 +106,9 @@ def _filter_method(function: Callable[..., Any]) -> Callable[..., Any]:
         if dims is not None:
             _read_dims(self._array, dims, given, axes_name)
         _read_metres(self._array, given, axes_name)
+        if given.get("axes") is not None:
+            for name in _FOR_EVERY_AXIS.get(function.__name__, ()):
+                _spread(self._array, given, name)
         return function(**given)
 
     return method

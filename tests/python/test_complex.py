@@ -61,6 +61,18 @@ def test_a_mask_covers_both_planes(is_lazy: bool) -> None:
     assert_array_equal(masked.mask, SOURCE.real > 90)
 
 
+@pytest.mark.parametrize("policy", ["omit", "fill"])
+@pytest.mark.parametrize("is_lazy", [False, True])
+def test_a_nan_in_one_plane_makes_the_cell_missing(is_lazy: bool, policy: Any) -> None:
+    source = np.full((5, 6), 2 + 3j)
+    source[1, 1], source[3, 4] = np.nan, complex(9, np.nan)
+    given: Any = da.from_array(source, 3) if is_lazy else source
+    result = np.asarray(ndimage.uniform_filter(given, nan_policy=policy))
+    assert_array_equal(np.isnan(result), np.isnan(source) & (policy == "omit"))
+    assert_allclose(result[~np.isnan(result)], 2 + 3j)
+    assert source[3, 4].real == 9
+
+
 def test_a_device_array_cannot_become_complex() -> None:
     with pytest.raises(TypeError, match="asarray"):
         ndimage.convolve(clplace.to_device(SOURCE.real), WEIGHTS)

@@ -143,6 +143,21 @@ def test_rounds_shrink_to_fit_a_memory_limit(run_script: RunScript) -> None:
     """) == ["True"]
 
 
+def test_many_iterations_take_rounds_under_a_memory_limit(run_script: RunScript) -> None:
+    assert run_script("""
+        clplace.set_worker(0, memory_limit="2M")
+        seed = np.zeros((900, 900), bool)
+        seed[0, 0] = True
+        grown = ndimage.binary_dilation(seed, iterations=400)
+        print(np.array_equal(grown, np.indices(seed.shape).sum(axis=0) <= 400))
+    """) == ["True"]
+
+
+def test_an_output_that_cannot_be_written_is_refused() -> None:
+    with pytest.raises(TypeError, match="output must be"):
+        ndimage.binary_erosion(np.ones(4), output=da.zeros(4))
+
+
 @pytest.mark.parametrize("policy", ["propagate", "omit", "fill"])
 @pytest.mark.parametrize("iterations", [2, 0])
 def test_binary_holes_follow_the_policy_in_each_step(policy: Any, iterations: int) -> None:

@@ -34,6 +34,21 @@ def test_an_output_may_be_strided_or_the_input() -> None:
     assert_array_equal(source, expected)
 
 
+def test_booleans_masks_and_complex_planes_are_small_calls_too() -> None:
+    source, mask = heights((9, 8)) > 80, heights((9, 8), seed=2) > 0
+    _small._calls.clear()
+    for name, cells, options in (
+        ("binary_dilation", source, {"mask": mask}),
+        ("binary_dilation", source, {"mask": mask.T.copy().T * 0.5}),
+        ("correlate", source, {"weights": np.ones((3, 3))}),
+        ("correlate", source + 1j * mask, {"weights": [[2j, 1]]}),
+    ):
+        result = getattr(ndimage, name)(cells, **options)
+        expected = getattr(scipy.ndimage, name)(cells * 1, **options).astype(cells.dtype)
+        assert result.tobytes() == expected.tobytes()
+    assert len(_small._calls) == 5
+
+
 def test_threads_may_make_the_same_call() -> None:
     sources = [heights((30, 30), seed=seed) for seed in range(200)]
     with ThreadPoolExecutor(4) as pool:

@@ -70,6 +70,16 @@ def test_dims_name_the_axes_in_their_order() -> None:
         stack.clplace.laplace(dims="time")
 
 
+def test_a_gradient_keeps_to_its_dims() -> None:
+    dem = holed("float32")
+    stack = xarray.concat([dem, 100 * dem], "band")
+    result = stack.clplace.gaussian_gradient_magnitude(("4m", "4m"), dims=("x", "y"), radius=(2, 5))
+    expected = ndimage.gaussian_gradient_magnitude(dem, (2, 1), radius=(5, 2))
+    assert_allclose(result[0], expected, rtol=1e-4)
+    result = stack.clplace.gaussian_laplace(2, dims=("x", "y"), radius=(2, 5))
+    assert_allclose(result[0], ndimage.gaussian_laplace(dem, 2, radius=(5, 2)), atol=0.01)
+
+
 def test_lengths_in_metres() -> None:
     dem = holed("float32")
     for result, expected in (
@@ -115,6 +125,23 @@ def test_packed_cells_are_filtered_as_their_values(is_lazy: bool) -> None:
     expected = ndimage.maximum_filter(100 - as_nan(dem) / 2, 3, nan_policy="omit")
     assert_allclose(result.values, expected, strict=True)
     assert list(result.attrs) == ["_FillValue"]
+
+
+def test_fine_steps_survive_a_large_offset() -> None:
+    pressure = holed(_FillValue=NODATA, scale_factor=0.001, add_offset=1e5)[0, 0]
+    assert ndimage.maximum_filter(pressure, 1).item() == 1e5 + 0.001 * pressure.item()
+
+
+def test_cells_of_the_wrong_sign_are_refused() -> None:
+    with pytest.raises(ValueError, match="decode_cf"):
+        ndimage.maximum_filter(holed(_Unsigned="true"), 3)
+
+
+def test_a_masks_holes_allow_no_change() -> None:
+    mask = holed(_FillValue=NODATA)
+    result = ndimage.binary_dilation(xarray.zeros_like(mask, bool), None, 0, mask, border_value=1)
+    assert not result[4:6, 3].any()
+    assert result[0].any()
 
 
 @pytest.mark.parametrize("dtype", [bool, "uint8"])

@@ -4,6 +4,7 @@ import math
 import numbers
 import operator
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -158,6 +159,12 @@ def weights_step(
     )
 
 
+@cache
+def _cross(rank: int) -> NDArray[np.bool_]:
+    """A cell, and its neighbours along each axis."""
+    return np.asarray(abs(np.indices((3,) * rank) - 1).sum(axis=0) <= 1)
+
+
 def binary_step(
     operation: str,
     axes: Sequence[int],
@@ -166,8 +173,8 @@ def binary_step(
     iterations: int = 1,
     border_value: int = 0,
 ) -> BinaryStep:
-    if structure is None:  # These are the cell, and its neighbours along each axis.
-        structure = abs(np.indices((3,) * len(axes)) - 1).sum(axis=0) <= 1
+    if structure is None:
+        structure = _cross(len(axes))
     cells = np.asarray(structure, dtype=bool).view(np.uint8)
     _check_pattern("the structure", cells, len(axes))
     return BinaryStep(

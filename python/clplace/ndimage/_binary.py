@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._array import DeviceArray
 from .._runtime import Selector
 from ._arguments import binary_step, read_axes, read_nodata
 from ._dispatch import read_input, run_recipe
-from ._recipe import Recipe, Second
+from ._recipe import Recipe
 from ._types import Integers, NanPolicy, Output, public
 
 _EROSION, _DILATION = "binary-erosion", "binary-dilation"
@@ -30,15 +29,18 @@ def _run(
     if source.dtype.kind == "c":
         raise TypeError("complex types are not supported")
     if read_nodata(nodata) in (0, 1):
-        raise ValueError(f"nodata is {nodata}, which a binary result needs for true or false")
-    if nodata is None and not isinstance(output, np.ndarray | DeviceArray):
+        raise ValueError(
+            f"nodata is {nodata}, which a binary result needs for true or false; "
+            "give nodata=numpy.nan if such cells are not missing"
+        )
+    if nodata is None and isinstance(output, type | np.dtype | str | None):
         output = bool
     if mask is None:
         return run_recipe(source, recipe, output, device, nodata)
     cells = read_input(mask)
     if cells.shape != source.shape:
         raise RuntimeError(f"the mask's shape is {cells.shape}, not {source.shape}")
-    return run_recipe(source, recipe._replace(second=Second()), output, device, nodata, cells)
+    return run_recipe(source, recipe, output, device, nodata, cells)
 
 
 @public

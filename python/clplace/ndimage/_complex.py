@@ -88,6 +88,17 @@ def _joined(real: Any, imag: Any, result_type: np.dtype[Any]) -> Any:
     return cells
 
 
+def _with_whole_holes(cells: Any) -> Any:
+    """A cell is missing if either plane is NaN, and NumPy stores a plain NaN in only one."""
+    if is_lazy(cells):
+        return cells.map_blocks(_with_whole_holes, meta=cells._meta)
+    is_half_missing = np.isnan(np.asarray(cells).real) != np.isnan(np.asarray(cells).imag)
+    if is_half_missing.any():
+        cells = cells.copy()
+        np.asarray(cells)[is_half_missing] = complex(np.nan, np.nan)
+    return cells
+
+
 def _write(start: Start, recipe: Recipe, output: Any, device: Selector, source: Any) -> None:
     # The imaginary plane may need cells that the real one has overwritten.
     jobs = _plane_jobs(recipe, source.copy() if np.may_share_memory(source, output) else source)
@@ -107,6 +118,8 @@ def run(start: Start, recipe: Recipe, output: Any, device: Selector, source: Any
         raise TypeError("a device array cannot be complex; use numpy.asarray() on the input")
     if recipe.nodata is not None:
         raise ValueError("a complex filter takes no nodata; use a masked array or NaN")
+    if source.dtype.kind == "c" and recipe.nan_policy != "propagate":
+        source = _with_whole_holes(source)
     if is_lazy(source):
         real, imag = (
             start(part, plane_type(output), device, first, second)

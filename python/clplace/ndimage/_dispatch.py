@@ -18,7 +18,6 @@ from ._run import run_later, run_now
 from ._types import NanPolicy, Output
 
 _NAN_POLICIES = get_args(NanPolicy)
-_BYTE = np.dtype(np.uint8)
 
 
 def _check_type(dtype: np.dtype[Any]) -> None:
@@ -70,14 +69,11 @@ def _with_windows(recipe: Recipe) -> Recipe:
 
 
 def _start(recipe: Recipe, target: Any, device: Selector, source: Any, second: Any) -> Any:
-    if second is None and type(source) is np.ndarray and not recipe.needs_rounds():
-        # Binary results are 0 or 1, so their bytes are booleans already.
-        is_viewed = isinstance(target, np.dtype) and target.kind == "b" and recipe.is_binary()
-        cells = source.view(_BYTE) if is_viewed and source.dtype.kind == "b" else source
-        written = _BYTE if is_viewed else target
-        if _small.takes(recipe, cells, written):
-            result = _small.run(recipe, written, device, cells)
-            return result.view(target) if is_viewed else result
+    sources: tuple[Any, ...] = (source,)
+    if second is not None:
+        sources, recipe = (source, second), recipe.with_second(stored_type(second.dtype), False)
+    if _small.takes(recipe, sources, target) and not recipe.needs_rounds():
+        return _small.run(recipe, target, device, sources)
     start = run_now if isinstance(source, np.ndarray | DeviceArray) else run_later
     return start(recipe, target, device, source, second=second)
 

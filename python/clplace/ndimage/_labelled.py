@@ -12,6 +12,7 @@ from .._labels import (
     NODATA_ATTRIBUTES,
     PLACE_ATTRIBUTES,
     Storage,
+    can_hold,
     label_like,
     pick_attributes,
     storage_of,
@@ -24,15 +25,12 @@ _STORAGE_ATTRIBUTES = (
     *("scale_factor", "scales", "add_offset", "offsets", "valid_range", "valid_min", "valid_max"),
 )
 
+# Beside an offset of more steps of the scale than this, float32 would round a step noticeably.
+_MOST_SINGLE_STEPS = 1 << 16
+
 
 class Decoded(float):
     """A nodata that marks only the input. The result's holes are NaN."""
-
-
-def _can_hold(dtype: np.dtype[Any], value: float) -> bool:
-    if dtype.kind not in "iu":
-        return True
-    return np.iinfo(dtype).min <= value <= np.iinfo(dtype).max and value == int(value)
 
 
 def _storage(array: Any, nodata: float | None) -> Storage:
@@ -43,17 +41,18 @@ def _storage(array: Any, nodata: float | None) -> Storage:
     has_fill_value = "_FillValue" in {**array.attrs, **array.encoding}
     if storage.nodata is None and array.dtype.kind == "f" and has_fill_value:
         return storage._replace(nodata=math.nan)
-    is_stale = nodata is None and not _can_hold(array.dtype, storage.nodata or 0)
+    is_stale = nodata is None and not can_hold(array.dtype, storage.nodata or 0)
     return storage._replace(nodata=None) if is_stale else storage
 
 
 def _unpack(cells: Any, storage: Storage) -> Any:
     """Derivatives, ranks and `cval` are about the values that packed cells stand for."""
-    values = cells.astype(np.promote_types(cells.dtype, np.float32))
-    values = values * storage.scale + storage.offset
-    if storage.nodata is not None:
-        values[cells == storage.nodata] = np.nan
-    return values
+    is_fine = abs(storage.offset) > _MOST_SINGLE_STEPS * abs(storage.scale)
+    real = np.promote_types(cells.dtype, np.float64 if is_fine else np.float32).type
+    values = cells.astype(real) * real(storage.scale) + real(storage.offset)
+    if storage.nodata is None:
+        return values
+    return np.where(cells == storage.nodata, real("nan"), values)
 
 
 def _cells_like(array: Any, name: str, other: Any) -> Any:
@@ -61,15 +60,18 @@ def _cells_like(array: Any, name: str, other: Any) -> Any:
     import xarray  # It is optional, and loaded already.
 
     xarray.align(array, other, join="exact", copy=False)
-    spread = other.broadcast_like(array) if name == "mask" else other
-    return spread.transpose(*array.dims).data
+    if name == "mask":
+        nodata = _storage(other, None).nodata
+        is_marked = nodata is not None and nodata == nodata
+        other = (other.where(other != nodata, 0) if is_marked else other).broadcast_like(array)
+    return other.transpose(*array.dims).data
 
 
 def _attributes(array: Any, is_binary: bool, dtype: Any, storage: Storage) -> dict[str, Any]:
     kept = pick_attributes(array, PLACE_ATTRIBUTES) if is_binary else without_statistics(array)
     kept = {name: value for name, value in kept.items() if name not in _STORAGE_ATTRIBUTES}
     fill_value = math.nan if storage.is_decoded else storage.nodata or 0
-    is_marked = storage.nodata is not None and dtype.kind != "b" and _can_hold(dtype, fill_value)
+    is_marked = storage.nodata is not None and dtype.kind != "b" and can_hold(dtype, fill_value)
     return kept | {"_FillValue": dtype.type(fill_value)} if is_marked else kept
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._cells import Cells
 from .._graph import Graph, Node
 from ._types import NanPolicy
 
@@ -146,9 +145,6 @@ class Second(NamedTuple):
     dtype: str = "B"
     has_mask: bool = False
 
-    def describing(self, cells: Cells) -> "Second":
-        return self._replace(dtype=cells.array.dtype.char, has_mask=cells.mask is not None)
-
 
 class Recipe(NamedTuple):
     """Chains of steps that each start from the input. `before` and `total` are formulas of calc."""
@@ -160,6 +156,10 @@ class Recipe(NamedTuple):
     second: Second | None = None
     nodata: float | None = None
     output_nodata: float | None = None  # A masked output does without it.
+
+    def with_second(self, dtype: np.dtype[Any], has_mask: bool) -> "Recipe":
+        starts_chain = self.second is not None and self.second.starts_chain
+        return self._replace(second=Second(starts_chain, dtype.char, has_mask))
 
     def build(self, rank: int, dtype: np.dtype[Any], masks: tuple[bool, bool]) -> Graph:
         graph = Graph(rank)
@@ -196,8 +196,8 @@ class Recipe(NamedTuple):
     def table_size(self) -> int:
         return sum(step.table_size() for chain in self.chains for step in chain)
 
-    def is_binary(self) -> bool:
-        return any(isinstance(step, BinaryStep) for step in self.chains[0])
+    def repeats(self) -> bool:
+        return any(isinstance(step, BinaryStep) and step.iterations != 1 for step in self.chains[0])
 
     def needs_rounds(self) -> bool:
         return any(isinstance(step, BinaryStep) and step.needs_rounds() for step in self.chains[0])

@@ -8,11 +8,20 @@ import numpy as np
 
 from .. import _cells
 from .._array import Array
+from .._errors import DeviceError
 from .._interrupt import interruptible
 from .._kinds import is_lazy
 from .._runtime import Selector
 from . import _rounds
 from ._recipe import COPY, Recipe
+
+
+def _is_apart(output: Array, *inputs: Array | None) -> bool:
+    """Whether a job that has failed is sure to have left its inputs as they were."""
+    arrays: list[Any] = [array for array in inputs if array is not None]
+    return all(isinstance(array, np.ndarray) for array in (output, *arrays)) and not any(
+        np.may_share_memory(array, np.asarray(output)) for array in arrays
+    )
 
 
 @interruptible(output="output")
@@ -33,10 +42,17 @@ def run_now(
         shape = tuple(map(len, window)) if window else source.shape
         output = _cells.new_output(source, read, shape, output)
     other = None if second is None else _cells.to_read(second)
-    if recipe.second and other:
-        recipe = recipe._replace(second=recipe.second.describing(other))
-    start = _rounds.run if recipe.needs_rounds() else _cells.run
-    start(recipe, read, (output,), device, window, other)
+    if other:
+        recipe = recipe.with_second(other.array.dtype, other.mask is not None)
+    if not recipe.needs_rounds():
+        try:
+            _cells.run(recipe, read, (output,), device, window, other)
+            return output
+        except DeviceError:
+            # The halo of many iterations may not fit a memory limit, where that of a few does.
+            if not (recipe.repeats() and _is_apart(output, source, second)):
+                raise
+    _rounds.run(recipe, read, (output,), device, window, other)
     return output
 
 
