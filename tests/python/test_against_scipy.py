@@ -148,6 +148,8 @@ MISTAKES: list[tuple[str, dict[str, Any]]] = [
     ("binary_erosion", {"structure": [[]]}),
     ("binary_erosion", {"input": np.zeros(3, complex)}),
     ("binary_erosion", {"output": np.zeros((6, 7), complex)}),
+    ("gaussian_filter", {"sigma": 1, "output": complex}),
+    ("minimum_filter", {"size": 3, "output": complex}),
     ("binary_dilation", {"mask": np.ones((7, 6))}),
     ("binary_hit_or_miss", {"origin1": (0, 0, 0)}),
     ("correlate1d", {"weights": [1j], "cval": 1j}),

@@ -100,7 +100,8 @@ def run_recipe(
         target = _complex.read_output(output, target)
         return _complex.run(_start, recipe, target, device, source)
     if dtype.kind == "c" or (second is not None and second.dtype.kind == "c"):
-        raise TypeError("a complex output or mask is not supported for real input")
+        error = TypeError if isinstance(recipe.steps()[0], BinaryStep) else RuntimeError
+        raise error("a complex output or mask is not supported for real input")
     return _start(recipe, target, device, source, second)
 
 
