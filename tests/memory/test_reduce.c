@@ -1,4 +1,5 @@
 /* Reductions along axes, and views in another shape. */
+#include "check/reference/element.h"
 #include "check/trials/workload.h"
 #include "memory/arrays.h"
 
@@ -26,6 +27,27 @@ START_TEST(reductions_agree_with_the_reference)
         trial_outcome outcome;
         ck_assert_msg(workload_reduce(seed, runtime, &outcome), "seed %d: %s", (int)seed,
                       outcome.problem);
+    }
+}
+END_TEST
+
+/* The first pass has a band of fewer elements than columns. */
+START_TEST(a_short_last_band_changes_no_extreme)
+{
+    enum {
+        LENGTH = 64 * 256 + 5
+    };
+    open_runtime(schedules[_i], NULL);
+    static int64_t cells[LENGTH];
+    for (clplace_type type = CLPLACE_INT8; type <= CLPLACE_FLOAT64; type++) {
+        for (int i = 0; i < LENGTH; i++)
+            ref_store(type, cells, i, 3 + i % 90);
+        const clplace_array *input = test_wrap(cells, type, SHAPE(1, LENGTH));
+        clplace_array *output = test_terrain(type, SHAPE(1, 1));
+        assert_ok(clplace_reduce(runtime, CLPLACE_REDUCE_MAX, input, output, NULL, NULL));
+        assert_all_equal(output, 92);
+        assert_ok(clplace_reduce(runtime, CLPLACE_REDUCE_MIN, input, output, NULL, NULL));
+        assert_all_equal(output, 3);
     }
 }
 END_TEST
@@ -95,6 +117,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release);
     add_table_test(tests, reductions_agree_with_the_reference, schedules);
+    add_table_test(tests, a_short_last_band_changes_no_extreme, schedules);
     tcase_add_loop_test(tests, tiles_hold_whole_lines, 0, 2);
     tcase_add_test(tests, wrong_reductions_are_refused);
     tcase_add_test(tests, a_view_takes_every_shape_that_strides_can_give);

@@ -36,6 +36,16 @@ static clplace_type widened(clplace_type type)
     return clp_type_is_signed(type) ? CLPLACE_INT64 : CLPLACE_UINT64;
 }
 
+/*
+ * A column past the end of a short band holds no element, and gives the lowest or the highest
+ * number of 64 bits. The kernel orders every integer type but uint64 as signed.
+ */
+static clplace_type partial_type(clplace_reduce_op op, clplace_type type)
+{
+    const bool is_ordered_as_signed = !clp_type_is_float(type) && type != CLPLACE_UINT64;
+    return !is_sum(op) && is_ordered_as_signed ? CLPLACE_INT64 : widened(type);
+}
+
 static clp_region region(const clp_operation *operation, int operand, const clp_region *tile)
 {
     clp_region held = *tile;
@@ -96,7 +106,7 @@ static clplace_status fold(clp_batch *batch, clplace_reduce_op *op, const partia
 
     cl_mem source = state->buffer;
     const bool is_last = job.count == results->outer;
-    job.target_type = state->type = is_last ? results->type : widened(state->type);
+    job.target_type = state->type = is_last ? results->type : partial_type(*op, state->type);
     state->length = job.count / state->outer / state->inner;
     state->buffer = results->buffer;
     if (!is_last)
