@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from ctypes import byref, c_int
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -71,9 +71,9 @@ class DeviceArray(NDArrayOperatorsMixin):
     def T(self) -> "DeviceArray":  # noqa: N802
         return self.transpose()
 
-    def transpose(self, *axes: Any) -> "DeviceArray":
+    def transpose(self, axes: Any = None, *more: int) -> "DeviceArray":
         """A view with its axes in another order, by default reversed."""
-        given = axes[0] if len(axes) == 1 else axes or None
+        given = (axes, *more) if more else axes
         order = axes_of(range(self.ndim)[::-1] if given is None else given, self.ndim)
         if len(order) != self.ndim:
             raise ValueError(f"{len(order)} axes are given for an array that has {self.ndim}")
@@ -202,6 +202,9 @@ class DeviceArray(NDArrayOperatorsMixin):
     def __iter__(self) -> Iterator[Any]:
         return (self[index] for index in range(len(self)))
 
+    def __contains__(self, value: Any) -> bool:
+        return bool((self == value).any())
+
     def __bool__(self) -> bool:
         return bool(self.get())
 
@@ -220,6 +223,13 @@ class DeviceArray(NDArrayOperatorsMixin):
 
     def __deepcopy__(self, _memo: object) -> "DeviceArray":
         return self.copy()
+
+    if not TYPE_CHECKING:  # A type checker would accept every name.
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_") or not hasattr(np.ndarray, name):
+                raise AttributeError(f"a device array has no attribute {name!r}")
+            raise AttributeError(f"a device array has no {name!r}; read it with numpy.asarray()")
 
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self._shape}, dtype={self._dtype}, device={self.device!r})"
@@ -255,6 +265,8 @@ def to_device(
         raise TypeError("a device array has no mask; use .filled(numpy.nan)")
     if not isinstance(source, DeviceArray):
         source = np.asarray(source)
+        if source.dtype.kind == "b":  # NumPy takes any byte but 0 for True, as in a view of a mask.
+            source = source.view(_BYTE).astype(bool)
         source = source.astype(_device_type(source.dtype), copy=False)
     elif source._runtime is not runtime:
         source = source.get()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ._array import (
     Array,
     DeviceArray,
+    as_elements,
     as_operand,
     as_target,
     empty_beside,
@@ -50,7 +51,7 @@ def _with_an_axis(array: NDArray[Any]) -> NDArray[Any]:
 
 def to_read(source: Array) -> Cells:
     if isinstance(source, DeviceArray):
-        return Cells(as_operand(source))
+        return Cells(as_elements(source))
     data = as_operand(_with_an_axis(np.asarray(source)))
     mask = getattr(source, "mask", np.ma.nomask)
     return Cells(data, None if mask is np.ma.nomask else _with_an_axis(np.asarray(mask)))
@@ -58,7 +59,7 @@ def to_read(source: Array) -> Cells:
 
 def _to_write(output: Array) -> Cells:
     if isinstance(output, DeviceArray):
-        return Cells(output)
+        return Cells(output if output.ndim else output[np.newaxis])
     data = _with_an_axis(np.asarray(output))
     if data.dtype not in TYPE_CODES:
         data = data.view(stored_type(data.dtype))  # _finish() converts the bytes afterwards.

@@ -19,7 +19,7 @@ from ._array import (
     strides_of,
 )
 from ._graph import Graph, Job
-from ._handle import TYPE_CODES, Handle, is_half, stored_type
+from ._handle import TYPE_CODES, Handle, refuse_storage_type, stored_type
 from ._interrupt import interruptible
 from ._runtime import Selector
 
@@ -77,8 +77,7 @@ def bind(text: str, operands: Mapping[str, Any]) -> Formula:
             spellings[name] = _literal(operand)
             continue
         dtype = operand.dtype
-        if dtype not in TYPE_CODES and is_half(dtype):
-            raise TypeError(f"{dtype} is only for storage; use astype(numpy.float32)")
+        refuse_storage_type(dtype)
         types.append((name, stored_type(dtype)))
         if dtype.kind == "b":
             spellings[name] = f"bool({name})"

@@ -45,6 +45,11 @@ def is_half(dtype: np.dtype[Any]) -> bool:
     return dtype.itemsize == 2 and dtype.isnative and dtype.name in HALF_CODES
 
 
+def refuse_storage_type(dtype: np.dtype[Any]) -> None:
+    if dtype not in TYPE_CODES and is_half(dtype):
+        raise TypeError(f"{dtype} is only for storage; use astype(numpy.float32)")
+
+
 def type_code(dtype: np.dtype[Any]) -> int:
     """The clplace_type that keeps such elements bit for bit."""
     if dtype in TYPE_CODES:

@@ -239,6 +239,15 @@ def test_rounded_reductions(prefix: str, name: str) -> None:
         assert np.all((found.device == found.host) | (is_near & (found.host.dtype.kind == "f")))
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_long_extremes(kind: str) -> None:
+    """Each shape leaves a pass a last band with fewer rows than the pass joins."""
+    for shape in [(64 * 256 + 5,), (64 * 64 + 1, 4)]:
+        twin = Dice(kind).twin(shape, kind, 0)
+        for function in (np.min, np.max, np.nanmin, np.nanmax):
+            assert agree(partial(function, axis=0), twin)
+
+
 @pytest.mark.parametrize("shape", [(1_000_003,), (70_001, 3), (3, 5000, 17), (130, 2100)])
 def test_long_reductions(shape: tuple[int, ...]) -> None:
     """The deviation is small beside the mean, and its accuracy must not suffer."""

@@ -69,6 +69,29 @@ def test_booleans_pass_through_filters_and_bundles() -> None:
     assert_array_equal((~bundle["mask"]).get(), A <= 0, strict=True)
 
 
+def test_true_may_be_any_byte_on_the_host() -> None:
+    mask = np.array([0, 255, 2], np.uint8).view(bool)
+    assigned = to_device([False] * 3)
+    assigned[:] = mask
+    assert to_device(mask).sum() == assigned.sum() == to_device(mask, dtype="f4").sum() == 2
+
+
+def test_an_out_of_reals_widens_a_sum() -> None:
+    great = np.full((4, 2), 2**62)
+    assert to_device(great).sum(0, out=to_device([0.0, 0.0])).get().tolist() == [2.0**64] * 2
+
+
+def test_membership_and_the_forms_of_transpose() -> None:
+    array = to_device(A)
+    assert A[2, 3] in array and 1e9 not in array
+    for view in (array.transpose(1, 0), array.transpose([1, 0]), array.transpose(axes=(1, 0))):
+        assert_array_equal(view.get(), A.T)
+
+
+def test_a_filter_takes_an_array_without_axes() -> None:
+    assert ndimage.gaussian_filter(to_device(2.5), 1).get()[()] == 2.5
+
+
 def test_a_result_without_axes_is_a_numpy_scalar() -> None:
     array = to_device(A)
     assert (type(array.max()), array.max(), array[1, -1]) == (np.float32, A.max(), A[1, -1])
@@ -88,13 +111,15 @@ def test_a_result_without_axes_is_a_numpy_scalar() -> None:
         np.modf,
         lambda a: np.sum(a, initial=1),
         lambda a: np.pad(a, 1, "mean"),
+        lambda a: np.add(a, a, casting="no"),
+        lambda a: a.argmax(),
         lambda a: a[a > 0],
         lambda a: a[[0, 1]],
         lambda a: operator.setitem(a, a > 0, A[A > 0]),
     ],
 )
 def test_what_is_not_offered_names_the_way_to_the_host(call: Callable[[Any], Any]) -> None:
-    with pytest.raises((TypeError, IndexError), match=r"numpy\.asarray"):
+    with pytest.raises((TypeError, IndexError, AttributeError), match=r"numpy\.asarray"):
         call(to_device(A))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._array import DeviceArray, as_elements, check_out, empty_beside, handle_of, runtime_of
 from .._errors import check
-from .._handle import is_half
+from .._handle import refuse_storage_type
 from .._indexing import Axes, axes_of
 from .._interrupt import interruptible
 from .._native import lib
@@ -23,8 +23,7 @@ CODES = {"sum": 1, "min": 2, "max": 3, "nansum": 4, "nanmin": 5, "nanmax": 6}
 def _reduce(name: str, array: DeviceArray, axes: tuple[int, ...]) -> Any:
     """The axes stay, with an extent of 1. A sum of booleans is unsigned."""
     dtype = array.dtype
-    if is_half(dtype):
-        raise TypeError(f"{dtype} is only for storage; use astype(numpy.float32)")
+    refuse_storage_type(dtype)
     if name.endswith("sum") and dtype.kind != "f":
         dtype = np.dtype(np.int64 if dtype.kind == "i" else np.uint64)
     elif not name.endswith("sum") and any(array.shape[axis] == 0 for axis in axes):
@@ -54,6 +53,13 @@ def _read(a: Any, axis: Axes, dtype: Any = None) -> tuple[DeviceArray, tuple[int
     return array if dtype is None else array.astype(dtype, copy=False), axes_of(axis, array.ndim)
 
 
+def _type_to_add_in(a: Any, dtype: Any, out: Any) -> Any:
+    """As in NumPy, an `out` of reals widens a sum."""
+    if dtype is None and out is not None and check_out(out).dtype.kind == "f":
+        return np.promote_types(on_device(a).dtype, out.dtype)
+    return dtype
+
+
 def _sum(
     name: str,
     /,
@@ -63,6 +69,7 @@ def _sum(
     out: Any = None,
     keepdims: bool = False,
 ) -> Any:
+    dtype = _type_to_add_in(a, dtype, out)
     if name == "nansum" and dtype is not None and np.dtype(dtype).kind != "f":
         a = compute("where(isnan(a), False, a)", a=on_device(a))
     array, axes = _read(a, axis, dtype)

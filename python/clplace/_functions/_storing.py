@@ -7,6 +7,7 @@ import numpy as np
 from .._array import Array, DeviceArray, as_elements, as_target, handle_of, runtime_of
 from .._errors import check
 from .._formula import Scalar, as_number_or_array
+from .._handle import refuse_storage_type
 from .._indexing import parts_of, select
 from .._interrupt import interruptible
 from .._native import lib
@@ -30,12 +31,15 @@ def store(target: Array, value: Any) -> None:
     """target[...] = value"""
     source = as_number_or_array(value)
     if isinstance(source, Scalar):
+        refuse_storage_type(target.dtype)
         compute(f"{target.dtype.name}(a)", target, a=source)
         return
     spare = source.ndim - target.ndim
     if spare > 0 and source.shape[:spare] == (1,) * spare:
         source = source.reshape(source.shape[spare:])
-    if (source.dtype, source.shape) == (target.dtype, target.shape):
+    # On the host, True may be any byte but 0. On a device it must be 1.
+    is_host_mask = isinstance(source, np.ndarray) and source.dtype.kind == "b"
+    if (source.dtype, source.shape) == (target.dtype, target.shape) and not is_host_mask:
         _copy(target, source)
     else:
         compute("a", target, "unsafe", a=source)

@@ -55,6 +55,8 @@ def _call(
     dtype: Any = None,
     casting: Any = "same_kind",
 ) -> Any:
+    if casting in ("no", "equiv"):  # These also forbid the casts of the inputs.
+        raise not_offered(f"numpy.{ufunc.__name__} with casting={casting!r}")
     operands = dict(zip("ab", inputs, strict=False))
     text = FORMULAS[ufunc].format(a="a", b="b")
     if dtype is not None:
