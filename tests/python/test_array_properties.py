@@ -12,6 +12,8 @@ import pytest
 from formulas import BINARY, EXACT_UNARY, EXTREMES, KINDS, ROUNDED_UNARY, ULPS
 from twins import Dice, Twin, agree, needs_numpy_2, outcomes, quietly
 
+from clplace import to_device
+
 pytestmark = needs_numpy_2
 
 EXAMPLES = int(os.environ.get("CLPLACE_TEST_EXAMPLES", "40"))
@@ -56,6 +58,18 @@ def test_constant_powers(kind: str) -> None:
     twin.host[:] = twin.device[:] = spread
     for exponent in exponents:
         agree(partial(pow, exp=exponent), twin, ulps=ULPS["power"])
+
+
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+def test_quotients_beside_a_whole_number_or_a_half(kind: str) -> None:
+    dice, bits = Dice(kind), np.finfo(kind).nmant - 3
+    divisors = dice.values((5000,), kind, 0.1)
+    halves = np.rint(np.ldexp(dice.values((5000,), kind, 0) / 50, np.arange(5000) % bits))
+    products = quietly(np.multiply, divisors, halves / 2)
+    for toward in (-np.inf, products, np.inf):
+        dividends = quietly(np.nextafter, products, toward)
+        twins = [Twin(array, to_device(array)) for array in (dividends, divisors)]
+        assert agree(np.remainder, *twins) and agree(np.floor_divide, *twins)
 
 
 @pytest.mark.parametrize("name", ["iadd", "isub", "imul", "itruediv", "imod", "iand", "ilshift"])
