@@ -240,7 +240,8 @@ clplace_status clp_parallel_run(clp_task *task, const clp_operation *operation,
     parallel_run job = {operation,
                         call,
                         task,
-                        .stream_locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
+                        .stream_locks = {{.mutex = PTHREAD_MUTEX_INITIALIZER},
+                                         {.mutex = PTHREAD_MUTEX_INITIALIZER}},
                         .shares_tiles = plan->shares_tiles,
                         .taking = PTHREAD_MUTEX_INITIALIZER};
     clp_work_queue_init(&job.queue, portions, portion_count);

@@ -5,6 +5,7 @@
 #include "memory/stream.h"
 #include "tile/tile.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +25,7 @@ typedef struct tile_buffer {
 struct direction {
     const clp_operation *operation;
     bool includes[CLP_MAX_OPERANDS];
-    pthread_mutex_t *lock; /* This may be NULL. */
+    clp_stream_lock *lock; /* This may be NULL. */
     tile_buffer tiles[2];
     int current;             /* The device uses the tile buffer with this index. */
     clp_host_buffer scratch; /* This holds a box in the stream's own order of axes. */
@@ -136,21 +137,41 @@ static clplace_status write_operand(const tile_buffer *buffer, int operand)
     return CLPLACE_OK;
 }
 
+static clplace_status move_operands(const tile_buffer *buffer)
+{
+    const direction *dir = buffer->owner;
+    for (int i = 0; i < CLP_MAX_OPERANDS; i++) {
+        if (dir->includes[i])
+            CLP_TRY(
+                (dir->operation->operands[i].is_written ? write_operand : read_operand)(buffer, i));
+    }
+    return CLPLACE_OK;
+}
+
+/* The caller holds the lock. Only a callback can fail here, and its code is not 0. */
+static clplace_status move_unless_failed(const tile_buffer *buffer, clp_stream_lock *lock)
+{
+    if (lock->failed_code)
+        return clp_fail(CLPLACE_ERROR_SYSTEM, CLPLACE_LAYER_HOST, lock->failed_code, "%s",
+                        lock->failure);
+    const clplace_status status = move_operands(buffer);
+    if (status != CLPLACE_OK) {
+        lock->failed_code = clplace_error_code();
+        (void)snprintf(lock->failure, sizeof lock->failure, "%s", clplace_error_message());
+    }
+    return status;
+}
+
 /* Reads or writes a tile buffer. It may run on any thread. */
 static clplace_status read_or_write(void *argument)
 {
     const tile_buffer *buffer = argument;
-    const direction *dir = buffer->owner;
-    clplace_status status = CLPLACE_OK;
-    if (dir->lock)
-        pthread_mutex_lock(dir->lock);
-    for (int i = 0; i < CLP_MAX_OPERANDS && status == CLPLACE_OK; i++) {
-        if (dir->includes[i])
-            status =
-                (dir->operation->operands[i].is_written ? write_operand : read_operand)(buffer, i);
-    }
-    if (dir->lock)
-        pthread_mutex_unlock(dir->lock);
+    clp_stream_lock *lock = buffer->owner->lock;
+    if (!lock)
+        return move_operands(buffer);
+    pthread_mutex_lock(&lock->mutex);
+    const clplace_status status = move_unless_failed(buffer, lock);
+    pthread_mutex_unlock(&lock->mutex);
     return status;
 }
 

@@ -10,11 +10,18 @@
 
 typedef struct clp_stream_io clp_stream_io;
 
+typedef struct clp_stream_lock {
+    pthread_mutex_t mutex;
+    /* Once a callback has failed, the other runners get its error and do not call it again. */
+    int failed_code;
+    char failure[CLP_MESSAGE_SIZE];
+} clp_stream_lock;
+
 /*
  * The runners of one job share these locks, so that its reads never overlap, and nor do its writes.
  */
 typedef struct clp_stream_locks {
-    pthread_mutex_t reading, writing;
+    clp_stream_lock reading, writing;
 } clp_stream_locks;
 
 /* Sets *io to NULL if no operand is streamed. `locks` is NULL if the job has only one runner. */

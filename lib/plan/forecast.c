@@ -1,6 +1,7 @@
 #include "plan/forecast.h"
 
 #include "plan/portions.h"
+#include "tile/streamed.h"
 #include "tile/tile.h"
 
 #include <math.h>
@@ -78,6 +79,26 @@ static void correct_handover(forecast *work, int share)
 }
 
 /*
+ * Runners can take turns at a device's memory, but each keeps its streamed cells on the host. So a
+ * streamed job gets no more runners than have room for a tile.
+ */
+static int count_runners(const forecast *work, clp_engine *engine, const clp_region *typical,
+                         int portions)
+{
+    const clp_operation *operation = work->input->operation;
+    const bool on_disk = work->input->on_disk;
+    int runners = clp_runners_for(operation, engine->device);
+    if (!work->plan->shares_tiles)
+        runners = (int)clp_min(runners, portions);
+    for (; runners > 1 && clp_operation_is_streamed(operation, on_disk); runners--) {
+        const clp_budget budget = clp_budget_make(operation, engine, on_disk, runners);
+        if (!clp_budget_is_too_small(&budget, typical))
+            break;
+    }
+    return runners;
+}
+
+/*
  * Estimates a share's costs from its middle portion. `segment` is NULL unless the plan is a
  * pipeline.
  */
@@ -89,8 +110,8 @@ static clplace_status fill_simulated(forecast *work, int index, const clp_operat
     const portion_run own = run_of(work, index);
     const clp_region *typical = &work->portions[own.first + own.count / 2].region;
     const bool shares_tiles = work->plan->shares_tiles;
-    share->runners = (int)clp_min(segment ? 2 : clp_runners_for(operation, device),
-                                  shares_tiles ? CLP_MOST_RUNNERS : own.count);
+    share->runners = segment ? (int)clp_min(2, own.count)
+                             : count_runners(work, share->engine, typical, own.count);
     clp_budget budget =
         clp_budget_make(operation, share->engine, work->input->on_disk, share->runners);
     budget.part = segment ? segment : operation;

@@ -90,6 +90,14 @@ clplace_status clp_budget_fit(const clp_budget *budget, const clp_region *tile,
     return fits(budget, budget->bytes, &need) ? CLPLACE_OK : halve(budget, tile, &need, fitting);
 }
 
+bool clp_budget_is_too_small(const clp_budget *budget, const clp_region *tile)
+{
+    const clp_region smallest = clp_tile_smallest(budget->job, tile);
+    clp_memory_need least;
+    return clp_budget_need(budget, &smallest, &least) == CLPLACE_OK &&
+           least.total_bytes > budget->bytes;
+}
+
 static int64_t distance_from_middle(const clp_region *space, const clp_region *tile)
 {
     int64_t distance = 0;

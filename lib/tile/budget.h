@@ -33,6 +33,9 @@ typedef struct clp_fitting {
 clplace_status clp_budget_fit(const clp_budget *budget, const clp_region *tile,
                               clp_fitting *fitting);
 
+/* Whether even the smallest part of `tile` needs more than one runner's share. */
+bool clp_budget_is_too_small(const clp_budget *budget, const clp_region *tile);
+
 /*
  * Shrinks `tile` to one of the tiles that a runner would cut it into, choosing one whose halo no
  * border clips.

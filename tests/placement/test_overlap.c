@@ -3,6 +3,8 @@
 #include "support/streams.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
 
 enum {
     ROWS = 4096,
@@ -11,17 +13,19 @@ enum {
     BLOCK = 256
 };
 
-/* A minimum of three rows of a slope, whose result is the slope one row higher up. */
+/* A minimum over a slope. That of three rows is the slope one row higher up. */
 typedef struct job {
     const char *memory_limit;
     bool is_streamed;
     int64_t block[2];
     int (*intercept)(test_stream *stream, int number); /* of the reads */
+    int disk;                                          /* 0: three rows */
 
     float *cells[2];
     clplace_report report;
     clplace_pool_statistics pool;
     int64_t written_cells, split_blocks;
+    int reads, error_code;
 } job;
 
 static clplace_status run(job *given)
@@ -40,11 +44,15 @@ static clplace_status run(job *given)
     for (int i = 0; i < CELLS; i++)
         given->cells[0][i] = (float)i;
     streams[0]->intercept = given->intercept;
-    const clplace_step step = STEP(MINIMUM, .size = PAIR(3, 1));
+    const clplace_step steps[] = {STEP(MINIMUM, .size = PAIR(3, 1)),
+                                  STEP(MINIMUM, .disk = given->disk)};
+    const clplace_step step = steps[given->disk > 0];
     given->report = clplace_report_default();
     const clplace_status status =
         clplace_filter(runtime, &step, 1, given->is_streamed ? streams[0]->array : arrays[0],
                        given->is_streamed ? streams[1]->array : arrays[1], NULL, &given->report);
+    given->error_code = clplace_error_code();
+    given->reads = streams[0]->calls;
     given->pool = clplace_pool_statistics_default();
     if (status == CLPLACE_OK && !given->report.fell_back)
         assert_ok(clplace_pool_get_statistics(runtime, "gpu:0", &given->pool));
@@ -139,10 +147,51 @@ START_TEST(a_failed_read_or_a_cancellation_stops_every_runner)
 }
 END_TEST
 
+/* The pause lets the other runners line up behind the read that fails. */
+static int break_at_fourth(test_stream *stream, int number)
+{
+    if (!fail_fourth(stream, number))
+        return number < 3 ? 0 : EBADF;
+    usleep(300000);
+    return EIO;
+}
+
+START_TEST(a_callback_that_has_failed_is_not_called_again)
+{
+    simulate_gpu("");
+    job broken = {"32M", true, {1, COLUMNS}, .intercept = break_at_fourth};
+    ck_assert_int_eq(run(&broken), CLPLACE_ERROR_SYSTEM);
+    ck_assert_int_eq(broken.reads, 4);
+    ck_assert_int_eq(broken.error_code, EIO);
+}
+END_TEST
+
+static pthread_t first_reader;
+
+static int note_reader(test_stream *stream, int number)
+{
+    (void)stream;
+    if (number == 0)
+        first_reader = pthread_self();
+    return EIO;
+}
+
+/* Each runner would hold a tile's cells on the host, so three would pass the limit. */
+START_TEST(a_tile_that_needs_most_of_the_limit_gets_one_runner)
+{
+    simulate_gpu("");
+    job tight = {"1500K", true, .intercept = note_reader, .disk = 100};
+    ck_assert_int_eq(run(&tight), CLPLACE_ERROR_SYSTEM);
+    ck_assert_msg(pthread_equal(first_reader, pthread_self()), "the job has several runners");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_table_test(tests, three_tiles_are_under_way_at_once, large_jobs);
     tcase_add_test(tests, no_block_is_cut_for_the_sake_of_overlap);
     add_table_test(tests, a_streamed_job_outlives_the_troubles_of_its_runners, troubles);
     tcase_add_loop_test(tests, a_failed_read_or_a_cancellation_stops_every_runner, 0, 2);
+    tcase_add_test(tests, a_callback_that_has_failed_is_not_called_again);
+    tcase_add_test(tests, a_tile_that_needs_most_of_the_limit_gets_one_runner);
 }
