@@ -27,6 +27,7 @@ typedef struct worker {
     const cli_common *common;
     const cli_filter_request *request;
     cli_mosaic mosaic;
+    bool was_measuring; /* in the last order */
     cli_provenance provenance;
     clplace_runtime *own;                       /* Both runtimes are opened on first use. */
     clplace_runtime *on_cpu;                    /* for a file that has killed a worker */
@@ -156,6 +157,10 @@ static void run_order(worker *self, const cli_order *order, const cli_neighbours
     cli_reply *reply = &self->reply;
     *reply = (cli_reply){.report = cli_report_empty()};
     cli_messages_clear_line(order->has_bar);
+    /* Measuring prints no warnings, so the context is opened again to repeat its own. */
+    if (self->was_measuring && !order->measured)
+        cli_mosaic_close(&self->mosaic);
+    self->was_measuring = order->measured != 0;
 
     cli_filter_input input = {.path = order->input,
                               .mosaic = self->request->context ? &self->mosaic : NULL,

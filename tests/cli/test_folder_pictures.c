@@ -172,6 +172,26 @@ START_TEST(an_update_keeps_the_cell_size_of_a_survey_in_degrees)
 }
 END_TEST
 
+/* GDAL warns of a TIFF whose tags are out of order, but only when it opens the file. */
+START_TEST(a_warning_about_the_context_outlasts_the_measuring)
+{
+    make_hills();
+    cut_tiles("dem.tif", columns, 1);
+    size_t size = 0;
+    char *tiff = test_read_file("dem.tif", &size);
+    uint32_t directory = 0;
+    memcpy(&directory, tiff + 4, sizeof directory);
+    char first[12];
+    char *tags = tiff + directory + 2;
+    memcpy(first, tags, sizeof first);
+    memcpy(tags, tags + sizeof first, sizeof first);
+    memcpy(tags + sizeof first, first, sizeof first);
+    test_write_file("context.tif", tiff, size);
+    assert_contains(run_folder(RELIEF "--context context.tif " TO_PNG, "out/a.png||").err,
+                    "not sorted");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -181,6 +201,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_picture_with_another_range_is_stale);
     tcase_add_test(tests, a_record_knows_the_stretch_and_the_colours);
     tcase_add_test(tests, a_tile_that_cannot_be_measured_fails_once);
+    tcase_add_test(tests, a_warning_about_the_context_outlasts_the_measuring);
     tcase_add_test(tests, pictures_of_bytes_get_no_range);
     tcase_add_test(tests, an_update_keeps_the_cell_size_of_a_survey_in_degrees);
 }
