@@ -187,8 +187,8 @@ START_TEST(a_warning_about_the_context_outlasts_the_measuring)
     memcpy(tags, tags + sizeof first, sizeof first);
     memcpy(tags + sizeof first, first, sizeof first);
     test_write_file("context.tif", tiff, size);
-    assert_contains(run_folder(RELIEF "--context context.tif " TO_PNG, "out/a.png||").err,
-                    "not sorted");
+    const char *err = run_folder(RELIEF "--context context.tif " TO_PNG, "out/a.png||").err;
+    assert_contains(err, "not sorted");
 }
 END_TEST
 
