@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <unistd.h>
+#include <time.h>
 
 enum {
     ROWS = 4096,
@@ -152,7 +152,7 @@ static int break_at_fourth(test_stream *stream, int number)
 {
     if (!fail_fourth(stream, number))
         return number < 3 ? 0 : EBADF;
-    usleep(300000);
+    nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
     return EIO;
 }
 
