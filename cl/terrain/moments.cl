@@ -77,8 +77,7 @@ INLINE __global const cell *plane_of(const window *here, int kind)
            here->plane * here->job->sources[kind].height * pitch_of(here, kind);
 }
 
-/* On a GPU, adds the parts without a test of their places. Fails if one may lie beyond its source.
- */
+/* On a GPU, adds the parts without testing their places, unless one may lie beyond its source. */
 INLINE bool add_inner_parts(const window *here, int step, int kind, moments_of_cells *all)
 {
     const clp_moments_source source = here->job->sources[kind];
@@ -89,7 +88,7 @@ INLINE bool add_inner_parts(const window *here, int step, int kind, moments_of_c
         left + source.reach_right >= source.width || !has_short_offsets(source.reach_down, pitch))
         return false;
     __global const cell *own = plane_of(here, kind) + top * pitch + left;
-#pragma unroll 2
+#pragma unroll 1
     for (int k = source.first_tap; k < (int)source.end_tap; k++) {
         const tap offset = here->taps[k];
         __global const cell *first = own + short_offset(offset, pitch);
