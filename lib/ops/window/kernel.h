@@ -81,7 +81,7 @@ struct clp_kernel {
     int64_t block, blocks_at_once; /* cl/window/smooth.cl explains these. */
     int64_t skip;                  /* cl/window/smooth_tile_gpu.clh explains this. */
     int block_rows;                /* cl/window/footprint_weights.clh explains this. */
-    int network;                   /* cl/window/rank.cl explains this. */
+    int network;                   /* cl/window/rank_march.clh explains this. */
     /* A stencil's program is built for this strip and so many lines. Otherwise both are 0. */
     int64_t strip;
     int lines_at_once;
