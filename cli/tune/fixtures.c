@@ -1,6 +1,7 @@
 #include "tune/fixtures.h"
 
 #include "base/error.h"
+#include "base/region.h"
 #include "check/trials/random.h"
 
 #include <math.h>
@@ -41,6 +42,10 @@ static void unplace(cli_matrix *matrix)
 clplace_status cli_fixtures_refill(const cli_fixtures *fixtures, cli_matrix *matrix)
 {
     fill(matrix);
+    /* A GPU gives a long list of weights to the separable kernel only if it holds a zero. */
+    if (fixtures->uploads && matrix->contents == CLI_WEIGHTS &&
+        clp_min(matrix->shape[0], matrix->shape[1]) == 1)
+        ((double *)matrix->cells)[matrix->shape[0] * matrix->shape[1] / 2] = 0;
     unplace(matrix);
     if (!fixtures->uploads || matrix->contents == CLI_WEIGHTS)
         return CLPLACE_OK;

@@ -61,6 +61,15 @@ START_TEST(bad_candidates_are_rejected_and_leave_no_record)
 }
 END_TEST
 
+START_TEST(the_samples_of_long_weights_reach_their_kernel_on_a_gpu)
+{
+    rig_sabotage("type=gpu doubles=0", "spare:" ROWS(4) ";fail:" OTHERS ";");
+    const test_process tuned = TUNE("--device", "gpu", "--only", "long_separable", "--json");
+    ck_assert_msg(tuned.status == 0, "%s", tuned.err);
+    assert_contains(tuned.err, "rejected long_separable rows 4 -> 8");
+}
+END_TEST
+
 START_TEST(a_winner_must_also_work_in_float64)
 {
     rig_sabotage("type=gpu",
@@ -142,6 +151,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_winner_is_stored_used_and_forgotten);
     tcase_add_test(tests, bad_candidates_are_rejected_and_leave_no_record);
+    tcase_add_test(tests, the_samples_of_long_weights_reach_their_kernel_on_a_gpu);
     tcase_add_test(tests, a_winner_must_also_work_in_float64);
     tcase_add_test(tests, a_back_end_that_fails_gives_way_to_the_other);
     tcase_add_test(tests, a_hang_ends_with_the_budget);
