@@ -42,6 +42,7 @@ kernel_includes = files(
   'common/kept.clh',
   'common/lanes.clh',
   'common/prefetch.clh',
+  'common/quotient.clh',
   'elementwise/element_jobs.h',
   'elementwise/number_integer.clh',
   'elementwise/number_real.clh',

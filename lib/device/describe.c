@@ -151,6 +151,7 @@ static clp_device_limits ask_limits(device_query *device, cl_device_type type)
 {
     size_t group = 0;
     size_t items[MOST_DIMENSIONS] = {0};
+    cl_device_fp_config floats = 0;
     cl_device_fp_config doubles = 0;
     ask(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, &group, sizeof group);
     ask(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, items, sizeof items);
@@ -161,6 +162,9 @@ static clp_device_limits ask_limits(device_query *device, cl_device_type type)
         .has_doubles =
             ask_optional(device->id, CL_DEVICE_DOUBLE_FP_CONFIG, &doubles, sizeof doubles) &&
             doubles,
+        .can_divide_exactly =
+            ask_optional(device->id, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats) &&
+            (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         .compute_units = (int)ask_uint(device, CL_DEVICE_MAX_COMPUTE_UNITS),
         .float_vector_width = (int)(native > preferred ? native : preferred),
         .max_group_size = (int64_t)(group < items[0] ? group : items[0]),

@@ -13,6 +13,7 @@
 typedef struct clp_device_limits {
     bool is_cpu; /* runs work-groups on host threads, in host memory */
     bool has_doubles;
+    bool can_divide_exactly; /* and take roots of floats with correct rounding, if asked to */
     int compute_units;
     int float_vector_width; /* the wider of native and preferred */
     int64_t max_group_size; /* along dimension 0 */

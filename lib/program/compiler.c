@@ -9,6 +9,20 @@
 /* Without -w, PoCL prints warnings on the application's standard error. */
 #define COMMON_OPTIONS "-w -cl-std=CL1.2"
 
+/*
+ * Unless asked, a GPU may miss a quotient or a root of floats by over two units in the last place.
+ * Flat ground would then not stay flat, and a mean of integers could round a tie the wrong way.
+ * cl/common/quotient.clh mends the results of a GPU that cannot be asked.
+ */
+static const char *common_options(const clp_device *device)
+{
+    if (device->limits.is_cpu)
+        return COMMON_OPTIONS;
+    return device->limits.can_divide_exactly ? COMMON_OPTIONS
+               " -cl-fp32-correctly-rounded-divide-sqrt"
+                                             : COMMON_OPTIONS " -DLOOSE_DIVISION=1";
+}
+
 /* cl/embed.py starts each of the library's programs with this, and a digest of its code. */
 #define DIGEST_PREFIX "// clplace code digest "
 
@@ -26,11 +40,11 @@ clp_digest clp_compiler_key(const clp_device *device, const clp_program_spec *sp
 {
     clp_digest code = {0};
     const char *source = source_for_key(spec->source, &code);
-    const char *const parts[] = {device->platform.name, device->platform.version,
-                                 device->vendor_name,   device->name,
-                                 device->version,       device->driver,
-                                 COMMON_OPTIONS,        spec->options,
-                                 spec->kernel,          source};
+    const char *const parts[] = {device->platform.name,  device->platform.version,
+                                 device->vendor_name,    device->name,
+                                 device->version,        device->driver,
+                                 common_options(device), spec->options,
+                                 spec->kernel,           source};
     return clp_digest_of(parts, CLP_COUNT(parts));
 }
 
@@ -46,7 +60,7 @@ void clp_compiled_release(clp_compiled *compiled)
 static clplace_status build(const clp_device *device, const clp_program_spec *spec,
                             clp_compiled *compiled)
 {
-    char *options = clp_text_format(COMMON_OPTIONS " %s", spec->options);
+    char *options = clp_text_format("%s %s", common_options(device), spec->options);
     if (!options)
         return clp_fail_host_memory();
     cl_int code = clBuildProgram(compiled->program, 1, &device->id, options, NULL, NULL);

@@ -11,6 +11,9 @@ from listing import Variant
 from processes import CheckError, Command, output_of, require
 
 SOURCE = "program.cl"
+# Programs are recorded on a CPU. lib/program/compiler.c gives a GPU one of these options too.
+EXACT_DIVISION = "-cl-fp32-correctly-rounded-divide-sqrt"
+LOOSE_DIVISION = "-DLOOSE_DIVISION=1"
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,7 @@ class Amd(Compiler):
         libraries = self.root / "usr/lib/llvm-17/lib/clang/17/amdgcn/bitcode"
         target = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx1100"]
         command = [*clang(self.root), *target, f"--rocm-device-lib-path={libraries}", "-o", "-"]
-        text = output_of([*command, *variant.options], work, seconds=seconds)
+        text = output_of([*command, EXACT_DIVISION, *variant.options], work, seconds=seconds)
         called = set(re.findall(r"(\w+)@(?:rel32|gotpcrel32)@lo", text))
         require_defined(called - set(re.findall(r"^(\w+):", text, re.MULTILINE)))
         waves = number_in(text, r"; Occupancy: (\d+)")
@@ -99,7 +102,7 @@ class Intel(Compiler):
             *(self.root / "usr/bin/ocloc", "compile", "-file", SOURCE),
             *("-device", "pvc" if variant.needs_doubles else "tgllp"),
             *("--format", "zebin", "-output", "binary", "-output_no_suffix"),
-            *("-options", " ".join(variant.options)),
+            *("-options", " ".join([EXACT_DIVISION, *variant.options])),
         ]
         output_of(command, work, {"LD_LIBRARY_PATH": str(self.root / LIBRARIES)}, seconds)
         text = output_of(["readelf", "-W", "--symbols", "-p", ".ze_info", "binary"], work)
@@ -117,10 +120,11 @@ class Mesa(Compiler):
         return f"Rusticl {mesa}, LLVM {llvm}, navi31"
 
     def compile(self, variant: Variant, work: Path, seconds: float) -> Figures:
+        options = " ".join([LOOSE_DIVISION, *variant.options])
         command: Command = [
             *through_own_loader(self.root),
             *("--preload", self.root / LIBRARIES / "libamdgpu_noop_drm_shim.so"),
-            *(self.build / "tests/compilers/build_program", SOURCE, " ".join(variant.options)),
+            *(self.build / "tests/compilers/build_program", SOURCE, options),
         ]
         settings = mesa_settings(self.root, work) | {"AMD_DEBUG": "cs,asm,stats"}
         text = output_of(command, work, settings, seconds)
@@ -147,7 +151,7 @@ class Nvidia(Compiler):
         command: Command = [
             *(*clang(self.root), "--target=nvptx64--nvidiacl", "-march=sm_90", "-nocudalib"),
             *("-Xclang", "-mlink-builtin-bitcode", "-Xclang", library),
-            *("-o", "program.ptx", *variant.options),
+            *("-o", "program.ptx", EXACT_DIVISION, *variant.options),
         ]
         output_of(command, work, seconds=seconds)
         assembler = [str(self.find_assembler()), "-v", "-arch", "sm_90", "program.ptx"]

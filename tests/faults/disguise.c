@@ -165,6 +165,8 @@ static cl_int answer_limit(const fake *described, cl_device_info name, const que
     if (width && (name == CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT ||
                   name == CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT))
         return ANSWER(asked, cl_uint, (cl_uint)width);
+    if (name == CL_DEVICE_SINGLE_FP_CONFIG && setting_is(described, "division", "loose"))
+        return ANSWER(asked, cl_device_fp_config, CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
     if (name == CL_DEVICE_DOUBLE_FP_CONFIG && setting_is(described, "doubles", "0"))
         return ANSWER(asked, cl_device_fp_config, 0);
     return driver.clGetDeviceInfo(described->device, name, asked->room, asked->value,

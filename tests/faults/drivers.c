@@ -1,11 +1,17 @@
-/* Copies the habits of particular drivers: queues that die, and handlers that are replaced. */
+/* Copies the habits of particular drivers: dying queues, replaced handlers and loose division. */
 #include "machine.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
+
+enum {
+    OPTIONS_SIZE = 1024
+};
 
 static cl_icd_dispatch below;
 
@@ -49,8 +55,22 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *user)
 {
-    replace_handlers(count ? fake_of_device(devices[0]) : NULL, "build");
-    return below.clBuildProgram(program, count, devices, options, notify, user);
+    static const char exact[] = " -cl-fp32-correctly-rounded-divide-sqrt";
+    const fake *described = count ? fake_of_device(devices[0]) : NULL;
+    replace_handlers(described, "build");
+    if (options && strstr(options, "-DLOOSE_DIVISION=1"))
+        note(described, "correction");
+    const char *asked = options ? strstr(options, exact) : NULL;
+    if (!asked)
+        return below.clBuildProgram(program, count, devices, options, notify, user);
+    if (setting_is(described, "division", "loose"))
+        return CL_INVALID_BUILD_OPTIONS;
+    note(described, "rounding");
+    /* PoCL divides exactly anyway, and without the option it has compiled the program already. */
+    char others[OPTIONS_SIZE];
+    (void)snprintf(others, sizeof others, "%.*s%s", (int)(asked - options), options,
+                   asked + strlen(exact));
+    return below.clBuildProgram(program, count, devices, others, notify, user);
 }
 
 static cl_int fail_in_event(const fake *described, cl_command_queue queue, cl_event *event)

@@ -10,6 +10,7 @@
  *   doubles=0, group (work-group limit), kernel-group (a built kernel's), memory, buffer (bytes)
  *   width     floats in a vector register
  *   units     compute units
+ *   division  loose: it cannot be asked to round quotients correctly
  *   opencl, opencl-c  the versions of the device and of its language, such as 1.1
  *
  * Faults:
@@ -45,6 +46,8 @@
  * The file FAULTS_LOG gets a line "ACTION N" for each build, load (of a binary), launch, refusal
  * (of a launch), write, pin (of host memory), meeting and hang on description N. A launch in a
  * program's trial is a "trial" there. The faults that count launches or bytes leave trials out.
+ * A build that asks for exact quotients is also a "rounding", and one that mends loose ones a
+ * "correction".
  */
 #ifndef FAULTS_MACHINE_H
 #define FAULTS_MACHINE_H

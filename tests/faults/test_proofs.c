@@ -56,6 +56,17 @@ START_TEST(a_later_program_that_fails_is_barred_alone)
 }
 END_TEST
 
+START_TEST(a_gpu_is_asked_for_exact_quotients_or_has_them_corrected)
+{
+    const bool is_loose = _i;
+    rig_devices(is_loose ? "type=gpu division=loose" : "type=gpu");
+    assert_ran(RIG_PROCESS(0), "gpu:0", false);
+    ck_assert_int_gt(rig_calls("build 0"), 1);
+    ck_assert_int_ge(rig_calls(is_loose ? "correction 0" : "rounding 0"), rig_calls("build 0"));
+    ck_assert_int_eq(rig_calls(is_loose ? "rounding 0" : "correction 0"), 0);
+}
+END_TEST
+
 START_TEST(without_a_helper_the_trial_runs_in_the_process)
 {
     know_the_gpu("launch=nothing");
@@ -253,6 +264,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_trial_passes_on_a_sound_gpu_and_on_no_other);
     add_table_test(tests, a_later_program_that_fails_is_barred_alone, faults);
+    tcase_add_loop_test(tests, a_gpu_is_asked_for_exact_quotients_or_has_them_corrected, 0, 2);
     tcase_add_test(tests, without_a_helper_the_trial_runs_in_the_process);
     tcase_add_test(tests, the_job_loads_what_the_child_built_and_later_runs_try_nothing);
     add_table_test(tests, a_binary_is_shared_by_equal_cards_but_a_proof_is_not, equal_cards);

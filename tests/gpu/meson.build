@@ -32,3 +32,11 @@ test(
   env: test_env,
   kwargs: test_options,
 )
+
+test(
+  'quotient',
+  executable('test_quotient', 'test_quotient.c', dependencies: support_dep),
+  suite: 'ops',
+  env: test_env,
+  kwargs: test_options,
+)

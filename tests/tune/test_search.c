@@ -8,10 +8,13 @@
 #include <math.h>
 
 static const clp_device_limits devices[] = {
-    {true, true, 2, 4, 4096, 1 << 20, 0, 0},   {true, true, 2, 8, 4096, 512 << 10, 0, 0},
-    {true, true, 2, 16, 8192, 32 << 10, 0, 0}, {false, true, 40, 1, 1024, 48 << 10, 0, 0},
-    {false, false, 4, 4, 64, 16 << 10, 0, 0},  {false, true, 1, 1, 2, 32 << 10, 0, 0},
-    {false, true, 1, 1, 1, 32 << 10, 0, 0},
+    {true, true, true, 2, 4, 4096, 1 << 20, 0, 0},
+    {true, true, true, 2, 8, 4096, 512 << 10, 0, 0},
+    {true, true, true, 2, 16, 8192, 32 << 10, 0, 0},
+    {false, true, true, 40, 1, 1024, 48 << 10, 0, 0},
+    {false, false, true, 4, 4, 64, 16 << 10, 0, 0},
+    {false, true, true, 1, 1, 2, 32 << 10, 0, 0},
+    {false, true, true, 1, 1, 1, 32 << 10, 0, 0},
 };
 
 static clp_search *start(const clp_device_limits *limits, const char *sections)

@@ -5,7 +5,6 @@
 
 enum {
     CACHE_LINE = 64,
-    SECTOR = 32,
     LOCAL_MEMORY_MARGIN = 256, /* drivers keep some for a kernel's arguments */
     MOST_SPILLED_BYTES = 256 << 20,
     TALLEST_BAND = 1 << 24, /* kernels count a unit's rows in an int */
@@ -38,7 +37,7 @@ static int64_t row_pitch(const clp_layout_request *request, int64_t cells)
 {
     if (request->scratch.has_odd_pitches)
         return cells | 1;
-    return request->packs_rows ? clp_round_up(cells, SECTOR / request->cell_bytes)
+    return request->packs_rows ? clp_round_up(cells, CLP_SECTOR_BYTES / request->cell_bytes)
                                : pitch_for(cells, request->cell_bytes);
 }
 

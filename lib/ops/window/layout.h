@@ -5,6 +5,10 @@
 #include "base/region.h"
 #include "compute/engine.h"
 
+enum {
+    CLP_SECTOR_BYTES = 32 /* A GPU moves global memory in pieces of this size. */
+};
+
 /* A kernel's scratch, in rows. */
 typedef struct clp_scratch_need {
     int64_t lines; /* as wide as the strip and its halo */

@@ -10,7 +10,6 @@ enum {
     MOST_SCRATCH_BYTES = 31 << 10,
     /* Beyond this, a tile would take too long for one launch. */
     LONGEST_PLAIN_WINDOW = 1 << 16,
-    SECTOR_BYTES = 32,
     MOST_GROUPS = 1 << 20,
     MOVE_COST = 8 /* of a cell between the array and the ring, in multiplications */
 };
@@ -89,7 +88,7 @@ static tiling choose_tiling(const clp_kernel *kernel, int64_t items, int64_t rec
     const int64_t most = clp_min(clp_min(items, records - items),
                                  shape->x.size > 1 ? INT32_MAX / shape->width : items);
     const int64_t wanted =
-        shape->x.size > 1 ? 1 : clp_min(SECTOR_BYTES / kernel->type, shape->width);
+        shape->x.size > 1 ? 1 : clp_min(CLP_SECTOR_BYTES / kernel->type, shape->width);
     tiling best = tiling_of(kernel, items, 1);
     for (int64_t lanes = 2; lanes <= most; lanes *= 2) {
         const tiling wider = tiling_of(kernel, items, lanes);
@@ -139,7 +138,7 @@ void clp_smooth_fit_tiles(clp_kernel *kernel)
     const int64_t gain = gain_of(window, kernel->type, block);
     const int64_t reducing = gain > 0 ? nodes : 0;
     const int64_t offset =
-        window == &kernel->shape->x ? window->before & (SECTOR_BYTES / kernel->type - 1) : 0;
+        window == &kernel->shape->x ? window->before & (CLP_SECTOR_BYTES / kernel->type - 1) : 0;
     kernel->skip = offset > 0 ? block - offset : 0;
     const int64_t steps = (kernel->skip + window->size) / block;
     /* The errors along two axes add up, but a Gaussian's stay far below their worst case. */
