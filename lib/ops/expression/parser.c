@@ -99,8 +99,10 @@ static char peek(parser *in)
 
 static const symbol *find_symbol(parser *in, const symbol *symbols, size_t count)
 {
-    (void)peek(in);
+    const char first = peek(in);
     for (const symbol *next = symbols; next < symbols + count; next++) {
+        if (*next->text != first)
+            continue;
         const bool is_word = name_length(next->text) > 0;
         if (is_word ? is_name(in->next, name_length(in->next), next->text)
                     : strncmp(in->next, next->text, strlen(next->text)) == 0)
