@@ -78,6 +78,7 @@ def test_a_bad_entry_is_refused_at_once(name: Any, value: Any, error: str) -> No
         Bundle({name: value})
 
 
+@pytest.mark.slow
 def test_a_spread_bundle_meets_on_one_gpu_or_falls_back_whole(run_script: RunScript) -> None:
     script = """
         logging.disable()

@@ -33,6 +33,7 @@ def test_no_group_of_tasks_outnumbers_the_chunks() -> None:
     assert max(Counter(key[0] for key in lazy.dask).values()) == 4
 
 
+@pytest.mark.slow
 def test_query_planning(run_script: RunScript, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("DASK_ARRAY__QUERY_PLANNING", "True")
     assert (

@@ -53,6 +53,7 @@ def test_in_place_on_a_device_array(dtype: str) -> None:
         assert_array_equal(array.get(), host, strict=True)
 
 
+@pytest.mark.slow
 def test_the_gpu_schedule(run_script: RunScript, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("CLPLACE_SCHEDULE", "gpu")
     script = """
@@ -68,6 +69,7 @@ def test_the_gpu_schedule(run_script: RunScript, monkeypatch: pytest.MonkeyPatch
     assert run_script(with_formulas(script)) == []
 
 
+@pytest.mark.slow
 def test_a_device_without_doubles_takes_all_that_needs_none(run_script: RunScript) -> None:
     script = """
         def place(text, *kinds):
@@ -89,6 +91,7 @@ def test_a_device_without_doubles_takes_all_that_needs_none(run_script: RunScrip
     assert "needs doubles" in warning
 
 
+@pytest.mark.slow
 def test_a_new_formula_is_one_launch_and_no_build(run_script: RunScript) -> None:
     script = """
         arrays = {"a": flat, "b": flat.astype("u2"), "c": np.arange(48, dtype="i1")}

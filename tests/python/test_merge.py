@@ -111,6 +111,7 @@ def test_a_bundle_on_the_host_merges_any_numbers_and_survives_a_refusal(tmp_path
     assert np.all(abs(bundle["q.weight"] - exact) <= bound)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dtype", "value", "words"),
     [
@@ -179,6 +180,7 @@ def check_tied_merge(
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names", [[EMBED], [EMBED, HEAD]])
 @pytest.mark.parametrize(
     ("adapter", "keys", "expected"),
@@ -211,6 +213,7 @@ def test_a_tied_model_takes_only_what_changes_both_alike(
     check_tied_merge(tmp_path, dict.fromkeys(names, OLD), TIED, adapter, keys, result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("head", "config", "keys", "is_tied"),
     [
@@ -256,6 +259,7 @@ ODD, ODD_HEAD, SIZED = "net.w.weight", "net.out.weight", TIED | {"vocab_size": 6
 ON_ODD_HEAD = {key.replace("lm_head", "net.out"): value for key, value in ON_HEAD.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "config", "adapter", "expected"),
     [
