@@ -1,13 +1,16 @@
 """The binding's structs and constants are those of the public headers."""
 
 import ctypes
+import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
 
 from clplace import _entries, _handle, _matmul, _native
 from clplace._functions import _reductions
+from clplace.terrain import _systems
 
 
 def facts() -> dict[str, int]:
@@ -44,3 +47,14 @@ def test_the_compiler_agrees() -> None:
         text=True,
         check=True,
     )
+
+
+def test_the_units_of_length_are_the_command_lines() -> None:
+    """The library knows only metres, so each of its clients has a table."""
+    source = (Path(__file__).parents[2] / "cli/formats/quantity.c").read_text()
+    rows = re.findall(r'\{([\d.]+)(?: / (\d+))?,\s+\{(".*")\}\}', source)
+    theirs = {
+        float(metres) / int(divisor or 1): tuple(json.loads(f"[{names}]"))
+        for metres, divisor, names in rows
+    }
+    assert theirs == _systems._LENGTHS
