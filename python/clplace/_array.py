@@ -1,7 +1,8 @@
 """Arrays that stay on a device between calls."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+import weakref
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from ctypes import byref, c_int
 from typing import TYPE_CHECKING, Any
 
@@ -41,6 +42,7 @@ class DeviceArray(NDArrayOperatorsMixin):
         self._shape = tuple(shape)
         self._dtype = dtype
         self._origin: tuple[Handle, Selection] | None = None
+        self._layout: Hashable = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -334,6 +336,13 @@ def strides_of(array: Array) -> tuple[int, ...]:
     if isinstance(array, DeviceArray):
         return tuple(lib.clplace_array_strides(array._handle)[: array.ndim])
     return array.strides
+
+
+def layout_of(array: DeviceArray) -> Hashable:
+    """How and where the elements lie. Only the device can change."""
+    if array._layout is None:
+        array._layout = array.shape, strides_of(array), weakref.ref(array._runtime)
+    return array._layout, lib.clplace_array_device(array._handle)
 
 
 def runtime_of(*operands: object) -> Runtime:

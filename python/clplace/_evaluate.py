@@ -11,9 +11,11 @@ from . import _formula, _runtime
 from ._array import Array, DeviceArray, check_out
 from ._formula import NAME, Formula, as_number_or_array
 from ._kinds import is_labelled, is_lazy
+from ._repeats import repeatable
 from ._runtime import Selector
 
 
+@repeatable(output="out")
 def evaluate(
     expression: str, /, *, out: Array | None = None, device: Selector = None, **operands: Any
 ) -> Any:

@@ -3,12 +3,12 @@
 import functools
 import math
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _runtime
+from . import _prepared, _runtime
 from ._array import (
     Array,
     DeviceArray,
@@ -31,10 +31,7 @@ Operand = Array | Scalar
 NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*[(.])")
 
 _TYPES = {code: dtype for dtype, code in TYPE_CODES.items()}
-_MOST_JOBS = 256
-
-# Each use of the dictionary is atomic, so there is no lock that a fork could leave held.
-_jobs: dict[Hashable, Job] = {}
+_MOST_FORMULAS = 256
 
 
 class Formula(NamedTuple):
@@ -86,7 +83,7 @@ def bind(text: str, operands: Mapping[str, Any]) -> Formula:
     return Formula(text, tuple(types))
 
 
-@functools.lru_cache(_MOST_JOBS)
+@functools.lru_cache(_MOST_FORMULAS)
 def _compile(formula: Formula, rank: int) -> tuple[Graph, np.dtype[Any]]:
     graph = Graph(rank)
     inputs = {name: graph.input(dtype) for name, dtype in formula.types}
@@ -99,13 +96,10 @@ def _compile(formula: Formula, rank: int) -> tuple[Graph, np.dtype[Any]]:
 def _job_for(formula: Formula, arrays: Sequence[Array], handles: Sequence[Handle]) -> Job:
     """The output is the last of each list."""
     key = formula, arrays[-1].dtype, *((array.shape, strides_of(array)) for array in arrays)
-    job = _jobs.get(key)
-    if job is None:
-        job = Job(_compile(formula, arrays[-1].ndim)[0], handles[:-1], handles[-1:])
-        if len(_jobs) >= _MOST_JOBS:
-            _jobs.clear()
-        _jobs[key] = job
-    return job
+    if job := _prepared.find(key):
+        return job
+    graph = _compile(formula, arrays[-1].ndim)[0]
+    return _prepared.keep(key, Job(graph, handles[:-1], handles[-1:]))
 
 
 def _common_shape(arrays: Sequence[Array]) -> tuple[int, ...]:

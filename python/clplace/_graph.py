@@ -14,6 +14,7 @@ from ._errors import DeviceError, check
 from ._handle import TYPE_CODES, Handle, int64s, to_value, wrap
 from ._native import from_c_text, lib, to_c_text
 from ._runtime import Runtime, Selector
+from ._trace import Launch, note_launch
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Call = tuple[str, tuple[Any, ...], dict[str, Any]]  # It has a method's name and its arguments.
@@ -137,6 +138,12 @@ def _arrays(inputs: Sequence[Handle], outputs: Sequence[Handle]) -> _native.JobA
     )
 
 
+def _run_options(device: Selector) -> _native.RunOptions:
+    options = _native.default(_native.RunOptions)
+    options.device = to_c_text(device)
+    return options
+
+
 def run_arguments(
     inputs: Sequence[Handle],
     outputs: Sequence[Handle],
@@ -144,8 +151,7 @@ def run_arguments(
     report: _native.Report | None,
 ) -> tuple[object, ...]:
     """What clplace_job_run() takes after the job. It is valid for as long as the handles."""
-    options = _native.default(_native.RunOptions)
-    options.device = to_c_text(device)
+    options = _run_options(device)
     return _arrays(inputs, outputs), byref(options), None if report is None else byref(report)
 
 
@@ -153,6 +159,7 @@ class Job(c_void_p):
     """A clplace_job. It holds nothing of a runtime or a device, and threads may share it."""
 
     _release = lib.clplace_job_release
+    is_kept = False  # Any other may hold much memory, and must go with its call.
 
     def __init__(
         self,
@@ -181,9 +188,22 @@ class Job(c_void_p):
             reported = _forward.run(_build_and_run, inputs, outputs, *self._origin, device)
             if report is not None:
                 ctypes.memmove(byref(report), reported, len(reported))
+            note_launch(None)
             return
-        arguments = run_arguments(inputs, outputs, device, report)
-        check(lib.clplace_job_run(runtime.pointer, self, *arguments))
+        launch = functools.partial(self._launch, _run_options(device), report)
+        note_launch(Launch(launch, inputs, outputs) if self.is_kept else None)
+        launch(runtime, inputs, outputs)
+
+    def _launch(
+        self,
+        options: _native.RunOptions,
+        report: _native.Report | None,
+        runtime: Runtime,
+        inputs: Sequence[Handle],
+        outputs: Sequence[Handle],
+    ) -> None:
+        arrays, reported = _arrays(inputs, outputs), None if report is None else byref(report)
+        check(lib.clplace_job_run(runtime.pointer, self, arrays, byref(options), reported))
 
 
 def _build_and_run(

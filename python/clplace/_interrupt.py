@@ -24,6 +24,7 @@ from ._native import lib
 P = ParamSpec("P")
 T = TypeVar("T")
 
+QUICK_SECONDS = 0.001  # A call that last took less may be made without the thread.
 _POLL_SECONDS = 0.1  # A signal that another thread receives does not end a wait.
 _SECONDS_TO_STOP = 0.5  # A call that needs longer, as in a build, is left to stop by itself.
 _SECONDS_AT_EXIT = 20.0

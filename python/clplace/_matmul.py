@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from ctypes import byref, c_int, c_int64
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +14,9 @@ from ._errors import check, choose
 from ._handle import Handle
 from ._interrupt import interruptible
 from ._native import lib, to_c_text
+from ._repeats import repeatable
 from ._runtime import Runtime, Selector
+from ._trace import Launch, note_launch
 
 _BACKENDS = {"auto": 0, "native": 1, "clblast": 2}
 
@@ -28,16 +31,14 @@ def _multiply(
     runtime: Runtime,
     inputs: Sequence[Handle],
     outputs: Sequence[Handle],
-    alpha: float,
-    beta: float,
-    backend: int,
-    device: bytes | None,
+    options: tuple[float, float, int, bytes | None],
 ) -> None:
-    options = _native.default(_native.MatmulOptions)
-    options.backend, options.device = backend, device
-    check(lib.clplace_matmul(runtime.pointer, alpha, *inputs, beta, *outputs, byref(options), None))
+    struct = _native.default(_native.MatmulOptions)
+    alpha, beta, struct.backend, struct.device = options
+    check(lib.clplace_matmul(runtime.pointer, alpha, *inputs, beta, *outputs, byref(struct), None))
 
 
+@repeatable(output="out")
 @interruptible(output="out")
 def matmul(
     a: ArrayLike,
@@ -72,8 +73,9 @@ def matmul(
     is_bare = is_scalar and not isinstance(result, DeviceArray) and result.ndim == 0
     target = handle_of(np.asarray(result)[np.newaxis] if is_bare else result)
     inputs, outputs = [left, right], [target]
+    note_launch(Launch(partial(_multiply, options=options), inputs, outputs))
     if _forward.takes(inputs, outputs):
-        _forward.run(_multiply, inputs, outputs, *options, reads_outputs=beta != 0)
+        _forward.run(_multiply, inputs, outputs, options, reads_outputs=beta != 0)
     else:
-        _multiply(runtime_of(*operands, result).start(), inputs, outputs, *options)
+        _multiply(runtime_of(*operands, result).start(), inputs, outputs, options)
     return np.asarray(result)[0] if is_scalar and out is None else result

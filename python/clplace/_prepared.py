@@ -8,7 +8,7 @@ import numpy as np
 from ._graph import Graph, Job
 from ._handle import Handle
 
-_MOST_JOBS = 64
+_MOST_JOBS = 128
 _MOST_TABLE_SIZE = 1 << 15  # A larger window would hold much memory, and dwarfs its preparation.
 
 # Each use of the dictionary is atomic, so there is no lock that a fork could leave held.
@@ -45,16 +45,24 @@ def is_worth_keeping(recipe: Recipe) -> bool:
     return recipe.table_size() <= _MOST_TABLE_SIZE
 
 
+def find(key: Hashable) -> Job | None:
+    return _jobs.get(key)
+
+
+def keep(key: Hashable, job: Job) -> Job:
+    """The key has all that the job depends on."""
+    if len(_jobs) >= _MOST_JOBS:
+        _jobs.clear()
+    job.is_kept = True
+    _jobs[key] = job
+    return job
+
+
 def job_for(recipe: Recipe, layout: Layout, inputs: list[Handle], outputs: list[Handle]) -> Job:
     """In each list, a mask follows its array."""
     key = recipe, layout
-    job = _jobs.get(key)
-    if job is not None:
+    if job := find(key):
         return job
     graph = recipe.build(len(layout.input_shape), layout.input_type, layout.masks)
     job = Job(graph, inputs, outputs, layout.output_start)
-    if is_worth_keeping(recipe):
-        if len(_jobs) >= _MOST_JOBS:
-            _jobs.clear()
-        _jobs[key] = job
-    return job
+    return keep(key, job) if is_worth_keeping(recipe) else job

@@ -7,6 +7,7 @@ call itself. So one that has just been quick on the CPU is made directly.
 
 import weakref
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,14 @@ from . import _native, _runtime
 from ._errors import check
 from ._graph import run_arguments
 from ._handle import TYPE_CODES, stored_type, wrap
-from ._interrupt import interruptible
+from ._interrupt import QUICK_SECONDS, interruptible
 from ._native import lib, to_c_text
 from ._prepared import Layout, Recipe, is_worth_keeping, job_for
 from ._runtime import Runtime, Selector
+from ._trace import Launch, note_launch
 
 _MOST_CELLS = 1 << 14
 _MOST_CALLS = 32
-_QUICK_SECONDS = 0.001
 _TYPES = frozenset((*TYPE_CODES, np.dtype(bool)))
 
 
@@ -48,7 +49,7 @@ class _Call:
 
     def run(self, runtime: Runtime) -> None:
         check(lib.clplace_job_run(runtime.start().pointer, self._job, *self._arguments))
-        self.is_quick = self._report.seconds < _QUICK_SECONDS and self._report.devices == b"cpu"
+        self.is_quick = self._report.seconds < QUICK_SECONDS and self._report.devices == b"cpu"
 
     run_interruptibly = interruptible()(run)
 
@@ -78,11 +79,11 @@ def takes(recipe: Recipe, sources: Sequence[Any], output: object) -> bool:
     )
 
 
-def run(
+def _run(
     recipe: Recipe,
-    output: NDArray[Any] | np.dtype[Any],
     device: Selector,
     sources: Sequence[NDArray[Any]],
+    output: NDArray[Any] | np.dtype[Any],
 ) -> NDArray[Any]:
     runtime, first = _runtime.current(), sources[0]
     dtype = output if isinstance(output, np.dtype) else output.dtype
@@ -100,3 +101,14 @@ def run(
         _calls.clear()
     _calls[key] = call
     return output
+
+
+def run(
+    recipe: Recipe,
+    output: NDArray[Any] | np.dtype[Any],
+    device: Selector,
+    sources: Sequence[NDArray[Any]],
+) -> NDArray[Any]:
+    result = _run(recipe, device, sources, output)
+    note_launch(Launch(partial(_run, recipe, device), sources, [result]))
+    return result

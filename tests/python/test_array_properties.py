@@ -228,6 +228,15 @@ def test_exact_reductions(name: str) -> None:
         agree(partial(getattr(np, name), **options), twin, signs=False)
 
 
+@pytest.mark.parametrize("kind", ["bool", "uint16", "int16", "float32"])
+@pytest.mark.parametrize("function", [np.any, np.all, np.count_nonzero])
+def test_a_zero_counts_wherever_it_lies_among_the_extremes(function: Any, kind: str) -> None:
+    rows = np.array([[0, 0, 0], [-256, 0, 0], [0, 256, 0], [-1, 0, 1], [-2, 1, 2]]).astype(kind)
+    for host in (rows, rows[:, :0]):
+        found = function(to_device(host), axis=1).get()
+        np.testing.assert_array_equal(found, function(host, axis=1), strict=True)
+
+
 @pytest.mark.parametrize("prefix", ["", "nan"])
 @pytest.mark.parametrize("name", ["sum", "mean", "var", "std"])
 def test_rounded_reductions(prefix: str, name: str) -> None:

@@ -10,11 +10,12 @@ from numpy.testing import assert_array_equal
 from support import RunScript, heights
 
 import clplace
-from clplace import _prepared, _small, ndimage
+from clplace import _prepared, _repeats, _small, ndimage
 
 
 @pytest.fixture
 def jobs() -> dict[Any, Any]:
+    _repeats._repeats.clear()
     _small._calls.clear()
     _prepared._jobs.clear()
     return _prepared._jobs
@@ -46,17 +47,20 @@ def test_a_result_does_not_depend_on_an_earlier_calls_order_of_axes(
     source = place(heights((40, 40)))
     alone = np.asarray(ndimage.gaussian_filter(source.T, 2))
     jobs.clear()
+    _repeats._repeats.clear()
     ndimage.gaussian_filter(source, 2)
     assert_array_equal(ndimage.gaussian_filter(source.T, 2), alone)
 
 
 def test_a_large_window_is_not_kept(jobs: dict[Any, Any]) -> None:
     ndimage.minimum_filter(heights((9, 9)), footprint=np.ones((200, 200)))
+    ndimage.minimum_filter(clplace.to_device(heights((9, 9))), 200)
     assert not jobs
+    assert not _repeats._repeats
 
 
 def test_threads_may_overflow_the_cache(jobs: dict[Any, Any]) -> None:
-    sources = [heights((5, 3 + index // 2)) for index in range(6 * _prepared._MOST_JOBS)]
+    sources = [heights((5, 3 + index // 2)) for index in range(3 * _prepared._MOST_JOBS)]
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda source: ndimage.minimum_filter(source, 3), sources))
     assert len(jobs) < _prepared._MOST_JOBS + 4

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import RunScript, heights
 
 import clplace
-from clplace import _prepared, _runtime, _small, ndimage
+from clplace import _prepared, _repeats, _runtime, _small, ndimage
 
 
 def test_each_result_is_an_array_of_its_own() -> None:
@@ -63,7 +63,7 @@ def test_only_a_call_that_was_quick_skips_the_thread(
 ) -> None:
     threads = []
     monkeypatch.setattr(_small, "_calls", {})
-    monkeypatch.setattr(_small, "_QUICK_SECONDS", limit)
+    monkeypatch.setattr(_small, "QUICK_SECONDS", limit)
     monkeypatch.setattr(_small, "check", lambda _: threads.append(threading.current_thread().name))
     for _ in range(3):
         ndimage.minimum_filter(heights((9, 8)), 3, device="cpu")
@@ -74,7 +74,7 @@ def test_only_a_call_that_was_quick_skips_the_thread(
 def test_a_call_on_a_gpu_never_skips_the_thread(run_script: RunScript) -> None:
     script = """
         from clplace import _small
-        _small._QUICK_SECONDS = 1e9
+        _small.QUICK_SECONDS = 1e9
         ndimage.minimum_filter(flat, 3, device="gpu")
         print([call.is_quick for call in _small._calls.values()])
     """
@@ -94,6 +94,7 @@ def test_a_kept_call_lets_its_runtime_go() -> None:
 @pytest.mark.parametrize(("cval", "steps"), [(0, 1), (7, 3)])
 def test_edges_take_one_step_unless_scipy_pads_again(name: str, cval: float, steps: int) -> None:
     source = heights((5, 6, 7), "f8")
+    _repeats._repeats.clear()
     _small._calls.clear()
     jobs: dict[Any, Any] = _prepared._jobs
     jobs.clear()

@@ -8,6 +8,7 @@ import numpy as np
 from .. import _formula
 from .._array import DeviceArray, check_out, to_device
 from .._formula import Formula, as_number_or_array
+from .._repeats import repeatable
 
 
 class ScalarError(OverflowError, ValueError):
@@ -49,6 +50,7 @@ def prepare(text: str, operands: Mapping[str, Any]) -> tuple[Formula, dict[str, 
     return formula, given
 
 
+@repeatable(output="out")
 def compute(text: str, /, out: Any = None, casting: Any = "same_kind", **operands: Any) -> Any:
     """`out` is an array to write, or the type of a new one."""
     formula, given = prepare(text, operands)

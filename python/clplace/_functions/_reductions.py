@@ -1,7 +1,7 @@
 """Sums and extremes along axes, and the means and deviations that are made of them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,16 +9,26 @@ import numpy as np
 
 from .._array import DeviceArray, as_elements, check_out, empty_beside, handle_of, runtime_of
 from .._errors import check
-from .._handle import refuse_storage_type
+from .._handle import Handle, refuse_storage_type
 from .._indexing import Axes, axes_of
 from .._interrupt import interruptible
 from .._native import lib
+from .._repeats import repeatable
+from .._runtime import Runtime
+from .._trace import Launch, note_launch
 from ._base import compute, not_offered, on_device
 from ._storing import store
 
 CODES = {"sum": 1, "min": 2, "max": 3, "nansum": 4, "nanmin": 5, "nanmax": 6}
 
 
+def _launch(
+    code: int, runtime: Runtime, inputs: Sequence[Handle], outputs: Sequence[Handle]
+) -> None:
+    check(lib.clplace_reduce(runtime.pointer, code, *inputs, *outputs, None, None))
+
+
+@repeatable()
 @interruptible()
 def _reduce(name: str, array: DeviceArray, axes: tuple[int, ...]) -> Any:
     """The axes stay, with an extent of 1. A sum of booleans is unsigned."""
@@ -31,17 +41,18 @@ def _reduce(name: str, array: DeviceArray, axes: tuple[int, ...]) -> Any:
     source = as_elements(array)
     shape = [1 if axis in axes else extent for axis, extent in enumerate(array.shape)]
     result = empty_beside([source], shape, dtype)
-    handles = handle_of(source), handle_of(result)
-    check(lib.clplace_reduce(runtime_of(source).start().pointer, CODES[name], *handles, None, None))
+    launch = Launch(partial(_launch, CODES[name]), [handle_of(source)], [handle_of(result)])
+    note_launch(launch)
+    launch.run(runtime_of(source).start(), launch.inputs, launch.outputs)
     return result
 
 
 def _deliver(result: DeviceArray, axes: tuple[int, ...], out: Any, keepdims: bool) -> Any:
     """As in NumPy, a result without axes is a scalar."""
     if not keepdims:
-        result = result.reshape([n for axis, n in enumerate(result.shape) if axis not in axes])
+        result = result._reshaped([n for axis, n in enumerate(result.shape) if axis not in axes])
     if out is None:
-        return result if result.ndim else result[()]
+        return result if result.ndim else result.get()[()]
     if check_out(out).shape != result.shape:
         raise ValueError(f"the result has shape {result.shape}, but out has {out.shape}")
     store(out, result)
@@ -91,17 +102,34 @@ def _count(text: str, array: DeviceArray, axes: tuple[int, ...]) -> Any:
     return _reduce("sum", compute(text, a=array), axes)
 
 
+def _truth(is_all: bool, array: DeviceArray, axes: tuple[int, ...]) -> Any:
+    """Whether all or any elements are true.
+
+    Extremes need no temporary array. But for reals, finding both takes longer than counting.
+    """
+    kind = array.dtype.kind
+    if array.size and kind in "bu":
+        extreme = _reduce("min" if is_all else "max", array, axes)
+        return extreme if kind == "b" else compute("bool(a)", a=extreme)
+    if array.size and kind == "i" and not is_all:
+        least, most = _reduce("min", array, axes), _reduce("max", array, axes)
+        return compute("bool(a) | bool(b)", a=least, b=most)
+    count = _count("not a" if is_all else "bool(a)", array, axes)
+    return count == 0 if is_all else count > 0
+
+
 def _any_or_all(
     is_all: bool, /, a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False
 ) -> Any:
     array, axes = _read(a, axis)
-    count = _count("not a" if is_all else "bool(a)", array, axes)
-    return _deliver(count == 0 if is_all else count > 0, axes, out, keepdims)
+    return _deliver(_truth(is_all, array, axes), axes, out, keepdims)
 
 
 def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
     array, axes = _read(a, axis)
-    return _deliver(_count("bool(a)", array, axes).astype(np.intp), axes, None, keepdims)
+    is_mask = array.dtype.kind == "b"
+    count = _reduce("sum", array, axes) if is_mask else _count("bool(a)", array, axes)
+    return _deliver(count.astype(np.intp), axes, None, keepdims)
 
 
 class _Sample:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .._array import Array, DeviceArray
 from .._kinds import Lazy, is_labelled
+from .._repeats import repeatable
 from . import _labelled
 
 P = ParamSpec("P")
@@ -37,10 +38,13 @@ FILTERS: dict[str, Callable[..., Any]] = {}  # The functions that run on a devic
 
 def public(function: Callable[Concatenate[ArrayLike, P], Any]) -> Filter[P]:
     """Lets the function take a DataArray too."""
+    on_cells = repeatable(output="output")(function)
 
     @functools.wraps(function)
     def call(input: ArrayLike, *args: P.args, **kwargs: P.kwargs) -> Any:
-        if type(input) is not np.ndarray and is_labelled(input):
+        if type(input) is np.ndarray or type(input) is DeviceArray:
+            return on_cells(input, *args, **kwargs)
+        if is_labelled(input):
             return _labelled.call(function, input, args, kwargs)
         return function(input, *args, **kwargs)
 

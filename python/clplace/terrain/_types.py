@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._array import DeviceArray
 from .._kinds import Lazy
+from .._repeats import repeatable
 
 P = ParamSpec("P")
 
@@ -30,6 +31,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {}  # The functions that compute() t
 
 
 def public(function: Callable[Concatenate[ArrayLike, P], Any]) -> Function[P]:
-    function.__module__ = "clplace.terrain"  # Pickles then refer to it by its public name.
-    OPERATIONS[function.__name__] = function
-    return cast(Function[P], function)
+    call = repeatable()(function)
+    call.__module__ = "clplace.terrain"  # Pickles then refer to it by its public name.
+    OPERATIONS[function.__name__] = call
+    return cast(Function[P], call)
