@@ -84,8 +84,9 @@ def _read(values: Sequence[Any], output_at: int) -> tuple[list[Hashable], list[A
         if kind is DeviceArray:
             parts.append((_type_key(value.dtype), layout_of(value)))
         elif kind is np.ndarray and at in (0, output_at):
-            layout = value.shape, value.strides, value.flags.writeable
-            parts.append((_type_key(value.dtype), layout))
+            # NumPy warns when this flag of a result of broadcast_arrays() is read.
+            is_written = at == output_at and value.flags.writeable
+            parts.append((_type_key(value.dtype), value.shape, value.strides, is_written))
         else:
             parts.append(_argument_key(value))
             continue

@@ -140,6 +140,19 @@ def test_a_warning_is_given_every_time(kept: dict[Any, Any]) -> None:
     assert len(kept) == len(outcome(call)[-1]) == 1
 
 
+@pytest.mark.filterwarnings("error")
+def test_numpy_does_not_warn_of_an_input_that_it_has_broadcast() -> None:
+    source, _ = np.broadcast_arrays(heights((1, 9)), heights(SHAPE))
+    assert_array_equal(ndimage.minimum_filter(source, 3), scipy.ndimage.minimum_filter(source, 3))
+
+
+def test_a_weight_that_underflows_is_no_error_in_a_first_call_either() -> None:
+    call = partial(ndimage.gaussian_laplace, heights(SHAPE), 0.1, radius=4)
+    with np.errstate(all="raise"):
+        first = call()
+    assert_array_equal(call(), first)
+
+
 def test_threads_may_share_calls_and_overflow_the_cache(
     monkeypatch: pytest.MonkeyPatch, kept: dict[Any, Any]
 ) -> None:

@@ -103,7 +103,8 @@ def _second_derivative_gain(step: Step) -> float:
         return 2 / sigma / sigma
     reach = min(step.radius[axis], 16)  # Further weights are too small to count.
     squares = (np.arange(-reach, reach + 1) / sigma) ** 2
-    return float(np.average(abs(squares - 1), weights=np.exp(-squares / 2))) / sigma**2
+    with np.errstate(under="ignore"):
+        return float(np.average(abs(squares - 1), weights=np.exp(-squares / 2))) / sigma**2
 
 
 def _headroom(terms: Sequence[Term]) -> float:
