@@ -43,6 +43,9 @@ def _as_array(value: Any) -> Array:
             "a bundle takes no masked arrays; give the data and the mask as two entries"
         )
     array = np.asarray(value)
+    # On the host, True may be any byte but 0. On a device it must be 1.
+    if array.dtype.kind == "b" and array.view(np.uint8).max(initial=0) > 1:
+        return array.view(np.uint8).astype(bool)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 

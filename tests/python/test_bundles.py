@@ -43,11 +43,22 @@ def test_every_kind_of_entry_comes_back_bit_for_bit(dtype: Any) -> None:
         assert got[name].tobytes() == wanted.tobytes()
 
 
+def test_a_true_of_any_byte_counts_once() -> None:
+    mask = np.array([0, 255, 2, 1], np.uint8).view(bool)
+    bundle = Bundle({"whole": mask, "shards": Sharded([mask[:2], mask[2:]])})
+    bundle.consolidate("cpu")
+    for array in bundle.values():
+        assert np.count_nonzero(array) == array.sum() == 3
+    assert mask.tobytes() == bytes([0, 255, 2, 1])
+
+
 def test_arrays_that_are_in_place_are_not_copied() -> None:
     array = heights((4, 4))[::-1]
-    bundle = Bundle({"a": array, "swapped": array.astype(">f4")})
+    mask = array > 0
+    bundle = Bundle({"a": array, "mask": mask, "swapped": array.astype(">f4")})
     bundle.to_host()
     assert bundle["a"] is array
+    assert bundle["mask"] is mask
     np.testing.assert_array_equal(bundle["swapped"], array)
 
 
