@@ -35,6 +35,7 @@ kernel_programs = files(
 
 kernel_includes = files(
   'common/arguments.h',
+  'common/bits.clh',
   'common/cell.clh',
   'common/elements.clh',
   'common/flags.h',
@@ -66,7 +67,6 @@ kernel_includes = files(
   'matmul/tile.clh',
   'morphology/morphology_jobs.h',
   'morphology/padding.clh',
-  'rank/bits.clh',
   'rank/columns_cpu.clh',
   'rank/keys_integer.clh',
   'rank/keys_real.clh',

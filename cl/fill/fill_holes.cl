@@ -11,6 +11,7 @@
  * Required options: CELL_BITS and VECTOR (cell.clh), and CPU_SCHEDULE (item.clh).
  * Optional: GUARDS_LOOPS (item.clh).
  */
+#include "cl/common/bits.clh"
 #include "cl/fill/rims.clh"
 
 /* A little weight is left at the reach, since a cell that encloses the hole may lie just there. */
@@ -81,11 +82,6 @@ INLINE uint bits_between(uint bits, long start, long first, long last)
 {
     return bits & UINT_MAX << max(first - start, 0L) &
            UINT_MAX >> max(start + CLP_MASK_BITS - 1 - last, 0L);
-}
-
-INLINE int lowest_bit(uint bits)
-{
-    return popcount(~bits & (bits - 1));
 }
 
 /* A vector's fits. A lane without one has a negative reach, which is squared as lengths are. */
