@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cl/common/arguments.h"
 #include "cl/sources.h"
+#include "ops/window/pass_fit.h"
 #include "ops/window/table.h"
 
 #include <string.h>
@@ -391,16 +392,20 @@ static writer count_cheapest(const clp_kernel *kernel, int64_t longest)
     return best;
 }
 
-/* Whether a GPU's group would keep within its share of local memory, with a plain ring of totals.
- */
+/* Whether a GPU's group would keep to its share of local memory, with a plain ring of totals. */
 static bool has_room(const clp_kernel *kernel, const clp_schedule *schedule, int64_t levels)
 {
-    const clp_pass_shape *shape = kernel->shape;
-    const int64_t items = schedule->group_size;
-    const int64_t lines = clp_lines_at_once(kernel, schedule);
-    const int64_t cells = (shape->y.size + lines - 1) * items +
-                          lines * levels * (items + shape->x.size * clp_tap_spacing(shape));
-    return cells * kernel->type <= schedule->local_bytes_per_item * items;
+    const int lines = clp_lines_at_once(kernel, schedule);
+    const clp_layout_request request = {
+        .window_width = clp_pass_x_axis(kernel->shape).window,
+        .cell_bytes = kernel->type,
+        .vector = 1,
+        .lines_at_once = lines,
+        .strip_step = schedule->group_size,
+        .packs_rows = true,
+        .scratch = {.lines = levels, .ring_rows = kernel->shape->y.size + lines - 1}};
+    return clp_layout_least_bytes(&request) <=
+           schedule->local_bytes_per_item * schedule->group_size;
 }
 
 /* A level saves a footprint few loads, so a GPU gives one up to keep more groups at work. */

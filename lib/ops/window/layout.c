@@ -58,6 +58,12 @@ static int64_t set_strip(clp_layout *layout, const clp_layout_request *request, 
     return layout->scratch_cells * request->cell_bytes;
 }
 
+int64_t clp_layout_least_bytes(const clp_layout_request *request)
+{
+    clp_layout layout;
+    return set_strip(&layout, request, 1);
+}
+
 static void narrow(clp_layout *layout, const clp_layout_request *request, int64_t bytes,
                    int64_t narrowest)
 {

@@ -50,6 +50,9 @@ typedef struct clp_layout {
 /* The most local memory that a group can have without keeping others off its compute unit. */
 int64_t clp_layout_room(const clp_engine *engine);
 
+/* The scratch of a strip that is one step wide. */
+int64_t clp_layout_least_bytes(const clp_layout_request *request);
+
 clp_layout clp_layout_choose(const clp_engine *engine, const clp_layout_request *request);
 
 #endif
