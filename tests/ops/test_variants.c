@@ -131,6 +131,7 @@ static const struct {
 } means[] = {
     {STEP(UNIFORM, .size = PAIR(3, 21)), CLPLACE_FLOAT32},
     {STEP(UNIFORM, .size = PAIR(140, 2)), CLPLACE_FLOAT32},
+    {STEP(UNIFORM, .size = PAIR(2, 599)), CLPLACE_FLOAT32}, /* Its spans outgrow a vector. */
     {STEP(GAUSSIAN, .sigma = PAIR(1, 5)), CLPLACE_FLOAT32},
     {STEP(GAUSSIAN, .sigma = EACH(2)), CLPLACE_FLOAT64},
 };
