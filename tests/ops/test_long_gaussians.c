@@ -107,7 +107,7 @@ START_TEST(nothing_leaks_past_the_window)
     const int64_t length = 2 * REACH + 70;
     float *cells = rough_ground(length);
     memset(cells, 0, (size_t)(length * line_count()) * sizeof *cells);
-    /* One at a time, since an infinity sends its neighbouring lines another way. */
+    /* One at a time, since an infinity sends its vector of lines another way. */
     for (int line = 0; line < LINES; line++) {
         const int64_t place = REACH + 30 + line;
         *cell_at(cells, length, line, place) = intruders[line];
@@ -121,6 +121,21 @@ START_TEST(nothing_leaks_past_the_window)
 END_TEST
 
 /* Far into the gap, only the last few weights of the tail meet valid cells. */
+START_TEST(an_infinity_changes_no_bit_outside_its_windows)
+{
+    start(_i);
+    const int64_t length = 4 * (int64_t)REACH;
+    float *cells = rough_ground(length);
+    const trial attempt = blur(cells, length, SIGMA);
+    float *before = (float *)test_trial(&attempt, runtime);
+    *cell_at(cells, length, 2, length / 2) = INFINITY;
+    float *after = (float *)test_trial(&attempt, runtime);
+    for (int64_t i = length / 2 - REACH; i <= length / 2 + REACH; i++)
+        *cell_at(before, length, 2, i) = INFINITY;
+    ck_assert_mem_eq(before, after, (size_t)(length * line_count()) * sizeof *cells);
+}
+END_TEST
+
 START_TEST(a_wide_gap_is_filled_from_the_tail)
 {
     start(_i);
@@ -195,6 +210,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_sigma_is_cut_into_blocks, 0, 4);
     tcase_add_loop_test(tests, a_long_axis_takes_several_panels, 0, 4);
     tcase_add_loop_test(tests, nothing_leaks_past_the_window, 0, 4);
+    tcase_add_loop_test(tests, an_infinity_changes_no_bit_outside_its_windows, 0, 4);
     tcase_add_loop_test(tests, a_wide_gap_is_filled_from_the_tail, 0, 4);
     tcase_add_loop_test(tests, the_window_may_be_far_longer_than_the_axis, 0, 4);
     tcase_add_loop_test(tests, long_blocks_leak_nothing_and_keep_the_tail, 0, 4);
