@@ -211,6 +211,14 @@ helper_program = executable(
   install: true,
 )
 
+# A program's shared libraries would also serve the drivers that it loads. So the programs that
+# carry their libraries to other systems, in the wheel and the GPU kit, link these statically.
+archives = []
+foreach name : ['hwloc', 'xxhash', 'jansson', 'pcre2-8']
+  archives += cc.find_library(name, static: true, required: false, disabler: true)
+endforeach
+archives += declare_dependency(link_args: ['-l:libudev.so.1', '-Wl,--exclude-libs,ALL'])
+
 if meson.can_run_host_binaries()
   custom_target(
     'man-page',

@@ -22,3 +22,11 @@ foreach name, target : {'libclplace.so': libclplace.get_shared_lib(), 'helper': 
   )
 endforeach
 alias_target('python-binaries', binaries)
+
+# `./dev wheel` puts this in the helper's place.
+executable(
+  'portable-helper',
+  objects: helper_program.extract_all_objects(recursive: false),
+  dependencies: [archives, clplace_internal_dep],
+  build_by_default: false,
+)

@@ -22,7 +22,8 @@ try:
     lib = ctypes.CDLL(str(Path(__file__).with_name("libclplace.so")))
 except OSError as error:
     raise ImportError(
-        f"clplace cannot load its library: {error}. It needs the system's OpenCL loader, hwloc, "
+        f"clplace cannot load its library: {error}. It needs the system's OpenCL loader "
+        "(ocl-icd-libopencl1 on Debian). Unless its wheel carries them, it also needs hwloc, "
         "Jansson, PCRE2 and xxHash, and CLBlast if it was built with that."
     ) from error
 

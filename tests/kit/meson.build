@@ -1,12 +1,5 @@
 # The programs of `./dev gpu-kit`, linked again from this build's objects.
 
-# A program's shared libraries would also serve the drivers that it loads, so these are static.
-kit_archives = []
-foreach name : ['hwloc', 'xxhash', 'jansson', 'pcre2-8']
-  kit_archives += cc.find_library(name, static: true, required: false, disabler: true)
-endforeach
-kit_archives += declare_dependency(link_args: ['-l:libudev.so.1', '-Wl,--exclude-libs,ALL'])
-
 # Compiled without GDAL, these take the place of their namesakes in the program's static library.
 users_of_gdal = run_command('grep', '-l', 'CLI_HAS_GDAL', cli_sources, check: true)
 
@@ -15,13 +8,13 @@ kit_program = executable(
   'old_glibc.c',
   users_of_gdal.stdout().strip().split('\n'),
   objects: clplace_program.extract_all_objects(recursive: false),
-  dependencies: [kit_archives, cli_dep.partial_dependency(includes: true, links: true), trials_dep],
+  dependencies: [archives, cli_dep.partial_dependency(includes: true, links: true), trials_dep],
   build_by_default: false,
 )
 kit_helper = executable(
   'clplace-helper',
   objects: helper_program.extract_all_objects(recursive: false),
-  dependencies: [kit_archives, clplace_internal_dep],
+  dependencies: [archives, clplace_internal_dep],
   build_by_default: false,
 )
 alias_target('kit-programs', kit_program, kit_helper, libclplace.get_shared_lib())

@@ -27,11 +27,11 @@ static bool maps_address(const char *line, uintptr_t address)
 
 /*
  * CLBlast cannot be asked for its version, and all releases have one soname. Linux knows the file
- * behind that link, even if an upgrade has replaced it since.
+ * behind that link, even if an upgrade has replaced it since. In a wheel, a hash follows the stem.
  */
 static void find_version(void)
 {
-    static const char stem[] = "/libclblast.so.";
+    static const char stem[] = "/libclblast";
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
         return;
@@ -42,7 +42,8 @@ static void find_version(void)
         if (!maps_address(line, (uintptr_t)CLBlastClearCache) || !name ||
             strncmp(name, stem, strlen(stem)) != 0)
             continue;
-        const char *version = name + strlen(stem);
+        const char *suffix = strstr(name, ".so.");
+        const char *version = suffix ? suffix + strlen(".so.") : "";
         clp_text_append(loaded_version, sizeof loaded_version, "%.*s",
                         (int)strspn(version, "0123456789."), version);
     }
