@@ -4,6 +4,7 @@
 #include "formats/gdal/driver.h"
 
 #include <gdal_utils.h>
+#include <gdal_vrt.h>
 
 typedef struct codec {
     const char *name; /* It is a driver's, or that of a TIFF's compression. */
@@ -117,8 +118,37 @@ static void choose_bands(char *text, size_t size, const codec *kind, const cli_s
     for (int band = 1; band <= count; band++)
         clp_text_append(text, size, " -b %d", is_grey ? 1 : band);
     if (kind->takes_alpha)
-        clp_text_append(text, size, " -b mask -colorinterp %s,alpha",
-                        count == 1 ? "gray" : "red,green,blue");
+        clp_text_append(text, size, " -colorinterp %s", count == 1 ? "gray" : "red,green,blue");
+}
+
+static GDALRasterBandH add_alpha(GDALDatasetH view)
+{
+    if (GDALAddBand(view, GDT_Byte, NULL) != CE_None)
+        return NULL;
+    GDALRasterBandH band = GDALGetRasterBand(view, GDALGetRasterCount(view));
+    return GDALSetRasterColorInterpretation(band, GCI_AlphaBand) == CE_None ? band : NULL;
+}
+
+static GDALRasterBandH add_mask(GDALDatasetH view)
+{
+    return GDALCreateDatasetMaskBand(view, GMF_PER_DATASET) == CE_None
+               ? GDALGetMaskBand(GDALGetRasterBand(view, 1))
+               : NULL;
+}
+
+/*
+ * A hole is 0, and any other byte times 255 saturates. The mask that GDAL derives from a nodata
+ * would be simpler, but GDAL 3.10 fills it wrongly for the blocks of a copy.
+ */
+static clplace_status mark_holes(GDALRasterBandH validity, GDALDatasetH picture)
+{
+    const int width = GDALGetRasterXSize(picture);
+    const int height = GDALGetRasterYSize(picture);
+    return cli_gdal_require(validity &&
+                                VRTAddComplexSource(validity, GDALGetRasterBand(picture, 1), 0, 0,
+                                                    width, height, 0, 0, width, height, 0,
+                                                    UINT8_MAX, VRT_NODATA_UNSET) == CE_None,
+                            "mark the picture's holes");
 }
 
 clplace_status cli_gdal_lossy_view(GDALDriverH driver, const cli_sink_plan *plan,
@@ -126,14 +156,15 @@ clplace_status cli_gdal_lossy_view(GDALDriverH driver, const cli_sink_plan *plan
 {
     codec kind = *codec_of(driver, plan);
     kind.takes_alpha &= !cli_gdal_is_tiff(driver); /* A TIFF's mask is lossless with any codec. */
-    char text[160] = "";
-    clp_text_append(text, sizeof text, "-of VRT -a_nodata none -mask %s",
-                    kind.takes_alpha ? "none" : "mask,1");
+    char text[160] = "-of VRT -a_nodata none -mask none";
     choose_bands(text, sizeof text, &kind, plan);
     char **words = CSLTokenizeString(text);
     GDALTranslateOptions *options = GDALTranslateOptionsNew(words, NULL);
     *view = options ? GDALTranslate("", picture, options, NULL) : NULL;
     GDALTranslateOptionsFree(options);
     CSLDestroy(words);
-    return cli_gdal_require(*view != NULL, "arrange the picture's bands");
+    CLP_TRY(cli_gdal_require(*view != NULL, "arrange the picture's bands"));
+    if (kind.takes_alpha && plan->palette)
+        return CLPLACE_OK;
+    return mark_holes(kind.takes_alpha ? add_alpha(*view) : add_mask(*view), picture);
 }
