@@ -3,6 +3,7 @@
 #include "formats/staged_paths.h"
 #include "message.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -36,6 +37,14 @@ static bool shows_cut_off_file(const char *message)
     return false;
 }
 
+static bool is_idle_warning(const char *text)
+{
+    /* The driver of .img also converts each nodata that it reads to an integer, and drops that. */
+    return STARTS_WITH(text, "NaN converted to INT_MAX") ||
+           /* GDAL 3.10 looks up the name of a GRIB quantity whose category is "missing". */
+           (STARTS_WITH(text, "Cannot find grib2_table_4_2_") && strstr(text, "_255.csv"));
+}
+
 static void CPL_STDCALL on_error(CPLErr level, CPLErrorNum number, const char *text)
 {
     (void)number;
@@ -43,8 +52,7 @@ static void CPL_STDCALL on_error(CPLErr level, CPLErrorNum number, const char *t
         cli_message("%s", text); /* only with CPL_DEBUG */
         return;
     }
-    /* The driver of .img also converts each nodata that it reads to an integer, and drops that. */
-    if (level == CE_Warning && STARTS_WITH(text, "NaN converted to INT_MAX"))
+    if (level == CE_Warning && is_idle_warning(text))
         return;
     char message[CLP_MESSAGE_SIZE];
     (void)snprintf(message, sizeof message, "%s", text);
@@ -63,9 +71,31 @@ static void CPL_STDCALL on_error(CPLErr level, CPLErrorNum number, const char *t
     pthread_mutex_unlock(&error_lock);
 }
 
+__attribute__((format(printf, 2, 0))) static void on_tiff_error(const char *module,
+                                                                const char *format, va_list values)
+{
+    (void)module;
+    CPLErrorV(CE_Failure, CPLE_FileIO, format, values);
+}
+
+/*
+ * Newer releases of GDAL take libtiff's errors file by file. The cause of a failed write still goes
+ * to libtiff's own handler, which would print it.
+ */
+static void take_tiff_errors(void)
+{
+    typedef void (*handler_fn)(const char *, const char *, va_list);
+    typedef handler_fn (*set_handler_fn)(handler_fn);
+    const set_handler_fn set_handler =
+        (set_handler_fn)(uintptr_t)dlsym(RTLD_DEFAULT, "TIFFSetErrorHandler");
+    if (set_handler)
+        (void)set_handler(on_tiff_error);
+}
+
 static void start(void)
 {
     (void)CPLSetErrorHandler(on_error);
+    take_tiff_errors();
     CPLSetConfigOption("GDAL_TIFF_INTERNAL_MASK", "YES");
     /* GDAL would write a file beside the input. */
     CPLSetConfigOption("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
