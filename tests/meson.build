@@ -61,6 +61,10 @@ pocl_icd = '/etc/OpenCL/vendors/pocl.icd'
 if import('fs').is_file(pocl_icd)
   configure_file(input: pocl_icd, output: 'pocl.icd', copy: true)
   test_env += {'OCL_ICD_VENDORS': meson.current_build_dir()}
+  # PoCL 6.0's usual way with barriers makes LLVM 18 abort on some programs of the GPU schedule.
+  if import('fs').read(pocl_icd).contains('libpocl.so.2.13.')
+    test_env += {'CLPLACE_TEST_GPU_METHOD': 'cbs'}
+  endif
 endif
 
 # support/preloaded.h says why. Under a sanitizer every run starts afresh, as a user's does.

@@ -8,6 +8,9 @@
 clplace_runtime *test_logging_runtime(clplace_schedule schedule, const char *memory_limit,
                                       clplace_log_fn log)
 {
+    const char *method = getenv("CLPLACE_TEST_GPU_METHOD"); /* tests/meson.build says why. */
+    if (method && schedule == CLPLACE_SCHEDULE_GPU)
+        setenv("POCL_WORK_GROUP_METHOD", method, 1);
     clplace_runtime_options options = clplace_runtime_options_default();
     options.device = "cpu";
     options.no_fallback = 1;
