@@ -32,7 +32,7 @@ def binaries(site: Path) -> list[Path]:
     return [site / "clplace/helper", *site.rglob("lib*.so*")]
 
 
-def run_job(site: Path, folder: Path, **variables: str) -> tuple[str, str]:
+def run_job(site: Path, folder: Path) -> tuple[str, str]:
     """Runs it on a simulated GPU, and gives its output and the dynamic linker's trace."""
     environment = {
         "PATH": os.environ["PATH"],
@@ -44,9 +44,8 @@ def run_job(site: Path, folder: Path, **variables: str) -> tuple[str, str]:
         "OCL_ICD_VENDORS": "libpocl.so.2",
         "OPENCL_LAYERS": str(BUILD / "tests/faults/libfault_layer.so"),
         "FAULTS_DEVICES": "type=gpu",
-        "LD_DEBUG": "files",
+        "LD_DEBUG": "files,bindings",
         "LD_DEBUG_OUTPUT": str(folder / "trace"),
-        **variables,
     }
     command = [sys.executable, "-c", JOB]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
@@ -76,7 +75,7 @@ def test_it_has_the_notices(site: Path) -> None:
 
 
 def test_the_helper_proves_a_gpu_and_gives_the_driver_no_hwloc(site: Path, tmp_path: Path) -> None:
-    printed, trace = run_job(site, tmp_path, LD_DEBUG="files,bindings")
+    printed, trace = run_job(site, tmp_path)
     assert printed == "gpu:ok\n"
     assert f"transferring control: {site}/clplace/helper" in trace
     givers = re.findall(r"binding file \S*libpocl\S* .* to (\S+) .*`hwloc_", trace)
@@ -84,16 +83,14 @@ def test_the_helper_proves_a_gpu_and_gives_the_driver_no_hwloc(site: Path, tmp_p
     assert not [giver for giver in givers if giver.startswith(str(site))]
 
 
-def test_its_hwloc_loads_no_plugins(site: Path, tmp_path: Path) -> None:
-    plugin = tmp_path / "hwloc_pci.so"
-    plugin.symlink_to(BUILD / "tests/faults/libmock_icd.so")
-    _, trace = run_job(site, tmp_path, HWLOC_PLUGINS_PATH=str(tmp_path))
-    loaders = re.findall(r"hwloc_pci\.so .*dynamically loaded by (\S+)", trace)
-    assert loaders  # PoCL's hwloc still tries it.
-    assert not [loader for loader in loaders if loader.startswith(str(site))]
-    assert not [
-        file for file in binaries(site) if re.search(rb"/usr/\S*/hwloc\0", file.read_bytes())
-    ]
+def test_its_hwloc_looks_for_no_plugins(site: Path, tmp_path: Path) -> None:
+    (library,) = site.glob("clplace.libs/libhwloc*")
+    start = f"from ctypes import *; CDLL({str(library)!r}).hwloc_topology_init(byref(c_void_p()))"
+    environment = {"HWLOC_PLUGINS_VERBOSE": "1", "HWLOC_PLUGINS_PATH": str(tmp_path)}
+    command = [sys.executable, "-c", start]
+    told = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert "dlforeach in /dev/null/" in told.stderr
+    assert not re.search(rb"/usr/\S*/hwloc\0", (site / "clplace/helper").read_bytes())
 
 
 def test_the_version_of_clblast_can_be_read(site: Path) -> None:
