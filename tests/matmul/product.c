@@ -340,4 +340,6 @@ void product_require_clblast(void)
 {
     if (!clp_has_clblast)
         test_skip("this build lacks CLBlast");
+    /* CLBlast crashes under that method of PoCL 6.0, and needs none but the usual one. */
+    unsetenv("CLPLACE_TEST_GPU_METHOD");
 }
