@@ -10,6 +10,8 @@
 /* GDAL's own default is a twentieth of the machine's memory, which a large file would fill. */
 #define CACHE_BYTES ((GIntBig)64 << 20)
 
+typedef void (*tiff_handler_fn)(const char *module, const char *format, va_list values);
+
 typedef struct pending_error {
     char message[CLP_MESSAGE_SIZE]; /* the first; the later ones follow from it */
     bool is_cut_off;
@@ -84,12 +86,12 @@ __attribute__((format(printf, 2, 0))) static void on_tiff_error(const char *modu
  */
 static void take_tiff_errors(void)
 {
-    typedef void (*handler_fn)(const char *, const char *, va_list);
-    typedef handler_fn (*set_handler_fn)(handler_fn);
-    const set_handler_fn set_handler =
-        (set_handler_fn)(uintptr_t)dlsym(RTLD_DEFAULT, "TIFFSetErrorHandler");
-    if (set_handler)
-        (void)set_handler(on_tiff_error);
+    const void *address = dlsym(RTLD_DEFAULT, "TIFFSetErrorHandler");
+    if (!address)
+        return;
+    tiff_handler_fn (*set_handler)(tiff_handler_fn) = NULL;
+    memcpy((void *)&set_handler, (const void *)&address, sizeof address);
+    (void)set_handler(on_tiff_error);
 }
 
 static void start(void)
