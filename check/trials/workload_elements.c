@@ -128,7 +128,7 @@ static long double calculated(const calculation *job, const arrays *all, int ind
     return ref_binary((clplace_binary_op)job->op, all->types, a, b);
 }
 
-/* Whether a GPU may be off by three units in the last place in this calculation. */
+/* Whether a GPU may be off by one unit in the last place in this calculation. */
 static bool is_rough(const calculation *job, const clplace_type types[3])
 {
     return (job->op == SQRT || (job->op == CLPLACE_DIVIDE && !ref_are_integers(types))) &&
@@ -153,7 +153,7 @@ bool workload_arithmetic(uint64_t seed, clplace_runtime *runtime, trial_outcome 
     if (status == CLPLACE_OK)
         status = calculate(&job, &all, runtime);
     bool passed = workload_begin_outcome(outcome, status);
-    const long double slack = is_rough(&job, all.types) ? 3.5L * FLT_EPSILON : 0;
+    const long double slack = is_rough(&job, all.types) ? 1.5L * FLT_EPSILON : 0;
     for (int i = 0; passed && i < COUNT; i++) {
         const long double wanted = calculated(&job, &all, i);
         passed = expect(&all, i, wanted, slack * fabsl(wanted), outcome);

@@ -47,7 +47,7 @@ INLINE void summarize(const clp_statistics_job *job, __global const cell *source
     /* From the point of the range that is nearest 0, no cell's magnitude grows. */
     const cells origin = lowest > 0 ? lowest : highest < 0 ? highest : (cells)0;
     const cells unit = power_below(fmax(highest - origin, origin - lowest));
-    /* A GPU's quotient is not exact, and the inverse of a power of two has its exponent negated. */
+    /* A GPU's quotient may be inexact. The inverse of a power of two has its exponent negated. */
     const cells inverse = as_cells(2 * as_words((cells)1) - as_words(unit));
     cells sum = 0, squares = 0;
     FOR_RUN (index, first) {

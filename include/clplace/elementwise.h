@@ -14,8 +14,8 @@
  *   Scalars are rounded to float32 first, unless they are beyond its range.
  * - Else the float64 result. This needs a device with doubles, as do conversions from float64 to
  *   integers and from other types to float64.
- * A GPU may be off by 3 units in the last place in a float32 quotient or square root, and may flush
- * subnormal float32 numbers to zero.
+ * Some GPUs may be off by 1 unit in the last place in a float32 quotient or square root that lies
+ * almost midway between two floats. A GPU may flush subnormal float32 numbers to zero.
  */
 #ifndef CLPLACE_ELEMENTWISE_H
 #define CLPLACE_ELEMENTWISE_H

@@ -9,30 +9,36 @@
 /* Without -w, PoCL prints warnings on the application's standard error. */
 #define COMMON_OPTIONS "-w -cl-std=CL1.2"
 
-/*
- * Unless asked, a GPU may miss a quotient or a root of floats by over two units in the last place.
- * Flat ground would then not stay flat, and a mean of integers could round a tie the wrong way.
- * cl/common/quotient.clh mends the results of a GPU that cannot be asked.
- */
-static const char *common_options(const clp_device *device)
-{
-    if (device->limits.is_cpu)
-        return COMMON_OPTIONS;
-    return device->limits.can_divide_exactly ? COMMON_OPTIONS
-               " -cl-fp32-correctly-rounded-divide-sqrt"
-                                             : COMMON_OPTIONS " -DLOOSE_DIVISION=1";
-}
-
 /* cl/embed.py starts each of the library's programs with this, and a digest of its code. */
 #define DIGEST_PREFIX "// clplace code digest "
+
+static bool is_own_program(const char *source)
+{
+    const size_t length = strlen(DIGEST_PREFIX);
+    return strncmp(source, DIGEST_PREFIX, length) == 0 && clp_starts_with_digest(source + length);
+}
+
+/*
+ * Unless asked, a GPU may miss a quotient or a root of floats by three units in the last place.
+ * Flat ground would then not stay flat, and a mean of integers could round a tie the wrong way.
+ * cl/common/quotient.clh mends the results of a GPU that cannot be asked. An application's own
+ * program gets neither option.
+ */
+static const char *common_options(const clp_device *device, const clp_program_spec *spec)
+{
+    if (device->limits.is_cpu || !is_own_program(spec->source))
+        return COMMON_OPTIONS;
+    if (device->limits.can_divide_exactly)
+        return COMMON_OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt";
+    return COMMON_OPTIONS " -DLOOSE_DIVISION=1";
+}
 
 /* Returns the digest alone where there is one, so that editing a comment costs no rebuild. */
 static const char *source_for_key(const char *source, clp_digest *code)
 {
-    const size_t length = strlen(DIGEST_PREFIX);
-    if (strncmp(source, DIGEST_PREFIX, length) != 0 || !clp_starts_with_digest(source + length))
+    if (!is_own_program(source))
         return source;
-    memcpy(code->hex, source + length, CLP_DIGEST_LENGTH);
+    memcpy(code->hex, source + strlen(DIGEST_PREFIX), CLP_DIGEST_LENGTH);
     return code->hex;
 }
 
@@ -40,11 +46,17 @@ clp_digest clp_compiler_key(const clp_device *device, const clp_program_spec *sp
 {
     clp_digest code = {0};
     const char *source = source_for_key(spec->source, &code);
-    const char *const parts[] = {device->platform.name,  device->platform.version,
-                                 device->vendor_name,    device->name,
-                                 device->version,        device->driver,
-                                 common_options(device), spec->options,
-                                 spec->kernel,           source};
+    const char *common = common_options(device, spec);
+    const char *const parts[] = {device->platform.name,
+                                 device->platform.version,
+                                 device->vendor_name,
+                                 device->name,
+                                 device->version,
+                                 device->driver,
+                                 common,
+                                 spec->options,
+                                 spec->kernel,
+                                 source};
     return clp_digest_of(parts, CLP_COUNT(parts));
 }
 
@@ -60,7 +72,7 @@ void clp_compiled_release(clp_compiled *compiled)
 static clplace_status build(const clp_device *device, const clp_program_spec *spec,
                             clp_compiled *compiled)
 {
-    char *options = clp_text_format("%s %s", common_options(device), spec->options);
+    char *options = clp_text_format("%s %s", common_options(device, spec), spec->options);
     if (!options)
         return clp_fail_host_memory();
     cl_int code = clBuildProgram(compiled->program, 1, &device->id, options, NULL, NULL);

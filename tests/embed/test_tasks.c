@@ -67,6 +67,17 @@ START_TEST(a_function_moves_on_and_its_program_is_remembered)
 }
 END_TEST
 
+START_TEST(an_applications_program_gets_no_option_for_rounding)
+{
+    rig_devices("type=gpu");
+    task work = {.runtime = rig_open(NULL), .source = answering};
+    assert_ok(clplace_opencl_run(work.runtime, NULL, build_and_launch, &work, NULL));
+    ck_assert_int_eq(rig_calls("build 0"), 2);
+    ck_assert_int_eq(rig_calls("rounding 0"), 1); /* the known-answer run */
+    clplace_runtime_release(work.runtime);
+}
+END_TEST
+
 START_TEST(a_change_to_an_included_file_takes_effect)
 {
     rig_devices("type=cpu");
@@ -122,6 +133,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_function_moves_on_and_its_program_is_remembered);
+    tcase_add_test(tests, an_applications_program_gets_no_option_for_rounding);
     tcase_add_test(tests, a_change_to_an_included_file_takes_effect);
     tcase_add_test(tests, a_compile_error_is_quoted);
     tcase_add_test(tests, only_device_failures_are_retried);

@@ -120,7 +120,6 @@ START_TEST(nothing_leaks_past_the_window)
 }
 END_TEST
 
-/* Far into the gap, only the last few weights of the tail meet valid cells. */
 START_TEST(an_infinity_changes_no_bit_outside_its_windows)
 {
     start(_i);
@@ -136,6 +135,7 @@ START_TEST(an_infinity_changes_no_bit_outside_its_windows)
 }
 END_TEST
 
+/* Far into the gap, only the last few weights of the tail meet valid cells. */
 START_TEST(a_wide_gap_is_filled_from_the_tail)
 {
     start(_i);
