@@ -24,6 +24,23 @@ START_TEST(ties_round_to_even)
 }
 END_TEST
 
+/* The plane is tall enough for a GPU's stencil, which multiplies by the inverse of the count. */
+START_TEST(the_mean_of_flat_whole_numbers_is_exact)
+{
+    runtime = test_runtime(test_schedule(_i), NULL);
+    float cells[16 * 16];
+    for (int height = 1; height < 100; height++) {
+        for (size_t i = 0; i < CLP_COUNT(cells); i++)
+            cells[i] = (float)height;
+        const clplace_step step = clplace_step_box(CLPLACE_OP_UNIFORM, 3 + height % 13);
+        trial attempt = test_row_trial(step, CLPLACE_FLOAT32, cells, 16);
+        attempt.job.rank = 2;
+        attempt.job.shape[1] = 16;
+        assert_same_bytes(test_trial(&attempt, runtime), cells, sizeof cells);
+    }
+}
+END_TEST
+
 /* As floats, all three residuals would round to a tie. */
 START_TEST(a_residual_is_rounded_only_once)
 {
@@ -189,6 +206,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release_runtime);
     add_schedule_test(tests, ties_round_to_even);
+    add_schedule_test(tests, the_mean_of_flat_whole_numbers_is_exact);
     add_schedule_test(tests, a_residual_is_rounded_only_once);
     add_schedule_test(tests, integers_saturate);
     add_schedule_test(tests, sigma_0_and_size_1_copy_every_bit);
