@@ -132,27 +132,17 @@ class Graph(c_void_p):
         self.outputs += [node, minuend] if minuend else [node]  # Both decide the halo.
 
 
-def _arrays(inputs: Sequence[Handle], outputs: Sequence[Handle]) -> _native.JobArrays:
+def job_arrays(inputs: Sequence[Handle], outputs: Sequence[Handle]) -> _native.JobArrays:
+    """The result is valid for as long as the handles."""
     return _native.JobArrays(
         b"".join(map(bytes, inputs)), len(inputs), b"".join(map(bytes, outputs)), len(outputs)
     )
 
 
-def _run_options(device: Selector) -> _native.RunOptions:
+def run_options(device: Selector) -> _native.RunOptions:
     options = _native.default(_native.RunOptions)
     options.device = to_c_text(device)
     return options
-
-
-def run_arguments(
-    inputs: Sequence[Handle],
-    outputs: Sequence[Handle],
-    device: Selector,
-    report: _native.Report | None,
-) -> tuple[object, ...]:
-    """What clplace_job_run() takes after the job. It is valid for as long as the handles."""
-    options = _run_options(device)
-    return _arrays(inputs, outputs), byref(options), None if report is None else byref(report)
 
 
 class Job(c_void_p):
@@ -171,7 +161,7 @@ class Job(c_void_p):
         """With a `start`, the outputs cover only the window of the inputs that starts there."""
         self._origin = tuple(graph.calls), start
         indices = None if start is None else int64s(start)
-        check(lib.clplace_job_create(graph, _arrays(inputs, outputs), indices, byref(self)))
+        check(lib.clplace_job_create(graph, job_arrays(inputs, outputs), indices, byref(self)))
 
     def __del__(self) -> None:
         self._release(self)
@@ -190,19 +180,23 @@ class Job(c_void_p):
                 ctypes.memmove(byref(report), reported, len(reported))
             note_launch(None)
             return
-        launch = functools.partial(self._launch, _run_options(device), report)
-        note_launch(Launch(launch, inputs, outputs) if self.is_kept else None)
-        launch(runtime, inputs, outputs)
+        options = run_options(device)
 
-    def _launch(
+        def run_on(runtime: Runtime, inputs: Sequence[Handle], outputs: Sequence[Handle]) -> None:
+            self.launch(runtime, job_arrays(inputs, outputs), options, report)
+
+        note_launch(Launch(run_on, inputs, outputs) if self.is_kept else None)
+        run_on(runtime, inputs, outputs)
+
+    def launch(
         self,
+        runtime: Runtime,
+        arrays: _native.JobArrays,
         options: _native.RunOptions,
         report: _native.Report | None,
-        runtime: Runtime,
-        inputs: Sequence[Handle],
-        outputs: Sequence[Handle],
     ) -> None:
-        arrays, reported = _arrays(inputs, outputs), None if report is None else byref(report)
+        """Runs the job in this process."""
+        reported = None if report is None else byref(report)
         check(lib.clplace_job_run(runtime.pointer, self, arrays, byref(options), reported))
 
 
@@ -235,7 +229,7 @@ def forecast(
     results = [graph.describe(args[0]) for name, args, _ in graph.calls if name == "output"]
     outputs = [wrap(np.empty([*map(len, window)], types[result.type])) for result in results]
     job = Job(graph, inputs, outputs, [indices.start for indices in window])
-    arrays, options, _ = run_arguments(inputs, outputs, device, None)
+    arrays, options = job_arrays(inputs, outputs), byref(run_options(device))
     plan, candidate = c_void_p(), _native.default(_native.Candidate)
     check(lib.clplace_plan_job(runtime.pointer, job, arrays, options, byref(plan)))
     try:

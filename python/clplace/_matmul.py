@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from ctypes import byref, c_int, c_int64
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -27,15 +26,27 @@ def _product_shape(a: Handle, b: Handle) -> list[int]:
     return list(shape[: rank.value])
 
 
-def _multiply(
+class _Product:
+    """The factors and options of a product, which a repeated call uses again."""
+
+    def __init__(self, alpha: float, beta: float, backend: int, device: bytes | None) -> None:
+        self._alpha, self._beta = alpha, beta
+        self._options = _native.default(_native.MatmulOptions)
+        self._options.backend, self._options.device = backend, device
+
+    def run(self, runtime: Runtime, inputs: Sequence[Handle], outputs: Sequence[Handle]) -> None:
+        operands = self._alpha, *inputs, self._beta, *outputs
+        check(lib.clplace_matmul(runtime.pointer, *operands, byref(self._options), None))
+
+
+def _build_and_run(
     runtime: Runtime,
     inputs: Sequence[Handle],
     outputs: Sequence[Handle],
     options: tuple[float, float, int, bytes | None],
 ) -> None:
-    struct = _native.default(_native.MatmulOptions)
-    alpha, beta, struct.backend, struct.device = options
-    check(lib.clplace_matmul(runtime.pointer, alpha, *inputs, beta, *outputs, byref(struct), None))
+    """Runs the product of a forked process."""
+    _Product(*options).run(runtime, inputs, outputs)
 
 
 @repeatable(output="out")
@@ -73,9 +84,10 @@ def matmul(
     is_bare = is_scalar and not isinstance(result, DeviceArray) and result.ndim == 0
     target = handle_of(np.asarray(result)[np.newaxis] if is_bare else result)
     inputs, outputs = [left, right], [target]
-    note_launch(Launch(partial(_multiply, options=options), inputs, outputs))
+    product = _Product(*options)
+    note_launch(Launch(product.run, inputs, outputs))
     if _forward.takes(inputs, outputs):
-        _forward.run(_multiply, inputs, outputs, options, reads_outputs=beta != 0)
+        _forward.run(_build_and_run, inputs, outputs, options, reads_outputs=beta != 0)
     else:
-        _multiply(runtime_of(*operands, result).start(), inputs, outputs, options)
+        product.run(runtime_of(*operands, result).start(), inputs, outputs)
     return np.asarray(result)[0] if is_scalar and out is None else result

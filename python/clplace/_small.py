@@ -14,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _runtime
-from ._errors import check
-from ._graph import run_arguments
+from ._graph import job_arrays, run_options
 from ._handle import TYPE_CODES, stored_type, wrap
 from ._interrupt import QUICK_SECONDS, interruptible
-from ._native import lib, to_c_text
+from ._native import to_c_text
 from ._prepared import Layout, Recipe, is_worth_keeping, job_for
 from ._runtime import Runtime, Selector
 from ._trace import Launch, note_launch
@@ -45,10 +44,10 @@ class _Call:
             read[0].dtype, shape, read[0].strides, self.result.dtype, shape, None, (False, False)
         )
         self._job = job_for(recipe, layout, *self._handles)
-        self._arguments = run_arguments(*self._handles, device, self._report)
+        self._arguments = job_arrays(*self._handles), run_options(device), self._report
 
     def run(self, runtime: Runtime) -> None:
-        check(lib.clplace_job_run(runtime.start().pointer, self._job, *self._arguments))
+        self._job.launch(runtime.start(), *self._arguments)
         self.is_quick = self._report.seconds < QUICK_SECONDS and self._report.devices == b"cpu"
 
     run_interruptibly = interruptible()(run)
