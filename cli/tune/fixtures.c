@@ -1,7 +1,6 @@
 #include "tune/fixtures.h"
 
 #include "base/error.h"
-#include "base/region.h"
 #include "check/trials/random.h"
 
 #include <math.h>
@@ -13,6 +12,11 @@ enum {
     POISON = 0x7b
 };
 
+static bool holds_weights(const cli_matrix *matrix)
+{
+    return matrix->contents == CLI_WEIGHTS || matrix->contents == CLI_WEIGHTS_WITH_ZERO;
+}
+
 static void fill(const cli_matrix *matrix)
 {
     if (matrix->contents == CLI_POISON) {
@@ -20,11 +24,12 @@ static void fill(const cli_matrix *matrix)
         return;
     }
     const int64_t count = matrix->shape[0] * matrix->shape[1];
-    const double scale = matrix->contents == CLI_WEIGHTS ? 1 / (double)count : 1;
+    const double scale = holds_weights(matrix) ? 1 / (double)count : 1;
     random_source random = {(uint64_t)matrix->shape[0]};
     for (int64_t i = 0; i < count; i++) {
         const bool is_hole = matrix->contents == CLI_HOLED && random_chance(&random, 0.01);
-        const double value = is_hole ? NAN : scale * random_fraction(&random);
+        const bool is_zero = matrix->contents == CLI_WEIGHTS_WITH_ZERO && i == count / 2;
+        const double value = is_hole ? NAN : is_zero ? 0 : scale * random_fraction(&random);
         if (matrix->type == CLPLACE_FLOAT32)
             ((float *)matrix->cells)[i] = (float)value;
         else
@@ -42,12 +47,8 @@ static void unplace(cli_matrix *matrix)
 clplace_status cli_fixtures_refill(const cli_fixtures *fixtures, cli_matrix *matrix)
 {
     fill(matrix);
-    /* A GPU gives a long list of weights to the separable kernel only if it holds a zero. */
-    if (fixtures->uploads && matrix->contents == CLI_WEIGHTS &&
-        clp_min(matrix->shape[0], matrix->shape[1]) == 1)
-        ((double *)matrix->cells)[matrix->shape[0] * matrix->shape[1] / 2] = 0;
     unplace(matrix);
-    if (!fixtures->uploads || matrix->contents == CLI_WEIGHTS)
+    if (!fixtures->uploads || holds_weights(matrix))
         return CLPLACE_OK;
     return clplace_array_upload(fixtures->runtime, NULL, matrix->type, matrix->host,
                                 &matrix->placed);

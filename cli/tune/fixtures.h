@@ -10,7 +10,8 @@ typedef enum cli_contents {
     CLI_RANDOM,  /* from 0 to 1 */
     CLI_HOLED,   /* the same with some NaN */
     CLI_WEIGHTS, /* float64 with a sum below 1, kept on the host */
-    CLI_POISON   /* for results */
+    CLI_WEIGHTS_WITH_ZERO,
+    CLI_POISON /* for results */
 } cli_contents;
 
 typedef struct cli_matrix {

@@ -38,8 +38,10 @@ clplace_status cli_workload_prepare(cli_workload_instance *instance, const cli_w
     CLP_TRY(cli_fixtures_get(fixtures, side ? CLI_RANDOM : CLI_HOLED, type, rows, columns,
                              &instance->input));
     const int64_t *window = workload->call.weights;
-    return window[0] ? cli_fixtures_get(fixtures, CLI_WEIGHTS, CLPLACE_FLOAT64, window[0],
-                                        window[1], &instance->other)
+    const cli_contents weights =
+        workload->call.needs_zero && fixtures->uploads ? CLI_WEIGHTS_WITH_ZERO : CLI_WEIGHTS;
+    return window[0] ? cli_fixtures_get(fixtures, weights, CLPLACE_FLOAT64, window[0], window[1],
+                                        &instance->other)
                      : CLPLACE_OK;
 }
 

@@ -23,6 +23,8 @@ typedef struct clp_workload {
     clp_family family;
     clplace_type type;  /* Without one it is float32. An integer type comes with a nodata. */
     const char *tuning; /* `clplace tune` times it for these sections, which commas separate. */
+    /* On a GPU, its weights reach the kernel that is tuned only if one of them is 0. */
+    bool needs_zero;
 } clp_workload;
 
 #endif

@@ -27,7 +27,10 @@ static bool is_wanted(const clp_sample_cursor *cursor, const clp_workload *workl
 
 static clp_sample_call call_of(const clp_descriptor *descriptor, const clp_workload *workload)
 {
-    clp_sample_call call = {descriptor->name, workload->parameter, workload->value,
+    clp_sample_call call = {descriptor->name,
+                            workload->parameter,
+                            workload->value,
+                            .needs_zero = workload->needs_zero,
                             .type = workload->type ? workload->type : CLPLACE_FLOAT32,
                             .family = workload->family};
     if (call.parameter &&

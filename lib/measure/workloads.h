@@ -12,6 +12,7 @@ typedef struct clp_sample_call {
     const char *operation;
     const char *parameter, *value; /* Both are NULL if it sets no parameter. */
     int64_t weights[2];            /* If the parameter is an array, this is its shape; else 0. */
+    bool needs_zero;               /* clp_workload explains this. */
     clplace_type type;
     int family; /* It is a clp_family, for calibration. */
 } clp_sample_call;
