@@ -117,6 +117,7 @@ kernel_includes = files(
   'window/smooth_cpu.clh',
   'window/smooth_gpu.clh',
   'window/smooth_march_cpu.clh',
+  'window/smooth_sums_gpu.clh',
   'window/smooth_tile_gpu.clh',
   'window/stencil_axes_gpu.clh',
   'window/stencil_block_gpu.clh',

@@ -80,6 +80,7 @@ typedef struct clp_pass {
     clp_field pivot;                 /* only for separable.cl */
     clp_field block, blocks_at_once; /* only for smooth.cl */
     clp_field skip;                  /* only for smooth_gpu.clh */
+    clp_field dividend_border;       /* likewise: a float's bits */
     clp_field weights_offset;        /* only for footprints and smooth_gpu.clh */
 
     /* Only for footprints: the axes that stack the planes. */

@@ -11,7 +11,8 @@
  *
  * Required options: NODES, ALONG_X and BLOCK; and CELL_BITS, VECTOR, CPU_SCHEDULE, FOLD, LONG_SUMS,
  * LINES, UNROLL, SPILLS, CONSTANT_TABLE and CONVERTS, which march.clh explains.
- * Optional: GUARDS_LOOPS, and the options of a conversion (access.clh).
+ * Optional: PAIRED and READS_PAIRS (smooth_gpu.clh), GUARDS_LOOPS, and the options of a conversion
+ * (access.clh).
  */
 #ifndef NODES
 #error "missing option -DNODES"

@@ -19,7 +19,7 @@ enum {
     PICTURE_SIDE = 256,
     LEAST_SIDE = 17, /* Shorter rows would be transposed. */
     MOST_WINDOW_CELLS = 100000,
-    MOST_CELLS = SAMPLE_SIDE * SAMPLE_SIDE
+    MOST_CELLS = 4 * SAMPLE_SIDE * SAMPLE_SIDE
 };
 
 typedef enum pattern {
@@ -87,15 +87,21 @@ static void make_sample_calls(clp_sample_use use)
         make_sample_call(&call, false);
 }
 
-/* Runs the step on a type for each kind of cell, in an array that does not shorten its window. */
-static void filter(const clplace_step *step, const int64_t *window)
+/* Returns the extent of an array that does not shorten the window. */
+static int64_t extent_for(const int64_t *window, int axis)
+{
+    return axis > 0 && window[axis] < LEAST_SIDE ? LEAST_SIDE : window[axis];
+}
+
+/* Runs the step on a type for each kind of cell. */
+static void filter(const clplace_step *step, const int64_t *window, clplace_nan_policy policy)
 {
     static const clplace_type types[] = {CLPLACE_FLOAT32, CLPLACE_FLOAT64, CLPLACE_INT64};
     const bool picks_cells = step->op == CLPLACE_OP_MINIMUM || step->op == CLPLACE_OP_MEDIAN;
-    int64_t shape[RANK] = {window[0]};
-    for (int axis = 1; axis < RANK; axis++)
-        shape[axis] = window[axis] < LEAST_SIDE ? LEAST_SIDE : window[axis];
+    const int64_t shape[RANK] = {extent_for(window, 0), extent_for(window, 1),
+                                 extent_for(window, 2)};
     clplace_filter_options options = clplace_filter_options_default();
+    options.nan_policy = policy;
     options.zero_sum_derivatives = step->order.count > 0;
     for (size_t i = 0; i < CLP_COUNT(types) - !picks_cells; i++) {
         clplace_array *input = wrap(input_cells, types[i], RANK, shape);
@@ -114,7 +120,7 @@ static void filter_with_pattern(const int64_t *window, pattern kind)
     for (size_t i = 0; i < CLP_COUNT(ops); i++) {
         clplace_step step = clplace_step_default(ops[i]);
         *(ops[i] == CLPLACE_OP_CORRELATE ? &step.weights : &step.footprint) = weights;
-        filter(&step, window);
+        filter(&step, window, CLPLACE_NAN_PROPAGATE);
     }
     clplace_array_release(weights);
 }
@@ -130,7 +136,7 @@ static void filter_with_gaussians(const int64_t *window, int axis)
             step.radius = (clplace_integers){1, {window[axis] / 2}};
             if (order > 0)
                 step.order = (clplace_integers){1, {order}};
-            filter(&step, window);
+            filter(&step, window, CLPLACE_NAN_PROPAGATE);
         }
     }
 }
@@ -156,6 +162,30 @@ static void sweep_windows(void)
     filter_with_window((const int64_t[]){701, 3, 3});
     filter_with_window((const int64_t[]){2501, 3, 5});
     filter_with_window((const int64_t[]){41, 3, 601});
+}
+
+/* Means that omit holes have programs which make their sums and their weights together. */
+static void sweep_means(void)
+{
+    static const int64_t sizes[] = {1, 3, 41, 61, 401, 3001};
+    const int64_t count = CLP_COUNT(sizes);
+    for (int64_t i = 0; i < count * count * count; i++) {
+        const int64_t window[] = {sizes[i / count / count], sizes[i / count % count],
+                                  sizes[i % count]};
+        int64_t cells = 1;
+        clplace_step gaussian = clplace_step_gaussian(1);
+        clplace_step uniform = clplace_step_default(CLPLACE_OP_UNIFORM);
+        gaussian.sigma.count = uniform.size.count = RANK;
+        for (int axis = 0; axis < RANK; axis++) {
+            gaussian.sigma.values[axis] = (double)(window[axis] - 1) / 8;
+            uniform.size.values[axis] = window[axis];
+            cells *= extent_for(window, axis);
+        }
+        if (cells <= MOST_CELLS) {
+            filter(&gaussian, window, CLPLACE_NAN_OMIT);
+            filter(&uniform, window, CLPLACE_NAN_OMIT);
+        }
+    }
 }
 
 /* A picture's colours stay last, and each kernel has programs for that. */
@@ -188,6 +218,7 @@ static void make_all_calls(void)
     make_sample_calls(CLP_SAMPLES_TO_CALIBRATE);
     printf("call\t\n");
     sweep_windows();
+    sweep_means();
     filter_pictures();
 }
 

@@ -215,26 +215,53 @@ static const char *options_of(const char *kernel)
     return CELLS;
 }
 
-START_TEST(every_trial_passes_on_a_sound_gpu_and_on_no_other)
+/* Only the first of these GPUs is sound. */
+static clplace_runtime *open_three_gpus(void)
 {
-#define KERNEL(kernel, source) #kernel,
-    static const char *const kernels[] = {CLP_EACH_PROGRAM(KERNEL)};
     rig_devices("type=gpu name=A; type=gpu name=A launch=nothing; type=gpu name=A launch=wrong");
     clplace_runtime *runtime = rig_open(NULL);
     assert_ok(clp_runtime_discover(runtime));
+    return runtime;
+}
+
+static void expect_only_the_first_to_pass(clplace_runtime *runtime, const char *kernel,
+                                          const char *options)
+{
     for (int gpu = 0; gpu < 3; gpu++) {
         clp_device *device = &runtime->machine->list.devices[gpu];
         clp_engine_snapshot snapshot;
         assert_ok(clp_engines_peek(runtime->engines, device, &snapshot));
-        for (size_t i = 0; i < CLP_COUNT(kernels); i++) {
-            clp_subject subject;
-            clp_finding finding;
-            ck_assert(clp_subject_of_kernel(device, kernels[i], options_of(kernels[i]), &subject));
-            const clplace_status status = clp_trial_run(snapshot.engine, &subject, &finding);
-            ck_assert_msg(gpu ? finding.is_wrong : status == CLPLACE_OK, "%s on gpu:%d: %s %s",
-                          kernels[i], gpu, status ? clplace_error_message() : "", finding.log);
-        }
+        clp_subject subject;
+        clp_finding finding;
+        ck_assert(clp_subject_of_kernel(device, kernel, options, &subject));
+        const clplace_status status = clp_trial_run(snapshot.engine, &subject, &finding);
+        ck_assert_msg(gpu ? finding.is_wrong : status == CLPLACE_OK, "%s on gpu:%d: %s %s", kernel,
+                      gpu, status ? clplace_error_message() : "", finding.log);
     }
+}
+
+START_TEST(every_trial_passes_on_a_sound_gpu_and_on_no_other)
+{
+#define KERNEL(kernel, source) #kernel,
+    static const char *const kernels[] = {CLP_EACH_PROGRAM(KERNEL)};
+    clplace_runtime *runtime = open_three_gpus();
+    for (size_t i = 0; i < CLP_COUNT(kernels); i++)
+        expect_only_the_first_to_pass(runtime, kernels[i], options_of(kernels[i]));
+    clplace_runtime_release(runtime);
+}
+END_TEST
+
+START_TEST(so_do_the_trials_of_passes_that_hand_on_pairs)
+{
+    static const char *const options[] = {
+        PASS(1, "SUMS", "-DNODES=8 -DALONG_X=0 -DBLOCK=16") " -DPAIRED=1",
+        PASS(1, "SUMS", "-DNODES=8 -DALONG_X=0 -DBLOCK=32") " -DPAIRED=1",
+        PASS(1, "SUMS", "-DNODES=8 -DALONG_X=0 -DBLOCK=16 -DREADS_PAIRS=1"),
+        PASS(1, "SUMS", "-DNODES=8 -DALONG_X=1 -DBLOCK=32 -DREADS_PAIRS=1"),
+    };
+    clplace_runtime *runtime = open_three_gpus();
+    for (size_t i = 0; i < CLP_COUNT(options); i++)
+        expect_only_the_first_to_pass(runtime, "smooth", options[i]);
     clplace_runtime_release(runtime);
 }
 END_TEST
@@ -263,6 +290,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_trial_passes_on_a_sound_gpu_and_on_no_other);
+    tcase_add_test(tests, so_do_the_trials_of_passes_that_hand_on_pairs);
     add_table_test(tests, a_later_program_that_fails_is_barred_alone, faults);
     tcase_add_loop_test(tests, a_gpu_is_asked_for_exact_quotients_or_has_them_corrected, 0, 2);
     tcase_add_test(tests, without_a_helper_the_trial_runs_in_the_process);

@@ -3,6 +3,7 @@
 #include "cli/arrays.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #define FILTER "filter %s --nan propagate in.npy out.npy"
@@ -26,12 +27,12 @@ static const char *simulate(const char *line)
     return test_format("%s%s", run.out, run.err);
 }
 
-/* One of the plugin's counts, summed over the launches from `first` on. */
-static double sum_from(int first, const char *name)
+/* One of the plugin's counts, summed over the launches from `first` up to `end`. */
+static double sum_over(int first, int end, const char *name)
 {
     double sum = 0;
     int launches = 0;
-    for (const char *line = test_read_file("warps.json", NULL); *line;
+    for (const char *line = test_read_file("warps.json", NULL); *line && launches < end;
          line = strchr(line, '\n') + 1) {
         json_t *launch = json_loads(line, JSON_DISABLE_EOF_CHECK, NULL);
         ck_assert_msg(json_is_integer(json_object_get(launch, name)), "%.300s", line);
@@ -40,6 +41,11 @@ static double sum_from(int first, const char *name)
     }
     ck_assert_int_gt(launches, first);
     return sum;
+}
+
+static double sum_from(int first, const char *name)
+{
+    return sum_over(first, INT_MAX, name);
 }
 
 /* The first launch is the known-answer run. */
@@ -206,6 +212,14 @@ START_TEST(the_plugin_counts_a_known_pattern)
 }
 END_TEST
 
+/* With a new cache, the first launch is again the known-answer run. */
+static void start_afresh(int round)
+{
+    setenv("CLPLACE_CACHE_DIR", test_path(test_format("cache-%d", round)), 1);
+    (void)remove("warps.json");
+    (void)remove("out.npy");
+}
+
 /* Each array holds whole tiles of a large one, so it has the same share of halo. */
 static const struct {
     int sigma;
@@ -219,9 +233,7 @@ START_TEST(a_long_gaussian_moves_less_than_four_times_its_arrays)
     double traffic = 0;
     double instructions = 0;
     for (int pass = 0; pass < 2; pass++) {
-        setenv("CLPLACE_CACHE_DIR", test_path(test_format("cache-%d", pass)), 1);
-        (void)remove("warps.json");
-        (void)remove("out.npy");
+        start_afresh(pass);
         const double bytes =
             write_input("in.npy", CLPLACE_FLOAT32, shapes[pass][0], shapes[pass][1]);
         const char *step = test_format("gaussian --sigma %d,%d", pass * sigma, !pass * sigma);
@@ -233,6 +245,41 @@ START_TEST(a_long_gaussian_moves_less_than_four_times_its_arrays)
     ck_assert_double_le(traffic, long_gaussians[_i].most_traffic);
     ck_assert_double_le(instructions, long_gaussians[_i].most_instructions);
     ck_assert_double_ge(instructions, 2 * 64);
+}
+END_TEST
+
+static const struct {
+    int sigma, tile_rows, tile_columns;
+    double most_traffic, most_instructions;
+} long_means[] = {{15, 256, 2048, 3.3, 1650}, {100, 512, 4096, 4, 2350}};
+
+/*
+ * An array of whole tiles along both axes would take the simulator minutes. So each pass is counted
+ * on one that is long only along its own axis, with the shortest such Gaussian along the other.
+ */
+START_TEST(a_long_gaussian_that_omits_holes_does_so_too)
+{
+    const int sigma = long_means[_i].sigma;
+    const int shapes[][2] = {{long_means[_i].tile_rows, WARP}, {WARP, long_means[_i].tile_columns}};
+    double traffic = 0;
+    double instructions = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        start_afresh(pass);
+        const double bytes =
+            write_input("in.npy", CLPLACE_FLOAT32, shapes[pass][0], shapes[pass][1]);
+        simulate(test_format("filter gaussian --sigma %d,%d --nan omit in.npy out.npy",
+                             pass ? 7 : sigma, pass ? sigma : 7));
+        ck_assert_double_eq(count("stored"), 3 * bytes);
+        /* The first pass is one launch, and the second has the rest. */
+        const int end = pass ? INT_MAX : 2;
+        ck_assert_double_eq(sum_over(1, 2, "stored"), 2 * bytes);
+        traffic +=
+            (sum_over(1 + pass, end, "loaded") + sum_over(1 + pass, end, "stored")) / (2 * bytes);
+        instructions += sum_over(1 + pass, end, "instructions") / (bytes / sizeof(float));
+        expect_tidy_requests();
+    }
+    ck_assert_double_le(traffic, long_means[_i].most_traffic);
+    ck_assert_double_le(instructions, long_means[_i].most_instructions);
 }
 END_TEST
 
@@ -280,4 +327,5 @@ void add_tests(TCase *tests)
     add_table_test(tests, products_make_tidy_requests, products);
     tcase_add_test(tests, transposed_copies_are_coalesced);
     add_table_test(tests, a_long_gaussian_moves_less_than_four_times_its_arrays, long_gaussians);
+    add_table_test(tests, a_long_gaussian_that_omits_holes_does_so_too, long_means);
 }

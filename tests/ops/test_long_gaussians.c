@@ -196,13 +196,120 @@ START_TEST(doubles_agree_with_the_reference)
 }
 END_TEST
 
+/* The rest smooth along two axes, where a GPU's passes hand on pairs of sums. */
+
+static trial blur_with_holes(int64_t rows, int64_t columns, double sigma)
+{
+    float *cells = test_alloc((size_t)(rows * columns) * sizeof *cells);
+    for (int64_t i = 0; i < rows * columns; i++)
+        cells[i] = i * 2654435761 % 97 < 9 ? NAN : (float)(i * 2654435761 % 1009) - 700;
+    trial attempt = test_row_trial(clplace_step_gaussian(sigma), CLPLACE_FLOAT32, cells, 0);
+    attempt.job.rank = 2;
+    attempt.job.shape[0] = rows;
+    attempt.job.shape[1] = columns;
+    attempt.job.nan_policy = CLPLACE_NAN_OMIT;
+    return attempt;
+}
+
+START_TEST(a_small_raster_keeps_its_holes)
+{
+    start(_i);
+    const trial attempt = blur_with_holes(33, 40, 7);
+    test_trial(&attempt, runtime);
+}
+END_TEST
+
+/* An origin moves a result's own cell to any place in a block, and to either end of the window. */
+START_TEST(holes_are_kept_or_filled_in_every_mode)
+{
+    start(_i);
+    const int origins[] = {-40, -13, 0, 22, 40};
+    trial attempt = blur_with_holes(150, 131, 10);
+    clplace_step *step = &attempt.job.steps[0];
+    for (int i = 0; i < 10; i++) {
+        const int mode = CLPLACE_MODE_REFLECT + i / 2;
+        step->mode = (clplace_integers)EACH(mode);
+        step->origin = (clplace_integers)PAIR(origins[i % 5], origins[(i + 2) % 5]);
+        step->cval = 500;
+        attempt.job.nan_policy = i % 2 ? CLPLACE_NAN_FILL : CLPLACE_NAN_OMIT;
+        test_trial(&attempt, runtime);
+    }
+    const double borders[] = {NAN, INFINITY, 0};
+    for (size_t i = 0; i < CLP_COUNT(borders); i++) {
+        step->cval = borders[i];
+        test_trial(&attempt, runtime);
+    }
+}
+END_TEST
+
+static const struct {
+    int64_t rows, columns;
+    double down, across;
+} holed_rasters[] = {{300, 100, 25, 21}, {530, 40, 60, 7}, {30, 4200, 7, 57}, {1100, 30, 130, 7}};
+
+/* Each has a hole that is larger than its windows, in which a weight and its sum are 0. */
+START_TEST(holes_are_kept_or_filled_across_a_gpus_tiles)
+{
+    runtime = test_runtime(CLPLACE_SCHEDULE_GPU, NULL);
+    const int64_t rows = holed_rasters[_i].rows;
+    const int64_t columns = holed_rasters[_i].columns;
+    trial attempt = blur_with_holes(rows, columns, 1);
+    attempt.job.steps[0].sigma =
+        (clplace_reals)PAIR(holed_rasters[_i].down, holed_rasters[_i].across);
+    float *cells = (float *)attempt.job.input;
+    for (int64_t i = 0; i < rows * columns; i++) {
+        if (i / columns < rows / 2 && i % columns < columns * 19 / 20)
+            cells[i] = NAN;
+    }
+    cells[rows * columns - 1] = INFINITY;
+    test_trial(&attempt, runtime);
+    attempt.job.nan_policy = CLPLACE_NAN_FILL;
+    test_trial(&attempt, runtime);
+}
+END_TEST
+
+START_TEST(any_two_axes_of_a_volume_keep_their_holes)
+{
+    start(_i);
+    trial attempt = blur_with_holes(40, 36 * 44, 7);
+    attempt.job.rank = 3;
+    attempt.job.shape[1] = 36;
+    attempt.job.shape[2] = 44;
+    for (int plain = 0; plain < 3; plain++) {
+        attempt.job.steps[0].axes = (clplace_integers)PAIR(plain == 0, plain == 2 ? 1 : 2);
+        test_trial(&attempt, runtime);
+    }
+}
+END_TEST
+
+START_TEST(a_hole_changes_no_bit_outside_its_windows)
+{
+    start(_i);
+    const int64_t side = 260;
+    const int64_t reach = 100;
+    const trial attempt = blur_with_holes(side, side, (double)reach / 4);
+    float *before = (float *)test_trial(&attempt, runtime);
+    float *cells = (float *)attempt.job.input;
+    const int64_t middle = side / 2;
+    ck_assert(!isnan(cells[middle * side + middle]));
+    cells[middle * side + middle] = NAN;
+    const float *after = test_trial(&attempt, runtime);
+    for (int64_t i = 0; i < side * side; i++) {
+        if (llabs(i / side - middle) <= reach && llabs(i % side - middle) <= reach)
+            before[i] = after[i];
+    }
+    ck_assert_mem_eq(before, after, (size_t)(side * side) * sizeof *cells);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, release_runtime);
-    /* test_oclgrind.c runs this program too, and its simulator has time only for one test. */
+    /* test_oclgrind.c runs this program too, and its simulator has time only for two tests. */
     if (getenv("CLPLACE_TEST_OCLGRIND")) {
         tcase_add_loop_test(tests, the_axis_may_be_half_the_window, 1, 2);
         tcase_add_loop_test(tests, the_axis_may_be_half_the_window, 3, 4);
+        tcase_add_loop_test(tests, a_small_raster_keeps_its_holes, 1, 2);
         return;
     }
     tcase_add_loop_test(tests, agrees_with_the_reference_in_every_mode, 0, 4);
@@ -215,4 +322,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_window_may_be_far_longer_than_the_axis, 0, 4);
     tcase_add_loop_test(tests, long_blocks_leak_nothing_and_keep_the_tail, 0, 4);
     tcase_add_loop_test(tests, doubles_agree_with_the_reference, 2, 4);
+    add_schedule_test(tests, a_small_raster_keeps_its_holes);
+    add_schedule_test(tests, holes_are_kept_or_filled_in_every_mode);
+    add_table_test(tests, holes_are_kept_or_filled_across_a_gpus_tiles, holed_rasters);
+    add_schedule_test(tests, any_two_axes_of_a_volume_keep_their_holes);
+    add_schedule_test(tests, a_hole_changes_no_bit_outside_its_windows);
 }

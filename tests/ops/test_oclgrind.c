@@ -77,7 +77,7 @@ START_TEST(finds_nothing_wrong_in_long_gaussians)
                  test_variable("CLPLACE_TEST_LONG_GAUSSIANS"));
     ck_assert_msg(run.status == 0, "%.3000s", run.err);
     ck_assert_str_eq(run.err, "Running suite(s): test_long_gaussians\n"
-                              "100%: Checks: 2, Failures: 0, Errors: 0\n");
+                              "100%: Checks: 3, Failures: 0, Errors: 0\n");
 }
 END_TEST
 

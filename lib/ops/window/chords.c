@@ -395,15 +395,9 @@ static writer count_cheapest(const clp_kernel *kernel, int64_t longest)
 /* Whether a GPU's group would keep to its share of local memory, with a plain ring of totals. */
 static bool has_room(const clp_kernel *kernel, const clp_schedule *schedule, int64_t levels)
 {
-    const int lines = clp_lines_at_once(kernel, schedule);
-    const clp_layout_request request = {
-        .window_width = clp_pass_x_axis(kernel->shape).window,
-        .cell_bytes = kernel->type,
-        .vector = 1,
-        .lines_at_once = lines,
-        .strip_step = schedule->group_size,
-        .packs_rows = true,
-        .scratch = {.lines = levels, .ring_rows = kernel->shape->y.size + lines - 1}};
+    clp_layout_request request = clp_pass_request(kernel, schedule);
+    request.scratch = (clp_scratch_need){
+        .lines = levels, .ring_rows = request.window_height + request.lines_at_once - 1};
     return clp_layout_least_bytes(&request) <=
            schedule->local_bytes_per_item * schedule->group_size;
 }

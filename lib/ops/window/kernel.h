@@ -35,6 +35,7 @@ typedef struct clp_pass_shape {
      * result.
      */
     const int32_t *ranks;
+    bool reads_pairs; /* It is the second pass of a mean: see cl/window/smooth_gpu.clh. */
     /* A trial sets these to reach, with a small window, the programs that large ones get. */
     bool forces_long_sums, forces_spill, forces_global_table;
     /* A trial gets a stencil only if it names the program's strip. */

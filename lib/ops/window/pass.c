@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "cl/common/arguments.h"
+#include "compute/walk.h"
 
 #include <stdlib.h>
 
@@ -69,6 +70,7 @@ static clp_pass describe(const clp_planes *planes, const clp_pass_data *data,
         .block = p->kernel.block,
         .blocks_at_once = p->kernel.blocks_at_once,
         .skip = p->kernel.skip,
+        .dividend_border = clp_real_field(CLPLACE_FLOAT32, data->dividend_border),
         .weights_offset = p->kernel.weights_offset,
         .outer_rank = shape->outer_rank,
     };
@@ -129,6 +131,15 @@ static void write_options(char options[CLP_OPTIONS_SIZE], const clp_planes *plan
         clp_text_append(options, CLP_OPTIONS_SIZE, " -DCHANNELS=%d", (int)kernel->shape->channels);
 }
 
+/* Returns how many planes the pass reads or writes. */
+static int trips_of(const clp_fitted_pass *p, const clp_pass_data *data)
+{
+    const bool writes_pairs = p->is_paired && p->kernel.family == CLP_FAMILY_SMOOTH;
+    if (writes_pairs || p->kernel.shape->reads_pairs)
+        return 3;
+    return 2 + data->divides_target + data->keeps_holes;
+}
+
 static clp_work work_of(const clp_fitted_pass *p, const clp_pass_data *data)
 {
     const clp_pass_shape *shape = p->kernel.shape;
@@ -136,7 +147,6 @@ static clp_work work_of(const clp_fitted_pass *p, const clp_pass_data *data)
     const int64_t halo_rows = clp_divide_up(shape->height, p->layout.band) * (shape->y.size - 1);
     const double written = row_cells * (double)shape->height;
     const double read = written + row_cells * (double)halo_rows;
-    const int trips = 2 + data->divides_target + data->keeps_holes;
     const clp_inline_conversion *conversion = data->conversion;
     const double saved = conversion ? (double)(2 * (size_t)p->kernel.type -
                                                clplace_type_size(conversion->source.type) -
@@ -144,7 +154,7 @@ static clp_work work_of(const clp_fitted_pass *p, const clp_pass_data *data)
                                     : 0;
     /* The cost model counts operations on floats, of which a vector holds fewer. */
     const double share = is_narrow(p) ? (double)p->kernel.type / CLP_CELL_FLOAT : 1;
-    return (clp_work){.bytes = written * (trips * (double)p->kernel.type - saved),
+    return (clp_work){.bytes = written * (trips_of(p, data) * (double)p->kernel.type - saved),
                       .operations = share * (read * (double)p->kernel.cost.input +
                                              written * (double)p->kernel.cost.output)};
 }

@@ -1,5 +1,7 @@
 #include "ops/window/pass_fit.h"
 
+#include "ops/window/smooth.h"
+
 enum {
     /*
      * This is a core's share of the last-level cache. A ring that fits there is cheaper than a
@@ -54,6 +56,32 @@ clp_pass_axis clp_pass_x_axis(const clp_pass_shape *shape)
                            shape->x.before * spacing, shape->x.mode};
 }
 
+clp_layout_request clp_pass_request(const clp_kernel *kernel, const clp_schedule *schedule)
+{
+    const clp_pass_shape *shape = kernel->shape;
+    const clp_cell_type type = kernel->type;
+    const int64_t vector =
+        type == CLP_CELL_INTEGER ? 1 : clp_max(kernel->blocking.vector_bytes / type, 1);
+    const int64_t at_once = vector * kernel->blocking.unroll * schedule->group_size;
+    const int64_t multiple = clp_max(kernel->strip_multiple, 1);
+    return (clp_layout_request){
+        .width = shape->width,
+        .height = shape->height,
+        .planes = shape->planes,
+        .window_width = clp_pass_x_axis(shape).window,
+        .window_height = shape->y.size,
+        .cell_bytes = type,
+        .vector = vector,
+        .lines_at_once = clp_lines_at_once(kernel, schedule),
+        .strip_step = kernel->strip ? kernel->strip : clp_max(at_once / multiple, 1) * multiple,
+        .band_step = kernel->lines_at_once,
+        .packs_rows = !clp_schedule_is_for_cpu(schedule),
+        .scratch = kernel->scratch,
+        .cost = kernel->cost,
+        .forces_spill = shape->forces_spill,
+    };
+}
+
 clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *shape,
                              clp_cell_type type, bool is_paired)
 {
@@ -62,26 +90,8 @@ clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *sha
         (is_paired ? fit_paired_kernel : fit_kernel)(&engine->schedule, shape, type),
         .is_paired = is_paired};
     clp_prefer_stencil(&p.kernel, &engine->schedule, clp_layout_room(engine));
-    const clp_blocking *blocking = &p.kernel.blocking;
-    p.vector = type == CLP_CELL_INTEGER ? 1 : (int)clp_max(blocking->vector_bytes / type, 1);
-    const int64_t at_once = (int64_t)p.vector * blocking->unroll * engine->schedule.group_size;
-    const int64_t multiple = clp_max(p.kernel.strip_multiple, 1);
-    const clp_layout_request request = {
-        .width = shape->width,
-        .height = shape->height,
-        .planes = shape->planes,
-        .window_width = clp_pass_x_axis(shape).window,
-        .window_height = shape->y.size,
-        .cell_bytes = type,
-        .vector = p.vector,
-        .lines_at_once = clp_lines_at_once(&p.kernel, &engine->schedule),
-        .strip_step = p.kernel.strip ? p.kernel.strip : clp_max(at_once / multiple, 1) * multiple,
-        .band_step = p.kernel.lines_at_once,
-        .packs_rows = !clp_schedule_is_for_cpu(&engine->schedule),
-        .scratch = p.kernel.scratch,
-        .cost = p.kernel.cost,
-        .forces_spill = shape->forces_spill,
-    };
+    const clp_layout_request request = clp_pass_request(&p.kernel, &engine->schedule);
+    p.vector = (int)request.vector;
     p.layout = p.kernel.lay_out ? p.kernel.lay_out(&p.kernel, engine)
                                 : clp_layout_choose(engine, &request);
     return p;
@@ -116,4 +126,20 @@ bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape)
     const clp_fitted_pass p = clp_pass_fit(planes, shape, planes->type, true);
     const bool has_pairs = is_for_cpu ? p.kernel.family != CLP_FAMILY_SMOOTH : p.kernel.strip > 0;
     return has_pairs && fits(planes, &p);
+}
+
+/*
+ * A Gaussian's weights are positive, which frees their sign bit. A GPU has too few registers for
+ * pairs of doubles, or of compensated sums.
+ */
+bool clp_pass_hands_on_pairs(const clp_planes *planes, const clp_pass_shape *shape)
+{
+    const clp_window *window = clp_smooth_window(shape);
+    const bool has_own_cell = window->before >= 0 && window->before < window->size;
+    if (clp_schedule_is_for_cpu(&planes->batch->engine->schedule) ||
+        planes->type != CLP_CELL_FLOAT || window->sigma <= 0 || !has_own_cell)
+        return false;
+    const clp_fitted_pass p = clp_pass_fit(planes, shape, planes->type, !shape->reads_pairs);
+    return p.kernel.family == CLP_FAMILY_SMOOTH && !p.kernel.long_sums &&
+           !p.layout.exceeds_loop_limit;
 }

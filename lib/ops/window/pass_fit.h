@@ -16,6 +16,9 @@ typedef struct clp_fitted_pass {
 clp_fitted_pass clp_pass_fit(const clp_planes *planes, const clp_pass_shape *shape,
                              clp_cell_type type, bool is_paired);
 
+/* Returns what a marching kernel asks of its layout. */
+clp_layout_request clp_pass_request(const clp_kernel *kernel, const clp_schedule *schedule);
+
 /* Returns the x axis as a kernel sees it, which counts the cells of all channels. */
 clp_pass_axis clp_pass_x_axis(const clp_pass_shape *shape);
 
@@ -30,5 +33,8 @@ bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape);
 
 /* Whether one run with CLP_TAKE_PAIR can stand in for the two that a mean of valid cells needs. */
 bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape);
+
+/* Whether the pass can be either of the two that hand on pairs: see cl/window/smooth_gpu.clh. */
+bool clp_pass_hands_on_pairs(const clp_planes *planes, const clp_pass_shape *shape);
 
 #endif

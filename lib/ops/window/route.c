@@ -189,6 +189,7 @@ static clp_pass_data describe_run(const clp_stage *stage, const clp_node_tile *t
 static clplace_status sum_valid(const route *chosen, clp_planes *planes, clp_pass_data *ends)
 {
     clp_pass_data first = *ends;
+    first.keeps_holes = false;
     clp_inline_conversion reading;
     if (ends->conversion) {
         reading =
@@ -198,6 +199,34 @@ static clplace_status sum_valid(const route *chosen, clp_planes *planes, clp_pas
     }
     ends->dividend = first.target;
     return enqueue_passes(chosen, planes, &first);
+}
+
+/*
+ * Whether the route's two passes can hand on pairs, and if so turns them into such. The one along y
+ * then goes first, since its halo is the larger and so is read only once.
+ */
+static bool pair_passes(route *chosen, const clp_planes *planes)
+{
+    if (chosen->count != 2 || !chosen->stage->is_mean)
+        return false;
+    const clp_pass_shape first = chosen->passes[1];
+    clp_pass_shape second = chosen->passes[0];
+    second.reads_pairs = true;
+    if (!clp_pass_hands_on_pairs(planes, &first) || !clp_pass_hands_on_pairs(planes, &second))
+        return false;
+    chosen->passes[0] = first;
+    chosen->passes[1] = second;
+    return true;
+}
+
+static clplace_status enqueue_paired_passes(const route *chosen, clp_planes *planes,
+                                            clp_pass_data *ends)
+{
+    ends->take = CLP_TAKE_PAIR;
+    CLP_TRY(clp_planes_take(planes, &ends->dividend));
+    CLP_TRY(enqueue_passes(chosen, planes, ends));
+    clp_planes_give(planes, ends->dividend);
+    return CLPLACE_OK;
 }
 
 bool clp_route_is_one_pass(const clp_stage *stage, const clp_planes *planes, const int64_t *shape)
@@ -214,12 +243,15 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl
     if (clp_sorted_rank_choose(&sorted, stage, planes, tile->shape))
         return clp_sorted_rank_enqueue(&sorted, planes, source, tile->output.memory,
                                        tile->may_miss && stage->keeps_holes);
-    const route chosen = choose_route(stage, planes, tile->shape);
+    route chosen = choose_route(stage, planes, tile->shape);
     clp_pass_data ends = describe_run(stage, tile);
     ends.source = ends.dividend = source; /* Any buffer serves until there is a dividend. */
     ends.target = tile->output.memory;
     ends.original = tile->inputs[0].memory;
+    ends.keeps_holes = tile->may_miss && stage->keeps_holes;
     const bool divides = tile->may_miss && clp_route_sums_weights(stage);
+    if (divides && pair_passes(&chosen, planes))
+        return enqueue_paired_passes(&chosen, planes, &ends);
     if (divides && chosen.count == 1 && clp_pass_takes_pairs(planes, &chosen.passes[0])) {
         ends.take = CLP_TAKE_PAIR;
     } else if (divides) {
@@ -227,7 +259,6 @@ clplace_status clp_route_enqueue(const clp_stage *stage, clp_node_tile *tile, cl
         ends.take = CLP_TAKE_VALIDITY;
         ends.divides_target = true;
     }
-    ends.keeps_holes = tile->may_miss && stage->keeps_holes;
     return enqueue_passes(&chosen, planes, &ends);
 }
 

@@ -47,12 +47,13 @@ static gain gain_of(const clp_pass_shape *pass)
 
 /*
  * Returns the constant border's value after the earlier passes, for a pass that reads their sums.
+ * Of a pair, its source holds the weights.
  */
 static double later_border(double cval, int take, const gain *earlier)
 {
     if ((take != CLP_TAKE_ALL && isnan(cval)) || earlier->infinite == 0)
         return 0;
-    if (take == CLP_TAKE_VALIDITY)
+    if (take == CLP_TAKE_VALIDITY || take == CLP_TAKE_PAIR)
         return earlier->sum;
     return cval * (isinf(cval) ? earlier->infinite : earlier->sum);
 }
@@ -80,6 +81,7 @@ void clp_scale_sums(const clp_stage *stage, const clp_pass_shape *passes, int co
     for (int i = 0; i <= index; i++) {
         if (i == index && i > 0) {
             data->take = CLP_TAKE_ALL;
+            data->dividend_border = later_border((double)data->border, CLP_TAKE_VALID, &so_far);
             data->border = later_border((double)data->border, take, &so_far);
         }
         data->scale = add_pass(&so_far, &passes[i], i == 0 ? stage->flat_weight : 1);

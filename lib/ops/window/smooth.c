@@ -180,6 +180,8 @@ bool clp_fit_smooth(clp_kernel *kernel, const clp_schedule *schedule)
     kernel->source = clp_source_smooth;
     clp_text_append(kernel->defines, sizeof kernel->defines, "-DNODES=%d -DALONG_X=%d -DBLOCK=%d",
                     (int)nodes, along_x, is_cpu ? 0 : (int)kernel->block);
+    if (shape->reads_pairs)
+        clp_text_append(kernel->defines, sizeof kernel->defines, " -DREADS_PAIRS=1");
     kernel->blocking = schedule->smooth;
     kernel->family = CLP_FAMILY_SMOOTH;
     if (is_cpu)

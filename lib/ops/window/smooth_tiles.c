@@ -99,11 +99,18 @@ static tiling choose_tiling(const clp_kernel *kernel, int64_t items, int64_t rec
     return best;
 }
 
+/* Returns how often a tile is summed. */
+static int64_t turns_of(const clp_pass_shape *shape)
+{
+    return shape->reads_pairs ? 2 : 1;
+}
+
 static clp_layout lay_out(clp_kernel *kernel, const clp_engine *engine)
 {
     const clp_pass_shape *shape = kernel->shape;
     const bool along_x = shape->x.size > 1;
-    const int64_t record_cells = kernel->block + clp_smooth_nodes(kernel->type) + 1;
+    const int64_t parts = 1 + kernel->scratch.extra_parts;
+    const int64_t record_cells = kernel->block + parts * clp_smooth_nodes(kernel->type) + 1;
     const int64_t bytes = clp_min(engine->device->limits.local_bytes / 32 * 31, MOST_SCRATCH_BYTES);
     /* The ring holds a record for each item that works, and a quarter or a half as many more. */
     const int64_t room = clp_max(bytes / (record_cells * kernel->type), 2);
@@ -119,7 +126,7 @@ static clp_layout lay_out(clp_kernel *kernel, const clp_engine *engine)
         kernel->cost.output +=
             kernel->cost.input * (shape->x.size - 1) / clp_min(outputs, shape->width);
     const int64_t units = tiles.count * shape->planes;
-    const int64_t rounds = 2 * (clp_smooth_window(shape)->size + outputs);
+    const int64_t rounds = 2 * turns_of(shape) * (clp_smooth_window(shape)->size + outputs);
     return (clp_layout){
         .strip = along_x ? outputs : tiles.lanes,
         .band = along_x ? tiles.lanes : outputs,
@@ -146,8 +153,9 @@ void clp_smooth_fit_tiles(clp_kernel *kernel)
         clp_is_long_sum(kernel, gain > 0 ? 0 : (window->sigma > 0 ? 1 : 2) * (block + steps));
     const int64_t transfers = gain > 0 ? steps - 1 : 0;
     const int64_t before_transfers = window->size + 2 * block * nodes;
-    kernel->cost =
-        (clp_cell_cost){MOVE_COST + reducing, MOVE_COST + window->size - gain - reducing};
+    const int64_t turns = turns_of(kernel->shape);
+    kernel->cost = (clp_cell_cost){turns * (MOVE_COST + reducing),
+                                   MOVE_COST + turns * (window->size - gain - reducing)};
     kernel->weights_offset = gain > 0 ? before_transfers : 0;
     kernel->table_bytes = kernel->type * (before_transfers + transfers * nodes * nodes);
     kernel->write_table = write_table;

@@ -20,6 +20,7 @@ enum {
 };
 
 #define SCALE 0.0625
+#define TOLERANCE 0.01 /* of results from 1 to 100 that are rounded */
 
 static double weight_of(const clp_window *window, int64_t tap)
 {
@@ -99,9 +100,15 @@ static double fold_window(const clp_pass_shape *shape, const double *cells, int6
     return fold(shape, terms, count);
 }
 
-/* A pair of sums leaves the hole out, and gives their quotient. */
-static void find_wanted(const clp_pass_shape *shape, const double *cells, bool is_paired,
-                        double *wanted)
+static void make_cells(double *cells)
+{
+    for (int i = 0; i < COUNT; i++)
+        cells[i] = i == HOLE ? NAN : clp_trial_number(i);
+}
+
+/* Sums each window without the hole, and the weights of the cells that are left. */
+static void fold_valid(const clp_pass_shape *shape, const double *cells, double *sums,
+                       double *weights)
 {
     double valid[COUNT];
     double validity[COUNT];
@@ -109,9 +116,20 @@ static void find_wanted(const clp_pass_shape *shape, const double *cells, bool i
         valid[i] = i == HOLE ? 0 : cells[i];
         validity[i] = i != HOLE;
     }
+    for (int i = 0; i < COUNT; i++) {
+        sums[i] = fold_window(shape, valid, i);
+        weights[i] = fold_window(shape, validity, i);
+    }
+}
+
+static void find_wanted(const clp_pass_shape *shape, const double *cells, bool is_paired,
+                        double *wanted)
+{
+    double weights[COUNT];
+    if (is_paired)
+        fold_valid(shape, cells, wanted, weights);
     for (int i = 0; i < COUNT; i++)
-        wanted[i] = is_paired ? fold_window(shape, valid, i) / fold_window(shape, validity, i)
-                              : fold_window(shape, cells, i);
+        wanted[i] = is_paired ? wanted[i] / weights[i] : fold_window(shape, cells, i);
 }
 
 /*
@@ -143,8 +161,7 @@ static clplace_status enqueue(clp_trial *trial, const clp_pass_shape *shape,
 static clplace_status try_pass(clp_trial *trial, const clp_pass_shape *shape)
 {
     double cells[COUNT];
-    for (int i = 0; i < COUNT; i++)
-        cells[i] = i == HOLE ? NAN : clp_trial_number(i);
+    make_cells(cells);
     clp_trial_array source = {clp_trial_cell_elements(trial), COUNT, NULL};
     clp_trial_array target = source;
     CLP_TRY(clp_trial_input(trial, &source, cells));
@@ -163,7 +180,53 @@ static clplace_status try_pass(clp_trial *trial, const clp_pass_shape *shape)
     CLP_TRY(enqueue(trial, shape, &data));
     double wanted[COUNT];
     find_wanted(shape, cells, is_paired, wanted);
-    return clp_trial_expect(trial, &target, wanted, rounds ? 0.01 : 0);
+    return clp_trial_expect(trial, &target, wanted, rounds ? TOLERANCE : 0);
+}
+
+/* The first pass of a mean along two axes gives the hole's weight a minus sign. */
+static clplace_status try_writing_pairs(clp_trial *trial, const clp_pass_shape *shape)
+{
+    double cells[COUNT];
+    double sums[COUNT];
+    double weights[COUNT];
+    make_cells(cells);
+    fold_valid(shape, cells, sums, weights);
+    weights[HOLE] = -weights[HOLE];
+    clp_trial_array source = {CLPLACE_FLOAT32, COUNT, NULL};
+    clp_trial_array target = source;
+    clp_trial_array dividend = source;
+    CLP_TRY(clp_trial_input(trial, &source, cells));
+    CLP_TRY(clp_trial_output(trial, &target));
+    CLP_TRY(clp_trial_output(trial, &dividend));
+    const clp_pass_data data = {source.memory,   target.memory,         source.memory,
+                                dividend.memory, .take = CLP_TAKE_PAIR, .scale = 1};
+    CLP_TRY(enqueue(trial, shape, &data));
+    CLP_TRY(clp_trial_expect(trial, &dividend, sums, TOLERANCE));
+    return clp_trial_expect(trial, &target, weights, TOLERANCE / 100);
+}
+
+static clplace_status try_reading_pairs(clp_trial *trial, const clp_pass_shape *shape)
+{
+    double sums[COUNT];
+    double weights[COUNT];
+    double wanted[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        sums[i] = clp_trial_number(i);
+        weights[i] = 0.5 + i % 3;
+    }
+    for (int i = 0; i < COUNT; i++)
+        wanted[i] = i == HOLE ? NAN : fold_window(shape, sums, i) / fold_window(shape, weights, i);
+    weights[HOLE] = -weights[HOLE];
+    clp_trial_array source = {CLPLACE_FLOAT32, COUNT, NULL};
+    clp_trial_array target = source;
+    clp_trial_array dividend = source;
+    CLP_TRY(clp_trial_input(trial, &source, weights));
+    CLP_TRY(clp_trial_input(trial, &dividend, sums));
+    CLP_TRY(clp_trial_output(trial, &target));
+    const clp_pass_data data = {source.memory,       target.memory,  source.memory, dividend.memory,
+                                .keeps_holes = true, .scale = SCALE, .divisor = 1};
+    CLP_TRY(enqueue(trial, shape, &data));
+    return clp_trial_expect(trial, &target, wanted, TOLERANCE);
 }
 
 static clp_window window_of(int64_t size)
@@ -260,7 +323,11 @@ clplace_status clp_trial_smooth(clp_trial *trial)
     }
     clp_pass_shape shape = shape_of(trial, 1, 1);
     *(clp_trial_option(trial, "ALONG_X") ? &shape.x : &shape.y) = window;
-    const clplace_status status = try_pass(trial, &shape);
+    shape.reads_pairs = clp_trial_option(trial, "READS_PAIRS");
+    const clplace_status status = shape.reads_pairs ? try_reading_pairs(trial, &shape)
+                                  : clp_trial_option(trial, "PAIRED")
+                                      ? try_writing_pairs(trial, &shape)
+                                      : try_pass(trial, &shape);
     free(window.weights);
     return status;
 }
