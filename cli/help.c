@@ -39,7 +39,8 @@ void cli_help_command(const cli_call *call)
 void cli_help_program(const cli_command *const *commands)
 {
     printf("Usage: clplace COMMAND [ARGUMENTS]\n\n"
-           "Runs the filters of scipy.ndimage on any OpenCL device.\n\nCommands:\n");
+           "Analyses terrain, and runs the filters of scipy.ndimage, on any OpenCL device.\n\n"
+           "Commands:\n");
     for (; *commands; commands++) {
         if ((*commands)->summary)
             cli_help_row((*commands)->name, (*commands)->summary);

@@ -41,6 +41,9 @@ static clplace_status run_command(const char *name, cli_arguments arguments, boo
         if (strcmp(name, (*command)->name) == 0)
             call.command = *command;
     }
+    if (!call.command && clplace_operation_find(name) >= 0)
+        return clp_fail_argument("%s is an operation, not a command; write 'clplace filter %s'",
+                                 name, name);
     if (!call.command)
         return clp_fail_argument("unknown %s '%s'; see 'clplace --help'",
                                  name[0] == '-' ? "option" : "command", name);

@@ -64,7 +64,7 @@ static void print_roff_operations(void)
 void cli_print_man_page(const cli_command *const *commands)
 {
     printf(".TH CLPLACE 1 \"\" \"clplace %s\"\n.nh\n.ad l\n"
-           ".SH NAME\nclplace \\- run the filters of scipy.ndimage on any OpenCL device\n"
+           ".SH NAME\nclplace \\- terrain analysis and image filters on any OpenCL device\n"
            ".SH SYNOPSIS\n\\fBclplace\\fR \\fICOMMAND\\fR [\\fIARGUMENTS\\fR]\n.SH COMMANDS",
            clplace_version());
     for (; *commands; commands++) {

@@ -307,5 +307,5 @@ clplace_internal_dep = declare_dependency(
 
 import('pkgconfig').generate(
   libclplace,
-  description: 'scipy.ndimage filters on any OpenCL device',
+  description: 'The filters of scipy.ndimage, terrain analysis and matmul on any OpenCL device',
 )

@@ -164,6 +164,10 @@ static clplace_status check_file_names(const cli_filter_line *line)
     const int outputs = line->request.chain.output_count;
     if (line->name_count == (size_t)outputs + 1)
         return CLPLACE_OK;
+    if (line->name_count > (size_t)outputs + 1 && clplace_operation_find(line->names[0]) >= 0)
+        return clp_fail_argument("%s needs a '+' before it to run beside the other operations, or "
+                                 "a '!' to run after one",
+                                 line->names[0]);
     if (outputs > 1)
         return clp_fail_argument("%d branches need INPUT and %d OUTPUTs, or --output-dir, but %zu "
                                  "%s given",

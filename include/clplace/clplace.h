@@ -1,5 +1,6 @@
 /*
- * clplace: scipy.ndimage's filters on any OpenCL device. This header includes the whole API.
+ * clplace: scipy.ndimage's filters, terrain analysis and matmul on any OpenCL device. This header
+ * includes the whole API.
  *
  * Conventions:
  * - A call that can fail returns a clplace_status and leaves a message (see status.h).

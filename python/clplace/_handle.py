@@ -31,13 +31,18 @@ def int64s(values: Sequence[int]) -> bytes:
     return struct.pack(f"{len(values)}q", *values)
 
 
+def _unsupported(dtype: np.dtype[Any]) -> TypeError:
+    hint = "; pass an array of numbers, not text or a file's path" if dtype.kind in "USO" else ""
+    return TypeError(f"data type {dtype} is not supported{hint}")
+
+
 def stored_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The library's type for such elements: in this machine's byte order, and uint8 for bool."""
     if dtype in TYPE_CODES:
         return dtype
     stored = np.dtype(np.uint8) if dtype.kind == "b" else dtype.newbyteorder("=")
     if stored not in TYPE_CODES:
-        raise TypeError(f"data type {dtype} is not supported")
+        raise _unsupported(dtype)
     return stored
 
 
@@ -59,7 +64,7 @@ def type_code(dtype: np.dtype[Any]) -> int:
     if is_half(dtype):
         return HALF_CODES[dtype.name]
     if dtype.itemsize != 1:
-        raise TypeError(f"data type {dtype} is not supported")
+        raise _unsupported(dtype)
     return OPAQUE
 
 

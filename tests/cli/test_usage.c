@@ -14,6 +14,8 @@ static const struct {
 } wrong_usage[] = {
     {"", "no command given"},
     {"blur", "unknown command 'blur'"},
+    {"hillshade a.tif b.png", "write 'clplace filter hillshade'"},
+    {"filter hillshade sky-view a.tif b.png c.png", "sky-view needs a '+' before it"},
     {"--sigma 5", "unknown option '--sigma'"},
     {"filter", "an operation is missing; expected gaussian"},
     {"filter blur a.npy b.npy", "unknown operation 'blur'; expected gaussian"},

@@ -203,7 +203,7 @@ END_TEST
 
 static const char *const refusals[][2] = {
     {"fill-holes distance=0", "less than a cell"},
-    {"fill-holes distance=0.4m", "less than a cell"},
+    {"fill-holes distance=0.4m", "0.4 m is less than a cell of 0.5 m"},
     {"fill-holes distance=-1", "negative"},
     {"fill-holes distance=1001", "the most is 1000"},
     {"fill-holes distance=inf", "the most is 1000"},

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import RunScript, heights
 
 import clplace
-from clplace import _prepared, _repeats, _runtime, _small, ndimage
+from clplace import _graph, _prepared, _repeats, _runtime, _small, ndimage
 
 
 def test_each_result_is_an_array_of_its_own() -> None:
@@ -64,7 +64,9 @@ def test_only_a_call_that_was_quick_skips_the_thread(
     threads = []
     monkeypatch.setattr(_small, "_calls", {})
     monkeypatch.setattr(_small, "QUICK_SECONDS", limit)
-    monkeypatch.setattr(_small, "check", lambda _: threads.append(threading.current_thread().name))
+    monkeypatch.setattr(
+        _graph.Job, "launch", lambda *_: threads.append(threading.current_thread().name)
+    )
     for _ in range(3):
         ndimage.minimum_filter(heights((9, 8)), 3, device="cpu")
     assert threads == ["clplace", later, later]

@@ -156,6 +156,8 @@ def test_a_mistake_is_refused_at_once(
 def test_other_mistakes_name_their_cause() -> None:
     with pytest.raises(ValueError, match="rows and columns"):
         terrain.roughness([1, 2, 3])
+    with pytest.raises(TypeError, match="a file's path"):
+        terrain.roughness("dem.tif")
     with pytest.raises(TypeError, match="complex64"):
         terrain.roughness(np.ones((3, 3), "c8"))
     with pytest.raises(ValueError, match="z_factor would have no effect"):

@@ -1,4 +1,5 @@
 /* The host's side of cl/fill/fill_holes.cl. */
+#include "base/text.h"
 #include "base/type.h"
 #include "cl/fill/fill_jobs.h"
 #include "cl/sources.h"
@@ -43,17 +44,18 @@ static const clp_parameter distance = {
 /* Lengths are counted in a cell's shorter side, so that on square cells they are exact. */
 typedef struct lengths {
     double row_step, column_step, distance;
+    double unit; /* This is that side in metres, if the distance was given in them. */
 } lengths;
 
 static lengths lengths_of(const clp_geometry *geometry, const clp_node *node)
 {
     const clp_lengths *given = &((const parameters *)clp_node_parameters(node))->distance;
     if (!given->in_metres)
-        return (lengths){1, 1, given->values[0]};
+        return (lengths){1, 1, given->values[0], 0};
     const double row = fabs(geometry->row_step);
     const double column = fabs(geometry->column_step);
     const double shorter = fmin(row, column);
-    return (lengths){row / shorter, column / shorter, given->values[0] / shorter};
+    return (lengths){row / shorter, column / shorter, given->values[0] / shorter, shorter};
 }
 
 static int64_t steps_within(const lengths *all, double step)
@@ -61,15 +63,20 @@ static int64_t steps_within(const lengths *all, double step)
     return (int64_t)(all->distance * sqrt(SLACK) / step);
 }
 
-static clplace_status check_distance(const lengths *all)
+static clplace_status check_distance(const lengths *all, const clp_lengths *given)
 {
     if (all->distance > LONGEST_DISTANCE * SLACK)
         return clp_fail_argument("the distance is %.0f cells; the most is %d", ceil(all->distance),
                                  LONGEST_DISTANCE);
     const double longer = fmax(all->row_step, all->column_step);
-    if (steps_within(all, longer) == 0)
+    if (steps_within(all, longer) > 0)
+        return CLPLACE_OK;
+    if (!given->in_metres || all->distance == 0)
         return clp_fail_argument("the distance is less than a cell, so nothing could be filled");
-    return CLPLACE_OK;
+    char texts[2][CLP_REAL_TEXT_SIZE];
+    return clp_fail_argument(
+        "the distance of %s m is less than a cell of %s m, so nothing could be filled",
+        clp_text_real(texts[0], given->values[0]), clp_text_real(texts[1], longer * all->unit));
 }
 
 static clplace_status check(const clplace_graph *graph, clp_node *node)
@@ -78,7 +85,7 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
     const lengths all = lengths_of(&graph->geometry, node);
     /* Without a rank, the size of a cell is not known yet. */
     if (graph->rank > 0 || !given->in_metres || given->values[0] == 0)
-        CLP_TRY(check_distance(&all));
+        CLP_TRY(check_distance(&all, given));
     /* It takes one cell more to tell whether the farthest one lies on a rim. */
     if (graph->rank > 0) {
         node->halo[graph->geometry.row_axis] = steps_within(&all, all.row_step) + 1;

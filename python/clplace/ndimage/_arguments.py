@@ -197,7 +197,12 @@ def _read_radius(radius: int | None, sigma: float, truncate: float) -> int:
     return min(int(radius), _HUGE)
 
 
-def _read_sigma(sigma: float) -> float:
+def _read_sigma(sigma: Any) -> float:
+    if isinstance(sigma, str):
+        raise TypeError(
+            f"sigma counts cells, and cannot be {sigma!r}; "
+            "a DataArray's .clplace.gaussian_filter() takes metres"
+        )
     if not 0 <= sigma < math.inf:
         raise ValueError(f"sigma is {sigma}; it must be finite and not negative")
     return float(sigma) if sigma > _LEAST_SIGMA else 0.0
