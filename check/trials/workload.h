@@ -21,6 +21,9 @@ workload_fn workload_filter;
  */
 workload_fn workload_long_gaussian;
 
+/* The Gaussian is long along two axes, and omits scattered holes and a missing column. */
+workload_fn workload_holed_gaussian;
+
 workload_fn workload_native_matmul;
 workload_fn workload_clblast_matmul;
 

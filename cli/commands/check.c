@@ -30,6 +30,7 @@ typedef struct check_round {
 static const check_round shared_rounds[] = {
     {"filters", workload_filter, 48, 12, NULL},
     {"gaussians", workload_long_gaussian, 6, 2, NULL},
+    {"holes", workload_holed_gaussian, 4, 1, NULL},
     {"tiny", NULL, 40, 20, NULL},
     {"shapes", NULL, 300, 0, NULL},
     {"large", NULL, 4, 0, NULL},

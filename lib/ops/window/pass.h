@@ -15,7 +15,7 @@ typedef struct clp_pass_data {
     int take;
     bool is_mean, divides_target, keeps_holes;
     clp_number border;
-    double dividend_border; /* Only a pass that reads pairs goes beyond the dividend's edge. */
+    double dividend_border; /* This is the border of the sums, for a pass that reads pairs. */
     double scale, divisor;
 } clp_pass_data;
 

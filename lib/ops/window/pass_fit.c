@@ -132,9 +132,10 @@ bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape)
  * A Gaussian's weights are positive, which frees their sign bit. A GPU has too few registers for
  * pairs of doubles, or of compensated sums.
  */
-bool clp_pass_hands_on_pairs(const clp_planes *planes, const clp_pass_shape *shape)
+bool clp_pass_can_pair_axes(const clp_planes *planes, const clp_pass_shape *shape)
 {
     const clp_window *window = clp_smooth_window(shape);
+    /* The kernel finds the holes among the cells that it sums. */
     const bool has_own_cell = window->before >= 0 && window->before < window->size;
     if (clp_schedule_is_for_cpu(&planes->batch->engine->schedule) ||
         planes->type != CLP_CELL_FLOAT || window->sigma <= 0 || !has_own_cell)

@@ -212,7 +212,7 @@ static bool pair_passes(route *chosen, const clp_planes *planes)
     const clp_pass_shape first = chosen->passes[1];
     clp_pass_shape second = chosen->passes[0];
     second.reads_pairs = true;
-    if (!clp_pass_hands_on_pairs(planes, &first) || !clp_pass_hands_on_pairs(planes, &second))
+    if (!clp_pass_can_pair_axes(planes, &first) || !clp_pass_can_pair_axes(planes, &second))
         return false;
     chosen->passes[0] = first;
     chosen->passes[1] = second;

@@ -47,7 +47,7 @@ static gain gain_of(const clp_pass_shape *pass)
 
 /*
  * Returns the constant border's value after the earlier passes, for a pass that reads their sums.
- * Of a pair, its source holds the weights.
+ * For CLP_TAKE_PAIR this is the border of the weights.
  */
 static double later_border(double cval, int take, const gain *earlier)
 {

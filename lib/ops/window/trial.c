@@ -205,6 +205,7 @@ static clplace_status try_writing_pairs(clp_trial *trial, const clp_pass_shape *
     return clp_trial_expect(trial, &target, weights, TOLERANCE / 100);
 }
 
+/* The hole's weight is a negative zero, as in a column that has no valid cell. */
 static clplace_status try_reading_pairs(clp_trial *trial, const clp_pass_shape *shape)
 {
     double sums[COUNT];
@@ -212,7 +213,7 @@ static clplace_status try_reading_pairs(clp_trial *trial, const clp_pass_shape *
     double wanted[COUNT];
     for (int i = 0; i < COUNT; i++) {
         sums[i] = clp_trial_number(i);
-        weights[i] = 0.5 + i % 3;
+        weights[i] = i == HOLE ? 0 : 0.5 + i % 3;
     }
     for (int i = 0; i < COUNT; i++)
         wanted[i] = i == HOLE ? NAN : fold_window(shape, sums, i) / fold_window(shape, weights, i);
