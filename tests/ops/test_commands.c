@@ -63,7 +63,7 @@ START_TEST(check_sees_one_wrong_number_in_any_family)
     size_t own_families = 0;
     for (int i = 0; i < clplace_operation_count(); i++)
         own_families += check_operations[i]->trial != NULL;
-    ck_assert_uint_eq(json_array_size(families), 9 + own_families);
+    ck_assert_uint_eq(json_array_size(families), 10 + own_families);
     for (size_t i = 0; i < json_array_size(families); i++) {
         const json_t *family = json_array_get(families, i);
         ck_assert_msg(json_integer_value(json_object_get(family, "failed")) > 0, "%s",

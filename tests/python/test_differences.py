@@ -138,7 +138,7 @@ def test_a_structure_of_zeros_is_flat() -> None:
         ("std_filter", {"input": np.zeros(3, complex), "size": 3}, TypeError, "complex"),
         ("gaussian_gradient_magnitude", {"input": [1j], "sigma": 1}, TypeError, "complex"),
         ("gaussian_filter", {"sigma": "2m"}, TypeError, "takes metres"),
-        ("uniform_filter", {"input": "dem.tif"}, TypeError, "a file's path"),
+        ("uniform_filter", {"input": "dem.tif"}, RuntimeError, "a file's path"),
         ("uniform_filter", {"input": [1j], "nodata": 0}, ValueError, "nodata"),
         ("uniform_filter", {"nodata": -1}, ValueError, "nodata"),
         ("uniform_filter", {"nodata": "1"}, TypeError, "nodata"),

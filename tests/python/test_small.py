@@ -61,12 +61,15 @@ def test_threads_may_make_the_same_call() -> None:
 def test_only_a_call_that_was_quick_skips_the_thread(
     monkeypatch: pytest.MonkeyPatch, limit: float, later: str
 ) -> None:
-    threads = []
+    threads, launch = [], _graph.Job.launch
+
+    def note_thread(*arguments: Any) -> None:
+        threads.append(threading.current_thread().name)
+        launch(*arguments)
+
     monkeypatch.setattr(_small, "_calls", {})
     monkeypatch.setattr(_small, "QUICK_SECONDS", limit)
-    monkeypatch.setattr(
-        _graph.Job, "launch", lambda *_: threads.append(threading.current_thread().name)
-    )
+    monkeypatch.setattr(_graph.Job, "launch", note_thread)
     for _ in range(3):
         ndimage.minimum_filter(heights((9, 8)), 3, device="cpu")
     assert threads == ["clplace", later, later]
