@@ -412,6 +412,19 @@ START_TEST(a_large_jpeg_2000_has_small_tiles_and_exact_cells)
 }
 END_TEST
 
+START_TEST(a_jpeg_clips_no_cell_to_twelve_bits)
+{
+    GDALDatasetH raster = raster_create("in.tif", GDT_UInt16, 1, "");
+    assert_gdal(GDALFillRaster(GDALGetRasterBand(raster, 1), 4000, 0));
+    raster_set(GDALGetRasterBand(raster, 1), 77, 4095 + _i);
+    GDALClose(raster);
+    if (_i)
+        assert_refused(COPY "in.tif out.jpg", 2, "only 12 bits, and would clip 4096");
+    else
+        run_silently(COPY "in.tif out.jpg");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start_raster_test, NULL);
@@ -431,4 +444,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_holes_of_integers_in_grib_equal_its_nodata);
     tcase_add_test(tests, a_large_png_that_lacks_its_end_or_its_nodata_fails);
     tcase_add_test(tests, a_large_jpeg_2000_has_small_tiles_and_exact_cells);
+    tcase_add_loop_test(tests, a_jpeg_clips_no_cell_to_twelve_bits, 0, 2);
 }

@@ -72,6 +72,12 @@ bool cli_gdal_has_lossy_codec(GDALDriverH driver, const cli_sink_plan *plan)
     return kind && !kind->takes_alpha && cli_gdal_is_lossy(driver, plan);
 }
 
+bool cli_gdal_is_jpeg(GDALDriverH driver, const cli_sink_plan *plan)
+{
+    const codec *kind = codec_of(driver, plan);
+    return kind && EQUAL(kind->name, "JPEG");
+}
+
 /* These drivers lose precision, or refuse floats, unless they are told otherwise. */
 static const struct {
     const char *driver, *key, *value;

@@ -16,6 +16,9 @@ bool cli_gdal_is_lossy(GDALDriverH driver, const cli_sink_plan *plan);
 /* The same, if the loss is that of a codec for pictures, and not one of digits. */
 bool cli_gdal_has_lossy_codec(GDALDriverH driver, const cli_sink_plan *plan);
 
+/* Whether it is a JPEG file, or a TIFF with that compression. */
+bool cli_gdal_is_jpeg(GDALDriverH driver, const cli_sink_plan *plan);
+
 /* Whether it is a picture in a format that may be lossy. */
 bool cli_gdal_is_lossy_picture(GDALDriverH driver, const cli_sink_plan *plan);
 
