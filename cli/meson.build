@@ -140,6 +140,7 @@ if gdal.found()
     'formats/gdal/dropped.c',
     'formats/gdal/gdal_format.c',
     'formats/gdal/ground.c',
+    'formats/gdal/projection.c',
     'formats/gdal/inspect.c',
     'formats/gdal/lossy.c',
     'formats/gdal/members.c',

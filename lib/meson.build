@@ -107,6 +107,7 @@ library_sources = files(
   'ops/expression/literals.c',
   'ops/expression/parser.c',
   'ops/expression/trial.c',
+  'ops/expression/units.c',
   'ops/fill/extrapolate.c',
   'ops/fill/fill_holes.c',
   'ops/filters/closing.c',

@@ -301,7 +301,7 @@ static cli_ground ground_of_survey(const tile *root)
     grid.transform[3] = corner.y;
     grid.rows = extent.bottom - extent.top;
     grid.columns = extent.right - extent.left;
-    return (cli_ground){grid, .units = cli_crs_units_of(root->fullest_crs)};
+    return cli_ground_of(grid, root->fullest_crs);
 }
 
 static void measure_surveys(const search *self)

@@ -2,6 +2,7 @@
 
 #ifdef CLI_HAS_GDAL
 #include "formats/gdal/ground.h"
+#include "formats/gdal/projection.h"
 #endif
 
 #include <stdlib.h>
@@ -38,6 +39,16 @@ cli_crs_units cli_crs_units_of(const char *crs)
 #endif
     (void)crs;
     return (cli_crs_units){.kind = CLI_CRS_UNKNOWN, .horizontal = 1};
+}
+
+cli_ground cli_ground_of(cli_grid grid, const char *crs)
+{
+    cli_ground ground = {grid, .units = cli_crs_units_of(crs)};
+#ifdef CLI_HAS_GDAL
+    if (ground.units.kind == CLI_CRS_LENGTHS && grid.is_set)
+        ground.distortion = cli_gdal_distortion(crs, &grid);
+#endif
+    return ground;
 }
 
 const char *cli_crs_fuller(const char *a, const char *b)

@@ -35,15 +35,25 @@ typedef struct cli_crs_units {
     double radius, flattening; /* These are the ellipsoid's. */
 } cli_crs_units;
 
+/* How a projection stretches the ground at a grid's centre. It is all zeros if that is not known.
+ */
+typedef struct cli_distortion {
+    double north, east; /* A metre of the map has so many on the ground. */
+    double shear;       /* This is the cosine of the angle between the map's axes on the ground. */
+    double variation;   /* `north` or `east` differs by up to this part at the grid's sides. */
+} cli_distortion;
+
 /* Where a raster, a mosaic or a whole survey lies. It holds no pointers. */
 typedef struct cli_ground {
     cli_grid grid;
     cli_crs_units units;
+    cli_distortion distortion;
     cli_number centre; /* If it is set, cells are measured at this y instead of in the middle. */
 } cli_ground;
 
 /* `crs` may be NULL. */
 cli_crs_units cli_crs_units_of(const char *crs);
+cli_ground cli_ground_of(cli_grid grid, const char *crs);
 
 /* Of two systems that match, the one that says more. Either may be NULL. */
 const char *cli_crs_fuller(const char *a, const char *b);

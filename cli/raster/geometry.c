@@ -8,6 +8,9 @@
 /* A transform that was fitted or rounded may be off its axes by this much, in radians. */
 #define STRAIGHT 1e-6
 #define MOST_VARIATION 0.01
+/* A projection that suits the ground stretches it by less, and its lengths count as they are. */
+#define MOST_STRETCH 0.05
+#define MOST_SHEAR (2 * MOST_STRETCH)
 /* This is a little over a minute of arc, and is too fine for a terrain model in metres. */
 #define COARSEST_DEGREES 0.02
 
@@ -74,6 +77,16 @@ static cli_cell_size unit_size_at(const cli_crs_units *units, double y)
     return (cli_cell_size){meridian_radius * radians * cos(latitude), parallel_radius * radians};
 }
 
+/* The factors are rounded, so that a survey which grows a little keeps them. */
+static cli_cell_size stretch_of(const cli_distortion *distortion)
+{
+    const double most = fmax(fabs(distortion->north - 1), fabs(distortion->east - 1));
+    if (distortion->north == 0 || most <= MOST_STRETCH)
+        return (cli_cell_size){1, 1};
+    return (cli_cell_size){exp(rint(1000 * log(distortion->north)) / 1000),
+                           exp(rint(1000 * log(distortion->east)) / 1000)};
+}
+
 /* `part` runs from 0 at the first corner to 1 at the opposite one. */
 static cli_point point_along_diagonal(const cli_grid *grid, double part)
 {
@@ -120,6 +133,10 @@ static clplace_status check_units(const cli_ground *ground, const cli_geometry *
         return clp_fail_argument("its coordinates are angles, but %.9g is no latitude; mend its "
                                  "coordinate system, or give --cell-size",
                                  centre.y);
+    if (ground->distortion.shear > MOST_SHEAR)
+        return clp_fail_argument("its projection shears the ground by %.0f degrees; warp it to one "
+                                 "that suits the place (gdalwarp), or give --cell-size",
+                                 asin(fmin(ground->distortion.shear, 1)) * 180 / M_PI);
     if (ground->units.kind == CLI_CRS_UNKNOWN && fabs(steps->north_step) < COARSEST_DEGREES &&
         fabs(centre.y) < 90 && fabs(centre.x) < 360)
         return clp_fail_argument("it names no coordinate system, and its cells of %.3g could be "
@@ -147,8 +164,9 @@ clplace_status cli_geometry_find(const cli_ground *ground, cli_cell_size given,
     const cli_cell_size unit = unit_size_at(&ground->units, centre);
     if (cli_ground_varies(ground))
         geometry->centre = cli_number_of(centre);
-    geometry->north_step *= unit.north;
-    geometry->east_step *= unit.east;
+    const cli_cell_size stretch = stretch_of(&ground->distortion);
+    geometry->north_step *= unit.north * stretch.north;
+    geometry->east_step *= unit.east * stretch.east;
     return CLPLACE_OK;
 }
 
@@ -160,6 +178,10 @@ void cli_geometry_warn(const cli_ground *ground, cli_cell_size given)
         cli_warn("the input has no georeferencing, so a cell counts as 1 m; give --cell-size");
         return;
     }
+    if (ground->distortion.variation > MOST_STRETCH)
+        cli_warn("the size of a cell on the ground varies by %.0f%% under this projection, and "
+                 "that at the centre is used",
+                 100 * ground->distortion.variation);
     const double first = point_along_diagonal(&ground->grid, 0).y;
     const double last = point_along_diagonal(&ground->grid, 1).y;
     const double nearest = first * last < 0 ? 0 : fmin(fabs(first), fabs(last));
@@ -169,7 +191,7 @@ void cli_geometry_warn(const cli_ground *ground, cli_cell_size given)
         (widest - narrowest) / unit_size_at(&ground->units, (first + last) / 2).east;
     if (variation > MOST_VARIATION)
         cli_warn("the width of a cell on the ground varies by %.1f%% from north to south, and that "
-                 "%s is used; a projected coordinate system avoids this",
+                 "%s is used; a local projection such as UTM avoids this",
                  100 * variation, ground->centre.is_set ? "of the earlier run" : "at the centre");
 }
 

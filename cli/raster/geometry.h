@@ -38,9 +38,10 @@ void cli_geometry_warn(const cli_ground *ground, cli_cell_size given);
 /* A band's element stands for element * scale + offset, in a unit of `z_factor` metres. */
 typedef struct cli_heights {
     double scale, offset, z_factor;
+    bool is_no_length; /* The band names a unit such as kelvin. */
 } cli_heights;
 
-#define CLI_PLAIN_HEIGHTS ((cli_heights){1, 0, 1})
+#define CLI_PLAIN_HEIGHTS ((cli_heights){1, 0, .z_factor = 1})
 
 /* The metres in one height of a band that names `unit`, which may be empty; 0 if that is unknown.
  */

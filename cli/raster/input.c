@@ -67,8 +67,7 @@ static clplace_status find_ground(cli_filter_input *input)
     cli_georeference own;
     const clplace_status status = cli_georeference_read(input->source, &own);
     const cli_georeference *whole = input->mosaic ? &input->mosaic->georeference : &own;
-    input->ground =
-        (cli_ground){whole->grid, .units = cli_crs_units_of(cli_crs_fuller(own.crs, whole->crs))};
+    input->ground = cli_ground_of(whole->grid, cli_crs_fuller(own.crs, whole->crs));
     cli_georeference_clear(&own);
     return status;
 }
@@ -86,6 +85,17 @@ static clplace_status about_mosaic(const cli_filter_input *input, clplace_status
         clp_error_prefix("'%s' cannot be the context of '%s'", input->mosaic->files.path,
                          input->path);
     return status;
+}
+
+/* Such a formula may exaggerate the heights, or turn them into metres. */
+static clplace_status check_conversion(const cli_filter_request *request, double metres)
+{
+    if (metres == 1 || request->z_factor != 0 || !traits_of(request).may_convert_twice)
+        return CLPLACE_OK;
+    return clp_fail_argument("its heights are in units of %g m, which clplace converts to metres "
+                             "itself, but a formula may have converted them already; leave that "
+                             "out, or give --z-factor 1 if the formula keeps their unit",
+                             metres);
 }
 
 static clplace_status measure_band(cli_filter_input *input, const cli_filter_request *request,
@@ -108,12 +118,14 @@ static clplace_status measure_band(cli_filter_input *input, const cli_filter_req
         return measure_band(input, request, &applied, data_band);
     }
     /* Filters need only the scale's sign, so bands that differ in scale can share a job. */
-    *heights = use->applies_scale ? (cli_heights){own.scale, own.offset, 1}
-                                  : (cli_heights){own.scale < 0 ? -1 : 1, 0, 1};
+    heights->scale = use->applies_scale ? own.scale : own.scale < 0 ? -1 : 1;
+    heights->offset = use->applies_scale ? own.offset : 0;
+    heights->is_no_length = *own.unit && cli_metres_in(own.unit) == 0;
     if (!use->ground)
         return CLPLACE_OK;
-    return about_input(
-        input, cli_z_factor_find(use->ground, own.unit, request->z_factor, &heights->z_factor));
+    CLP_TRY(about_input(
+        input, cli_z_factor_find(use->ground, own.unit, request->z_factor, &heights->z_factor)));
+    return about_input(input, check_conversion(request, heights->z_factor));
 }
 
 static clplace_status measure(cli_filter_input *input, const cli_filter_request *request)

@@ -108,6 +108,9 @@ static clplace_status examine(const cli_chain *chain, cli_step *step)
     int count;
     const cli_step *before = cli_chain_before(chain, step, &count);
     CLP_TRY(check_place(step, before, count));
+    for (int i = 0; i < count; i++)
+        step->follows_unknown_unit |=
+            before[i].follows_unknown_unit || before[i].alone.unit == CLPLACE_UNIT_UNKNOWN;
     trial self = {0};
     CLP_TRY(clplace_graph_create(0, NULL, &self.graph));
     const clplace_status status = try_step(&self, step, before, count);
@@ -158,7 +161,7 @@ cli_traits cli_chain_traits(const cli_chain *chain, cli_outputs outputs)
         traits.uses_cell_size |= step->alone.uses_geometry != 0;
         traits.uses_z_factor |= step->alone.uses_z_factor != 0;
         traits.applies_scale |= step->alone.applies_scale != 0;
-        traits.changes_unit |= changes_unit(step);
+        traits.may_convert_twice |= step->alone.uses_z_factor && step->follows_unknown_unit;
         traits.fills_holes |= step->alone.fills_holes != 0;
         traits.takes_nan_policy |= takes_nan_policy;
         traits.ignores_nan_policy |= !takes_nan_policy;

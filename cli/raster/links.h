@@ -12,7 +12,7 @@ typedef struct cli_traits {
     bool uses_cell_size;
     bool uses_z_factor;
     bool applies_scale;
-    bool changes_unit;
+    bool may_convert_twice; /* It meets lengths with heights that a formula has multiplied. */
     bool takes_nan_policy;
     bool ignores_nan_policy;
     bool fills_holes;

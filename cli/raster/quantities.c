@@ -88,10 +88,10 @@ clplace_status cli_quantity_find(cli_source *source, int data_band, const cli_ce
     const cli_rectangle everywhere = {0, 0, INT64_MAX, INT64_MAX};
     cli_tile_quantities list = {0};
     clplace_status status = list_quantities(source, data_band, &everywhere, 1, &list);
-    if (status == CLPLACE_OK)
-        status = check_tiles(&list, use);
     const cli_tile_quantity *reference = cli_tile_quantities_reference(list.items, list.count);
     *found = reference ? reference->quantity : CLI_PLAIN_QUANTITY;
+    if (status == CLPLACE_OK)
+        status = check_tiles(&list, use);
     free(list.items);
     return status;
 }

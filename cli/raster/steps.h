@@ -62,9 +62,10 @@ typedef struct cli_step {
     json_t *parameters;           /* They are as a record holds them. */
     clplace_node_info alone;      /* This describes the step without those before it. */
     bool reads_x;
-    unsigned reads_names;  /* It has a bit for each branch of the stage before. */
-    cli_outputs needed_by; /* These depend on the step, */
-    cli_outputs named_by;  /* and for these a formula calls it by its name. */
+    bool follows_unknown_unit; /* A formula before it may have changed the unit. */
+    unsigned reads_names;      /* It has a bit for each branch of the stage before. */
+    cli_outputs needed_by;     /* These depend on the step, */
+    cli_outputs named_by;      /* and for these a formula calls it by its name. */
 } cli_step;
 
 typedef struct cli_chain {

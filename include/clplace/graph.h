@@ -127,6 +127,12 @@ typedef enum clplace_meaning {
     CLPLACE_MEANING_NUMBER = 3 /* anything else */
 } clplace_meaning;
 
+typedef enum clplace_unit {
+    CLPLACE_UNIT_INPUT = 0,  /* that of the graph's input */
+    CLPLACE_UNIT_NONE = 1,   /* as for a slope; the z_factor does not apply to such results */
+    CLPLACE_UNIT_UNKNOWN = 2 /* as for a formula that multiplies heights, and so may convert them */
+} clplace_unit;
+
 /* What is known of a node, with all the nodes that lead to it, before anything runs. */
 typedef struct clplace_node_info {
     size_t struct_size;
@@ -144,7 +150,7 @@ typedef struct clplace_node_info {
     int uses_z_factor;   /* nonzero: they set heights against lengths on the ground */
     int is_signed;       /* nonzero: they lie on both sides of 0, so a picture centres on that */
     int fills_holes;     /* nonzero: the operation is there to fill holes, and may leave some */
-    int reserved;
+    clplace_unit unit;
     /* The results that a picture shows as its darkest and its lightest; both 0 if that varies. */
     double darkest, lightest;
 } clplace_node_info;

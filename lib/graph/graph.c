@@ -138,7 +138,10 @@ void clp_node_gives_values(clp_node *node, clplace_meaning meaning, clplace_type
 {
     clp_result *result = &node->result;
     node->mixes_cells = true;
+    const bool is_length =
+        meaning == CLPLACE_MEANING_HEIGHT || meaning == CLPLACE_MEANING_DIFFERENCE;
     result->info.meaning = meaning;
+    result->info.unit = is_length ? node->inputs[0]->result.info.unit : CLPLACE_UNIT_NONE;
     result->info.applies_scale = true;
     result->info.is_boolean = result->info.is_signed = false;
     result->info.darkest = result->info.lightest = 0;
@@ -146,6 +149,12 @@ void clp_node_gives_values(clp_node *node, clplace_meaning meaning, clplace_type
     result->info.type = result->source_type = type;
     result->scale = 1;
     result->offset = 0;
+}
+
+double clp_metres_per_element(const clp_geometry *geometry, const clp_node *node)
+{
+    const clp_result *input = &node->inputs[0]->result;
+    return input->scale * (input->info.unit == CLPLACE_UNIT_NONE ? 1 : geometry->z_factor);
 }
 
 /* Runs after `check`, which may have dropped inputs that the node does not read. */

@@ -121,6 +121,9 @@ double clp_cell_size(const clp_geometry *geometry, int axis);
 /* For a `check`: the node applies the scale and the offset, and gives values of this meaning. */
 void clp_node_gives_values(clp_node *node, clplace_meaning meaning, clplace_type type);
 
+/* Returns the height that a step of 1 in the node's input stands for. */
+double clp_metres_per_element(const clp_geometry *geometry, const clp_node *node);
+
 /* The narrowest float type that holds all that goes into the results. */
 static inline clplace_type clp_real_type(const clp_result *result)
 {

@@ -11,6 +11,7 @@ from . import _formula, _runtime
 from ._array import Array, DeviceArray, check_out
 from ._formula import NAME, Formula, as_number_or_array
 from ._kinds import is_labelled, is_lazy
+from ._labels import STORAGE_ATTRIBUTES, can_hold, storage_of, without_statistics
 from ._repeats import repeatable
 from ._runtime import Selector
 
@@ -24,8 +25,9 @@ def evaluate(
         evaluate("where(a > 0.5, sqrt(a), -b)", a=a, b=b)
 
     The operands are scalars, or arrays that broadcast. The result is a DataArray, a Dask array, a
-    device array or a masked array if an operand is one. It is masked wherever an operand is. `out`
-    is an array to write, which may be an operand.
+    device array or a masked array if an operand is one. It is masked wherever an operand is. A
+    DataArray's nodata becomes NaN, and its scale is applied. `out` is an array to write, which may
+    be an operand.
     """
     names = set(NAME.findall(expression))
     named = {name: _as_operand(value) for name, value in operands.items() if name in names}
@@ -35,8 +37,7 @@ def evaluate(
     if "device" in kinds and kinds & {"Dask", "masked"}:
         raise TypeError(f"a device array cannot meet a {min(kinds & {'Dask', 'masked'})} array")
     if "labelled" in kinds:
-        on_data = functools.partial(_on_data, expression, list(named), device)
-        return sys.modules["xarray"].apply_ufunc(on_data, *named.values(), dask="allowed")
+        return _run_labelled(expression, named, device)
     formula = _formula.bind(expression, named)
     dtype = _result_type(formula, expression)
     if "Dask" in kinds:
@@ -71,6 +72,33 @@ def _result_type(formula: Formula, expression: str) -> np.dtype[Any]:
 
 def _on_data(expression: str, names: Sequence[str], device: Selector, *parts: Any) -> Any:
     return evaluate(expression, out=None, device=device, **dict(zip(names, parts, strict=True)))
+
+
+def _decode(array: Any, device: Selector) -> Any:
+    """The DataArray with NaN for its nodata and its scale applied, as xarray would open it."""
+    storage = storage_of(array, None)
+    has_nodata = storage.written_nodata is not None and can_hold(array.dtype, storage.nodata or 0)
+    if not has_nodata and (storage.scale, storage.offset) == (1, 0):
+        decoded = array.copy(deep=False)
+    else:
+        value = f"{np.result_type(array.dtype, np.float32).name}(a) * scale + offset"
+        text = f"where(a == nodata, nan, {value})" if has_nodata else value
+        nodata = array.dtype.type(storage.nodata) if has_nodata else None
+        numbers = {"nodata": nodata, "scale": storage.scale, "offset": storage.offset}
+        decoded = array.copy(data=evaluate(text, out=None, device=device, a=array.data, **numbers))
+    decoded.attrs = {
+        name: v for name, v in without_statistics(array).items() if name not in STORAGE_ATTRIBUTES
+    }
+    return decoded
+
+
+def _run_labelled(expression: str, operands: Mapping[str, Any], device: Selector) -> Any:
+    named = {name: _decode(v, device) if is_labelled(v) else v for name, v in operands.items()}
+    on_data = functools.partial(_on_data, expression, list(named), device)
+    result = sys.modules["xarray"].apply_ufunc(on_data, *named.values(), dask="allowed")
+    if not _formula.bind(expression, named).keeps_unit():
+        result.attrs.pop("units", None)
+    return result
 
 
 def _run_now(formula: Formula, device: Selector, *arrays: Any) -> Any:

@@ -32,6 +32,7 @@ NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*[(.])")
 
 _TYPES = {code: dtype for dtype, code in TYPE_CODES.items()}
 _MOST_FORMULAS = 256
+_INPUT_UNIT = 0  # This is a value of clplace_unit.
 
 
 class Formula(NamedTuple):
@@ -42,7 +43,17 @@ class Formula(NamedTuple):
 
     def result_type(self) -> np.dtype[Any]:
         """It raises ValueError if the formula is wrong."""
-        return _compile(self, 1)[1]
+        return _compile(self, 1).dtype
+
+    def keeps_unit(self) -> bool:
+        """Whether it only picks, adds or averages its arrays."""
+        return _compile(self, 1).keeps_unit
+
+
+class _Compiled(NamedTuple):
+    graph: Graph
+    dtype: np.dtype[Any]
+    keeps_unit: bool
 
 
 def as_number_or_array(value: Any) -> Operand:
@@ -84,13 +95,14 @@ def bind(text: str, operands: Mapping[str, Any]) -> Formula:
 
 
 @functools.lru_cache(_MOST_FORMULAS)
-def _compile(formula: Formula, rank: int) -> tuple[Graph, np.dtype[Any]]:
+def _compile(formula: Formula, rank: int) -> _Compiled:
     graph = Graph(rank)
     inputs = {name: graph.input(dtype) for name, dtype in formula.types}
     node = graph.add("expression", expr=formula.text, **inputs)
     graph.output(node)
     info = graph.describe(node)
-    return graph, np.dtype(bool) if info.is_boolean else _TYPES[info.type]
+    dtype = np.dtype(bool) if info.is_boolean else _TYPES[info.type]
+    return _Compiled(graph, dtype, info.unit == _INPUT_UNIT)
 
 
 def _job_for(formula: Formula, arrays: Sequence[Array], handles: Sequence[Handle]) -> Job:
@@ -98,7 +110,7 @@ def _job_for(formula: Formula, arrays: Sequence[Array], handles: Sequence[Handle
     key = formula, arrays[-1].dtype, *((array.shape, strides_of(array)) for array in arrays)
     if job := _prepared.find(key):
         return job
-    graph = _compile(formula, arrays[-1].ndim)[0]
+    graph = _compile(formula, arrays[-1].ndim).graph
     return _prepared.keep(key, Job(graph, handles[:-1], handles[-1:]))
 
 

@@ -123,7 +123,7 @@ class NodeInfo(Structure):
         *_fields(c_int, "mixes_cells", "uses_geometry", "applies_scale"),
         ("offset_gain", c_double),
         ("value_count", c_int64),
-        *_fields(c_int, "uses_z_factor", "is_signed", "fills_holes", "reserved"),
+        *_fields(c_int, "uses_z_factor", "is_signed", "fills_holes", "unit"),
         *_fields(c_double, "darkest", "lightest"),
     )
 

@@ -55,7 +55,7 @@ static const struct {
     FIELD(clplace_node_info, uses_z_factor, 144, 4),
     FIELD(clplace_node_info, is_signed, 148, 4),
     FIELD(clplace_node_info, fills_holes, 152, 4),
-    FIELD(clplace_node_info, reserved, 156, 4),
+    FIELD(clplace_node_info, unit, 156, 4),
     FIELD(clplace_node_info, darkest, 160, 8),
     FIELD(clplace_node_info, lightest, 168, 8),
     FIELD(clplace_output_options, struct_size, 0, 8),

@@ -194,6 +194,97 @@ START_TEST(a_plane_has_its_true_slope)
 }
 END_TEST
 
+static long double first_cell(const char *path)
+{
+    GDALDatasetH raster = raster_open(path);
+    const long double value = array_get(raster_band(raster, 1), 0);
+    GDALClose(raster);
+    return value;
+}
+
+/* Each is centred at 60 degrees north, or for the polar one at 50. */
+static const struct {
+    plane file;
+    double down, across; /* These are the metres on the ground in one of the map. */
+} stretched[] = {
+    {{"EPSG:3395", .transform = {0, 1, 0, 8362698, 0, -1}}, 0.50126, 0.50126},
+    {{"+proj=merc +a=6378137 +b=6378137", .transform = {0, 1, 0, MERCATOR_Y_OF_60, 0, -1}},
+     111412.3 / 2 / METRES_PER_MERCATOR_DEGREE,
+     55800.0 / METRES_PER_MERCATOR_DEGREE},
+    {{"EPSG:4087", .transform = {0, 1, 0, 6679169, 0, -1}}, 1.00083, 0.50126},
+    {{"EPSG:4087", .transform = {0, 0, 1, 6679169, -1, 0}}, 0.50126, 1.00083},
+    {{"EPSG:3413", .transform = {0, 1, 0, -4510999, 0, -1}}, 0.91063, 0.91063},
+    /* These two are stretched by 3% and by 0.04%, and so count as they are. */
+    {{"EPSG:3413", .transform = {-10, 1, 0, 10, 0, -1}}, 1, 1},
+    {{UTM, .transform = {500000, 1, 0, 6651411, 0, -1}}, 1, 1},
+};
+
+START_TEST(a_projection_that_stretches_the_ground_gives_true_slopes)
+{
+    write_plane(&stretched[_i].file);
+    run_silently("filter slope --units percent in.tif out.tif");
+    const double expected = 100 * hypot(3 / stretched[_i].down, 4 / stretched[_i].across);
+    const bool is_plain = stretched[_i].down == 1;
+    ck_assert_ldouble_eq_tol(first_cell("out.tif"), expected, (is_plain ? 1e-6 : 1e-3) * expected);
+}
+END_TEST
+
+static const plane in_other_units[] = {{UTM, NORTH_UP(2, 5), .unit = "ft"},
+                                       {UTM "+6360", NORTH_UP(2, 5)},
+                                       {"EPSG:2263+5703", NORTH_UP(2, 5)}};
+
+START_TEST(a_formula_that_picks_or_averages_heights_keeps_their_unit)
+{
+    write_plane(&in_other_units[_i]);
+    run_silently("filter slope in.tif direct.tif");
+    run_silently("filter maximum --size 1 ! calc --expr 'where(x > 9, (x + input) / 2, x) + 5' "
+                 "in.tif heights.tif");
+    run_silently("filter slope heights.tif later.tif");
+    ck_assert_ldouble_eq(first_cell("later.tif"), first_cell("direct.tif"));
+}
+END_TEST
+
+START_TEST(feet_are_converted_only_once)
+{
+    write_plane(&in_other_units[0]);
+    run_silently("filter slope in.tif direct.tif");
+    run_silently("filter calc --expr x*0.3048 in.tif metres.tif");
+    run_silently("filter slope metres.tif later.tif");
+    ck_assert_ldouble_eq_tol(first_cell("later.tif"), first_cell("direct.tif"), 1e-4);
+    assert_refused("filter calc --expr x*0.3048 ! median --size 3 ! slope in.tif twice.tif", 2,
+                   "may have converted them already");
+    run_silently("filter calc --expr x*2 ! slope --z-factor 0.5 in.tif halved.tif");
+    ck_assert_ldouble_eq_tol(first_cell("halved.tif"), first_cell("direct.tif"), 1e-4);
+}
+END_TEST
+
+START_TEST(a_slope_is_in_degrees_whatever_the_heights_were_in)
+{
+    write_plane(&in_other_units[0]);
+    run_silently("filter maximum --size 9 ! slope ! slope in.tif chain.tif");
+    run_silently("filter maximum --size 9 ! slope in.tif first.tif");
+    run_silently("filter slope first.tif second.tif");
+    assert_same_raster("chain.tif", "second.tif");
+}
+END_TEST
+
+START_TEST(a_formula_keeps_no_unit_that_a_constant_could_change)
+{
+    write_plane(&(plane){UTM, NORTH_UP(2, 5), .unit = "K"});
+    run_silently("filter calc --expr x-273.15 in.tif out.tif");
+    GDALDatasetH output = raster_open("out.tif");
+    assert_is_plain(GDALGetRasterBand(output, 1));
+    GDALClose(output);
+}
+END_TEST
+
+START_TEST(a_format_that_calls_feet_metres_gets_a_warning)
+{
+    write_plane(&(plane){UTM, NORTH_UP(2, 2), .unit = "US survey foot"});
+    assert_contains(run_clplace("filter maximum --size 3 in.tif out.bt").err, "the unit");
+}
+END_TEST
+
 START_TEST(metres_follow_the_axes_of_a_transposed_raster)
 {
     write_plane(&(plane){UTM, .transform = {500, 0, 2, 900, -5, 0}});
@@ -208,6 +299,7 @@ static const struct {
 } unclear[] = {
     {{UTM, .transform = {500, 2, 1, 900, 1, -2}}, "its grid is rotated"},
     {{UTM, .transform = {500, 2, 1, 900, 0, -2}}, "its grid is sheared"},
+    {{"ESRI:54008", .transform = {6e6, 2, 0, 6e6, 0, -2}}, "its projection shears the ground by"},
     {{"EPSG:4326", NORTH_UP(2, 2)}, "is no latitude"},
     {{NULL, .transform = {5, 1e-4, 0, 60, 0, -1e-4}}, "could be degrees or metres"},
     {{UTM, NORTH_UP(2, 2), .unit = "kelvin"}, "its unit, 'kelvin', is no length"},
@@ -240,6 +332,8 @@ START_TEST(a_cell_size_that_varies_gets_a_warning)
     write_plane(&(plane){"EPSG:4326", .transform = {5, 0.1, 0, 60, 0, -0.1}});
     assert_contains(run_clplace("filter slope in.tif a.tif").err, "varies by 6.1%");
     run_silently("filter slope --cell-size 5000 in.tif b.tif");
+    write_plane(&(plane){"EPSG:3395", .transform = {0, 2e5, 0, 3e6, 0, -2e5}});
+    assert_contains(run_clplace("filter slope in.tif c.tif").err, "under this projection");
 }
 END_TEST
 
@@ -350,6 +444,13 @@ void add_tests(TCase *tests)
     add_table_test(tests, slope_is_gdals_on_real_terrain, terrains);
     tcase_add_test(tests, slope_is_gdals_in_degrees);
     add_table_test(tests, a_plane_has_its_true_slope, planes);
+    add_table_test(tests, a_projection_that_stretches_the_ground_gives_true_slopes, stretched);
+    add_table_test(tests, a_formula_that_picks_or_averages_heights_keeps_their_unit,
+                   in_other_units);
+    tcase_add_test(tests, feet_are_converted_only_once);
+    tcase_add_test(tests, a_slope_is_in_degrees_whatever_the_heights_were_in);
+    tcase_add_test(tests, a_formula_keeps_no_unit_that_a_constant_could_change);
+    tcase_add_test(tests, a_format_that_calls_feet_metres_gets_a_warning);
     tcase_add_test(tests, metres_follow_the_axes_of_a_transposed_raster);
     add_table_test(tests, unclear_geometry_is_refused_only_where_it_matters, unclear);
     tcase_add_test(tests, a_rotated_raster_is_refused_unless_it_needs_no_direction);

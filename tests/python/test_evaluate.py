@@ -74,6 +74,42 @@ def test_data_arrays_broadcast_by_name() -> None:
     assert evaluate(TEXT, a=a, b=b, limit=0.5).equals(a.copy(data=WANTED.T))
 
 
+@pytest.mark.parametrize("place", [np.asarray, da.from_array])
+def test_a_data_array_is_decoded_first(place: Any) -> None:
+    attrs = {"_FillValue": 32767, "scale_factor": 0.5, "add_offset": 100, "STATISTICS_MEAN": 1}
+    dem = xarray.DataArray(place(np.array([2, 32767, 6], "int16")), attrs=attrs)
+    with xarray.set_options(keep_attrs=True):
+        result = evaluate("a * 2", a=dem)
+    assert_array_equal(result.values, np.array([202, np.nan, 206], "f4"), strict=True)
+    assert (result.attrs, dem.attrs) == ({}, attrs)
+
+
+@pytest.mark.parametrize(
+    ("text", "keeps"),
+    [
+        ("where(a > 2 * b, a, nan)", True),
+        ("clip(-a, 0, 9) + 5", True),
+        ("a * (b > 0)", True),
+        ("(a + b + a) / 3", True),
+        ("rint(a * 100) / 100", True),
+        ("a + 2 * (a - b)", True),
+        ("maximum(a, (a + b) / 2)", True),
+        ("a * 0.3048", False),
+        ("(a - b) * 0.3048", False),
+        ("maximum(a, b / 3)", False),
+        ("a * b", False),
+        ("1 / a", False),
+        ("sqrt(a)", False),
+        ("a > b", False),
+        ("where(a > b, 1, 2)", False),
+    ],
+)
+def test_a_unit_is_kept_only_if_the_formula_cannot_change_it(text: str, keeps: bool) -> None:
+    feet = xarray.DataArray(abs(A), attrs={"units": "ft"})
+    with xarray.set_options(keep_attrs=True):
+        assert ("units" in evaluate(text, a=feet, b=feet).attrs) == keeps
+
+
 @pytest.mark.parametrize(
     ("text", "operands", "kind", "words"),
     [

@@ -76,6 +76,25 @@ def test_web_mercator_has_its_true_size(crs: str) -> None:
     assert_is_the_plane(in_web_mercator().rio.write_crs(crs) + 1)
 
 
+@pytest.mark.parametrize(
+    ("crs", "y"), [("EPSG:3395", 8e6), ("EPSG:4087", 6e6), ("EPSG:6933", 6e6), ("EPSG:3413", -45e5)]
+)
+def test_a_projection_that_stretches_the_ground_gives_true_slopes(crs: str, y: float) -> None:
+    dem = on_ellipsoid(crs, y - 5.0 * STEPS, 5.0 * STEPS).rio.write_crs(crs)
+    wanted = terrain.slope(in_metres(), units="percent")
+    assert_allclose(terrain.slope(dem, units="percent"), wanted, rtol=1e-3)
+
+
+def test_a_projection_that_shears_is_refused_and_one_that_varies_gets_a_warning() -> None:
+    sheared = bare(plane(STEPS, STEPS), 6e6 - STEPS, 6e6 + STEPS).rio.write_crs("ESRI:54008")
+    with pytest.raises(ValueError, match="shears the ground"):
+        terrain.slope(sheared)
+    terrain.slope(sheared, cell_size=1)
+    wide = bare(plane(STEPS, STEPS), 3e6 - 3e5 * STEPS, 3e5 * STEPS).rio.write_crs("EPSG:3395")
+    with pytest.warns(UserWarning, match="under this projection"):
+        terrain.slope(wide)
+
+
 def test_heights_are_in_their_own_unit_or_the_vertical_or_the_horizontal_one() -> None:
     metres = in_metres()
     metres = metres.assign_coords(y=metres.y / US_FOOT, x=metres.x / US_FOOT)

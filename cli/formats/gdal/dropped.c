@@ -57,13 +57,21 @@ static char **with_metadata(char **names, GDALMajorObjectH output, GDALMajorObje
     return names;
 }
 
+/* Some formats, such as BT, call any unit that they do not know metres. */
+static bool keeps_unit(GDALRasterBandH output, GDALRasterBandH input)
+{
+    const char *ours = GDALGetRasterUnitType(input);
+    const char *theirs = GDALGetRasterUnitType(output);
+    return !*ours || (*theirs && cli_metres_in(ours) == cli_metres_in(theirs));
+}
+
 static char **with_band(char **names, GDALRasterBandH output, GDALRasterBandH input,
                         const cli_sink_plan *plan)
 {
     const bool keeps_classes = !plan->is_difference && plan->type == plan->source->raster.type;
     if (*GDALGetDescription(input) && !*GDALGetDescription(output))
         names = cli_gdal_with_name(names, "the bands' names");
-    if (!plan->has_other_unit && *GDALGetRasterUnitType(input) && !*GDALGetRasterUnitType(output))
+    if (!plan->has_other_unit && !keeps_unit(output, input))
         names = cli_gdal_with_name(names, "the unit");
     if (keeps_classes && plan->source->raster.is_palette && GDALGetRasterColorTable(input) &&
         !GDALGetRasterColorTable(output))

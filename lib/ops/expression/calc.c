@@ -17,6 +17,7 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
     result->may_miss = true;
     clp_node_gives_values(node, CLPLACE_MEANING_NUMBER, clp_real_type(result));
     result->info.is_boolean = program.is_boolean;
+    result->info.unit = program.unit;
     return CLPLACE_OK;
 }
 

@@ -17,12 +17,24 @@ typedef enum clp_term_place {
     CLP_IN_REGISTER
 } clp_term_place;
 
+/* The parser follows each term's unit: see units.h. */
+typedef struct clp_term_unit {
+    enum {
+        CLP_TERM_NO_UNIT,
+        CLP_TERM_INPUT_UNIT,
+        CLP_TERM_UNKNOWN_UNIT
+    } kind;
+    double gain;    /* Adding 1 to all heights adds this to the term. It is NaN if that varies. */
+    bool is_scaled; /* Some height in the term has been multiplied. */
+} clp_term_unit;
+
 /* Each term is used once, unless clp_term_copy() has made another of it. */
 typedef struct clp_expression_term {
     int type;
     clp_term_place place;
     int index; /* It is a variable's or a register's. */
     clp_number constant;
+    clp_term_unit unit;
 } clp_expression_term;
 
 typedef struct clp_emitter {

@@ -31,11 +31,13 @@ clplace_status clp_expression_of_node(const clp_node *node, const clp_node_tile 
     clp_variable variables[CLP_MAX_NODE_INPUTS];
     for (int i = 0; i < node->input_count; i++) {
         const clp_result *input = &node->inputs[i]->result;
-        variables[i] =
-            (clp_variable){node->input_names[i], tile ? tile->inputs[i].type : input->info.type,
-                           input->info.is_boolean && (given->rules == CLP_RULES_CELLS ||
-                                                      input->info.type == CLPLACE_UINT8),
-                           input->scale, input->offset};
+        variables[i] = (clp_variable){node->input_names[i],
+                                      tile ? tile->inputs[i].type : input->info.type,
+                                      input->info.is_boolean && (given->rules == CLP_RULES_CELLS ||
+                                                                 input->info.type == CLPLACE_UINT8),
+                                      input->scale,
+                                      input->offset,
+                                      input->info.unit};
     }
     const clp_expression_source source = {given->text, (clp_expression_rules)given->rules,
                                           variables, node->input_count,

@@ -38,6 +38,7 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
     node->result.fits_float = clp_type_fits_float(program.type);
     node->result.may_miss = clp_type_is_float(program.type);
     node->result.info.is_boolean = program.is_boolean;
+    node->result.info.unit = program.unit;
     return CLPLACE_OK;
 }
 

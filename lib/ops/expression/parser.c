@@ -1,6 +1,7 @@
 /* Parses Python's notation by precedence climbing, and emits instructions as it goes. */
 #include "base/text.h"
 #include "ops/expression/literals.h"
+#include "ops/expression/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -111,6 +112,14 @@ static const symbol *find_symbol(parser *in, const symbol *symbols, size_t count
     return NULL;
 }
 
+static clplace_status call(parser *in, const clp_function *function, clp_expression_term *terms)
+{
+    const clp_term_unit unit = clp_unit_of_call(function, terms);
+    CLP_TRY(function->apply(&in->emitter, function, terms));
+    terms[0].unit = unit;
+    return CLPLACE_OK;
+}
+
 static clplace_status apply(parser *in, const char *place, const symbol *operator_symbol,
                             clp_expression_term *terms)
 {
@@ -119,7 +128,7 @@ static clplace_status apply(parser *in, const char *place, const symbol *operato
     in->blamed = place;
     if (clp_literals_combine(&in->emitter, function, terms))
         return CLPLACE_OK;
-    return function->apply(&in->emitter, function, terms);
+    return call(in, function, terms);
 }
 
 static clplace_status expect(parser *in, char wanted)
@@ -161,7 +170,7 @@ static clplace_status parse_call(parser *in, const char *name, size_t length,
     }
     CLP_TRY(expect(in, ')'));
     in->blamed = name;
-    CLP_TRY(function->apply(&in->emitter, function, terms));
+    CLP_TRY(call(in, function, terms));
     *result = terms[0];
     return CLPLACE_OK;
 }
@@ -189,8 +198,11 @@ static clplace_status parse_name(parser *in, clp_expression_term *result)
         return parse_call(in, name, length, result);
     in->blamed = name;
     for (int i = 0; i < source->variable_count && !has_prefix; i++) {
-        if (is_name(name, length, source->variables[i].name))
-            return clp_term_variable(&in->emitter, i, result);
+        if (!is_name(name, length, source->variables[i].name))
+            continue;
+        CLP_TRY(clp_term_variable(&in->emitter, i, result));
+        result->unit = clp_unit_of_variable(&source->variables[i]);
+        return CLPLACE_OK;
     }
     for (size_t i = 0; i < CLP_COUNT(constants); i++) {
         *result = clp_term_constant(constants[i].type, constants[i].value);
@@ -256,6 +268,7 @@ static clplace_status parse_all(parser *in)
     CLP_TRY(parse(in, OR, &result));
     if (peek(in))
         return clp_fail_argument(*in->next == ')' ? "this has no '('" : "an operator is missing");
+    in->emitter.program->unit = clp_unit_of_result(&in->emitter, result);
     return clp_emit_store(&in->emitter, result);
 }
 

@@ -5,6 +5,8 @@
 #include "base/number.h"
 #include "cl/expression/instructions.h"
 
+#include <clplace/graph.h>
+
 enum {
     CLP_MAX_EXPRESSION_LENGTH = 4096,
     CLP_MAX_EXPRESSION_DEPTH = 64,
@@ -27,6 +29,7 @@ typedef struct clp_variable {
     clplace_type type;
     bool is_boolean;
     double scale, offset; /* Only CLP_RULES_CELLS applies these. */
+    clplace_unit unit;
 } clp_variable;
 
 typedef struct clp_expression_source {
@@ -40,6 +43,7 @@ typedef struct clp_expression_source {
 typedef struct clp_expression_program {
     clplace_type type; /* It is the result's own, and uint8 for a boolean. */
     bool is_boolean;
+    clplace_unit unit;
     unsigned variables_used;
     bool needs_doubles;
     bool has_functions;

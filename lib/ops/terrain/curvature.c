@@ -15,7 +15,7 @@ static clplace_status check(const clplace_graph *graph, clp_node *node)
 static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile)
 {
     const clp_geometry *geometry = &tile->job->graph->geometry;
-    const double metres = fitted->node->inputs[0]->result.scale * geometry->z_factor;
+    const double metres = clp_metres_per_element(geometry, fitted->node);
     const double down = clp_cell_size(geometry, clp_axis_down(tile));
     const double across = clp_cell_size(geometry, clp_axis_across(tile));
     const clp_neighbours_kernel kernel = {

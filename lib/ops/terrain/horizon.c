@@ -105,7 +105,7 @@ static void add_samples(clp_taps *taps, const clp_node *node, const clp_node_til
                         double angle)
 {
     const clp_geometry *geometry = &tile->job->graph->geometry;
-    const double metres = node->inputs[0]->result.scale * geometry->z_factor;
+    const double metres = clp_metres_per_element(geometry, node);
     const clp_ring ring = ring_of(tile->job->graph, node);
     clp_ground_offset last = {0, 0};
     for (int step = 0; step <= (ring.outer - ring.inner) * STEPS_IN_A_CELL; step++) {

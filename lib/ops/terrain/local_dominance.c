@@ -107,7 +107,7 @@ static clplace_status enqueue(const clp_fitted_node *fitted, clp_node_tile *tile
     CLP_TRY(clp_taps_upload(&taps, tile, &table));
     CLP_TRY(clp_clear_skipped(tile, &job.units));
     const double per_rise =
-        node->inputs[0]->result.scale * tile->job->graph->geometry.z_factor / given->height;
+        clp_metres_per_element(&tile->job->graph->geometry, node) / given->height;
     double cell;
     const clp_argument arguments[] = {
         CLP_ARGUMENT(job), CLP_BUFFER_ARGUMENT(table), CLP_BUFFER_ARGUMENT(tile->inputs[0].memory),

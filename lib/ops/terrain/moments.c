@@ -98,7 +98,7 @@ static clplace_status launch(const gathering *work, pass *made, clp_moments_job 
     job->row_step = made->way == DOWN ? clp_max(made->run, 1) : 1;
     job->needs_spread = work->result.gives != CLP_GIVES_RELIEF;
     const double scale = work->node->inputs[0]->result.scale;
-    const double metres = scale * tile->job->graph->geometry.z_factor;
+    const double metres = clp_metres_per_element(&tile->job->graph->geometry, work->node);
     /* These are the kernel's moments_factors. */
     const double factors[] = {scale, MILLIMETRE / fabs(metres), least_whole,
                               work->result.lightness};

@@ -24,9 +24,10 @@ clplace_status clp_neighbours_enqueue(const clp_fitted_node *fitted, const clp_n
                                       const clp_neighbours_kernel *kernel)
 {
     const clp_geometry *geometry = &tile->job->graph->geometry;
+    const double metres = clp_metres_per_element(geometry, fitted->node);
+    const double east = metres / geometry->column_step;
+    const double north = metres / geometry->row_step;
     const double scale = fitted->node->inputs[0]->result.scale;
-    const double east = scale * geometry->z_factor / geometry->column_step;
-    const double north = scale * geometry->z_factor / geometry->row_step;
     const bool is_upright = clp_axis_across(tile) == geometry->column_axis;
     /* These are the kernel's neighbours_factors. */
     const double factors[] = {is_upright ? 0 : east,

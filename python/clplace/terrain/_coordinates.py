@@ -7,6 +7,7 @@ import numpy as np
 
 from .._graph import Geometry
 from .._warnings import warn
+from ._projection import find_stretch
 from ._systems import DEGREES, System, metres_in, read_system
 
 _ANGLES = {
@@ -198,9 +199,17 @@ def _unit_size(system: System, y: Any) -> tuple[float, float]:
     if variation > _MOST_VARIATION:
         warn(
             f"the width of a cell on the ground varies by {variation:.1%} from north to south, and "
-            "that at the centre is used; a projected coordinate system avoids this"
+            "that at the centre is used; a local projection such as UTM avoids this"
         )
     return sizes
+
+
+def _stretch(system: System, *coordinates: Any) -> tuple[float, float]:
+    if system.projection is None:
+        return 1, 1
+    unit = system.horizontal
+    y, x = ((float(values[0]) * unit, float(values[-1]) * unit) for values in coordinates)
+    return find_stretch(system.projection, y, x)
 
 
 def find_steps(
@@ -230,7 +239,8 @@ def find_steps(
     steps = _even_step(y), _even_step(x)
     system = _find_system(dem, geometry) or _assume_metres(y.values, x.values, steps[0])
     metres = _unit_size(system, y.values)
-    return steps[0] * metres[0], steps[1] * metres[1]
+    stretch = _stretch(system, y.values, x.values)
+    return steps[0] * metres[0] * stretch[0], steps[1] * metres[1] * stretch[1]
 
 
 def find_height_unit(dem: Any, geometry: Geometry, has_z_factor: bool) -> float:

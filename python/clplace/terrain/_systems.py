@@ -33,6 +33,7 @@ class System(NamedTuple):
     vertical: float | None = None  # The metres in one unit of height, if the system has one.
     radius: float = _WGS84_RADIUS
     flattening: float = _WGS84_FLATTENING
+    projection: Any = None  # This is pyproj's system, if that may stretch the ground.
 
     def latitude_at(self, y: float) -> float:
         along = y * self.horizontal
@@ -63,8 +64,17 @@ def _is_web_mercator(crs: Any) -> bool:
         return False
     is_sphere = crs.ellipsoid.semi_minor_metre == crs.ellipsoid.semi_major_metre == _WGS84_RADIUS
     is_true_at_equator = all(p.value == 0 for p in projection.params if "parallel" in p.name)
+    is_true_at_equator &= all(p.value == 1 for p in projection.params if "Scale" in p.name)
     is_plain = projection.method_name.startswith("Mercator") and is_true_at_equator
     return "Pseudo" in projection.method_name or (is_plain and is_sphere)
+
+
+def _may_stretch(crs: Any) -> bool:
+    """Surveys use these methods, each for one region, and take the lengths as they are."""
+    regional = "Transverse", "Conic", "Albers", "Oblique", "Cassini", "Krovak"
+    return bool(crs.is_projected) and not any(
+        word in crs.coordinate_operation.method_name for word in regional
+    )
 
 
 def _system_of(crs: Any) -> System:
@@ -76,7 +86,9 @@ def _system_of(crs: Any) -> System:
     if crs.is_geographic:
         major, minor = crs.ellipsoid.semi_major_metre, crs.ellipsoid.semi_minor_metre
         return System("angles", horizontal, vertical, major, 1 - minor / major)
-    return System("web mercator" if _is_web_mercator(crs) else "lengths", horizontal, vertical)
+    if _is_web_mercator(crs):
+        return System("web mercator", horizontal, vertical)
+    return System("lengths", horizontal, vertical, projection=crs if _may_stretch(crs) else None)
 
 
 @lru_cache(maxsize=16)
