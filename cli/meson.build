@@ -81,6 +81,7 @@ command_sources = files(
   'raster/links.c',
   'raster/output.c',
   'raster/percentiles.c',
+  'raster/output_unit.c',
   'raster/picture.c',
   'raster/quantities.c',
   'raster/report.c',

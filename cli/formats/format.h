@@ -78,6 +78,7 @@ typedef struct cli_sink_plan {
     bool is_difference;  /* the cells are no longer heights or colours */
     bool is_plain;       /* the input's scale and offset have been applied */
     bool has_other_unit; /* the input's unit and its system of heights no longer hold */
+    const char *unit;    /* for a band that keeps no unit of its own; may be NULL or empty */
     double offset_gain;  /* multiplies a band's offset: 1 for heights, 0 for most differences */
     bool is_scaled_last; /* they are applied only because the format cannot state them */
     bool is_deviation;   /* the cells count upwards, whatever the sign of the input's scale */

@@ -35,12 +35,11 @@ typedef struct cli_crs_units {
     double radius, flattening; /* These are the ellipsoid's. */
 } cli_crs_units;
 
-/* How a projection stretches the ground at a grid's centre. It is all zeros if that is not known.
- */
+/* How a projection stretches the ground at a grid's centre, or zeros if that is not measured. */
 typedef struct cli_distortion {
     double north, east; /* A metre of the map has so many on the ground. */
     double shear;       /* This is the cosine of the angle between the map's axes on the ground. */
-    double variation;   /* `north` or `east` differs by up to this part at the grid's sides. */
+    double variation;   /* Lengths differ by up to this part at the grid's sides and corners. */
 } cli_distortion;
 
 /* Where a raster, a mosaic or a whole survey lies. It holds no pointers. */

@@ -6,10 +6,14 @@
 
 #include <clplace/status.h>
 
+enum {
+    CLI_UNIT_SIZE = 32
+};
+
 /* A cell stands for cell * scale + offset, in this unit. */
 typedef struct cli_quantity {
     double scale, offset;
-    char unit[32]; /* It is empty if none is named. */
+    char unit[CLI_UNIT_SIZE]; /* It is empty if none is named. */
 } cli_quantity;
 
 /* This is the quantity of a band that states nothing. */

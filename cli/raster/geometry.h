@@ -4,6 +4,7 @@
 #define CLI_RASTER_GEOMETRY_H
 
 #include "formats/georeference.h"
+#include "formats/quantity.h"
 
 /* It is in metres, and all zero if --cell-size is not given. */
 typedef struct cli_cell_size {
@@ -38,7 +39,7 @@ void cli_geometry_warn(const cli_ground *ground, cli_cell_size given);
 /* A band's element stands for element * scale + offset, in a unit of `z_factor` metres. */
 typedef struct cli_heights {
     double scale, offset, z_factor;
-    bool is_no_length; /* The band names a unit such as kelvin. */
+    char unit[CLI_UNIT_SIZE]; /* The band or all its tiles name this. It may be empty. */
 } cli_heights;
 
 #define CLI_PLAIN_HEIGHTS ((cli_heights){1, 0, .z_factor = 1})

@@ -7,6 +7,7 @@
 #include "raster/unpacked.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static cli_traits traits_of(const cli_filter_request *request)
 {
@@ -93,8 +94,8 @@ static clplace_status check_conversion(const cli_filter_request *request, double
     if (metres == 1 || request->z_factor != 0 || !traits_of(request).may_convert_twice)
         return CLPLACE_OK;
     return clp_fail_argument("its heights are in units of %g m, which clplace converts to metres "
-                             "itself, but a formula may have converted them already; leave that "
-                             "out, or give --z-factor 1 if the formula keeps their unit",
+                             "itself, but a formula may have converted them already; take the "
+                             "conversion out of the formula, or give --z-factor 1 if it has none",
                              metres);
 }
 
@@ -120,7 +121,7 @@ static clplace_status measure_band(cli_filter_input *input, const cli_filter_req
     /* Filters need only the scale's sign, so bands that differ in scale can share a job. */
     heights->scale = use->applies_scale ? own.scale : own.scale < 0 ? -1 : 1;
     heights->offset = use->applies_scale ? own.offset : 0;
-    heights->is_no_length = *own.unit && cli_metres_in(own.unit) == 0;
+    memcpy(heights->unit, own.unit, sizeof own.unit);
     if (!use->ground)
         return CLPLACE_OK;
     CLP_TRY(about_input(
@@ -132,7 +133,7 @@ static clplace_status measure(cli_filter_input *input, const cli_filter_request 
 {
     const cli_traits traits = traits_of(request);
     input->geometry = CLI_PLAIN_GEOMETRY;
-    if (traits.uses_cell_size || traits.uses_z_factor)
+    if (traits.uses_cell_size || traits.uses_z_factor || traits.loses_unit)
         CLP_TRY(about_input(input, find_ground(input)));
     if (traits.uses_cell_size)
         CLP_TRY(about_input(

@@ -18,10 +18,12 @@ typedef struct trial {
     clplace_node result;
 } trial;
 
-static clplace_status offer(trial *self, const char *name)
+static clplace_status offer(trial *self, const char *name, clplace_unit unit)
 {
+    clplace_input_options options = clplace_input_options_default();
+    options.unit = unit;
     clplace_node node;
-    CLP_TRY(clplace_graph_input(self->graph, CLPLACE_FLOAT64, NULL, &node));
+    CLP_TRY(clplace_graph_input(self->graph, CLPLACE_FLOAT64, &options, &node));
     self->inputs[self->input_count++] = clplace_argument_node(name, node);
     return CLPLACE_OK;
 }
@@ -33,9 +35,9 @@ static bool has_read(const trial *self, size_t input)
 
 static clplace_status try_formula(trial *self, cli_step *step, const cli_step *before, int count)
 {
-    CLP_TRY(offer(self, "input"));
+    CLP_TRY(offer(self, "input", CLPLACE_UNIT_HEIGHTS));
     for (int i = 0; i < count; i++)
-        CLP_TRY(offer(self, before[i].variable));
+        CLP_TRY(offer(self, before[i].variable, before[i].alone.unit));
     const clplace_status status =
         cli_step_add(step, self->graph, self->inputs, self->input_count, &self->result);
     step->reads_x = status == CLPLACE_OK && has_read(self, 0);
@@ -54,7 +56,8 @@ static clplace_status try_formula(trial *self, cli_step *step, const cli_step *b
 
 static clplace_status try_step(trial *self, cli_step *step, const cli_step *before, int count)
 {
-    CLP_TRY(offer(self, "x"));
+    step->unit_of_x = count > 0 ? before->alone.unit : CLPLACE_UNIT_HEIGHTS;
+    CLP_TRY(offer(self, "x", step->unit_of_x));
     step->reads_x = true;
     CLP_TRY(step->operation.info.names_inputs
                 ? try_formula(self, step, before, count)
@@ -108,9 +111,6 @@ static clplace_status examine(const cli_chain *chain, cli_step *step)
     int count;
     const cli_step *before = cli_chain_before(chain, step, &count);
     CLP_TRY(check_place(step, before, count));
-    for (int i = 0; i < count; i++)
-        step->follows_unknown_unit |=
-            before[i].follows_unknown_unit || before[i].alone.unit == CLPLACE_UNIT_UNKNOWN;
     trial self = {0};
     CLP_TRY(clplace_graph_create(0, NULL, &self.graph));
     const clplace_status status = try_step(&self, step, before, count);
@@ -161,7 +161,9 @@ cli_traits cli_chain_traits(const cli_chain *chain, cli_outputs outputs)
         traits.uses_cell_size |= step->alone.uses_geometry != 0;
         traits.uses_z_factor |= step->alone.uses_z_factor != 0;
         traits.applies_scale |= step->alone.applies_scale != 0;
-        traits.may_convert_twice |= step->alone.uses_z_factor && step->follows_unknown_unit;
+        traits.may_convert_twice |=
+            step->alone.uses_z_factor && step->unit_of_x == CLPLACE_UNIT_UNKNOWN;
+        traits.loses_unit |= step->alone.unit == CLPLACE_UNIT_UNKNOWN;
         traits.fills_holes |= step->alone.fills_holes != 0;
         traits.takes_nan_policy |= takes_nan_policy;
         traits.ignores_nan_policy |= !takes_nan_policy;

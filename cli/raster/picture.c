@@ -75,6 +75,7 @@ clplace_status cli_picture_plan(const cli_filter_request *request, int output, c
                                  "(gdal_translate -b)",
                                  plan->band_count);
     plan->is_picture = plan->is_difference = plan->is_plain = plan->has_other_unit = true;
+    plan->unit = NULL;
     plan->is_rgb = cli_chain_band_count(&request->chain, output) == 3;
     plan->has_mask = plan->is_float16 = false;
     plan->type = CLPLACE_UINT8;

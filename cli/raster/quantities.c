@@ -90,8 +90,13 @@ clplace_status cli_quantity_find(cli_source *source, int data_band, const cli_ce
     clplace_status status = list_quantities(source, data_band, &everywhere, 1, &list);
     const cli_tile_quantity *reference = cli_tile_quantities_reference(list.items, list.count);
     *found = reference ? reference->quantity : CLI_PLAIN_QUANTITY;
+    /* Without a ground, tiles may differ where no window joins them. They then have no one unit. */
+    for (size_t i = 0; reference && i < list.count && !use->ground; i++) {
+        if (*cli_quantity_compare(&reference->quantity, &list.items[i].quantity).text)
+            *found->unit = '\0';
+    }
     if (status == CLPLACE_OK)
-        status = check_tiles(&list, use);
+        status = check_tiles(&list, use); /* This may clear the list's units. */
     free(list.items);
     return status;
 }

@@ -3,6 +3,7 @@
 #include "base/type.h"
 #include "message.h"
 #include "raster/graph.h"
+#include "raster/output_unit.h"
 #include "raster/picture.h"
 
 #include <math.h>
@@ -233,16 +234,6 @@ static clplace_status check_residual(const output_facts *facts, const cli_filter
     return CLPLACE_OK;
 }
 
-/* Adding a constant leaves feet feet, but may turn kelvins into degrees Celsius. */
-static bool has_other_unit(const clplace_node_info *info, const cli_filter_input *input)
-{
-    const cli_raster *raster = &input->source->raster;
-    bool is_other = info->unit != CLPLACE_UNIT_INPUT;
-    for (int band = cli_raster_data_bands(raster, raster->band_count) - 1; band >= 0; band--)
-        is_other |= info->meaning == CLPLACE_MEANING_NUMBER && input->heights[band].is_no_length;
-    return is_other;
-}
-
 clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
                                   const cli_filter_input *input, const cli_format *format,
                                   const char *driver, const char *path, cli_sink_plan *plan)
@@ -258,7 +249,6 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
         .has_mask = raster->mask == CLI_MASK_SHARED && raster->rank == 2 && format->write_mask,
         .is_difference = facts.info.meaning != CLPLACE_MEANING_HEIGHT || facts.info.applies_scale,
         .is_plain = facts.info.applies_scale,
-        .has_other_unit = has_other_unit(&facts.info, input),
         .has_angles = facts.info.meaning == CLPLACE_MEANING_ANGLE,
         .offset_gain = facts.info.offset_gain,
         .is_deviation = any_step(&request->chain, output, is_deviation),
@@ -267,6 +257,7 @@ clplace_status cli_sink_plan_make(const cli_filter_request *request, int output,
         .halo_rows = raster->rank >= 2 ? facts.info.halo[raster->rank - 2] : 0,
         .options = request->creation_options,
     };
+    cli_plan_unit(&facts.info, input, plan);
     plan->is_scaled_last = must_apply_scale(&facts, input, path);
     plan->is_plain |= plan->is_scaled_last;
     CLP_TRY(check_residual(&facts, input, plan));

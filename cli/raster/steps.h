@@ -60,12 +60,13 @@ typedef struct cli_step {
     /* cli_chain_link() finds the rest. */
     char variable[CLI_NAME_SIZE]; /* A formula calls the step by this name. */
     json_t *parameters;           /* They are as a record holds them. */
-    clplace_node_info alone;      /* This describes the step without those before it. */
+    clplace_node_info
+        alone; /* This describes the step without those before it, but for its unit. */
     bool reads_x;
-    bool follows_unknown_unit; /* A formula before it may have changed the unit. */
-    unsigned reads_names;      /* It has a bit for each branch of the stage before. */
-    cli_outputs needed_by;     /* These depend on the step, */
-    cli_outputs named_by;      /* and for these a formula calls it by its name. */
+    clplace_unit unit_of_x;
+    unsigned reads_names;  /* It has a bit for each branch of the stage before. */
+    cli_outputs needed_by; /* These depend on the step, */
+    cli_outputs named_by;  /* and for these a formula calls it by its name. */
 } cli_step;
 
 typedef struct cli_chain {

@@ -54,11 +54,17 @@ CLPLACE_API clplace_status clplace_graph_create(int rank, const clplace_graph_op
 /* Accepts NULL. Its jobs stay valid. */
 CLPLACE_API void clplace_graph_release(clplace_graph *graph);
 
+typedef enum clplace_unit {
+    CLPLACE_UNIT_HEIGHTS = 0, /* that of the heights, which z_factor gives in metres */
+    CLPLACE_UNIT_NONE = 1,    /* as for a slope; z_factor does not apply */
+    CLPLACE_UNIT_UNKNOWN = 2 /* as for a formula that multiplies heights, and so may convert them */
+} clplace_unit;
+
 typedef struct clplace_input_options {
     size_t struct_size;
     clplace_value nodata; /* a scalar that the input's type holds; by default there is none */
     int has_mask;         /* nonzero: a uint8 array follows the input, nonzero where missing */
-    int reserved;         /* 0 */
+    clplace_unit unit;
     /* An element measures element * scale + offset. Filters carry these on, and others apply them.
      * Filters that pick a cell by its rank order the cells by what they measure.
      */
@@ -126,12 +132,6 @@ typedef enum clplace_meaning {
     CLPLACE_MEANING_ANGLE = 2,
     CLPLACE_MEANING_NUMBER = 3 /* anything else */
 } clplace_meaning;
-
-typedef enum clplace_unit {
-    CLPLACE_UNIT_INPUT = 0,  /* that of the graph's input */
-    CLPLACE_UNIT_NONE = 1,   /* as for a slope; the z_factor does not apply to such results */
-    CLPLACE_UNIT_UNKNOWN = 2 /* as for a formula that multiplies heights, and so may convert them */
-} clplace_unit;
 
 /* What is known of a node, with all the nodes that lead to it, before anything runs. */
 typedef struct clplace_node_info {

@@ -95,9 +95,9 @@ clplace_status clplace_graph_input(clplace_graph *graph, clplace_type type,
     clplace_input_options ours = default_input;
     CLP_TRY(clp_sized_read(&ours, options, CLP_SIZE_THROUGH(clplace_input_options, offset),
                            "clplace_input_options"));
-    if (ours.reserved)
-        return clp_fail_argument("a reserved field of the options is not 0");
-    clp_input input = {type, .has_mask = ours.has_mask != 0, ours.scale, ours.offset};
+    if ((unsigned)ours.unit > CLPLACE_UNIT_UNKNOWN)
+        return clp_fail_argument("unit %d is not a clplace_unit", (int)ours.unit);
+    clp_input input = {type, .has_mask = ours.has_mask != 0, ours.scale, ours.offset, ours.unit};
     CLP_TRY(read_nodata(ours.nodata, &input.nodata));
     const clp_node *added;
     CLP_TRY(clp_graph_input(graph, &input, &added));

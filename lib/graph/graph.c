@@ -120,7 +120,8 @@ clplace_status clp_graph_input(clplace_graph *graph, const clp_input *input, con
     *made = (clp_node){
         .nodata = input->nodata,
         .has_mask = input->has_mask,
-        .result = {.info = {sizeof(clplace_node_info), .type = type, .offset_gain = 1},
+        .result = {.info = {sizeof(clplace_node_info), .type = type, .offset_gain = 1,
+                            .unit = input->unit},
                    .source_type = type,
                    .fits_float = clp_type_fits_float(type),
                    .may_miss = clp_type_is_float(type) || !isnan(input->nodata) || input->has_mask,
@@ -162,6 +163,8 @@ static void add_inputs_to_result(clp_node *node)
 {
     clplace_node_info *info = &node->result.info;
     info->mixes_cells |= node->mixes_cells;
+    if (node->input_count > 0 && node->inputs[0]->result.info.unit == CLPLACE_UNIT_NONE)
+        info->uses_z_factor = false;
     for (int axis = 0; axis < CLPLACE_MAX_RANK; axis++) {
         info->halo[axis] = node->halo[axis];
         info->wraps[axis] = node->wraps[axis];

@@ -80,6 +80,7 @@ typedef struct clp_input {
     clp_number nodata;
     bool has_mask;
     double scale, offset;
+    clplace_unit unit;
 } clp_input;
 
 clplace_status clp_graph_input(clplace_graph *graph, const clp_input *input, const clp_node **node);

@@ -1,17 +1,16 @@
 """Formulas on any kind of array."""
 
 import functools
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _formula, _runtime
 from ._array import Array, DeviceArray, check_out
+from ._evaluate_labelled import evaluate_labelled
 from ._formula import NAME, Formula, as_number_or_array
 from ._kinds import is_labelled, is_lazy
-from ._labels import STORAGE_ATTRIBUTES, can_hold, storage_of, without_statistics
 from ._repeats import repeatable
 from ._runtime import Selector
 
@@ -26,8 +25,8 @@ def evaluate(
 
     The operands are scalars, or arrays that broadcast. The result is a DataArray, a Dask array, a
     device array or a masked array if an operand is one. It is masked wherever an operand is. A
-    DataArray's nodata becomes NaN, and its scale is applied. `out` is an array to write, which may
-    be an operand.
+    DataArray's nodata becomes NaN and its scale is applied, in one more launch. `out` is an array
+    to write, which may be an operand.
     """
     names = set(NAME.findall(expression))
     named = {name: _as_operand(value) for name, value in operands.items() if name in names}
@@ -37,7 +36,8 @@ def evaluate(
     if "device" in kinds and kinds & {"Dask", "masked"}:
         raise TypeError(f"a device array cannot meet a {min(kinds & {'Dask', 'masked'})} array")
     if "labelled" in kinds:
-        return _run_labelled(expression, named, device)
+        run = functools.partial(evaluate, out=None, device=device)
+        return evaluate_labelled(run, expression, named)
     formula = _formula.bind(expression, named)
     dtype = _result_type(formula, expression)
     if "Dask" in kinds:
@@ -68,37 +68,6 @@ def _result_type(formula: Formula, expression: str) -> np.dtype[Any]:
             raise
         # The library's message counts characters in the text that it was given.
         raise ValueError(f"{error}; with its scalars and booleans it is {formula.text}") from None
-
-
-def _on_data(expression: str, names: Sequence[str], device: Selector, *parts: Any) -> Any:
-    return evaluate(expression, out=None, device=device, **dict(zip(names, parts, strict=True)))
-
-
-def _decode(array: Any, device: Selector) -> Any:
-    """The DataArray with NaN for its nodata and its scale applied, as xarray would open it."""
-    storage = storage_of(array, None)
-    has_nodata = storage.written_nodata is not None and can_hold(array.dtype, storage.nodata or 0)
-    if not has_nodata and (storage.scale, storage.offset) == (1, 0):
-        decoded = array.copy(deep=False)
-    else:
-        value = f"{np.result_type(array.dtype, np.float32).name}(a) * scale + offset"
-        text = f"where(a == nodata, nan, {value})" if has_nodata else value
-        nodata = array.dtype.type(storage.nodata) if has_nodata else None
-        numbers = {"nodata": nodata, "scale": storage.scale, "offset": storage.offset}
-        decoded = array.copy(data=evaluate(text, out=None, device=device, a=array.data, **numbers))
-    decoded.attrs = {
-        name: v for name, v in without_statistics(array).items() if name not in STORAGE_ATTRIBUTES
-    }
-    return decoded
-
-
-def _run_labelled(expression: str, operands: Mapping[str, Any], device: Selector) -> Any:
-    named = {name: _decode(v, device) if is_labelled(v) else v for name, v in operands.items()}
-    on_data = functools.partial(_on_data, expression, list(named), device)
-    result = sys.modules["xarray"].apply_ufunc(on_data, *named.values(), dask="allowed")
-    if not _formula.bind(expression, named).keeps_unit():
-        result.attrs.pop("units", None)
-    return result
 
 
 def _run_now(formula: Formula, device: Selector, *arrays: Any) -> Any:

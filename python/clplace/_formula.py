@@ -32,7 +32,6 @@ NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?!\w|\s*[(.])")
 
 _TYPES = {code: dtype for dtype, code in TYPE_CODES.items()}
 _MOST_FORMULAS = 256
-_INPUT_UNIT = 0  # This is a value of clplace_unit.
 
 
 class Formula(NamedTuple):
@@ -43,17 +42,7 @@ class Formula(NamedTuple):
 
     def result_type(self) -> np.dtype[Any]:
         """It raises ValueError if the formula is wrong."""
-        return _compile(self, 1).dtype
-
-    def keeps_unit(self) -> bool:
-        """Whether it only picks, adds or averages its arrays."""
-        return _compile(self, 1).keeps_unit
-
-
-class _Compiled(NamedTuple):
-    graph: Graph
-    dtype: np.dtype[Any]
-    keeps_unit: bool
+        return _compile(self, 1)[1]
 
 
 def as_number_or_array(value: Any) -> Operand:
@@ -95,14 +84,13 @@ def bind(text: str, operands: Mapping[str, Any]) -> Formula:
 
 
 @functools.lru_cache(_MOST_FORMULAS)
-def _compile(formula: Formula, rank: int) -> _Compiled:
+def _compile(formula: Formula, rank: int) -> tuple[Graph, np.dtype[Any]]:
     graph = Graph(rank)
     inputs = {name: graph.input(dtype) for name, dtype in formula.types}
     node = graph.add("expression", expr=formula.text, **inputs)
     graph.output(node)
     info = graph.describe(node)
-    dtype = np.dtype(bool) if info.is_boolean else _TYPES[info.type]
-    return _Compiled(graph, dtype, info.unit == _INPUT_UNIT)
+    return graph, np.dtype(bool) if info.is_boolean else _TYPES[info.type]
 
 
 def _job_for(formula: Formula, arrays: Sequence[Array], handles: Sequence[Handle]) -> Job:
@@ -110,7 +98,7 @@ def _job_for(formula: Formula, arrays: Sequence[Array], handles: Sequence[Handle
     key = formula, arrays[-1].dtype, *((array.shape, strides_of(array)) for array in arrays)
     if job := _prepared.find(key):
         return job
-    graph = _compile(formula, arrays[-1].ndim).graph
+    graph = _compile(formula, arrays[-1].ndim)[0]
     return _prepared.keep(key, Job(graph, handles[:-1], handles[-1:]))
 
 

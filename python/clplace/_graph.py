@@ -92,8 +92,10 @@ class Graph(c_void_p):
         scale: float = 1,
         offset: float = 0,
         nodata: float | None = None,
+        unit: int = 0,
     ) -> Node:
         options = _native.default(_native.InputOptions)
+        options.unit = unit
         options.has_mask, options.scale, options.offset = has_mask, scale, offset
         if nodata is not None:
             options.nodata = to_value(nodata)

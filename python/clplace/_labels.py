@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 NODATA_ATTRIBUTES = ("_FillValue", "missing_value", "nodata", "nodatavals")
-STORAGE_ATTRIBUTES = (*NODATA_ATTRIBUTES, "scale_factor", "scales", "add_offset", "offsets")
 PLACE_ATTRIBUTES = ("grid_mapping", "crs", "transform", "AREA_OR_POINT")
 _STATISTICS = ("STATISTICS_", "actual_range")  # The names of such attributes start with these.
 

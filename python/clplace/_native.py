@@ -101,7 +101,7 @@ class InputOptions(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
         ("nodata", Value),
-        *_fields(c_int, "has_mask", "reserved"),
+        *_fields(c_int, "has_mask", "unit"),
         *_fields(c_double, "scale", "offset"),
     )
 

@@ -33,7 +33,7 @@ static const struct {
     FIELD(clplace_input_options, struct_size, 0, 8),
     FIELD(clplace_input_options, nodata, 8, 32),
     FIELD(clplace_input_options, has_mask, 40, 4),
-    FIELD(clplace_input_options, reserved, 44, 4),
+    FIELD(clplace_input_options, unit, 44, 4),
     FIELD(clplace_input_options, scale, 48, 8),
     FIELD(clplace_input_options, offset, 56, 8),
     FIELD(clplace_argument, name, 0, 8),

@@ -417,11 +417,13 @@ START_TEST(a_jpeg_clips_no_cell_to_twelve_bits)
     GDALDatasetH raster = raster_create("in.tif", GDT_UInt16, 1, "");
     assert_gdal(GDALFillRaster(GDALGetRasterBand(raster, 1), 4000, 0));
     raster_set(GDALGetRasterBand(raster, 1), 77, 4095 + _i);
+    raster_set(GDALGetRasterBand(raster, 1), 78, UINT16_MAX);
+    assert_gdal(GDALSetRasterNoDataValue(GDALGetRasterBand(raster, 1), UINT16_MAX));
     GDALClose(raster);
     if (_i)
         assert_refused(COPY "in.tif out.jpg", 2, "only 12 bits, and would clip 4096");
     else
-        run_silently(COPY "in.tif out.jpg");
+        ck_assert_int_eq(run_clplace(COPY "in.tif out.jpg").status, 0);
 }
 END_TEST
 

@@ -211,6 +211,8 @@ static const struct {
     {{"+proj=merc +a=6378137 +b=6378137", .transform = {0, 1, 0, MERCATOR_Y_OF_60, 0, -1}},
      111412.3 / 2 / METRES_PER_MERCATOR_DEGREE,
      55800.0 / METRES_PER_MERCATOR_DEGREE},
+    {{"+proj=merc +ellps=WGS84 +y_0=-8362698", .transform = {0, 1, 0, 0, 0, -1}}, 0.50126, 0.50126},
+    {{"+proj=merc +R=6378137 +y_0=-8399738", .transform = {0, 1, 0, 0, 0, -1}}, 0.5, 0.5},
     {{"EPSG:4087", .transform = {0, 1, 0, 6679169, 0, -1}}, 1.00083, 0.50126},
     {{"EPSG:4087", .transform = {0, 0, 1, 6679169, -1, 0}}, 0.50126, 1.00083},
     {{"EPSG:3413", .transform = {0, 1, 0, -4510999, 0, -1}}, 0.91063, 0.91063},
@@ -231,6 +233,7 @@ END_TEST
 
 static const plane in_other_units[] = {{UTM, NORTH_UP(2, 5), .unit = "ft"},
                                        {UTM "+6360", NORTH_UP(2, 5)},
+                                       {"EPSG:2263", NORTH_UP(2, 5)},
                                        {"EPSG:2263+5703", NORTH_UP(2, 5)}};
 
 START_TEST(a_formula_that_picks_or_averages_heights_keeps_their_unit)
@@ -244,13 +247,19 @@ START_TEST(a_formula_that_picks_or_averages_heights_keeps_their_unit)
 }
 END_TEST
 
+START_TEST(what_a_formula_may_have_converted_needs_a_factor)
+{
+    write_plane(&in_other_units[_i]);
+    run_silently("filter calc --expr x*0.3048 in.tif metres.tif");
+    assert_refused("filter slope metres.tif later.tif", 2, "unknown after a formula");
+    run_silently("filter slope --z-factor 1 metres.tif later.tif");
+}
+END_TEST
+
 START_TEST(feet_are_converted_only_once)
 {
     write_plane(&in_other_units[0]);
     run_silently("filter slope in.tif direct.tif");
-    run_silently("filter calc --expr x*0.3048 in.tif metres.tif");
-    run_silently("filter slope metres.tif later.tif");
-    ck_assert_ldouble_eq_tol(first_cell("later.tif"), first_cell("direct.tif"), 1e-4);
     assert_refused("filter calc --expr x*0.3048 ! median --size 3 ! slope in.tif twice.tif", 2,
                    "may have converted them already");
     run_silently("filter calc --expr x*2 ! slope --z-factor 0.5 in.tif halved.tif");
@@ -258,13 +267,30 @@ START_TEST(feet_are_converted_only_once)
 }
 END_TEST
 
-START_TEST(a_slope_is_in_degrees_whatever_the_heights_were_in)
+static const char *const without_unit[] = {"slope", "slope ! calc --expr x*2",
+                                           "slope ! calc --expr 'where(input > 9, x, 0)'",
+                                           "calc --expr x>40"};
+
+START_TEST(the_heights_unit_does_not_apply_to_other_results)
 {
     write_plane(&in_other_units[0]);
-    run_silently("filter maximum --size 9 ! slope ! slope in.tif chain.tif");
-    run_silently("filter maximum --size 9 ! slope in.tif first.tif");
+    run_silently(
+        test_format("filter maximum --size 9 ! %s ! slope in.tif chain.tif", without_unit[_i]));
+    run_silently(test_format("filter maximum --size 9 ! %s in.tif first.tif", without_unit[_i]));
     run_silently("filter slope first.tif second.tif");
     assert_same_raster("chain.tif", "second.tif");
+    assert_refused("filter calc --expr x>40 ! slope --z-factor 2 in.tif out.tif", 2, "--z-factor");
+}
+END_TEST
+
+START_TEST(an_output_names_the_unit_that_only_a_mosaics_tiles_name)
+{
+    write_plane(&in_other_units[0]);
+    GDALClose(GDALBuildVRT("in.vrt", 1, NULL, (const char *[]){"in.tif", NULL}, NULL, NULL));
+    run_silently("filter median --size 3 in.vrt out.tif");
+    GDALDatasetH output = raster_open("out.tif");
+    ck_assert_str_eq(GDALGetRasterUnitType(GDALGetRasterBand(output, 1)), "ft");
+    GDALClose(output);
 }
 END_TEST
 
@@ -334,6 +360,8 @@ START_TEST(a_cell_size_that_varies_gets_a_warning)
     run_silently("filter slope --cell-size 5000 in.tif b.tif");
     write_plane(&(plane){"EPSG:3395", .transform = {0, 2e5, 0, 3e6, 0, -2e5}});
     assert_contains(run_clplace("filter slope in.tif c.tif").err, "under this projection");
+    write_plane(&(plane){"ESRI:54008", .transform = {-1e6, 2e6 / RASTER_COLUMNS, 0, 7e6, 0, -1e4}});
+    assert_contains(run_clplace("filter slope in.tif d.tif").err, "under this projection");
 }
 END_TEST
 
@@ -448,7 +476,9 @@ void add_tests(TCase *tests)
     add_table_test(tests, a_formula_that_picks_or_averages_heights_keeps_their_unit,
                    in_other_units);
     tcase_add_test(tests, feet_are_converted_only_once);
-    tcase_add_test(tests, a_slope_is_in_degrees_whatever_the_heights_were_in);
+    add_table_test(tests, what_a_formula_may_have_converted_needs_a_factor, in_other_units);
+    add_table_test(tests, the_heights_unit_does_not_apply_to_other_results, without_unit);
+    tcase_add_test(tests, an_output_names_the_unit_that_only_a_mosaics_tiles_name);
     tcase_add_test(tests, a_formula_keeps_no_unit_that_a_constant_could_change);
     tcase_add_test(tests, a_format_that_calls_feet_metres_gets_a_warning);
     tcase_add_test(tests, metres_follow_the_axes_of_a_transposed_raster);

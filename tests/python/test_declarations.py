@@ -8,9 +8,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from clplace import _entries, _handle, _matmul, _native
+from clplace import _entries, _handle, _matmul, _native, _units
 from clplace._functions import _reductions
-from clplace.terrain import _systems
 
 
 def facts() -> dict[str, int]:
@@ -57,4 +56,4 @@ def test_the_units_of_length_are_the_command_lines() -> None:
         float(metres) / int(divisor or 1): tuple(json.loads(f"[{names}]"))
         for metres, divisor, names in rows
     }
-    assert theirs == _systems._LENGTHS
+    assert theirs == _units._LENGTHS

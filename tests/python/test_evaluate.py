@@ -12,6 +12,7 @@ from support import RunScript, heights
 from clplace import DeviceArray, evaluate, to_device
 
 TEXT = "where(a > limit, sqrt(abs(a)), -b)"
+UNKNOWN = "unknown after a formula"
 A, B = heights((40, 50)), heights((50,), "int16")
 WANTED = np.where(A > 0.5, np.sqrt(abs(A)), -B)
 
@@ -81,33 +82,47 @@ def test_a_data_array_is_decoded_first(place: Any) -> None:
     with xarray.set_options(keep_attrs=True):
         result = evaluate("a * 2", a=dem)
     assert_array_equal(result.values, np.array([202, np.nan, 206], "f4"), strict=True)
-    assert (result.attrs, dem.attrs) == ({}, attrs)
+    assert (list(result.attrs), dem.attrs) == (["_FillValue"], attrs)
+    assert np.isnan(result.attrs["_FillValue"])
+
+
+def test_truth_values_are_not_decoded_and_bits_name_their_remedy() -> None:
+    flags = xarray.DataArray(np.array([0, 8, 9], "uint8"), attrs={"_FillValue": 255})
+    is_set = (flags > 0).assign_attrs(flags.attrs)
+    assert evaluate("where(~m, 0, 1)", m=is_set).values.tolist() == [0, 1, 1]
+    with pytest.raises(ValueError, match=r"pass its \.data"):
+        evaluate("q & 8", q=flags)
 
 
 @pytest.mark.parametrize(
-    ("text", "keeps"),
+    ("text", "units"),
     [
-        ("where(a > 2 * b, a, nan)", True),
-        ("clip(-a, 0, 9) + 5", True),
-        ("a * (b > 0)", True),
-        ("(a + b + a) / 3", True),
-        ("rint(a * 100) / 100", True),
-        ("a + 2 * (a - b)", True),
-        ("maximum(a, (a + b) / 2)", True),
-        ("a * 0.3048", False),
-        ("(a - b) * 0.3048", False),
-        ("maximum(a, b / 3)", False),
-        ("a * b", False),
-        ("1 / a", False),
-        ("sqrt(a)", False),
-        ("a > b", False),
-        ("where(a > b, 1, 2)", False),
+        ("where(a > 2 * b, a, nan)", "ft"),
+        ("where(slope < 30, a, nan)", "ft"),
+        ("where(a > 0, metres, 0)", "m"),
+        ("clip(-a, 0, 9) + 5", "ft"),
+        ("int16(a * (b > 0))", "ft"),
+        ("(a + b + a) / 3", "ft"),
+        ("rint(a * 100) / 100", "ft"),
+        ("a + 2 * (a - b)", "ft"),
+        ("maximum(a, (a + b) / 2)", "ft"),
+        ("a * 0.3048", UNKNOWN),
+        ("(a - b) * 0.3048", UNKNOWN),
+        ("maximum(a, b / 3)", UNKNOWN),
+        ("a + metres", UNKNOWN),
+        ("a * b", UNKNOWN),
+        ("1 / a", UNKNOWN),
+        ("sqrt(a)", UNKNOWN),
+        ("a > b", None),
+        ("where(a > b, 1, 2)", None),
+        ("where(a > 0, slope, nan)", None),
+        ("kelvins - 273.15", None),
     ],
 )
-def test_a_unit_is_kept_only_if_the_formula_cannot_change_it(text: str, keeps: bool) -> None:
-    feet = xarray.DataArray(abs(A), attrs={"units": "ft"})
-    with xarray.set_options(keep_attrs=True):
-        assert ("units" in evaluate(text, a=feet, b=feet).attrs) == keeps
+def test_a_length_is_kept_only_if_the_formula_cannot_change_it(text: str, units: Any) -> None:
+    names = {"slope": "", "a": "ft", "b": "ft", "metres": "m", "kelvins": "K"}
+    arrays = {name: xarray.DataArray(abs(A), attrs={"units": unit}) for name, unit in names.items()}
+    assert evaluate(text, **arrays).attrs.get("units") == units
 
 
 @pytest.mark.parametrize(

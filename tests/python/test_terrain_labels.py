@@ -15,7 +15,7 @@ from grounds import PLANE_ASPECT, PLANE_SLOPE, PRODUCTS, hills, on_map, plane
 from numpy.testing import assert_allclose, assert_array_equal
 from support import Array
 
-from clplace import terrain
+from clplace import evaluate, terrain
 from clplace.terrain import _systems
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::PendingDeprecationWarning")
@@ -107,6 +107,22 @@ def test_heights_are_in_their_own_unit_or_the_vertical_or_the_horizontal_one() -
     assert_is_the_plane(metres.rio.write_crs("EPSG:2249").assign_attrs(units="m"))
     assert_is_the_plane((in_metres() * 50).assign_attrs(units="cm"), z_factor=2)
     assert_is_the_plane((in_metres() / 1.8288).assign_attrs(units="fathom"), z_factor=1.8288)
+
+
+def test_heights_that_a_formula_may_have_converted_need_their_factor() -> None:
+    feet = (in_metres() / US_FOOT).rio.write_crs("EPSG:32633+6360").assign_attrs(units="us-ft")
+    metres = evaluate("a * foot", a=feet, foot=US_FOOT)
+    with pytest.raises(ValueError, match="unknown after a formula"):
+        terrain.slope(metres)
+    assert_is_the_plane(metres, z_factor=1)
+
+
+def test_a_false_northing_has_the_unit_of_the_coordinates() -> None:
+    dem = on_ellipsoid("EPSG:3395", 8e6 - 5.0 * STEPS, 5.0 * STEPS)
+    cf = pyproj.CRS("EPSG:3395").to_cf() | {"false_northing": 3000}
+    del cf["crs_wkt"]
+    moved = dem.assign_coords(y=dem.y / 1e3 + 3000, x=dem.x / 1e3, crs=((), 0, cf))
+    assert_allclose(terrain.slope(with_units(moved, "km", "km")), PLANE_SLOPE, rtol=1e-3)
 
 
 def test_coordinates_in_kilometres_count_before_their_system() -> None:

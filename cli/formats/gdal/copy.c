@@ -256,9 +256,21 @@ static clplace_status copy(copier *self)
     }
 }
 
+/* JPEG takes uint16, but clips it to 12 bits. This runs while the holes still are the nodata. */
+static clplace_status check_jpeg_range(GDALDriverH driver, const cli_sample *sample)
+{
+    const cli_probe *highest = &sample->probes[CLI_PROBE_HIGHEST];
+    if (!highest->is_written || highest->value < 1 << 12 || !cli_gdal_is_jpeg(driver, sample->plan))
+        return CLPLACE_OK;
+    return clp_fail_argument("JPEG holds only 12 bits, and would clip %.0f; give --stretch for a "
+                             "picture, or write a lossless format",
+                             (double)highest->value);
+}
+
 clplace_status cli_gdal_copy(const cli_staging *staging, GDALDriverH driver, GDALDatasetH canvas,
                              const cli_sample *sample)
 {
+    CLP_TRY(check_jpeg_range(driver, sample));
     copier self = {staging, driver, canvas, .sample = sample};
     const clplace_status status = copy(&self);
     cli_gdal_discard(&self.copy);

@@ -295,7 +295,9 @@ static bool copy_units(GDALRasterBandH output, GDALRasterBandH input, const cli_
     const double own = GDALGetRasterScale(input, NULL);
     const double scale = plan->is_plain ? 1 : plan->is_deviation ? fabs(own) : own;
     const double offset = plan->is_plain ? 0 : plan->offset_gain * GDALGetRasterOffset(input, NULL);
-    const char *unit = plan->has_other_unit ? NULL : GDALGetRasterUnitType(input);
+    const char *unit = plan->has_other_unit ? "" : GDALGetRasterUnitType(input);
+    if (!*unit && GDALGetRasterColorInterpretation(input) != GCI_AlphaBand)
+        unit = plan->unit;
     return (scale == 1 || GDALSetRasterScale(output, scale) == CE_None) &&
            (offset == 0 || GDALSetRasterOffset(output, offset) == CE_None) &&
            (!unit || !*unit || GDALSetRasterUnitType(output, unit) == CE_None);

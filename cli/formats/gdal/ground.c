@@ -44,7 +44,7 @@ static bool is_web_mercator(OGRSpatialReferenceH system)
 {
     char *text = NULL;
     const bool is_it = OSRExportToProj4(system, &text) == OGRERR_NONE &&
-                       strstr(text, "+proj=merc ") &&
+                       strstr(text, "+proj=merc ") && strstr(text, "+y_0=0 ") &&
                        (strstr(text, "+lat_ts=0 ") || strstr(text, "+k=1 ")) &&
                        (strstr(text, "+a=6378137 +b=6378137 ") || strstr(text, "+R=6378137 "));
     CPLFree(text);

@@ -224,6 +224,8 @@ static clplace_status describe_values(const netcdf_sink *sink)
     if (plan->offset_gain != 1 && planned_offset(sink) != 0)
         CLP_TRY(cli_gdal_require(GDALMDArraySetOffset(sink->array, planned_offset(sink)),
                                  "store its offset"));
+    if (plan->has_other_unit && plan->unit)
+        CLP_TRY(cli_gdal_require(GDALMDArraySetUnit(sink->array, plan->unit), "store its unit"));
     if (!plan->nodata.is_set)
         return CLPLACE_OK;
     const cli_cell nodata = cli_number_cell(plan->nodata, plan->type);

@@ -61,14 +61,17 @@ static cli_distortion distortion_at(const projection *self, const cli_grid *grid
 
 static cli_distortion measure(const projection *self, const cli_grid *grid)
 {
-    static const double sides[][2] = {{0.5, 0}, {0.5, 1}, {0, 0.5}, {1, 0.5}};
     cli_distortion centre = distortion_at(self, grid, 0.5, 0.5);
     if (!isfinite(centre.shear))
         return (cli_distortion){0};
-    for (size_t i = 0; i < CLP_COUNT(sides); i++) {
-        const cli_distortion side = distortion_at(self, grid, sides[i][0], sides[i][1]);
-        centre.variation = fmax(centre.variation, fmax(fabs(side.north / centre.north - 1),
-                                                       fabs(side.east / centre.east - 1)));
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            const cli_distortion other = distortion_at(self, grid, column / 2.0, row / 2.0);
+            const double stretch =
+                fmax(fabs(other.north / centre.north - 1), fabs(other.east / centre.east - 1));
+            /* A shear changes the diagonals by half as much. */
+            centre.variation = fmax(centre.variation, fmax(stretch, other.shear / 2));
+        }
     }
     return centre;
 }

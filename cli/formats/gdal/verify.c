@@ -358,24 +358,11 @@ static clplace_status check_text_range(const reading *self)
     return CLPLACE_OK;
 }
 
-/* JPEG takes uint16, but clips it to 12 bits. */
-static clplace_status check_jpeg_range(const reading *self)
-{
-    const cli_probe *highest = &self->sample->probes[CLI_PROBE_HIGHEST];
-    if (!highest->is_written || highest->value < 1 << 12 ||
-        !cli_gdal_is_jpeg(self->driver, self->sample->plan))
-        return CLPLACE_OK;
-    return clp_fail_argument("JPEG holds only 12 bits, and would clip %.0f; give --stretch for a "
-                             "picture, or write a lossless format",
-                             (double)highest->value);
-}
-
 static clplace_status check(reading *self)
 {
     const cli_sink_plan *plan = self->sample->plan;
     CLP_TRY(check_spacing(self));
     CLP_TRY(check_text_range(self));
-    CLP_TRY(check_jpeg_range(self));
     CLP_TRY(open_page(self, 0));
     CLP_TRY(check_end(self));
     CLP_TRY(check_shape(self));

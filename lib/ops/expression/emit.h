@@ -21,7 +21,7 @@ typedef enum clp_term_place {
 typedef struct clp_term_unit {
     enum {
         CLP_TERM_NO_UNIT,
-        CLP_TERM_INPUT_UNIT,
+        CLP_TERM_HEIGHT_UNIT,
         CLP_TERM_UNKNOWN_UNIT
     } kind;
     double gain;    /* Adding 1 to all heights adds this to the term. It is NaN if that varies. */

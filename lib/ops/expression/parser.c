@@ -268,7 +268,7 @@ static clplace_status parse_all(parser *in)
     CLP_TRY(parse(in, OR, &result));
     if (peek(in))
         return clp_fail_argument(*in->next == ')' ? "this has no '('" : "an operator is missing");
-    in->emitter.program->unit = clp_unit_of_result(&in->emitter, result);
+    in->emitter.program->unit = clp_unit_of_result(result);
     return clp_emit_store(&in->emitter, result);
 }
 

@@ -14,8 +14,8 @@ static const clp_term_unit unknown = {.kind = CLP_TERM_UNKNOWN_UNIT};
 
 clp_term_unit clp_unit_of_variable(const clp_variable *variable)
 {
-    if (variable->unit == CLPLACE_UNIT_INPUT)
-        return (clp_term_unit){CLP_TERM_INPUT_UNIT, .gain = 1};
+    if (variable->unit == CLPLACE_UNIT_HEIGHTS)
+        return (clp_term_unit){CLP_TERM_HEIGHT_UNIT, .gain = 1};
     return variable->unit == CLPLACE_UNIT_NONE ? (clp_term_unit){0} : unknown;
 }
 
@@ -31,7 +31,7 @@ static clp_term_unit combine(clp_term_unit a, clp_term_unit b, double gain)
         return a.kind == CLP_TERM_NO_UNIT ? b : a;
     if (a.kind == CLP_TERM_UNKNOWN_UNIT || b.kind == CLP_TERM_UNKNOWN_UNIT)
         return unknown;
-    return (clp_term_unit){CLP_TERM_INPUT_UNIT, gain, a.is_scaled || b.is_scaled};
+    return (clp_term_unit){CLP_TERM_HEIGHT_UNIT, gain, a.is_scaled || b.is_scaled};
 }
 
 static clp_term_unit unit_of(const term *given)
@@ -87,9 +87,10 @@ typedef enum rule {
 
 static rule rule_of(const clp_function *function)
 {
-    static const char *const picking[] = {
-        "minimum", "maximum", "fmin", "fmax",  "clip",  "positive", "abs",     "absolute",
-        "fabs",    "floor",   "ceil", "trunc", "round", "rint",     "float32", "float64"};
+    static const char *const picking[] = {"minimum",  "maximum", "fmin",     "fmax",    "clip",
+                                          "positive", "abs",     "absolute", "fabs",    "floor",
+                                          "ceil",     "trunc",   "round",    "rint",    "int16",
+                                          "uint16",   "int32",   "int64",    "float32", "float64"};
     static const struct {
         const char *name;
         rule rule;
@@ -132,17 +133,12 @@ clp_term_unit clp_unit_of_call(const clp_function *function, const term *argumen
     }
 }
 
-clplace_unit clp_unit_of_result(const clp_emitter *emitter, term result)
+clplace_unit clp_unit_of_result(term result)
 {
     const clp_term_unit unit = unit_of(&result);
-    if (unit.kind == CLP_TERM_INPUT_UNIT &&
-        (!unit.is_scaled || fabs(fabs(unit.gain) - 1) <= GAIN_TOLERANCE))
-        return CLPLACE_UNIT_INPUT;
-    const clp_expression_source *source = emitter->source;
-    for (int i = 0; i < source->variable_count; i++) {
-        if ((emitter->program->variables_used >> i & 1) &&
-            source->variables[i].unit != CLPLACE_UNIT_NONE)
-            return CLPLACE_UNIT_UNKNOWN;
-    }
-    return CLPLACE_UNIT_NONE;
+    if (unit.kind == CLP_TERM_NO_UNIT)
+        return CLPLACE_UNIT_NONE;
+    const bool is_rescaled = unit.is_scaled && !(fabs(fabs(unit.gain) - 1) <= GAIN_TOLERANCE);
+    return unit.kind == CLP_TERM_UNKNOWN_UNIT || is_rescaled ? CLPLACE_UNIT_UNKNOWN
+                                                             : CLPLACE_UNIT_HEIGHTS;
 }

@@ -1,5 +1,5 @@
 /*
- * Tells whether a formula's result is still in the unit of the graph's input. A choice, a sum or a
+ * Tells whether a formula's result is still in the unit of the heights. A choice, a sum or a
  * mean of heights is. A multiple of them is not known to be, since it may be a conversion.
  */
 #ifndef CLP_OPS_EXPRESSION_UNITS_H
@@ -13,6 +13,6 @@ clp_term_unit clp_unit_of_variable(const clp_variable *variable);
 clp_term_unit clp_unit_of_call(const clp_function *function, const clp_expression_term *arguments);
 
 /* Returns the unit of a whole formula, whose last term is `result`. */
-clplace_unit clp_unit_of_result(const clp_emitter *emitter, clp_expression_term result);
+clplace_unit clp_unit_of_result(clp_expression_term result);
 
 #endif

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from .._graph import Geometry
+from .._units import UNKNOWN_UNIT, metres_in
 from .._warnings import warn
 from ._projection import find_stretch
-from ._systems import DEGREES, System, metres_in, read_system
+from ._systems import DEGREES, System, read_system
 
 _ANGLES = {
     "Y": ("lat", "latitude", "grid_latitude"),
@@ -67,6 +68,10 @@ def _named_system(dem: Any) -> System | None:
         return read_system(f"EPSG:{text}" if str(text).isdecimal() else str(text))
     if "grid_mapping_name" not in mapping:
         return None
+    # CF gives these in the coordinates' unit, and pyproj takes them for metres.
+    metres = metres_in(str(dem[dem.dims[find_axes(dem)[1]]].attrs.get("units", ""))) or 1
+    for name in mapping.keys() & {"false_easting", "false_northing"}:
+        mapping[name] = mapping[name] * metres
     return read_system(tuple((k, tuple(v) if np.ndim(v) else v) for k, v in mapping.items()))
 
 
@@ -249,7 +254,7 @@ def find_height_unit(dem: Any, geometry: Geometry, has_z_factor: bool) -> float:
     if metres := metres_in(unit):
         return metres
     system = _named_system(dem)
-    if system and system.vertical:
+    if system and system.vertical and unit != UNKNOWN_UNIT:
         return system.vertical
     if unit and not has_z_factor:
         raise ValueError(

@@ -41,14 +41,14 @@ def _ways_at(crs: Any, points: NDArray[Any]) -> NDArray[Any]:
 @lru_cache(maxsize=16)
 def _measure(crs: Any, y: tuple[float, float], x: tuple[float, float]) -> tuple[float, ...]:
     """The stretch going north and east and the shear, at the centre, and how the stretch varies."""
-    middle_x, middle_y = sum(x) / 2, sum(y) / 2
-    sides = [*((middle_x, at) for at in y), *((at, middle_y) for at in x)]
+    points = [(across, down) for across in (sum(x) / 2, *x) for down in (sum(y) / 2, *y)]
     with np.errstate(all="ignore"):  # PROJ gives infinities beyond a projection's reach.
-        ways = _ways_at(crs, np.array([(middle_x, middle_y), *sides]))
+        ways = _ways_at(crs, np.array(points))
         lengths = np.linalg.norm(ways, axis=-1)
-        shear = abs(ways[0, 0] @ ways[1, 0]) / lengths[:, 0].prod()
-        variation = np.fmax.reduce(abs(lengths / lengths[:, :1] - 1), axis=None)
-    return *lengths[:, 0], shear, variation
+        shears = abs((ways[0] * ways[1]).sum(-1)) / lengths.prod(0)
+        # A shear changes the diagonals by half as much.
+        variation = np.fmax.reduce([*abs(lengths / lengths[:, :1] - 1), shears / 2], axis=None)
+    return *lengths[:, 0], shears[0], variation
 
 
 def find_stretch(crs: Any, y: tuple[float, float], x: tuple[float, float]) -> tuple[float, float]:

@@ -1,30 +1,10 @@
-"""Units of length and coordinate systems, with the rules that the command line has for files."""
+"""Coordinate systems, with the rules that the command line has for files."""
 
 import math
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-_LENGTHS = {
-    1: ("m", "metre", "metres", "meter", "meters"),
-    0.3048: ("ft", "foot", "feet", "international foot", "international feet"),
-    1200 / 3937: ("us survey foot", "us survey feet", "us_survey_foot", "us-ft", "ftus", "foot_us"),
-    1000: ("km", "kilometre", "kilometres", "kilometer", "kilometers"),
-    0.1: ("dm", "decimetre", "decimetres", "decimeter", "decimeters"),
-    0.01: ("cm", "centimetre", "centimetres", "centimeter", "centimeters"),
-    0.001: ("mm", "millimetre", "millimetres", "millimeter", "millimeters"),
-}
-_METRES_IN = {name: metres for metres, names in _LENGTHS.items() for name in names}
 _WGS84_RADIUS, _WGS84_FLATTENING = 6378137, 1 / 298.257223563
-
-
-def metres_in(unit: str) -> float | None:
-    """Also takes a multiple, since rioxarray calls a foot "0.3048 metre"."""
-    unit = unit.strip().lower()
-    if unit in _METRES_IN:
-        return _METRES_IN[unit]
-    count, _, name = unit.partition(" ")
-    is_multiple = name in _METRES_IN and count.replace(".", "", 1).isdecimal()
-    return float(count) * _METRES_IN[name] if is_multiple else None
 
 
 class System(NamedTuple):
@@ -63,9 +43,13 @@ def _is_web_mercator(crs: Any) -> bool:
     if projection is None or "Mercator" not in projection.method_name:
         return False
     is_sphere = crs.ellipsoid.semi_minor_metre == crs.ellipsoid.semi_major_metre == _WGS84_RADIUS
-    is_true_at_equator = all(p.value == 0 for p in projection.params if "parallel" in p.name)
-    is_true_at_equator &= all(p.value == 1 for p in projection.params if "Scale" in p.name)
-    is_plain = projection.method_name.startswith("Mercator") and is_true_at_equator
+    usual = {"parallel": 0, "northing": 0, "Scale": 1}
+    is_plain = projection.method_name.startswith("Mercator") and all(
+        p.value == value
+        for p in projection.params
+        for word, value in usual.items()
+        if word in p.name
+    )
     return "Pseudo" in projection.method_name or (is_plain and is_sphere)
 
 
