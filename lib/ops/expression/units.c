@@ -10,13 +10,14 @@
 
 typedef clp_expression_term term;
 
+static const clp_term_unit no_unit = {.kind = CLP_TERM_NO_UNIT};
 static const clp_term_unit unknown = {.kind = CLP_TERM_UNKNOWN_UNIT};
 
 clp_term_unit clp_unit_of_variable(const clp_variable *variable)
 {
     if (variable->unit == CLPLACE_UNIT_HEIGHTS)
         return (clp_term_unit){CLP_TERM_HEIGHT_UNIT, .gain = 1};
-    return variable->unit == CLPLACE_UNIT_NONE ? (clp_term_unit){0} : unknown;
+    return variable->unit == CLPLACE_UNIT_NONE ? no_unit : unknown;
 }
 
 static bool is_plain(const term *given)
@@ -36,7 +37,7 @@ static clp_term_unit combine(clp_term_unit a, clp_term_unit b, double gain)
 
 static clp_term_unit unit_of(const term *given)
 {
-    return is_plain(given) ? (clp_term_unit){0} : given->unit;
+    return is_plain(given) ? no_unit : given->unit;
 }
 
 static clp_term_unit negated(clp_term_unit unit)
@@ -112,7 +113,7 @@ clp_term_unit clp_unit_of_call(const clp_function *function, const term *argumen
     for (int i = 0; i < function->argument_count; i++)
         has_unit |= !is_plain(&arguments[i]);
     if (!has_unit)
-        return (clp_term_unit){0};
+        return no_unit;
     switch (rule_of(function)) {
     case PICKS:
         return choice(arguments, function->argument_count);
