@@ -13,7 +13,7 @@ typedef struct cli_traits {
     bool uses_z_factor;
     bool applies_scale;
     bool may_convert_twice; /* It meets lengths with heights that a formula has multiplied. */
-    bool loses_unit;
+    bool loses_unit;        /* Its unit is unknown. */
     bool takes_nan_policy;
     bool ignores_nan_policy;
     bool fills_holes;

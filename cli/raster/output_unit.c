@@ -29,6 +29,7 @@ void cli_plan_unit(const clplace_node_info *result, const cli_filter_input *inpu
         is_common &= strcmp(unit, input->heights[0].unit) == 0;
         is_doubtful |=
             result->unit == CLPLACE_UNIT_UNKNOWN && involves_other_lengths(&input->ground, unit);
+        is_doubtful |= result->unit != CLPLACE_UNIT_NONE && strcmp(unit, UNKNOWN_UNIT) == 0;
     }
     if (is_doubtful)
         plan->unit = UNKNOWN_UNIT;

@@ -60,8 +60,7 @@ typedef struct cli_step {
     /* cli_chain_link() finds the rest. */
     char variable[CLI_NAME_SIZE]; /* A formula calls the step by this name. */
     json_t *parameters;           /* They are as a record holds them. */
-    clplace_node_info
-        alone; /* This describes the step without those before it, but for its unit. */
+    clplace_node_info alone;      /* This describes the step, given only its inputs' units. */
     bool reads_x;
     clplace_unit unit_of_x;
     unsigned reads_names;  /* It has a bit for each branch of the stage before. */

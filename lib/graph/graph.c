@@ -163,6 +163,7 @@ static void add_inputs_to_result(clp_node *node)
 {
     clplace_node_info *info = &node->result.info;
     info->mixes_cells |= node->mixes_cells;
+    /* The factor is for heights only. The loop below still notes its use by earlier nodes. */
     if (node->input_count > 0 && node->inputs[0]->result.info.unit == CLPLACE_UNIT_NONE)
         info->uses_z_factor = false;
     for (int axis = 0; axis < CLPLACE_MAX_RANK; axis++) {

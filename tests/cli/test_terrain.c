@@ -252,6 +252,8 @@ START_TEST(what_a_formula_may_have_converted_needs_a_factor)
     write_plane(&in_other_units[_i]);
     run_silently("filter calc --expr x*0.3048 in.tif metres.tif");
     assert_refused("filter slope metres.tif later.tif", 2, "unknown after a formula");
+    run_silently("filter calc --expr x+1 metres.tif raised.tif");
+    assert_refused("filter slope raised.tif later.tif", 2, "unknown after a formula");
     run_silently("filter slope --z-factor 1 metres.tif later.tif");
 }
 END_TEST

@@ -172,6 +172,9 @@ START_TEST(bad_nodes_and_options_are_refused)
     clplace_input_options input = clplace_input_options_default();
     input.nodata = clplace_value_real(-9999);
     assert_refused(clplace_graph_input(graph, CLPLACE_UINT8, &input, &node), "uint8 cannot hold");
+    input.unit = (clplace_unit)3;
+    assert_refused(clplace_graph_input(graph, CLPLACE_INT16, &input, &node), "not a clplace_unit");
+    input.unit = CLPLACE_UNIT_HEIGHTS;
     assert_ok(clplace_graph_input(graph, CLPLACE_INT16, &input, &node));
     assert_refused(graph_try(graph, "expression expr=x", node, 0, &node),
                    "would ignore the nodata");

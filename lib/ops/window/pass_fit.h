@@ -34,8 +34,7 @@ bool clp_pass_spills(const clp_planes *planes, const clp_pass_shape *shape);
 /* Whether one run with CLP_TAKE_PAIR can stand in for the two that a mean of valid cells needs. */
 bool clp_pass_takes_pairs(const clp_planes *planes, const clp_pass_shape *shape);
 
-/* Whether the pass can be one of the two that make a mean along two axes: see
- * cl/window/smooth_gpu.clh. */
+/* Whether the pass can be one of the two that hand on pairs: see cl/window/smooth_gpu.clh. */
 bool clp_pass_can_pair_axes(const clp_planes *planes, const clp_pass_shape *shape);
 
 #endif

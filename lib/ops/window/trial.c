@@ -312,6 +312,15 @@ static bool reaches_smooth(const clp_trial *trial, const clp_window *window, clp
     return wanted ? block == wanted && window->size > 6 * block : block > 0;
 }
 
+static clplace_status try_smooth_pass(clp_trial *trial, clp_pass_shape shape)
+{
+    shape.reads_pairs = clp_trial_option(trial, "READS_PAIRS");
+    if (shape.reads_pairs)
+        return try_reading_pairs(trial, &shape);
+    return clp_trial_option(trial, "PAIRED") ? try_writing_pairs(trial, &shape)
+                                             : try_pass(trial, &shape);
+}
+
 /* This takes the shortest window that reaches the program, which is the top of a wide Gaussian. */
 clplace_status clp_trial_smooth(clp_trial *trial)
 {
@@ -324,11 +333,7 @@ clplace_status clp_trial_smooth(clp_trial *trial)
     }
     clp_pass_shape shape = shape_of(trial, 1, 1);
     *(clp_trial_option(trial, "ALONG_X") ? &shape.x : &shape.y) = window;
-    shape.reads_pairs = clp_trial_option(trial, "READS_PAIRS");
-    const clplace_status status = shape.reads_pairs ? try_reading_pairs(trial, &shape)
-                                  : clp_trial_option(trial, "PAIRED")
-                                      ? try_writing_pairs(trial, &shape)
-                                      : try_pass(trial, &shape);
+    const clplace_status status = try_smooth_pass(trial, shape);
     free(window.weights);
     return status;
 }
