@@ -18,7 +18,7 @@ fi
 mkdir "$work/corpus"
 case ${1:-} in
 expression)
-    parts=(-I"$root" "$root"/lib/ops/expression/{emit,functions,literals,parser}.c
+    parts=(-I"$root" "$root"/lib/ops/expression/{emit,functions,literals,parser,units}.c
         "$root/lib/base/number.c")
     runs=50000
     # The first two bytes choose the rules and the output's type.
