@@ -30,7 +30,7 @@ LOGIC = ("logical_and", "logical_or")
 ON_BITS = ("invert", "bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift")
 
 
-def calc(text: str, arrays: dict[str, Any], dtype: str = "float64", **scaling: float) -> Any:
+def calc(text: str, arrays: dict[str, Any], dtype: str = "float64", **scaling: Any) -> Any:
     """Gives a masked array if an input is one."""
     shape = next(iter(arrays.values())).shape
     graph = Graph(len(shape))
